@@ -1,0 +1,78 @@
+#include "base/buffer.h"
+
+#include "base/vec.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void jfr_buffer_free(jfr_buffer *buffer)
+{
+    free(buffer->data);
+    *buffer = (jfr_buffer){0};
+}
+
+uint8_t *jfr_buffer_grow(jfr_buffer *buffer, size_t room)
+{
+    if (!buffer->failed && room < SIZE_MAX / 2 &&
+        jfr_grow_array(&buffer->data, &buffer->capacity, buffer->size + room + 1, 1))
+        return buffer->data + buffer->size;
+    buffer->failed = true;
+    return NULL;
+}
+
+void jfr_buffer_put_unsigned(jfr_buffer *buffer, uint64_t value)
+{
+    char digits[20];
+    size_t first = sizeof digits;
+    do {
+        digits[--first] = (char)('0' + value % 10);
+        value /= 10;
+    } while (value);
+    jfr_buffer_put(buffer, digits + first, sizeof digits - first);
+}
+
+void jfr_buffer_put_signed(jfr_buffer *buffer, int64_t value)
+{
+    if (value < 0)
+        jfr_buffer_put_u8(buffer, '-');
+    jfr_buffer_put_unsigned(buffer, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+void jfr_buffer_vprintf(jfr_buffer *buffer, const char *format, va_list arguments)
+{
+    for (size_t room = 128;;) {
+        char *to = (char *)jfr_buffer_reserve(buffer, room);
+        if (!to)
+            return;
+        va_list copy;
+        va_copy(copy, arguments);
+        int size = vsnprintf(to, room, format, copy);
+        va_end(copy);
+        if (size < 0) {
+            buffer->failed = true;
+            return;
+        }
+        if ((size_t)size < room) {
+            buffer->size += (size_t)size;
+            return;
+        }
+        room = (size_t)size + 1;
+    }
+}
+
+void jfr_buffer_printf(jfr_buffer *buffer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    jfr_buffer_vprintf(buffer, format, arguments);
+    va_end(arguments);
+}
+
+const char *jfr_buffer_text(jfr_buffer *buffer)
+{
+    uint8_t *end = jfr_buffer_reserve(buffer, 1);
+    if (!end || buffer->failed)
+        return "";
+    *end = '\0';
+    return (const char *)buffer->data;
+}
