@@ -1,0 +1,15 @@
+# Each folder adds its own sources and tests to this one library.
+add_library(jfrkit_convert STATIC input/messages.c profile/profile.c profile/path_order.c)
+target_link_libraries(jfrkit_convert PUBLIC jfrkit_base)
+target_include_directories(jfrkit_convert PUBLIC ../reader/include)
+foreach(library jfrkit_reader jfrkit_writer)
+  if(TARGET ${library})
+    target_link_libraries(jfrkit_convert PUBLIC ${library})
+  endif()
+endforeach()
+
+foreach(folder input profile transform formats viewer shrink reports leaks)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

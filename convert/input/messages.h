@@ -1,0 +1,22 @@
+/* How the converters tell the user things without printing. */
+#ifndef JFRKIT_CONVERT_MESSAGES_H
+#define JFRKIT_CONVERT_MESSAGES_H
+
+#include "base/error.h"
+
+typedef enum {
+    MESSAGE_NOTE,   /* Worth knowing; nothing was lost. */
+    MESSAGE_DAMAGE, /* Part of the input was lost. */
+} message_level;
+
+/* Called from one thread at a time, in an order that does not depend on the number of workers.
+ * Zeroed, it drops everything. */
+typedef struct {
+    void (*say)(void *context, message_level level, const char *text);
+    void (*progress)(void *context, uint64_t done_bytes, uint64_t total_bytes); /* 0: unknown. */
+    void *context;
+} message_sink;
+
+void say(const message_sink *sink, message_level level, const char *format, ...) JFR_PRINTF(3, 4);
+
+#endif
