@@ -1,0 +1,30 @@
+/* The JVM in this process, if there is one. */
+#ifndef JFRKIT_AGENT_SESSION_JVM_H
+#define JFRKIT_AGENT_SESSION_JVM_H
+
+#include "base/error.h"
+
+#include <jvmti.h>
+
+typedef struct {
+    JavaVM *vm;
+    jvmtiEnv *jvmti; /* Shared: can get line numbers. Its callbacks belong to the session. */
+    void *library;   /* libjvm.so, for dlsym; NULL if it cannot be found. */
+    int release;     /* 8, 11, 17, ... */
+    char name[96];   /* java.vm.name */
+    char version[96];
+    int64_t start_epoch_ms;
+    jfieldID thread_id; /* java.lang.Thread.tid */
+} agent_jvm;
+
+/* NULL before the JVM has finished starting and after its death. What it points to never changes
+ * or goes away. Signal-safe. */
+const agent_jvm *agent_jvm_get(void);
+
+/* JFR_UNSUPPORTED, saying that `what` failed with this JVMTI error; JFR_OK if there is none. */
+jfr_status agent_jvmti_check(jvmtiError code, const char *what, jfr_error *err);
+
+/* Gives back what a JVMTI function allocated. Accepts NULL. */
+void agent_jvmti_free(jvmtiEnv *jvmti, void *memory);
+
+#endif
