@@ -1,0 +1,14 @@
+add_subdirectory(support)
+
+# A subcommand's folder adds its sources to this program: target_sources(jfrkit_program PRIVATE ...).
+add_executable(jfrkit_program jfrkit/main.c)
+set_target_properties(jfrkit_program PROPERTIES OUTPUT_NAME jfrkit)
+target_link_libraries(jfrkit_program PRIVATE jfrkit_cli)
+install(TARGETS jfrkit_program)
+
+foreach(command shrink leaks summary print metadata table record)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${command}/CMakeLists.txt)
+    add_subdirectory(${command})
+    set_property(SOURCE jfrkit/main.c APPEND PROPERTY COMPILE_DEFINITIONS HAS_${command})
+  endif()
+endforeach()

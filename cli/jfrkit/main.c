@@ -1,0 +1,78 @@
+/* jfrkit: finds the subcommand and runs it. */
+#include "base/text.h"
+#include "cli/support/cli.h"
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+#ifdef HAS_record
+    {"record", record_command, "Profile a running JVM with the agent"},
+#endif
+#ifdef HAS_leaks
+    {"leaks", leaks_command, "Tell what is leaking, where it was allocated and who holds it"},
+#endif
+#ifdef HAS_shrink
+    {"shrink", shrink_command, "Rewrite recordings smaller"},
+#endif
+#ifdef HAS_summary
+    {"summary", summary_command, "Tell what recordings hold"},
+#endif
+#ifdef HAS_print
+    {"print", print_command, "Print events as text or JSON"},
+#endif
+#ifdef HAS_table
+    {"table", table_command, "Write events as rows of CSV or JSON Lines"},
+#endif
+#ifdef HAS_metadata
+    {"metadata", metadata_command, "List event types with their fields and units"},
+#endif
+    {0},
+};
+
+static int run_command(int argc, char **argv)
+{
+    nearest_word nearest = {.word = argv[0]};
+    for (size_t at = 0; commands[at].name; at++) {
+        if (strcmp(argv[0], commands[at].name) == 0)
+            return commands[at].run(argc, argv);
+        nearest_word_offer(&nearest, commands[at].name);
+    }
+    if (nearest.best)
+        return console_usage_error("unknown command '%s'; did you mean %s?", argv[0], nearest.best);
+    return console_usage_error("unknown command '%s'", argv[0]);
+}
+
+/* Only --help and --version lead anywhere. */
+static int run_without_command(int argc, char **argv)
+{
+    jfr_buffer list = {0};
+    jfr_buffer_put_text(&list, "Commands:\n");
+    for (size_t at = 0; commands[at].name; at++)
+        jfr_buffer_printf(&list, "  %-10s%s\n", commands[at].name, commands[at].summary);
+    jfr_buffer_put_text(&list, "\n'jfrkit COMMAND --help' explains a command. "
+                               "Flame graphs are made by jfr2flame.\n");
+    const cli_command program = {"jfrkit", "COMMAND [options] ARGUMENT...",
+                                 "Records, reads and shrinks JDK Flight Recorder files.",
+                                 &(cli_option){0}, jfr_buffer_text(&list)};
+    cli_words words;
+    int exit_status;
+    if (cli_parse(&program, argc, argv, &words, &exit_status))
+        exit_status = console_usage_error("the first argument must be a command");
+    jfr_buffer_free(&list);
+    return exit_status;
+}
+
+int main(int argc, char **argv)
+{
+    static char help_option[] = "--help";
+    if (argc > 1 && strcmp(argv[1], "help") == 0) {
+        argv[1] = argc > 2 ? argv[2] : help_option;
+        if (argc > 2)
+            argv[2] = help_option;
+    }
+    if (argc > 1 && argv[1][0] != '-')
+        return run_command(argc - 1, argv + 1);
+    return run_without_command(argc, argv);
+}

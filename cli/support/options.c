@@ -1,0 +1,174 @@
+#include "cli/support/options.h"
+
+#include "base/text.h"
+#include "cli/support/console.h"
+#include "cli/support/help.h"
+
+#include <ctype.h>
+
+enum {
+    LONGEST_WORD = 64
+};
+
+typedef struct {
+    const cli_option *tables[2]; /* The first wins a letter that both have. */
+    char **next, **end;
+    jfr_error *err;
+} parser;
+
+/* Edits from one word to the other, with a swap of neighbours as one, and case ignored. */
+static size_t edit_distance(jfr_string a, jfr_string b)
+{
+    uint8_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1];
+    for (size_t i = 0; i <= a.size; i++) {
+        for (size_t j = 0; j <= b.size; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = (uint8_t)(i + j);
+                continue;
+            }
+            bool differ = tolower((uint8_t)a.data[i - 1]) != tolower((uint8_t)b.data[j - 1]);
+            int best = JFR_MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+            best = JFR_MIN(best, cost[i - 1][j - 1] + differ);
+            if (i > 1 && j > 1 && a.data[i - 1] == b.data[j - 2] && a.data[i - 2] == b.data[j - 1])
+                best = JFR_MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = (uint8_t)best;
+        }
+    }
+    return cost[a.size][b.size];
+}
+
+void nearest_word_offer(nearest_word *nearest, const char *candidate)
+{
+    jfr_string word = {nearest->word, strcspn(nearest->word, "=")};
+    jfr_string other = jfr_string_of(candidate);
+    if (word.size > LONGEST_WORD || other.size > LONGEST_WORD)
+        return;
+    size_t distance = edit_distance(word, other), shorter = JFR_MIN(word.size, other.size);
+    bool is_close = distance <= (word.size + 1) / 3 ||
+                    (shorter >= 3 && memcmp(word.data, candidate, shorter) == 0);
+    if (is_close && (!nearest->best || distance < nearest->distance)) {
+        nearest->best = candidate;
+        nearest->distance = distance;
+    }
+}
+
+/* By name, or with an empty name by letter. */
+static const cli_option *find(const parser *p, jfr_string name, char letter)
+{
+    for (size_t table = 0; table < JFR_COUNT_OF(p->tables) && p->tables[table]; table++) {
+        for (const cli_option *option = p->tables[table]; option->name || option->help; option++) {
+            if (option->name &&
+                (letter ? option->letter == letter : jfr_string_is(name, option->name)))
+                return option;
+        }
+    }
+    return NULL;
+}
+
+static jfr_status fail_unknown(const parser *p, const char *argument)
+{
+    nearest_word nearest = {.word = argument + strspn(argument, "-")};
+    for (size_t table = 0; table < JFR_COUNT_OF(p->tables) && p->tables[table]; table++) {
+        for (const cli_option *option = p->tables[table]; option->name || option->help; option++) {
+            if (option->name && option->help)
+                nearest_word_offer(&nearest, option->name);
+        }
+    }
+    int length = (int)strcspn(argument, "=");
+    if (!nearest.best)
+        return jfr_fail(p->err, JFR_INVALID, "unknown option %.*s", length, argument);
+    return jfr_fail(p->err, JFR_INVALID, "unknown option %.*s; did you mean --%s?", length,
+                    argument, nearest.best);
+}
+
+/* value is what was attached to the option, or NULL. */
+static jfr_status apply(parser *p, const cli_option *option, const char *value)
+{
+    if (value && !option->value_name)
+        return jfr_fail(p->err, JFR_INVALID, "--%s takes no value", option->name);
+    if (!value && option->value_name) {
+        if (p->next == p->end)
+            return jfr_fail(p->err, JFR_INVALID, "--%s needs a value: %s", option->name,
+                            option->value_name);
+        value = *p->next++;
+    }
+    jfr_status status = option->read(value, option->target, p->err);
+    if (status != JFR_OK && value)
+        jfr_error_prefix(p->err, "--%s '%.200s'", option->name, value);
+    else if (status != JFR_OK)
+        jfr_error_prefix(p->err, "--%s", option->name);
+    return status;
+}
+
+/* Flags may share a dash, and the last letter may have a value. */
+static jfr_status apply_letters(parser *p, const char *argument)
+{
+    for (const char *letter = argument + 1; *letter; letter++) {
+        const cli_option *option = find(p, (jfr_string){0}, *letter);
+        if (!option)
+            return fail_unknown(p, argument);
+        if (option->value_name)
+            return apply(p, option, letter[1] ? letter + 1 : NULL);
+        JFR_TRY(apply(p, option, NULL));
+    }
+    return JFR_OK;
+}
+
+static jfr_status apply_argument(parser *p, const char *argument)
+{
+    bool is_long = argument[1] == '-';
+    const char *name = argument + 1 + is_long;
+    size_t length = strcspn(name, "=");
+    const cli_option *option = find(p, (jfr_string){name, length}, 0);
+    if (option)
+        return apply(p, option, name[length] ? name + length + 1 : NULL);
+    return is_long ? fail_unknown(p, argument) : apply_letters(p, argument);
+}
+
+static jfr_status parse(parser *p, cli_words *words)
+{
+    *words = (cli_words){p->next, 0};
+    for (bool options_ended = false; p->next < p->end;) {
+        char *argument = *p->next++;
+        if (options_ended || argument[0] != '-' || argument[1] == '\0')
+            words->items[words->count++] = argument;
+        else if (strcmp(argument, "--") == 0)
+            options_ended = true;
+        else
+            JFR_TRY(apply_argument(p, argument));
+    }
+    return JFR_OK;
+}
+
+jfr_status cli_read_options(const cli_option *options, int argc, char **argv, cli_words *words,
+                            jfr_error *err)
+{
+    return parse(&(parser){{options}, argv + 1, argv + argc, err}, words);
+}
+
+bool cli_parse(const cli_command *command, int argc, char **argv, cli_words *words,
+               int *exit_status)
+{
+    console_start(command->name);
+    bool quiet = false, help = false, version = false;
+    const cli_option common[] = {
+        OPTION_FLAG("quiet", 'q', &quiet, "Show neither notes nor progress"),
+        OPTION_FLAG("help", 'h', &help, "Show this help"),
+        OPTION_FLAG("version", 0, &version, "Show the version"),
+        {0},
+    };
+    jfr_error err;
+    parser p = {{command->options, common}, argv + 1, argv + argc, &err};
+    jfr_status status = parse(&p, words);
+    if (quiet) {
+        console_hide_notes();
+        console_hide_progress();
+    }
+    if (help)
+        *exit_status = print_help(command, common);
+    else if (version)
+        *exit_status = print_version(command->name);
+    else
+        *exit_status = status == JFR_OK ? STATUS_DONE : console_finish(status, &err);
+    return status == JFR_OK && !help && !version;
+}

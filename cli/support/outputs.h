@@ -1,0 +1,27 @@
+/* Outputs with manners: never an input, no binary on a terminal, nothing left after a signal. Any
+ * thread may call these. */
+#ifndef JFRKIT_CLI_OUTPUTS_H
+#define JFRKIT_CLI_OUTPUTS_H
+
+#include "base/output.h"
+#include "cli/support/options.h"
+
+typedef struct {
+    jfr_output_opts file;
+    bool binary; /* Compressed output always is. */
+} cli_output_opts;
+
+/* path may be "-". Wrong usage (JFR_INVALID) if it is one of the inputs or a recording in a
+ * directory among them, or a terminal and the output is binary. After a failure *out is NULL. */
+jfr_status cli_output_open(jfr_output **out, const char *path, cli_words inputs,
+                           cli_output_opts opts, jfr_error *err);
+
+/* Commits the output if status is JFR_OK and abandons it otherwise, and gives the status of it
+ * all. output and bytes_written may be NULL. */
+jfr_status cli_output_close(jfr_output *output, jfr_status status, uint64_t *bytes_written,
+                            jfr_error *err);
+
+/* Makes a directory for outputs, and its parents, unless it exists. */
+jfr_status cli_make_directory(const char *path, jfr_error *err);
+
+#endif
