@@ -1,6 +1,7 @@
 add_library(jfrkit_base STATIC
-  arena.c buffer.c compress.c error.c hash.c idmap.c interner.c output.c text.c vec.c workers.c)
+  arena.c buffer.c compress.c error.c hash.c idmap.c interner.c json.c output.c text.c vec.c workers.c)
 target_include_directories(jfrkit_base PUBLIC include ${PROJECT_SOURCE_DIR})
 target_compile_definitions(jfrkit_base PRIVATE JFRKIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(jfrkit_base PUBLIC Threads::Threads
                       PRIVATE deps::zlib deps::lz4 deps::zstd deps::xxhash)
+jfrkit_unit_test(base_json SOURCES tests/json_test.c LINK jfrkit_base)

@@ -1,0 +1,1 @@
+target_sources(jfrkit_convert PRIVATE ../input/event_filter.c)
