@@ -1,8 +1,10 @@
-# How tests are declared. The label "slow" keeps a test out of the quick run; "corpus" marks one
-# that needs the public recordings; "jvm" and "browser" name the tool it starts.
+# How tests are declared. Their labels:
+#   slow, corpus  run in CI only; a corpus test needs the public recordings
+#   jvm, browser  start that tool, and do not run again under the sanitizers
+#   optional      may be skipped even in CI, for want of a peer or of Spark
 if(JFRKIT_TESTS)
   enable_testing()
-  jfrkit_dependency(cmocka cmocka)
+  jfrkit_dependency(cmocka cmocka SHARED)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
 endif()
 

@@ -1,0 +1,8 @@
+# What is installed and packaged.
+include(Library.cmake)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+include(Install.cmake)
+include(Packages.cmake)
