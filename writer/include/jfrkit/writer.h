@@ -66,7 +66,8 @@ typedef struct {
 #define JFR_WRITER_OPTS(...)                                                                       \
     ((jfr_writer_opts){.struct_size = sizeof(jfr_writer_opts), __VA_ARGS__})
 
-/** Declare no built-in type, not even "long". For programs that copy another file's metadata. */
+/** For programs that copy another file's metadata: no type is built in, not even "long"; types are
+ *  taken as they are, under repeated names too; and a start_ns of 0 is the epoch. */
 #define JFR_WRITER_BARE 1u
 
 /** Creates or empties the file. A name that ends in .gz or .lz4 has each chunk compressed when it
@@ -199,6 +200,7 @@ typedef struct {
     jfr_unit unit;
     const char *label, *description;
     const char *default_value; /**< Of a setting. */
+    jfr_writer_type type_id;   /**< In place of type. */
     const jfr_annotation_spec *annotations;
     size_t annotation_count;
 } jfr_field_spec;
@@ -206,9 +208,10 @@ typedef struct {
 #define JFR_TYPE_EVENT 1u      /**< Its first field is startTime; duration, if any, the second. */
 #define JFR_TYPE_ANNOTATION 2u /**< Its fields are an annotation's members. */
 #define JFR_TYPE_SIMPLE 4u     /**< It has one field, and stands for that field's value. */
-#define JFR_TYPE_WHOLE_POOL 8u /**< An enumeration: its constants are kept, and written together.  \
-                                */
-#define JFR_TYPE_ALWAYS 16u    /**< Declared in every chunk, used or not. */
+#define JFR_TYPE_WHOLE_POOL                                                                        \
+    8u                      /**< An enumeration: its constants are kept, and written together.     \
+                             */
+#define JFR_TYPE_ALWAYS 16u /**< Declared in every chunk, used or not. */
 
 /** All but name are optional. */
 typedef struct {
@@ -380,6 +383,11 @@ JFR_API jfr_status jfr_writer_append_events(jfr_writer *writer, const void *reco
  */
 JFR_API jfr_status jfr_writer_append_pool(jfr_writer *writer, jfr_writer_type type, size_t count,
                                           const void *entries, size_t size);
+
+/** Has the current chunk state this duration and this metadata id, in place of the writer's own.
+ *  The id must differ from the previous chunk's unless the same types are declared. */
+JFR_API void jfr_writer_describe_chunk(jfr_writer *writer, int64_t duration_ns,
+                                       uint64_t metadata_id);
 
 #ifdef __cplusplus
 }

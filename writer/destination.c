@@ -1,0 +1,106 @@
+#include "writer/destination.h"
+
+#include "base/format.h"
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+jfr_status jfr_destination_open(jfr_destination *to, const char *path, jfr_error *err)
+{
+    *to = (jfr_destination){0};
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
+    if (fd < 0)
+        return jfr_fail_os(err, errno, "cannot create %s", path);
+    struct stat facts;
+    jfr_codec codec = jfr_codec_of_name(path);
+    *to = (jfr_destination){
+        .path = strdup(path),
+        .fd = fd,
+        .is_regular = fstat(fd, &facts) == 0 && S_ISREG(facts.st_mode),
+        .compressor = codec == JFR_CODEC_NONE ? NULL : jfr_compressor_new(codec, JFR_EFFORT_USUAL),
+    };
+    if (to->path && (to->compressor || codec == JFR_CODEC_NONE))
+        return JFR_OK;
+    if (!to->path)
+        close(fd);
+    jfr_destination_close(to, NULL);
+    return jfr_fail_nomem(err);
+}
+
+jfr_status jfr_destination_empty(jfr_destination *to, jfr_error *err)
+{
+    if (to->is_regular && ftruncate(to->fd, 0) != 0)
+        return jfr_fail_os(err, errno, "cannot empty %s", to->path);
+    return JFR_OK;
+}
+
+jfr_status jfr_destination_close(jfr_destination *to, jfr_error *err)
+{
+    jfr_status status = JFR_OK;
+    if (to->path && close(to->fd) != 0 && errno != EINTR)
+        status = jfr_fail_os(err, errno, "cannot write %s", to->path);
+    if (to->compressor)
+        jfr_compressor_free(to->compressor);
+    free(to->path);
+    *to = (jfr_destination){0};
+    return status;
+}
+
+/* Readers refuse a file with bytes after its last chunk. */
+static jfr_status fail_and_cut_back(jfr_destination *to, int os_error, jfr_error *err)
+{
+    bool is_whole = !to->is_regular || ftruncate(to->fd, (off_t)to->written_bytes) == 0;
+    return jfr_fail_os(err, os_error, "cannot write %s%s", to->path,
+                       is_whole ? "" : ", nor remove its broken end");
+}
+
+static jfr_status write_to_file(jfr_destination *to, const void *data, size_t size, jfr_error *err)
+{
+    int os_error = jfr_write_fully(to->fd, data, size);
+    if (os_error)
+        return fail_and_cut_back(to, os_error, err);
+    to->written_bytes += size;
+    return JFR_OK;
+}
+
+static jfr_status give_to_sink(jfr_destination *to, const void *data, size_t size, jfr_error *err)
+{
+    jfr_error cause = {.message = "the sink failed"};
+    cause.status = to->sink(to->context, data, size, &cause);
+    if (cause.status == JFR_OK)
+        to->written_bytes += size;
+    return jfr_error_copy(err, &cause);
+}
+
+jfr_status jfr_destination_append(jfr_destination *to, const void *data, size_t size,
+                                  jfr_error *err)
+{
+    if (to->sink)
+        return give_to_sink(to, data, size, err);
+    if (!to->compressor)
+        return write_to_file(to, data, size, err);
+    jfr_buffer packed = {0};
+    jfr_compress(to->compressor, data, size, true, &packed);
+    jfr_status status =
+        packed.failed ? jfr_fail_nomem(err) : write_to_file(to, packed.data, packed.size, err);
+    jfr_buffer_free(&packed);
+    return status;
+}
+
+jfr_status jfr_destination_extend(jfr_destination *to, const void *data, size_t size,
+                                  const uint8_t *header, uint64_t chunk_bytes, jfr_error *err)
+{
+    off_t header_at = (off_t)(to->written_bytes - chunk_bytes);
+    int os_error = jfr_write_fully(to->fd, data, size);
+    if (os_error)
+        return fail_and_cut_back(to, os_error, err);
+    ssize_t done = TEMP_FAILURE_RETRY(pwrite(to->fd, header, JFR_HEADER_BYTES, header_at));
+    if (done != JFR_HEADER_BYTES)
+        return fail_and_cut_back(to, done < 0 ? errno : EIO, err);
+    to->written_bytes += size;
+    return JFR_OK;
+}

@@ -1,0 +1,55 @@
+/* What a jfr_writer is. */
+#ifndef JFRKIT_WRITER_STATE_H
+#define JFRKIT_WRITER_STATE_H
+
+#include "writer/constants.h"
+#include "writer/destination.h"
+
+typedef struct {
+    int64_t start_ns, start_ticks, ticks_per_second;
+    int64_t monotonic_start_ns;
+} writer_clock;
+
+typedef struct {
+    int64_t start_ns, start_ticks, end_ticks;
+    uint64_t sent_bytes; /* The destination has these; the writer's `records` follow them. */
+    uint64_t checkpoint_offset, metadata_offset; /* Of the latest, or 0. */
+    uint64_t pending_bytes;
+    bool has_events;
+    bool is_described; /* By jfr_writer_describe_chunk(), with these two: */
+    int64_t duration_ns;
+    uint64_t metadata_id;
+} writer_chunk;
+
+struct jfr_writer {
+    jfr_catalog catalog;
+    jfr_constants constants;
+    jfr_destination destination;
+    value_encoding encoding;
+    jfr_buffer records; /* Until a part is sent, it begins with room for the header. */
+    writer_chunk chunk;
+    uint64_t chunk_index;
+    writer_clock clock;
+    catalog_region region;
+    jfr_resolver resolve;
+    void *resolve_context;
+    bool is_resolving;
+    jfr_error failure, refusal; /* The first of each. */
+    jfr_error last;             /* Where a call in progress describes what went wrong. */
+};
+
+/* Files the outcome of a step, described in writer->last, as a refusal or as the sticky failure.
+ * Returns the status. */
+jfr_status jfr_writer_note(jfr_writer *writer, jfr_status status);
+
+/* builtins.c */
+jfr_status jfr_writer_add_builtins(jfr_writer *writer);
+
+/* chunk.c. A failure is described in writer->last, and is always to be sticky. */
+void jfr_writer_begin_chunk(jfr_writer *writer, int64_t start_ticks);
+void jfr_writer_put_record(jfr_writer *writer, uint64_t type_id, const jfr_buffer *payload);
+jfr_status jfr_writer_check_records(jfr_writer *writer);
+jfr_status jfr_writer_flush_chunk(jfr_writer *writer, int64_t now_ticks);
+jfr_status jfr_writer_finish_chunk(jfr_writer *writer, int64_t now_ticks);
+
+#endif
