@@ -15,7 +15,7 @@
     }
 
 #define JFR_VEC_FOR_EACH(item, vec)                                                                \
-    for (__typeof__((vec)->items) item = (vec)->items;                                             \
+    for (__typeof__(*(vec)->items) *item = (vec)->items;                                           \
          item && item != (vec)->items + (vec)->count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -44,8 +44,6 @@ static const char *field_fault(const catalog_type *type, size_t index)
         return "has an event or an annotation as its type";
     if (field->stored == STORED_ID && field->type->stored < STORED_STRING)
         return "is a number, which cannot be a constant";
-    if (in_event && field->is_array && field->stored == STORED_BYTE)
-        return "is a byte array, on which the JDK's jfr print fails";
     if (in_event && strcmp(field->name, "duration") == 0 &&
         (index != 1 || !is_time_field(field, "duration", "jdk.jfr.Timespan")))
         return "must come second, as JFR_FIELD_DURATION";
