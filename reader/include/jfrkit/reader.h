@@ -53,6 +53,7 @@ typedef struct {
     size_t struct_size;     /**< sizeof as the caller compiled it; JFR_READER_OPTS sets it. */
     size_t max_chunk_bytes; /**< A larger chunk is refused with JFR_LIMIT. Default: 2 GiB. */
     uint64_t flags;         /**< JFR_READER_ flags. */
+    const char *name;       /**< What messages call an input in memory. */
 } jfr_reader_opts;
 #define JFR_READER_OPTS(...)                                                                       \
     ((jfr_reader_opts){.struct_size = sizeof(jfr_reader_opts), __VA_ARGS__})
@@ -66,8 +67,8 @@ typedef struct {
 JFR_API jfr_status jfr_reader_open(jfr_reader **out, const char *path, const jfr_reader_opts *opts,
                                    jfr_error *err);
 
-/** The same, from the current position of fd, which stays the caller's and must stay open until
- *  the reader is closed. name stands for it in messages. */
+/** The same, from the current position of fd, which stays the caller's: the reader keeps a
+ *  duplicate. name stands for it in messages. */
 JFR_API jfr_status jfr_reader_open_fd(jfr_reader **out, int fd, const char *name,
                                       const jfr_reader_opts *opts, jfr_error *err);
 

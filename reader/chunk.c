@@ -1,0 +1,160 @@
+#include "reader/chunk.h"
+
+#include "base/varint_bulk.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+jfr_chunk *jfr_chunk_new(jfr_shared *shared, jfr_origin *origin, const jfr_header *header,
+                         uint64_t index, uint64_t offset, jfr_block block)
+{
+    jfr_chunk *chunk = calloc(1, sizeof *chunk);
+    if (!chunk) {
+        jfr_shared_return_block(shared, block);
+        return NULL;
+    }
+    chunk->info = (jfr_chunk_info){
+        .file = origin->name,
+        .index = index,
+        .offset_bytes = offset,
+        .size_bytes = header->size,
+        .start_ns = header->start_ns,
+        .duration_ns = header->duration_ns,
+        .start_ticks = header->start_ticks,
+        .ticks_per_second = header->ticks_per_second,
+        .major = header->major,
+        .minor = header->minor,
+        .finished = header->state == JFR_STATE_FINISHED,
+        .final = header->flags & JFR_FLAG_FINAL_CHUNK,
+    };
+    chunk->header = *header;
+    chunk->block = block;
+    chunk->shared = jfr_shared_retain(shared);
+    chunk->origin = jfr_origin_retain(origin);
+    pthread_mutex_init(&chunk->lazy.indexing_lock, NULL);
+    pthread_mutex_init(&chunk->lazy.lock, NULL);
+    return chunk;
+}
+
+void jfr_chunk_free(jfr_chunk *chunk)
+{
+    if (!chunk)
+        return;
+    jfr_chunk_free_pools(chunk);
+    jfr_idmap_free(&chunk->lazy.converted_by_offset);
+    jfr_vec_free(&chunk->lazy.converted);
+    jfr_arena_free(&chunk->lazy.converted_text);
+    pthread_mutex_destroy(&chunk->lazy.indexing_lock);
+    pthread_mutex_destroy(&chunk->lazy.lock);
+    jfr_schema_release(chunk->schema);
+    jfr_shared_return_block(chunk->shared, chunk->block);
+    jfr_shared_release(chunk->shared);
+    jfr_origin_release(chunk->origin);
+    free(chunk);
+}
+
+void jfr_locate_error(jfr_error *err, const char *file, uint64_t index, uint64_t offset)
+{
+    jfr_error_prefix(err, "%s: chunk %" PRIu64 " at offset %" PRIu64, file, index + 1, offset);
+}
+
+static jfr_status read_bytes(jfr_chunk *chunk, jfr_error *err)
+{
+    chunk->block = jfr_shared_take_block(chunk->shared, chunk->header.size);
+    if (!chunk->block.data)
+        return jfr_fail_nomem(err);
+    int64_t got =
+        jfr_read_at(chunk->origin->fd, chunk->block.data, chunk->header.size, chunk->file_offset);
+    if (got < 0)
+        return jfr_fail_os(err, errno, "cannot be read");
+    if ((uint64_t)got < chunk->header.size)
+        return jfr_fail(err, JFR_TRUNCATED, "the file shrank while it was read; the chunk is lost");
+    /* A file that is still being written may have a newer header by now. */
+    jfr_header_encode(&chunk->header, chunk->block.data);
+    return JFR_OK;
+}
+
+static jfr_status read_schema(jfr_chunk *chunk, jfr_error *err)
+{
+    jfr_record record;
+    jfr_status status;
+    if (jfr_record_at(chunk->data + chunk->header.metadata_offset, chunk->end, &record) &&
+        record.type_id == JFR_RECORD_METADATA) {
+        jfr_skip_varints(&record.payload, 3); /* Start, duration and id. */
+        status = jfr_shared_schema(chunk->shared, &chunk->schema, record.payload.pos,
+                                   jfr_cursor_left(&record.payload), err);
+    } else {
+        status = jfr_fail(err, JFR_CORRUPT, "there is no such record");
+    }
+    if (status != JFR_OK && status != JFR_NOMEM)
+        jfr_error_prefix(err, "lost, for its metadata at offset %" PRIu64 " cannot be read",
+                         chunk->info.offset_bytes + chunk->header.metadata_offset);
+    return status;
+}
+
+jfr_status jfr_chunk_load(jfr_chunk *chunk, jfr_error *err)
+{
+    if (chunk->schema)
+        return JFR_OK;
+    jfr_status status = chunk->block.data ? JFR_OK : read_bytes(chunk, err);
+    if (status == JFR_OK) {
+        memset(chunk->block.data + chunk->header.size, 0, JFR_BULK_PADDING);
+        chunk->data = chunk->block.data;
+        chunk->end = chunk->data + chunk->header.size;
+        status = read_schema(chunk, err);
+    }
+    if (status != JFR_OK)
+        jfr_locate_error(err, chunk->info.file, chunk->info.index, chunk->info.offset_bytes);
+    return status;
+}
+
+const jfr_chunk_info *jfr_chunk_get_info(const jfr_chunk *chunk)
+{
+    return &chunk->info;
+}
+
+const jfr_schema *jfr_chunk_schema(const jfr_chunk *chunk)
+{
+    return chunk->schema;
+}
+
+const uint8_t *jfr_chunk_bytes(const jfr_chunk *chunk, size_t *size)
+{
+    if (size)
+        *size = chunk->header.size;
+    return chunk->data;
+}
+
+void jfr_chunk_note_damage(const jfr_chunk *chunk, const uint8_t *where, jfr_status status,
+                           const char *format, ...)
+{
+    jfr_chunk_lazy *lazy = jfr_chunk_lazy_part(chunk);
+    /* Lack of memory comes first: it says nothing about the file, and must not be hidden. */
+    size_t offset = status == JFR_NOMEM ? 0 : (size_t)(where - chunk->data);
+    pthread_mutex_lock(&lazy->lock);
+    if (lazy->damage.status == JFR_OK || offset < lazy->damage_offset) {
+        va_list arguments;
+        va_start(arguments, format);
+        jfr_error_vset(&lazy->damage, status, format, arguments);
+        va_end(arguments);
+        lazy->damage_offset = offset;
+        jfr_locate_error(&lazy->damage, chunk->info.file, chunk->info.index,
+                         chunk->info.offset_bytes + offset);
+    }
+    pthread_mutex_unlock(&lazy->lock);
+}
+
+void jfr_chunk_note_bad_value(const jfr_chunk *chunk, const uint8_t *where, const jfr_type *type)
+{
+    jfr_chunk_note_damage(chunk, where, JFR_CORRUPT,
+                          "a value of type %s is damaged, and counts as missing", type->name);
+}
+
+jfr_status jfr_chunk_damage(const jfr_chunk *chunk, jfr_error *err)
+{
+    jfr_chunk_lazy *lazy = jfr_chunk_lazy_part(chunk);
+    pthread_mutex_lock(&lazy->lock);
+    jfr_status status = jfr_error_copy(err, &lazy->damage);
+    pthread_mutex_unlock(&lazy->lock);
+    return status;
+}

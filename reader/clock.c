@@ -1,0 +1,50 @@
+/* Ticks and other units as nanoseconds. */
+#include "reader/chunk.h"
+
+enum {
+    NS_PER_SECOND = 1000000000
+};
+
+static int64_t clamp(__int128_t value)
+{
+    return value > INT64_MAX ? INT64_MAX : value < INT64_MIN ? INT64_MIN : (int64_t)value;
+}
+
+static __int128_t ticks_to_ns(const jfr_chunk *chunk, __int128_t ticks)
+{
+    int64_t rate = chunk->info.ticks_per_second;
+    return rate == NS_PER_SECOND ? ticks : ticks * NS_PER_SECOND / rate;
+}
+
+int64_t jfr_chunk_ticks_to_duration_ns(const jfr_chunk *chunk, int64_t ticks)
+{
+    return clamp(ticks_to_ns(chunk, ticks));
+}
+
+int64_t jfr_chunk_ticks_to_epoch_ns(const jfr_chunk *chunk, int64_t ticks)
+{
+    return clamp(chunk->info.start_ns +
+                 ticks_to_ns(chunk, (__int128_t)ticks - chunk->info.start_ticks));
+}
+
+int64_t jfr_value_ns(jfr_value value)
+{
+    int64_t number = jfr_value_long(value);
+    jfr_meaning meaning = jfr_field_meaning(value.field);
+    if (number == INT64_MIN || number == INT64_MAX || value.kind == JFR_KIND_NULL ||
+        (meaning != JFR_MEANING_TIMESTAMP && meaning != JFR_MEANING_TIMESPAN))
+        return number;
+    if (value.field->unit_ns != 0)
+        return clamp((__int128_t)number * value.field->unit_ns);
+    return meaning == JFR_MEANING_TIMESTAMP ? jfr_chunk_ticks_to_epoch_ns(value.chunk, number)
+                                            : jfr_chunk_ticks_to_duration_ns(value.chunk, number);
+}
+
+int64_t jfr_event_start_ns(const jfr_event *event)
+{
+    /* As in the JDK, the first field is the start in ticks, whatever it is called. */
+    jfr_value start = jfr_value_field(event->value, jfr_type_field(event->type, 0));
+    if (start.kind != JFR_KIND_LONG)
+        return event->value.chunk->info.start_ns;
+    return jfr_chunk_ticks_to_epoch_ns(start.chunk, jfr_value_long(start));
+}

@@ -1,0 +1,47 @@
+/* Cuts one file's content into chunks, and finds its way again after damage. */
+#ifndef JFRKIT_READER_FRAMER_H
+#define JFRKIT_READER_FRAMER_H
+
+#include "base/buffer.h"
+#include "reader/chunk.h"
+#include "reader/window.h"
+
+/* The latest whole chunk, which can lend its metadata and clock to one that lost them. */
+typedef struct {
+    jfr_header header;
+    jfr_buffer metadata;  /* The record, if it has been read; otherwise it is in: */
+    jfr_origin *origin;   /* this file, */
+    uint64_t file_offset; /* whose chunk begins here. */
+} jfr_lender;
+
+typedef struct {
+    jfr_window window;
+    jfr_origin *origin;
+    jfr_lender *lender;
+    size_t max_chunk_bytes;
+    const char *description; /* Of content that does not begin with a chunk. */
+    uint64_t chunk_count;
+    bool done;
+} jfr_framer;
+
+/* As jfr_reader_next(), but the chunk is not loaded, and err is never NULL. */
+jfr_status jfr_framer_next(jfr_framer *framer, jfr_chunk **out, jfr_error *err);
+
+/* For framer.c, mend.c and legacy/ alone. */
+
+/* Takes the chunk at the window's start, whose header may be wrong. */
+jfr_status jfr_mend_chunk(jfr_framer *framer, jfr_header header, jfr_chunk **out, jfr_error *err);
+
+/* Fills the window up to the next header after the first byte, and gives that place. Without one it
+ * gives all there is, or more than max_chunk_bytes. */
+size_t jfr_framer_reach_next_header(jfr_framer *framer, size_t from);
+
+/* Moves on to the next header, keeping nothing. Gives the number of bytes passed. */
+uint64_t jfr_framer_skip_to_next_header(jfr_framer *framer, bool *all_zero);
+
+/* Adds the cause to a message if the content ended in a failure, which is then taken as told. */
+void jfr_framer_explain_end(jfr_framer *framer, jfr_error *err);
+
+void jfr_lender_free(jfr_lender *lender);
+
+#endif

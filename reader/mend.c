@@ -1,0 +1,243 @@
+/* Makes a readable chunk of one whose header cannot be taken at its word, and says what was lost.
+ */
+#include "base/text.h"
+#include "reader/bounds.h"
+#include "reader/framer.h"
+#include "reader/input/sniff.h"
+#include "reader/salvage.h"
+
+#include <inttypes.h>
+
+enum {
+    /* async-profiler's size for a chunk that it has yet to finish. */
+    UNFINISHED_SIZE = 0x40000000,
+};
+
+typedef struct {
+    jfr_header header;   /* As the chunk is to be read. */
+    size_t extent;       /* The bytes of the input that belong to it. */
+    size_t kept;         /* Those that are read. */
+    jfr_string borrowed; /* Another chunk's metadata, to follow them. */
+    jfr_error loss;
+} mended_chunk;
+
+static bool record_fits(const jfr_window *window, uint64_t size, uint64_t offset, uint64_t type_id)
+{
+    jfr_record record;
+    return jfr_record_at(window->bytes + offset, window->bytes + size, &record) &&
+           record.type_id == type_id;
+}
+
+/* Whether all that the header promises is there. It may still hold damage, to be met on reading. */
+static bool holds_what_it_promises(const jfr_window *window, const jfr_header *header)
+{
+    return jfr_header_is_consistent(header) && header->state != JFR_STATE_UPDATING &&
+           header->size <= window->size &&
+           record_fits(window, header->size, header->metadata_offset, JFR_RECORD_METADATA) &&
+           (header->checkpoint_offset == 0 ||
+            record_fits(window, header->size, header->checkpoint_offset, JFR_RECORD_CHECKPOINT));
+}
+
+/* A header inside a chunk means that the chunk was cut and another written after it, unless the
+ * chunk ends where it says: then the header is some event's data. */
+static size_t find_extent(jfr_framer *framer, const jfr_header *header)
+{
+    jfr_window *window = &framer->window;
+    size_t extent = jfr_framer_reach_next_header(framer, 1);
+    if (extent < header->size && header->size <= framer->max_chunk_bytes) {
+        jfr_window_fill(window, header->size + sizeof JFR_MAGIC);
+        if (holds_what_it_promises(window, header) &&
+            (window->size == header->size ||
+             jfr_has_magic(window->bytes + header->size, window->size - header->size)) &&
+            jfr_survey_chunk(window->bytes, header->size).last_record.size == header->size)
+            return header->size;
+    }
+    return extent;
+}
+
+static jfr_string lent_metadata(jfr_lender *lender, const jfr_header *header)
+{
+    const jfr_header *own = &lender->header;
+    if (own->major != header->major || own->minor != header->minor ||
+        own->ticks_per_second != header->ticks_per_second ||
+        own->metadata_offset == JFR_HEADER_BYTES)
+        return (jfr_string){0};
+    if (lender->origin && lender->metadata.size == 0) {
+        size_t size = JFR_MIN(own->size - own->metadata_offset, JFR_MAX_METADATA_BYTES);
+        uint8_t *to = jfr_buffer_reserve(&lender->metadata, size);
+        int64_t got = to ? jfr_read_at(lender->origin->fd, to, size,
+                                       lender->file_offset + own->metadata_offset)
+                         : 0;
+        jfr_record record;
+        if (got > 0 && jfr_record_at(to, to + got, &record))
+            lender->metadata.size = record.size;
+    }
+    return jfr_buffer_string(&lender->metadata);
+}
+
+/* Whether a chunk's clock is that of the lender's JVM, so that its type ids are too. */
+static bool shares_clock(const jfr_header *lender, const jfr_header *header)
+{
+    double by_ticks = ((double)header->start_ticks - (double)lender->start_ticks) /
+                      (double)lender->ticks_per_second;
+    double by_wall = ((double)header->start_ns - (double)lender->start_ns) / 1e9;
+    return header->start_ns == 0 || (by_ticks - by_wall < 1 && by_wall - by_ticks < 1);
+}
+
+static void mend_clock(mended_chunk *mended, const jfr_survey *survey, const jfr_header *lender)
+{
+    jfr_header *header = &mended->header;
+    if (survey->header_copy) {
+        jfr_header copy = jfr_header_decode(survey->header_copy);
+        header->start_ns = copy.start_ns;
+        header->duration_ns = copy.duration_ns;
+        header->start_ticks = copy.start_ticks;
+        header->ticks_per_second = copy.ticks_per_second;
+        return;
+    }
+    if (header->start_ns == 0 && mended->borrowed.size > 0) {
+        double ticks = (double)lender->duration_ns / 1e9 * (double)lender->ticks_per_second;
+        header->start_ns = (int64_t)((uint64_t)lender->start_ns + (uint64_t)lender->duration_ns);
+        header->start_ticks = (int64_t)((uint64_t)lender->start_ticks +
+                                        (ticks > 0 && ticks < 0x1p62 ? (uint64_t)ticks : 0));
+    }
+    double ns = ((double)survey->latest_ticks - (double)header->start_ticks) * 1e9 /
+                (double)JFR_MAX(header->ticks_per_second, 1);
+    if (header->duration_ns == 0 && ns > 0 && ns < 0x1p62)
+        header->duration_ns = (int64_t)ns;
+}
+
+/* What is wrong with the chunk, as the first half of a message. */
+static void describe_fault(const jfr_header *claimed, size_t extent, jfr_error *fault)
+{
+    bool never_finished = claimed->metadata_offset == 0 &&
+                          (claimed->size <= JFR_HEADER_BYTES || claimed->size == UNFINISHED_SIZE);
+    if (never_finished || claimed->state == JFR_STATE_UPDATING)
+        jfr_error_set(fault, JFR_TRUNCATED, "its process was killed, or is still writing it");
+    else if (jfr_header_is_consistent(claimed) && extent < claimed->size)
+        jfr_error_set(fault, JFR_TRUNCATED, "cut off after %zu of its %" PRIu64 " bytes", extent,
+                      claimed->size);
+    else
+        jfr_error_set(fault, JFR_CORRUPT, "its header does not match its content");
+}
+
+static void describe_loss(mended_chunk *mended, const jfr_header *claimed, const jfr_survey *survey)
+{
+    jfr_error fault;
+    describe_fault(claimed, mended->extent, &fault);
+    size_t whole = fault.status == JFR_TRUNCATED && claimed->metadata_offset != 0
+                       ? JFR_MAX(claimed->size, mended->extent)
+                       : mended->extent;
+    if (mended->kept == 0)
+        jfr_error_set(&mended->loss, fault.status,
+                      "%s; its %zu events are lost, for it lacks the metadata to read them by",
+                      fault.message, survey->event_count);
+    else if (survey->last_flush.size > 0)
+        jfr_error_set(&mended->loss, fault.status,
+                      "%s; it is read up to its last complete flush, and %zu bytes are lost",
+                      fault.message, whole - mended->kept);
+    else
+        jfr_error_set(&mended->loss, fault.status,
+                      "%s; %zu events are read and %zu bytes lost. Stacks and names are written "
+                      "last, so the events may lack them",
+                      fault.message, survey->event_count, whole - mended->kept);
+}
+
+static void salvage(jfr_framer *framer, mended_chunk *mended)
+{
+    jfr_header claimed = mended->header, *header = &mended->header;
+    jfr_survey survey = jfr_survey_chunk(framer->window.bytes, mended->extent);
+    jfr_chunk_end end = survey.last_flush.size > 0 ? survey.last_flush : survey.last_record;
+    bool is_live = claimed.state != JFR_STATE_FINISHED;
+    if (is_live && end.size <= claimed.size && claimed.size <= mended->extent &&
+        holds_what_it_promises(&framer->window, &claimed)) {
+        mended->kept = claimed.size;
+        return;
+    }
+    if (end.metadata_offset == 0 && shares_clock(&framer->lender->header, header)) {
+        mended->borrowed = lent_metadata(framer->lender, header);
+        end.metadata_offset = mended->borrowed.size > 0 ? end.size : 0;
+    }
+    mend_clock(mended, &survey, &framer->lender->header);
+    header->size = end.size + mended->borrowed.size;
+    header->checkpoint_offset = end.checkpoint_offset;
+    header->metadata_offset = end.metadata_offset;
+    header->state = is_live;
+    mended->kept = jfr_header_is_consistent(header) ? end.size : 0;
+
+    /* What a live JVM has not flushed yet is no loss: it is not part of the recording. */
+    bool flushed_all_it_claims =
+        is_live && (claimed.state == JFR_STATE_UPDATING || end.size >= claimed.size);
+    bool has_content = survey.last_flush.size > 0 && mended->kept > 0;
+    bool awaits_first_flush = claimed.size == JFR_HEADER_BYTES && survey.last_flush.size == 0 &&
+                              framer->lender->header.size > 0;
+    if (flushed_all_it_claims && awaits_first_flush)
+        mended->kept = 0;
+    else if (!flushed_all_it_claims || !has_content)
+        describe_loss(mended, &claimed, &survey);
+}
+
+static jfr_status hand_over(jfr_framer *framer, mended_chunk *mended, jfr_chunk **out,
+                            jfr_error *err)
+{
+    jfr_window *window = &framer->window;
+    uint64_t offset = window->offset;
+    jfr_block block = jfr_window_cut(window, mended->kept, mended->borrowed.size, mended->extent);
+    if (!block.data)
+        return jfr_fail_nomem(err);
+    jfr_header_encode(&mended->header, block.data);
+    if (mended->borrowed.size > 0)
+        memcpy(block.data + mended->kept, mended->borrowed.data, mended->borrowed.size);
+    *out = jfr_chunk_new(window->shared, framer->origin, &mended->header, framer->chunk_count,
+                         offset, block);
+    if (!*out)
+        return jfr_fail_nomem(err);
+    if (mended->loss.status != JFR_OK) {
+        jfr_framer_explain_end(framer, &mended->loss);
+        jfr_locate_error(&mended->loss, framer->origin->name, framer->chunk_count, offset);
+        (*out)->lazy.damage = mended->loss;
+        (*out)->lazy.damage_offset = 1;
+    }
+    return JFR_OK;
+}
+
+static jfr_status refuse_oversized(jfr_framer *framer, jfr_error *err)
+{
+    bool all_zero;
+    jfr_framer_skip_to_next_header(framer, &all_zero);
+    return jfr_fail(err, JFR_LIMIT, "larger than the limit of %zu bytes, and left out",
+                    framer->max_chunk_bytes);
+}
+
+jfr_status jfr_mend_chunk(jfr_framer *framer, jfr_header header, jfr_chunk **out, jfr_error *err)
+{
+    jfr_window *window = &framer->window;
+    if (header.size > framer->max_chunk_bytes && header.metadata_offset > 0 &&
+        JFR_MAX(header.metadata_offset, header.checkpoint_offset) > framer->max_chunk_bytes / 2 &&
+        jfr_header_is_consistent(&header))
+        return refuse_oversized(framer, err);
+
+    mended_chunk mended = {.header = header, .extent = find_extent(framer, &header)};
+    if (header.size <= mended.extent && header.size <= framer->max_chunk_bytes &&
+        header.state == JFR_STATE_FINISHED && holds_what_it_promises(window, &header)) {
+        mended.kept = mended.extent = header.size;
+        return hand_over(framer, &mended, out, err);
+    }
+    if (mended.extent > framer->max_chunk_bytes)
+        return refuse_oversized(framer, err);
+    const char *mangling = jfr_text_mode_damage(window->bytes, mended.extent);
+    if (mangling) {
+        framer->done = true;
+        return jfr_fail(err, JFR_CORRUPT,
+                        "the recording seems mangled by a text-mode transfer (%s); copy it again "
+                        "as binary",
+                        mangling);
+    }
+    salvage(framer, &mended);
+    if (mended.kept > 0)
+        return hand_over(framer, &mended, out, err);
+    jfr_window_advance(window, mended.extent);
+    if (mended.loss.status != JFR_OK)
+        jfr_framer_explain_end(framer, &mended.loss);
+    return jfr_error_copy(err, &mended.loss);
+}

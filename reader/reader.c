@@ -1,0 +1,302 @@
+/* From a path to chunks: the files of a directory, and the containers within each file. */
+#include "reader/bounds.h"
+#include "reader/framer.h"
+#include "reader/input/decompress.h"
+#include "reader/input/sniff.h"
+#include "reader/input/zip.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct jfr_reader {
+    jfr_reader_opts opts;
+    jfr_shared *shared;
+    JFR_VEC(char *) paths; /* Of a directory's files. */
+    size_t next_path;
+    uint64_t earlier_files_bytes;
+
+    /* The open file, as a stack of streams: `raw` at the bottom, `top` giving the content. */
+    jfr_origin *file;
+    jfr_stream *raw, *top;
+    jfr_stream *zip; /* Among them, if there is one. */
+    bool is_seekable;
+    uint64_t start_offset;
+
+    bool is_framing;
+    jfr_framer framer;
+    jfr_lender lender;
+};
+
+static jfr_status new_reader(jfr_reader **out, const jfr_reader_opts *given, jfr_error *err)
+{
+    *out = NULL;
+    jfr_reader_opts opts;
+    JFR_TRY(jfr_options_copy(&opts, sizeof opts, given, err));
+    if (opts.flags & ~(uint64_t)JFR_READER_DEFER_LOAD)
+        return jfr_fail(err, JFR_UNSUPPORTED, "a flag needs a later jfrkit than %s", jfr_version());
+    opts.max_chunk_bytes = opts.max_chunk_bytes
+                               ? JFR_MIN(opts.max_chunk_bytes, JFR_LARGEST_CHUNK_BYTES)
+                               : JFR_DEFAULT_MAX_CHUNK_BYTES;
+    jfr_reader *reader = calloc(1, sizeof *reader);
+    jfr_shared *shared = jfr_shared_new();
+    if (!reader || !shared) {
+        free(reader);
+        jfr_shared_release(shared);
+        return jfr_fail_nomem(err);
+    }
+    reader->opts = opts;
+    reader->shared = shared;
+    *out = reader;
+    return JFR_OK;
+}
+
+static jfr_status opened(jfr_reader **out, jfr_status status)
+{
+    if (status != JFR_OK) {
+        jfr_reader_close(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+static void stop_framing(jfr_reader *reader)
+{
+    if (reader->is_framing && !reader->framer.window.stream)
+        reader->raw->pulled_bytes = reader->framer.window.offset;
+    jfr_window_free(&reader->framer.window);
+    jfr_origin_release(reader->framer.origin);
+    reader->framer = (jfr_framer){0};
+    reader->is_framing = false;
+}
+
+static void close_file(jfr_reader *reader)
+{
+    stop_framing(reader);
+    reader->earlier_files_bytes += reader->raw ? reader->raw->pulled_bytes : 0;
+    while (reader->top)
+        reader->top = jfr_stream_pop(reader->top);
+    jfr_origin_release(reader->file);
+    reader->file = NULL;
+    reader->raw = reader->zip = NULL;
+}
+
+/* Takes over the descriptor, if there is one, and the stream. */
+static jfr_status begin_file(jfr_reader *reader, const char *name, int fd, jfr_stream *raw,
+                             jfr_error *err)
+{
+    struct stat about;
+    off_t start =
+        fd >= 0 && fstat(fd, &about) == 0 && S_ISREG(about.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
+    reader->is_seekable = start >= 0;
+    reader->start_offset = (uint64_t)start;
+    reader->raw = reader->top = raw;
+    reader->file = jfr_origin_new(name, fd);
+    if (reader->file && raw)
+        return JFR_OK;
+    if (!reader->file && fd >= 0)
+        close(fd);
+    close_file(reader);
+    return jfr_fail_nomem(err);
+}
+
+static jfr_status begin_fd(jfr_reader *reader, const char *name, int fd, jfr_error *err)
+{
+    if (fd < 0)
+        return jfr_fail_os(err, errno, "%s", name);
+    return begin_file(reader, name, fd, jfr_stream_of_fd(fd), err);
+}
+
+static jfr_status begin_path(jfr_reader *reader, const char *path, jfr_error *err)
+{
+    return begin_fd(reader, path, open(path, O_RDONLY | O_CLOEXEC), err);
+}
+
+static jfr_status remember_path(void *context, const char *path)
+{
+    jfr_reader *reader = context;
+    char *copy = strdup(path);
+    if (copy && jfr_vec_push(&reader->paths, copy))
+        return JFR_OK;
+    free(copy);
+    return JFR_NOMEM;
+}
+
+static jfr_status begin_directory(jfr_reader *reader, const char *path, jfr_error *err)
+{
+    if (jfr_list_files(path, remember_path, reader, err) != JFR_OK)
+        return jfr_fail_nomem(err);
+    if (reader->paths.count == 0)
+        return jfr_fail_os(err, ENOENT, "%s: the directory holds no files", path);
+    return JFR_OK;
+}
+
+jfr_status jfr_reader_open(jfr_reader **out, const char *path, const jfr_reader_opts *opts,
+                           jfr_error *err)
+{
+    if (strcmp(path, "-") == 0)
+        return jfr_reader_open_fd(out, STDIN_FILENO, "standard input", opts, err);
+    JFR_TRY(new_reader(out, opts, err));
+    struct stat about;
+    bool is_directory = stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+    return opened(out,
+                  is_directory ? begin_directory(*out, path, err) : begin_path(*out, path, err));
+}
+
+jfr_status jfr_reader_open_fd(jfr_reader **out, int fd, const char *name,
+                              const jfr_reader_opts *opts, jfr_error *err)
+{
+    JFR_TRY(new_reader(out, opts, err));
+    return opened(out, begin_fd(*out, name ? name : "input", fcntl(fd, F_DUPFD_CLOEXEC, 0), err));
+}
+
+jfr_status jfr_reader_open_memory(jfr_reader **out, const void *data, size_t size,
+                                  const jfr_reader_opts *opts, jfr_error *err)
+{
+    JFR_TRY(new_reader(out, opts, err));
+    const char *name = (*out)->opts.name ? (*out)->opts.name : "memory";
+    return opened(out, begin_file(*out, name, -1, jfr_stream_of_memory(data, size), err));
+}
+
+void jfr_reader_close(jfr_reader *reader)
+{
+    if (!reader)
+        return;
+    close_file(reader);
+    JFR_VEC_FOR_EACH (path, &reader->paths)
+        free(*path);
+    jfr_vec_free(&reader->paths);
+    jfr_lender_free(&reader->lender);
+    jfr_shared_release(reader->shared);
+    free(reader);
+}
+
+uint64_t jfr_reader_position(const jfr_reader *reader)
+{
+    const jfr_window *window = &reader->framer.window;
+    if (reader->is_framing && !window->stream)
+        return reader->earlier_files_bytes + window->offset;
+    return reader->earlier_files_bytes + (reader->raw ? reader->raw->pulled_bytes : 0);
+}
+
+/* Takes over the origin. */
+static void start_framing(jfr_reader *reader, jfr_origin *origin, const char *description)
+{
+    bool in_place = reader->top == reader->raw && reader->is_seekable;
+    reader->framer = (jfr_framer){
+        .window = {.shared = reader->shared,
+                   .stream = in_place ? NULL : reader->top,
+                   .fd = reader->file->fd,
+                   .file_start = in_place ? reader->start_offset : 0},
+        .origin = origin,
+        .lender = &reader->lender,
+        .max_chunk_bytes = reader->opts.max_chunk_bytes,
+        .description = description,
+    };
+    reader->is_framing = true;
+}
+
+/* Unpacks the top stream until chunks, or a zip archive, appear. */
+static jfr_status unpack(jfr_reader *reader, jfr_origin *origin, jfr_error *err)
+{
+    static jfr_stream *(*const unpackers[])(jfr_stream *) = {
+        [JFR_CONTENT_GZIP] = jfr_stream_of_gzip,
+        [JFR_CONTENT_LZ4] = jfr_stream_of_lz4,
+        [JFR_CONTENT_ZSTD] = jfr_stream_of_zstd,
+        [JFR_CONTENT_ZIP] = jfr_stream_of_zip,
+    };
+    for (unsigned depth = 0; depth <= JFR_MAX_CONTAINER_NESTING; depth++) {
+        const uint8_t *start;
+        const char *description;
+        size_t shown = jfr_stream_peek(reader->top, JFR_SNIFF_BYTES, &start);
+        jfr_content content = jfr_sniff(start, shown, &description);
+        if (content == JFR_CONTENT_ZIP && reader->zip)
+            description = "a zip archive within another; unpack the outer one first";
+        if (content == JFR_CONTENT_FOREIGN || (content == JFR_CONTENT_ZIP && reader->zip))
+            return jfr_fail(err, JFR_NOT_JFR, "%s: not a JFR recording: it seems to be %s",
+                            origin->name, description);
+        if (content == JFR_CONTENT_CHUNKS || content == JFR_CONTENT_UNKNOWN) {
+            start_framing(reader, jfr_origin_retain(origin), description);
+            return JFR_OK;
+        }
+        jfr_stream *unpacked = unpackers[content](reader->top);
+        if (!unpacked)
+            return jfr_fail_nomem(err);
+        reader->top = unpacked;
+        if (content == JFR_CONTENT_ZIP) {
+            reader->zip = unpacked;
+            return JFR_OK;
+        }
+    }
+    return jfr_fail(err, JFR_LIMIT, "%s: compressed more than %d times over", origin->name,
+                    JFR_MAX_CONTAINER_NESTING);
+}
+
+static jfr_status begin_zip_entry(jfr_reader *reader, jfr_error *err)
+{
+    while (reader->top != reader->zip)
+        reader->top = jfr_stream_pop(reader->top);
+    const char *entry;
+    jfr_status status = jfr_zip_next_entry(reader->zip, &entry, err);
+    if (status != JFR_OK) {
+        if (status != JFR_END)
+            jfr_error_prefix(err, "%s", reader->file->name);
+        close_file(reader);
+        return status == JFR_END ? JFR_OK : status;
+    }
+    jfr_buffer name = {0};
+    jfr_buffer_printf(&name, "%s(%s)", reader->file->name, entry);
+    jfr_origin *origin = name.failed ? NULL : jfr_origin_new(jfr_buffer_text(&name), -1);
+    status = origin ? unpack(reader, origin, err) : jfr_fail_nomem(err);
+    jfr_origin_release(origin);
+    jfr_buffer_free(&name);
+    return status;
+}
+
+/* Takes one step towards the next content to frame. */
+static jfr_status move_on(jfr_reader *reader, jfr_error *err)
+{
+    if (reader->zip)
+        return begin_zip_entry(reader, err);
+    if (!reader->file) {
+        if (reader->next_path == reader->paths.count)
+            return JFR_END;
+        JFR_TRY(begin_path(reader, reader->paths.items[reader->next_path++], err));
+    }
+    jfr_status status = unpack(reader, reader->file, err);
+    if (status != JFR_OK)
+        close_file(reader);
+    return status;
+}
+
+static jfr_status next_unloaded(jfr_reader *reader, jfr_chunk **out, jfr_error *err)
+{
+    for (;;) {
+        while (!reader->is_framing)
+            JFR_TRY(move_on(reader, err));
+        jfr_status status = jfr_framer_next(&reader->framer, out, err);
+        if (status != JFR_END)
+            return status;
+        if (reader->zip)
+            stop_framing(reader);
+        else
+            close_file(reader);
+    }
+}
+
+jfr_status jfr_reader_next(jfr_reader *reader, jfr_chunk **out, jfr_error *err)
+{
+    jfr_error failure = {0};
+    *out = NULL;
+    jfr_status status = next_unloaded(reader, out, &failure);
+    if (status == JFR_OK && !(reader->opts.flags & JFR_READER_DEFER_LOAD))
+        status = jfr_chunk_load(*out, &failure);
+    if (status != JFR_OK) {
+        jfr_chunk_free(*out);
+        *out = NULL;
+    }
+    if (status != JFR_OK && status != JFR_END)
+        jfr_error_copy(err, &failure);
+    return status;
+}
