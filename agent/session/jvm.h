@@ -13,13 +13,14 @@ typedef struct {
     int release;     /* 8, 11, 17, ... */
     char name[96];   /* java.vm.name */
     char version[96];
-    int64_t start_epoch_ms;
     jfieldID thread_id; /* java.lang.Thread.tid */
 } agent_jvm;
 
 /* NULL before the JVM has finished starting and after its death. What it points to never changes
  * or goes away. Signal-safe. */
 const agent_jvm *agent_jvm_get(void);
+
+bool agent_jvm_is_virtual(const agent_jvm *jvm, JNIEnv *jni, jthread thread);
 
 /* JFR_UNSUPPORTED, saying that `what` failed with this JVMTI error; JFR_OK if there is none. */
 jfr_status agent_jvmti_check(jvmtiError code, const char *what, jfr_error *err);

@@ -62,6 +62,16 @@ typedef struct {
 /* JFR_INVALID names the option and what it takes. `reply` is filled in even then. */
 jfr_status agent_options_parse(agent_options *options, const char *text, jfr_error *err);
 
+/* Whether any event needs the agent's own stack walker. */
+static inline bool agent_options_walk_natively(const agent_options *options)
+{
+    return options->cpu != AGENT_CPU_OFF || options->wall_ns != AGENT_OFF ||
+           options->nativemem_bytes != AGENT_OFF;
+}
+
 const char *agent_cstack_name(agent_cstack cstack);
+
+/* What they record, such as "alloc=512k,live=64k". */
+void agent_options_name_events(const agent_options *options, char *text, size_t size);
 
 #endif

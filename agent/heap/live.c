@@ -1,0 +1,168 @@
+#include "agent/heap/live.h"
+
+#include "agent/heap/weights.h"
+
+#define MOST_TRACE_BYTES ((size_t)64 << 20)
+#define MOST_ARRIVING_BYTES ((size_t)8 << 20)
+
+enum {
+    YOUNG_PER_SURVIVOR = 16,
+    LEAST_YOUNG = 16384,
+    MOST_YOUNG = 524288,
+};
+
+jfr_status heap_live_new(heap_live **out, agent_recording *recording, jfr_error *err)
+{
+    heap_live *live = calloc(1, sizeof *live);
+    if (!live)
+        return jfr_fail_nomem(err);
+    live->most_survivors = (size_t)recording->options.old_objects;
+    live->most_young = JFR_MAX(YOUNG_PER_SURVIVOR * live->most_survivors, (size_t)LEAST_YOUNG);
+    live->most_young = JFR_MIN(live->most_young, (size_t)MOST_YOUNG);
+    live->random = jfr_hash_seed();
+    agent_queue_init(&live->arriving, MOST_ARRIVING_BYTES);
+    jfr_status status =
+        heap_collections_init(&live->collections, agent_jvm_get(), recording->jni, err);
+    if (status == JFR_OK && !agent_repository_init(&live->traces, MOST_TRACE_BYTES))
+        status = jfr_fail_nomem(err);
+    if (status == JFR_OK)
+        *out = live;
+    else
+        heap_live_free(live, recording->jni);
+    return status;
+}
+
+static void let_go(heap_candidate *candidates, size_t count, JNIEnv *jni)
+{
+    for (size_t at = 0; at < count; at++) {
+        (*jni)->DeleteWeakGlobalRef(jni, candidates[at].object);
+        agent_site_release(&candidates[at].site);
+    }
+}
+
+void heap_live_free(heap_live *live, JNIEnv *jni)
+{
+    size_t count;
+    heap_candidate *arrived = agent_queue_take(&live->arriving, sizeof *arrived, &count);
+    let_go(arrived, count, jni);
+    let_go(live->nursery.items, live->nursery.count, jni);
+    let_go(live->survivors.items, live->survivors.count, jni);
+    jfr_vec_free(&live->nursery);
+    jfr_vec_free(&live->survivors);
+    agent_queue_free(&live->arriving);
+    heap_collections_free(&live->collections, jni);
+    agent_table_free(&live->traces);
+    free(live);
+}
+
+double heap_live_admit(const heap_live *live, double weight, double draw)
+{
+    double threshold = atomic_load_explicit(&live->threshold, memory_order_relaxed);
+    return weight >= threshold ? weight : draw * threshold < weight ? threshold : 0;
+}
+
+void heap_live_add(heap_live *live, agent_recording *recording, JNIEnv *jni,
+                   const agent_capture *capture, jobject object, int64_t size, double weight)
+{
+    heap_candidate candidate = {.weight = weight, .size = size, .length = INT32_MIN};
+    if (!agent_capture_keep(capture, recording, jni, &live->traces, &candidate.site)) {
+        live->losses.no_memory++;
+        return;
+    }
+    if (candidate.site.type->name[0] == '[')
+        candidate.length = (*jni)->GetArrayLength(jni, object);
+    candidate.allocated_at = agent_now();
+    candidate.heap_used = live->collections.used_after_pause;
+    candidate.object = (*jni)->NewWeakGlobalRef(jni, object);
+    candidate.pauses = heap_pauses();
+    if (!candidate.object) {
+        (*jni)->ExceptionClear(jni);
+        agent_site_release(&candidate.site);
+        live->losses.no_memory++;
+    } else if (!agent_queue_push(&live->arriving, &candidate, sizeof candidate)) {
+        let_go(&candidate, 1, jni);
+        live->losses.queue_full++;
+    }
+}
+
+static void keep_in(heap_live *live, heap_candidates *list, heap_candidate *candidate, JNIEnv *jni)
+{
+    if (!jfr_vec_push(list, *candidate)) {
+        let_go(candidate, 1, jni);
+        live->losses.no_memory++;
+    }
+}
+
+/* IsSameObject, unlike any other use of a weak reference, does not keep the object alive. */
+static void remove_dead(heap_candidates *list, JNIEnv *jni)
+{
+    size_t kept = 0;
+    JFR_VEC_FOR_EACH (candidate, list) {
+        if ((*jni)->IsSameObject(jni, candidate->object, NULL))
+            let_go(candidate, 1, jni);
+        else
+            list->items[kept++] = *candidate;
+    }
+    list->count = kept;
+}
+
+static void promote(heap_live *live, JNIEnv *jni)
+{
+    size_t kept = 0;
+    JFR_VEC_FOR_EACH (candidate, &live->nursery) {
+        if (candidate->pauses < live->collections.judged)
+            keep_in(live, &live->survivors, candidate, jni);
+        else
+            live->nursery.items[kept++] = *candidate;
+    }
+    live->nursery.count = kept;
+}
+
+/* The threshold, or 0 if there were few enough. */
+static double thin_to(heap_live *live, heap_candidates *list, size_t wanted, JNIEnv *jni)
+{
+    if (list->count <= wanted)
+        return 0;
+    size_t kept;
+    double threshold = heap_thin(list->items, list->count, wanted, heap_draw(&live->random), &kept);
+    let_go(list->items + kept, list->count - kept, jni);
+    list->count = kept;
+    return threshold;
+}
+
+static void bound_nursery(heap_live *live, JNIEnv *jni)
+{
+    size_t count = live->nursery.count;
+    if (live->traces.bytes > MOST_TRACE_BYTES / 2)
+        agent_table_sweep(&live->traces, AGENT_SWEEP_ALL, NULL);
+    bool deep = live->traces.bytes > MOST_TRACE_BYTES / 2 && count > live->most_survivors;
+    if (count <= live->most_young && !deep)
+        return;
+    size_t wanted = (JFR_MIN(count, live->most_young) + 1) / 2;
+    double threshold = live->threshold = thin_to(live, &live->nursery, wanted, jni);
+    live->highest_threshold = JFR_MAX(live->highest_threshold, threshold);
+}
+
+void heap_live_update(heap_live *live, agent_recording *recording, bool thorough)
+{
+    JNIEnv *jni = recording->jni;
+    /* Before the look for the dead, which must not be older than the judgement. */
+    bool collected = heap_collections_poll(&live->collections, jni);
+    size_t count;
+    heap_candidate *arrived = agent_queue_take(&live->arriving, sizeof *arrived, &count);
+    for (size_t at = 0; at < count; at++) {
+        arrived[at].id = ++live->last_id;
+        keep_in(live, &live->nursery, &arrived[at], jni);
+    }
+    if (collected || thorough) {
+        remove_dead(&live->nursery, jni);
+        remove_dead(&live->survivors, jni);
+        promote(live, jni);
+        thin_to(live, &live->survivors, live->most_survivors, jni);
+        agent_table_sweep(&live->traces, AGENT_SWEEP_IDLE, NULL);
+    }
+    if (collected)
+        live->threshold = 0;
+    bound_nursery(live, jni);
+    agent_write_losses(recording, "live", &live->losses);
+}

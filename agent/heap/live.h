@@ -1,0 +1,38 @@
+/* The candidates for old objects. Newcomers wait in a nursery, so that short-lived garbage takes no
+ * room from the survivors. Both are bounded by thinning. */
+#ifndef JFRKIT_AGENT_HEAP_LIVE_H
+#define JFRKIT_AGENT_HEAP_LIVE_H
+
+#include "agent/heap/candidates.h"
+#include "agent/heap/collections.h"
+#include "agent/recording/state.h"
+
+typedef struct {
+    /* For all threads. */
+    agent_table traces; /* The candidates' own repository. */
+    agent_queue arriving;
+    agent_losses losses;
+    heap_collections collections;
+    _Atomic double threshold; /* A lighter newcomer gets in with a chance of weight / threshold. */
+
+    /* For the recording thread. */
+    heap_candidates nursery, survivors;
+    size_t most_young, most_survivors;
+    double highest_threshold; /* Since the last snapshot. */
+    uint64_t last_id, random;
+} heap_live;
+
+jfr_status heap_live_new(heap_live **out, agent_recording *recording, jfr_error *err);
+void heap_live_free(heap_live *live, JNIEnv *jni);
+
+/* These two are for the thread that has been sampled. The first gives the weight with which a
+ * newcomer gets in, or 0. */
+double heap_live_admit(const heap_live *live, double weight, double draw);
+void heap_live_add(heap_live *live, agent_recording *recording, JNIEnv *jni,
+                   const agent_capture *capture, jobject object, int64_t size, double weight);
+
+/* Takes in the newcomers and, after a collection, lets the dead go. With `thorough` it looks for
+ * the dead in any case. */
+void heap_live_update(heap_live *live, agent_recording *recording, bool thorough);
+
+#endif

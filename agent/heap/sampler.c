@@ -1,0 +1,253 @@
+/* The engine for alloc and live: one sampler in the JVM feeds both. */
+#include "agent/heap/snapshot.h"
+#include "agent/heap/weights.h"
+#include "agent/session/engine.h"
+
+#include <time.h>
+
+#define JVM_DEFAULT_INTERVAL (512 * 1024)
+#define EXHAUSTION_SPACING_NS (5 * AGENT_SECOND)
+#define EXHAUSTION_PATIENCE_NS (2 * AGENT_SECOND)
+
+static const jvmtiCapabilities sampling = {.can_generate_sampled_object_alloc_events = 1};
+static const jvmtiCapabilities watching = {
+    .can_generate_garbage_collection_events = 1,
+    .can_generate_resource_exhaustion_heap_events = 1,
+};
+
+/* Never disposed of, since a callback may still be on its way after the last recording. */
+static jvmtiEnv *jvmti;
+
+/* Set before the events are enabled, and cleared after the gate has emptied. */
+static _Atomic(heap_live *) the_live;
+
+static _Atomic int64_t exhausted_at;
+static atomic_bool exhaustion_waits;
+
+static struct {
+    bool sampling;
+    bool just_taken; /* A snapshot, in this round of the recording thread. */
+    bool exhaustion_written;
+    int64_t next_snapshot_at;
+} engine;
+
+static int64_t jvm_interval(const agent_options *options)
+{
+    if (options->alloc_bytes == AGENT_OFF || options->live_bytes == AGENT_OFF)
+        return JFR_MAX(options->alloc_bytes, options->live_bytes);
+    return JFR_MIN(options->alloc_bytes, options->live_bytes);
+}
+
+static void take_sample(agent_recording *recording, JNIEnv *jni, jthread thread, jobject object,
+                        jclass type, int64_t size)
+{
+    const agent_options *options = &recording->options;
+    heap_live *live = the_live;
+    int64_t now = agent_now(), interval = jvm_interval(options);
+    uint64_t random = recording->seed ^ (uint64_t)now ^ (uintptr_t)jni << 24;
+    double allocated = 0, kept = 0;
+    if (options->alloc_bytes != AGENT_OFF)
+        allocated = heap_sample_weight(size, interval, options->alloc_bytes, heap_draw(&random));
+    if (live) {
+        heap_collections_mark(&live->collections, jni);
+        kept = heap_sample_weight(size, interval, options->live_bytes, heap_draw(&random));
+        kept = heap_live_admit(live, kept, heap_draw(&random));
+    }
+    if (allocated == 0 && kept == 0)
+        return;
+    agent_capture capture;
+    agent_capture_begin(&capture, recording, jni, thread, type);
+    if (allocated > 0)
+        agent_post_captured(recording, jni, &capture,
+                            &(agent_java_event){.kind = AGENT_POST_ALLOCATION,
+                                                .time = now,
+                                                .amount = llround(allocated)});
+    if (kept > 0)
+        heap_live_add(live, recording, jni, &capture, object, size, kept);
+    agent_capture_end(&capture);
+}
+
+static void JNICALL on_allocation(jvmtiEnv *unused, JNIEnv *jni, jthread thread, jobject object,
+                                  jclass type, jlong size)
+{
+    (void)unused;
+    agent_recording *recording = agent_is_recording_thread() ? NULL : agent_enter();
+    if (!recording)
+        return;
+    if (jvm_interval(&recording->options) != AGENT_OFF)
+        take_sample(recording, jni, thread, object, type, size);
+    agent_leave();
+}
+
+static void JNICALL on_pause_end(jvmtiEnv *unused)
+{
+    (void)unused;
+    heap_count_pause();
+}
+
+/* The thread waits for the snapshot, because unwinding its stack may free what filled the heap. */
+static void JNICALL on_exhaustion(jvmtiEnv *unused, JNIEnv *jni, jint flags, const void *reserved,
+                                  const char *description)
+{
+    (void)unused, (void)jni, (void)reserved, (void)description;
+    if (!(flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP) || agent_is_recording_thread())
+        return;
+    int64_t now = agent_now(), last = exhausted_at;
+    if ((last == 0 || now - last >= EXHAUSTION_SPACING_NS) &&
+        atomic_compare_exchange_strong(&exhausted_at, &last, now)) {
+        exhaustion_waits = true;
+        agent_wake();
+    }
+    while (exhaustion_waits && the_live && agent_now() - now < EXHAUSTION_PATIENCE_NS)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
+static jfr_status connect_to(const agent_jvm *jvm, jfr_error *err)
+{
+    static const jvmtiEventCallbacks callbacks = {
+        .SampledObjectAlloc = on_allocation,
+        .GarbageCollectionFinish = on_pause_end,
+        .ResourceExhausted = on_exhaustion,
+    };
+    if (jvm->release < 11)
+        return jfr_fail(err, JFR_UNSUPPORTED,
+                        "alloc and live need JDK 11 or later: JDK %d has no heap sampler",
+                        jvm->release);
+    if (!jvmti && (*jvm->vm)->GetEnv(jvm->vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
+        return jfr_fail(err, JFR_UNSUPPORTED, "this JVM gives no further JVMTI environment");
+    return agent_jvmti_check((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks),
+                             "SetEventCallbacks", err);
+}
+
+static jvmtiError listen_for(jvmtiEvent event, bool on)
+{
+    return (*jvmti)->SetEventNotificationMode(jvmti, on ? JVMTI_ENABLE : JVMTI_DISABLE, event,
+                                              NULL);
+}
+
+static jfr_status begin_live(agent_recording *recording, jfr_error *err)
+{
+    heap_live *live;
+    JFR_TRY(agent_jvmti_check((*jvmti)->AddCapabilities(jvmti, &watching),
+                              "asking for garbage collection events", err));
+    JFR_TRY(heap_live_new(&live, recording, err));
+    the_live = live;
+    exhausted_at = 0;
+    listen_for(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, true);
+    listen_for(JVMTI_EVENT_RESOURCE_EXHAUSTED, true);
+    return JFR_OK;
+}
+
+/* Relinquishing alone would not stop the events. */
+static void stop(agent_recording *recording)
+{
+    (void)recording;
+    if (!engine.sampling)
+        return;
+    engine.sampling = false;
+    listen_for(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, false);
+    listen_for(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, false);
+    listen_for(JVMTI_EVENT_RESOURCE_EXHAUSTED, false);
+    (*jvmti)->SetHeapSamplingInterval(jvmti, JVM_DEFAULT_INTERVAL);
+    (*jvmti)->RelinquishCapabilities(jvmti, &sampling);
+    (*jvmti)->RelinquishCapabilities(jvmti, &watching);
+}
+
+static jfr_status begin_sampling(agent_recording *recording, jfr_error *err)
+{
+    const agent_options *options = &recording->options;
+    JFR_TRY(agent_jvmti_check((*jvmti)->SetHeapSamplingInterval(jvmti, (jint)jvm_interval(options)),
+                              "SetHeapSamplingInterval", err));
+    JFR_TRY(agent_jvmti_check(listen_for(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, true),
+                              "enabling the heap sampler", err));
+    return options->live_bytes == AGENT_OFF ? JFR_OK : begin_live(recording, err);
+}
+
+static jfr_status meet_jvm(agent_recording *recording, jfr_error *err)
+{
+    JFR_TRY(connect_to(agent_jvm_get(), err));
+    jvmtiError code = (*jvmti)->AddCapabilities(jvmti, &sampling);
+    if (code == JVMTI_ERROR_NOT_AVAILABLE)
+        return jfr_fail(err, JFR_UNSUPPORTED,
+                        "alloc and live need the JVM's heap sampler, which another agent is using");
+    JFR_TRY(agent_jvmti_check(code, "asking for the heap sampler", err));
+    engine.sampling = true;
+    engine.next_snapshot_at = agent_now() + recording->options.snapshot_ns;
+    jfr_status status = begin_sampling(recording, err);
+    if (status != JFR_OK)
+        stop(recording);
+    return status;
+}
+
+static jfr_status start(agent_recording *recording, jfr_error *err)
+{
+    the_live = NULL; /* Left behind if the gate did not empty, or by a fork. */
+    engine.sampling = false;
+    return recording->jni ? meet_jvm(recording, err) : JFR_OK;
+}
+
+static void take_snapshot(agent_recording *recording, const char *reason, bool with_roots)
+{
+    heap_write_snapshot(the_live, recording, reason, with_roots);
+    engine.just_taken = true;
+    engine.next_snapshot_at = agent_now() + recording->options.snapshot_ns;
+}
+
+static void drain(agent_recording *recording)
+{
+    heap_live *live = the_live;
+    engine.just_taken = false;
+    if (!live)
+        return;
+    if (engine.exhaustion_written) {
+        /* A round later, so the snapshot is in the file. */
+        exhaustion_waits = engine.exhaustion_written = false;
+    } else if (exhaustion_waits) {
+        /* The JVM has collected all it could, whether or not there was room for a canary. */
+        live->collections.judged = JFR_MAX(live->collections.judged, heap_pauses());
+        take_snapshot(recording, "exhaustion", false);
+        engine.exhaustion_written = true;
+        agent_wake();
+        return;
+    }
+    if (engine.sampling && recording->options.snapshot_ns && agent_now() >= engine.next_snapshot_at)
+        take_snapshot(recording, "periodic", false);
+    else
+        heap_live_update(live, recording, false);
+}
+
+static void end_chunk(agent_recording *recording, agent_chunk_end why)
+{
+    static const char *const reasons[] = {
+        [AGENT_CHUNK_ROTATED] = "rotation",
+        [AGENT_CHUNK_DUMPED] = "dump",
+        [AGENT_CHUNK_STOPPED] = "stop",
+    };
+    bool asked_for = why != AGENT_CHUNK_ROTATED;
+    if (the_live && (asked_for || !engine.just_taken))
+        take_snapshot(recording, reasons[why], asked_for && recording->options.roots);
+}
+
+static void release(agent_recording *recording)
+{
+    heap_live *live = atomic_exchange(&the_live, NULL);
+    exhaustion_waits = engine.exhaustion_written = false;
+    if (live)
+        heap_live_free(live, recording->jni);
+}
+
+static bool wanted(const agent_options *options)
+{
+    return jvm_interval(options) != AGENT_OFF;
+}
+
+const agent_engine agent_heap_engine = {
+    .name = "heap",
+    .wanted = wanted,
+    .start = start,
+    .jvm_arrived = meet_jvm,
+    .drain = drain,
+    .end_chunk = end_chunk,
+    .stop = stop,
+    .release = release,
+};

@@ -1,0 +1,226 @@
+/* A recording from its first chunk to its last, and the bounds on its memory. */
+#include "agent/recording/state.h"
+#include "base/compress.h"
+
+#include <time.h>
+
+#define MIB ((size_t)1 << 20)
+#define FLUSH_NS (AGENT_SECOND / 2)
+#define SWEEP_NS (10 * AGENT_SECOND)
+
+#define MOST_CLASS_BYTES (16 * MIB)
+#define MOST_METHOD_BYTES (64 * MIB)
+#define MOST_THREAD_BYTES (32 * MIB)
+#define MOST_TRACE_BYTES (32 * MIB)
+#define MOST_QUEUE_BYTES (16 * MIB)
+#define MOST_CHUNK_MEMORY (64 * MIB)
+
+static int64_t read_clock(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * AGENT_SECOND + now.tv_nsec;
+}
+
+/* Counted from the first call, because small numbers take fewer bytes. */
+int64_t agent_now(void)
+{
+    static _Atomic int64_t origin;
+    int64_t now = read_clock(CLOCK_MONOTONIC);
+    int64_t first = atomic_load_explicit(&origin, memory_order_relaxed);
+    if (first == 0 && atomic_compare_exchange_strong(&origin, &first, now - 1))
+        first = now - 1;
+    return now - first;
+}
+
+const agent_options *agent_recording_options(const agent_recording *recording)
+{
+    return &recording->options;
+}
+
+JNIEnv *agent_recording_jni(const agent_recording *recording)
+{
+    return recording->jni;
+}
+
+static jfr_status prepare(agent_recording *recording, jfr_error *err)
+{
+    agent_queue_init(&recording->posted, MOST_QUEUE_BYTES);
+    if (!agent_table_init(&recording->classes, MOST_CLASS_BYTES, NULL) ||
+        !agent_table_init(&recording->methods, MOST_METHOD_BYTES, NULL) ||
+        !agent_table_init(&recording->java_threads, MOST_THREAD_BYTES, NULL) ||
+        !agent_table_init(&recording->os_threads, MOST_THREAD_BYTES, NULL) ||
+        !agent_repository_init(&recording->traces, MOST_TRACE_BYTES))
+        return jfr_fail_nomem(err);
+    JFR_TRY(agent_file_anchor(recording->options.file, err));
+    return agent_file_claim(&recording->file, recording->options.file, 0, err);
+}
+
+jfr_status agent_recording_new(agent_recording **out, const agent_options *options, jfr_error *err)
+{
+    agent_recording *recording = calloc(1, sizeof *recording);
+    *out = NULL;
+    if (!recording)
+        return jfr_fail_nomem(err);
+    recording->options = *options;
+    recording->seed = jfr_hash_seed();
+    recording->file.fd = -1;
+    recording->chunk_began = recording->swept_at = agent_now();
+    jfr_status status = prepare(recording, err);
+    if (status == JFR_OK)
+        *out = recording;
+    else
+        agent_recording_free(recording);
+    return status;
+}
+
+/* Once our descriptors are closed their numbers may be the program's own files, so the writer is
+ * given up without so much as closing it. */
+static jfr_status check_writable(agent_recording *recording, jfr_error *err)
+{
+    if (!agent_file_is_held(&recording->file))
+        return jfr_fail(err, JFR_IO, "the program has closed %s", recording->file.path);
+    return jfr_error_copy(err, &recording->failure);
+}
+
+static jfr_status flush(agent_recording *recording, jfr_error *err)
+{
+    JFR_TRY(check_writable(recording, err));
+    recording->flushed_at = agent_now();
+    recording->must_persist = false;
+    return jfr_writer_flush(recording->writer, recording->flushed_at, err);
+}
+
+static jfr_status begin_chunk(agent_recording *recording, int64_t now, jfr_error *err)
+{
+    jfr_idmap_free(&recording->methods_by_name);
+    jfr_idmap_free(&recording->former_thread_ids);
+    recording->former_thread_ids = recording->thread_ids;
+    recording->thread_ids = (jfr_idmap){0};
+    recording->chunk++;
+    recording->chunk_began = now;
+    recording->described = AGENT_DESCRIBED_NOTHING;
+    recording->memory_at_chunk_start = jfr_writer_get_totals(recording->writer).memory_bytes;
+    agent_write_settings(recording);
+    agent_describe_process(recording, false);
+    return flush(recording, err);
+}
+
+jfr_status agent_recording_open(agent_recording *recording, jfr_error *err)
+{
+    int64_t began = recording->chunk_began;
+    jfr_writer_opts opts =
+        JFR_WRITER_OPTS(.start_ns = read_clock(CLOCK_REALTIME) - (agent_now() - began),
+                        .start_ticks = began, .ticks_per_second = AGENT_SECOND);
+    JFR_TRY(jfr_writer_open(&recording->writer, recording->file.path, &opts, err));
+    JFR_TRY(jfr_writer_declare(recording->writer, agent_schema, AGENT_TYPE_COUNT, recording->types,
+                               err));
+    JFR_TRY(begin_chunk(recording, began, err));
+    recording->file.unused = false;
+    return JFR_OK;
+}
+
+static bool is_crowded(const agent_table *table)
+{
+    return table->bytes > table->most_bytes / 2;
+}
+
+static void sweep_if(agent_table *table, bool due)
+{
+    if (is_crowded(table))
+        agent_table_sweep(table, AGENT_SWEEP_ALL, NULL);
+    else if (due)
+        agent_table_sweep(table, AGENT_SWEEP_IDLE, NULL);
+}
+
+void agent_recording_tend(agent_recording *recording)
+{
+    agent_drain_posted(recording);
+    agent_describe_process(recording, false);
+    int64_t now = agent_now();
+    bool due = now - recording->swept_at >= SWEEP_NS;
+    if (due)
+        recording->swept_at = now;
+    sweep_if(&recording->traces, due || is_crowded(&recording->methods));
+    sweep_if(&recording->methods, due);
+    sweep_if(&recording->classes, due);
+    sweep_if(&recording->java_threads, due);
+    if (due)
+        agent_sweep_os_threads(recording);
+}
+
+bool agent_recording_chunk_is_due(const agent_recording *recording, int64_t now)
+{
+    jfr_writer_totals totals = jfr_writer_get_totals(recording->writer);
+    bool takes_whole_chunks = !S_ISREG(recording->file.identity.st_mode) ||
+                              jfr_codec_of_name(recording->file.path) != JFR_CODEC_NONE;
+    return now - recording->chunk_began >= recording->options.chunk_ns ||
+           totals.chunk_bytes >= (uint64_t)recording->options.chunk_bytes ||
+           totals.memory_bytes >= recording->memory_at_chunk_start + MOST_CHUNK_MEMORY ||
+           (recording->must_persist && takes_whole_chunks);
+}
+
+jfr_status agent_recording_flush_if_due(agent_recording *recording, int64_t now, jfr_error *err)
+{
+    uint64_t pending = jfr_writer_get_totals(recording->writer).pending_bytes;
+    bool due = recording->must_persist || pending >= MIB ||
+               (pending > 0 && now - recording->flushed_at >= FLUSH_NS);
+    return due ? flush(recording, err) : JFR_OK;
+}
+
+jfr_status agent_recording_rotate(agent_recording *recording, uint64_t *whole_bytes, jfr_error *err)
+{
+    JFR_TRY(check_writable(recording, err));
+    agent_describe_process(recording, true);
+    int64_t now = agent_now();
+    JFR_TRY(jfr_writer_rotate(recording->writer, now, err));
+    if (whole_bytes)
+        *whole_bytes = jfr_writer_get_totals(recording->writer).written_bytes;
+    return begin_chunk(recording, now, err);
+}
+
+jfr_status agent_recording_next_file(agent_recording *recording, jfr_error *err)
+{
+    JFR_TRY(check_writable(recording, err));
+    agent_describe_process(recording, true);
+    agent_file next;
+    JFR_TRY(agent_file_claim(&next, recording->options.file, recording->file.number + 1, err));
+    int64_t now = agent_now();
+    jfr_status status = jfr_writer_switch(recording->writer, next.path, now, err);
+    if (status != JFR_OK) {
+        agent_file_release(&next);
+        return status;
+    }
+    agent_file_release(&recording->file);
+    recording->file = next;
+    recording->file.unused = false;
+    return begin_chunk(recording, now, err);
+}
+
+jfr_status agent_recording_close(agent_recording *recording, jfr_error *err)
+{
+    JFR_TRY(check_writable(recording, err));
+    agent_describe_process(recording, true);
+    jfr_writer *writer = recording->writer;
+    recording->writer = NULL;
+    return jfr_writer_close(writer, agent_now(), err);
+}
+
+void agent_recording_free(agent_recording *recording)
+{
+    if (agent_file_is_held(&recording->file))
+        jfr_writer_abandon(recording->writer);
+    agent_file_release(&recording->file);
+    agent_queue_free(&recording->posted);
+    agent_table_free(&recording->traces);
+    agent_table_free(&recording->methods);
+    agent_table_free(&recording->classes);
+    agent_table_free(&recording->java_threads);
+    agent_table_free(&recording->os_threads);
+    jfr_idmap_free(&recording->methods_by_name);
+    jfr_idmap_free(&recording->thread_ids);
+    jfr_idmap_free(&recording->former_thread_ids);
+    jfr_vec_free(&recording->frames);
+    jfr_vec_free(&recording->args);
+    free(recording);
+}

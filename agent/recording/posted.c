@@ -1,0 +1,65 @@
+/* Events on their way from application threads to the file. */
+#include "agent/recording/state.h"
+
+typedef struct {
+    agent_site site;
+    agent_java_event event;
+} posted_event;
+
+void agent_post_captured(agent_recording *recording, JNIEnv *jni, const agent_capture *capture,
+                         const agent_java_event *event)
+{
+    agent_losses *losses = event->kind == AGENT_POST_ALLOCATION ? &recording->lost_allocations
+                                                                : &recording->lost_locks;
+    posted_event posted = {.event = *event};
+    if (!agent_capture_keep(capture, recording, jni, &recording->traces, &posted.site)) {
+        losses->no_memory++;
+    } else if (!agent_queue_push(&recording->posted, &posted, sizeof posted)) {
+        agent_site_release(&posted.site);
+        losses->queue_full++;
+    }
+}
+
+void agent_post(agent_recording *recording, JNIEnv *jni, jthread thread, jclass type,
+                const agent_java_event *event)
+{
+    agent_capture capture;
+    agent_capture_begin(&capture, recording, jni, thread, type);
+    agent_post_captured(recording, jni, &capture, event);
+    agent_capture_end(&capture);
+}
+
+static void write_posted(agent_recording *recording, const posted_event *posted)
+{
+    const agent_java_event *event = &posted->event;
+    jfr_arg time = jfr_arg_long(event->time), amount = jfr_arg_long(event->amount);
+    jfr_arg address = jfr_arg_long((int64_t)event->address);
+    jfr_arg thread = jfr_arg_id(agent_thread_id(recording, posted->site.thread));
+    jfr_arg stack = jfr_arg_id(agent_trace_id(recording, posted->site.trace));
+    jfr_arg type = jfr_arg_id(agent_class_id(recording, posted->site.type));
+    switch (event->kind) {
+    case AGENT_POST_ALLOCATION:
+        agent_write(recording, AGENT_ALLOCATION_SAMPLE, time, thread, stack, type, amount);
+        break;
+    case AGENT_POST_MONITOR_ENTER:
+        agent_write(recording, AGENT_MONITOR_ENTER, time, amount, thread, stack, type,
+                    jfr_arg_id(0), address);
+        break;
+    case AGENT_POST_PARK:
+        agent_write(recording, AGENT_THREAD_PARK, time, amount, thread, stack, type,
+                    jfr_arg_long(event->timeout_ns), jfr_arg_long(event->until_epoch_ms), address);
+        break;
+    }
+}
+
+void agent_drain_posted(agent_recording *recording)
+{
+    size_t count;
+    posted_event *events = agent_queue_take(&recording->posted, sizeof *events, &count);
+    for (size_t at = 0; at < count; at++) {
+        write_posted(recording, &events[at]);
+        agent_site_release(&events[at].site);
+    }
+    agent_write_losses(recording, "alloc", &recording->lost_allocations);
+    agent_write_losses(recording, "lock", &recording->lost_locks);
+}

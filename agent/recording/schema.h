@@ -1,0 +1,32 @@
+/* The types that the agent writes, besides those built into the writer. */
+#ifndef JFRKIT_AGENT_RECORDING_SCHEMA_H
+#define JFRKIT_AGENT_RECORDING_SCHEMA_H
+
+#include <jfrkit/writer.h>
+
+typedef enum {
+    AGENT_ALLOCATION_SAMPLE,
+    AGENT_OLD_OBJECT_SAMPLE,
+    AGENT_SNAPSHOT,
+    AGENT_EXECUTION_SAMPLE,
+    AGENT_WALL_CLOCK_SAMPLE,
+    AGENT_MALLOC,
+    AGENT_FREE,
+    AGENT_MONITOR_ENTER,
+    AGENT_THREAD_PARK,
+    AGENT_ACTIVE_SETTING,
+    AGENT_JVM_INFORMATION,
+    AGENT_LOST,
+    AGENT_OLD_OBJECT,
+    AGENT_REFERENCE,
+    AGENT_OLD_OBJECT_FIELD,
+    AGENT_OLD_OBJECT_ARRAY,
+    AGENT_GC_ROOT,
+    AGENT_ROOT_SYSTEM,
+    AGENT_ROOT_TYPE,
+    AGENT_TYPE_COUNT
+} agent_type;
+
+extern const jfr_type_spec agent_schema[AGENT_TYPE_COUNT];
+
+#endif

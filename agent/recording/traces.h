@@ -1,0 +1,54 @@
+/* Java stack traces, taken by the thread itself and kept in a repository. */
+#ifndef JFRKIT_AGENT_RECORDING_TRACES_H
+#define JFRKIT_AGENT_RECORDING_TRACES_H
+
+#include "agent/recording/names.h"
+#include "agent/recording/threads.h"
+
+typedef struct __attribute__((packed, aligned(4))) {
+    agent_method *method;
+    int32_t bci;
+} agent_trace_frame;
+
+typedef struct {
+    agent_entry entry;
+    uint32_t count;
+    bool truncated;
+    agent_trace_frame frames[]; /* Leaf first. */
+} agent_trace;
+
+/* Where something happened. It holds a reference to each part; `type` may be NULL. */
+typedef struct {
+    agent_thread *thread;
+    agent_trace *trace;
+    agent_class *type;
+} agent_site;
+
+/* The calling thread as it is now: one walk, which can go into several repositories. */
+typedef struct {
+    agent_thread *thread;
+    agent_class *type;
+    jvmtiFrameInfo *frames;
+    uint32_t count;
+    bool truncated;
+    uint64_t hash;
+} agent_capture;
+
+bool agent_repository_init(agent_table *repository, size_t most_bytes);
+
+/* From a Java thread, inside the gate. On failure the capture is empty, and still to be ended. */
+void agent_capture_begin(agent_capture *capture, agent_recording *recording, JNIEnv *jni,
+                         jthread thread, jclass type);
+void agent_capture_end(agent_capture *capture);
+
+/* False for an empty capture, or when the repository is full. */
+bool agent_capture_keep(const agent_capture *capture, agent_recording *recording, JNIEnv *jni,
+                        agent_table *repository, agent_site *site);
+
+void agent_site_release(agent_site *site);
+
+/* agent_post, for a caller that has the capture already. */
+void agent_post_captured(agent_recording *recording, JNIEnv *jni, const agent_capture *capture,
+                         const agent_java_event *event);
+
+#endif

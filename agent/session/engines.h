@@ -1,0 +1,23 @@
+/* The engines of the current recording, as one. For the recording thread, unless said otherwise. */
+#ifndef JFRKIT_AGENT_SESSION_ENGINES_H
+#define JFRKIT_AGENT_SESSION_ENGINES_H
+
+#include "agent/session/engine.h"
+
+/* Those that have started stay so after a failure, to be stopped and released. */
+jfr_status agent_engines_start(agent_recording *recording, jfr_error *err);
+void agent_engines_open(agent_recording *recording);
+void agent_engines_jvm_arrived(agent_recording *recording);
+void agent_engines_drain(agent_recording *recording);
+void agent_engines_end_chunk(agent_recording *recording, agent_chunk_end why);
+void agent_engines_stop(agent_recording *recording);
+void agent_engines_release(agent_recording *recording);
+
+/* From the thread concerned. */
+void agent_engines_jvm_loading(JavaVM *vm, const agent_options *options);
+void agent_engines_forked(void);
+void JNICALL agent_on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
+void JNICALL agent_on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
+void JNICALL agent_on_class_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass type);
+
+#endif

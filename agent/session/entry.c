@@ -1,0 +1,76 @@
+/* What the JVM calls. Whatever is wrong, the JVM starts and runs on. */
+#include "agent/session/arrival.h"
+#include "agent/session/engines.h"
+#include "agent/session/session.h"
+#include "base/vec.h"
+
+#include <string.h>
+
+/* From -agentpath. They wait until the JVM has started, when it is known what it can do. */
+static JFR_VEC(char *) launch_commands;
+
+static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    (void)jvmti, (void)thread;
+    JavaVM *vm;
+    jfr_error err;
+    (*jni)->GetJavaVM(jni, &vm);
+    if (agent_jvm_adopt(vm, &err) != JFR_OK) {
+        agent_say("%s", err.message);
+        return;
+    }
+    agent_session_greet_jvm();
+    JFR_VEC_FOR_EACH (command, &launch_commands) {
+        agent_run_command(*command);
+        free(*command);
+    }
+    jfr_vec_free(&launch_commands);
+}
+
+static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)jvmti, (void)jni;
+    agent_session_part_from_jvm();
+}
+
+const jvmtiEventCallbacks agent_callbacks = {
+    .VMInit = on_vm_init,
+    .VMDeath = on_vm_death,
+    .ThreadStart = agent_on_thread_start,
+    .ThreadEnd = agent_on_thread_end,
+    .ClassPrepare = agent_on_class_prepare,
+};
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *command, void *reserved)
+{
+    static agent_options options;
+    (void)reserved;
+    jfr_error err;
+    agent_session_move_in();
+    if (agent_jvm_connect(vm, &err) != JFR_OK) {
+        agent_say("%s", err.message);
+        return JNI_OK;
+    }
+    bool records = agent_session_options(&options) ||
+                   (agent_options_parse(&options, command, NULL) == JFR_OK &&
+                    options.action == AGENT_ACTION_START);
+    agent_engines_jvm_loading(vm, records ? &options : NULL);
+    char *copy = strdup(command ? command : "");
+    if (!copy || !jfr_vec_push(&launch_commands, copy)) {
+        agent_say("out of memory");
+        free(copy);
+    }
+    return JNI_OK;
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *command, void *reserved)
+{
+    (void)reserved;
+    jfr_error err;
+    agent_session_move_in();
+    if (agent_jvm_adopt(vm, &err) != JFR_OK) {
+        agent_say("%s", err.message);
+        return (jint)err.status;
+    }
+    return (jint)agent_run_command(command);
+}

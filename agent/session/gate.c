@@ -1,0 +1,85 @@
+#include "agent/session/gate.h"
+
+#include "agent/recording/state.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+static _Atomic(agent_recording *) current;
+static atomic_int woken;
+static _Atomic pthread_t recording_thread;
+static _Alignas(64) atomic_int inside; /* The one that is written often has a cache line alone. */
+
+agent_recording *agent_enter(void)
+{
+    if (!atomic_load_explicit(&current, memory_order_relaxed))
+        return NULL;
+    /* Counted before the look, so that whoever closes the gate either waits or is seen. */
+    inside++;
+    agent_recording *recording = current;
+    if (!recording)
+        inside--;
+    return recording;
+}
+
+void agent_leave(void)
+{
+    inside--;
+}
+
+void agent_gate_open(agent_recording *recording)
+{
+    current = recording;
+}
+
+bool agent_gate_close(void)
+{
+    current = NULL;
+    for (int64_t limit = agent_now() + 3 * AGENT_SECOND; inside > 0;) {
+        if (agent_now() > limit)
+            return false;
+        nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+    }
+    return true;
+}
+
+void agent_wake(void)
+{
+    int saved = errno;
+    if (atomic_exchange(&woken, 1) == 0)
+        syscall(SYS_futex, &woken, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+    errno = saved;
+}
+
+void agent_sleep(int64_t duration_ns)
+{
+    struct timespec duration = {duration_ns / AGENT_SECOND, duration_ns % AGENT_SECOND};
+    if (duration_ns > 0)
+        syscall(SYS_futex, &woken, FUTEX_WAIT_PRIVATE, 0, &duration, NULL, 0);
+    woken = 0;
+}
+
+void agent_set_recording_thread(bool is)
+{
+    recording_thread = is ? pthread_self() : 0;
+}
+
+bool agent_is_recording_thread(void)
+{
+    return pthread_equal(atomic_load_explicit(&recording_thread, memory_order_relaxed),
+                         pthread_self());
+}
+
+/* The recording stays in the child's memory: its locks may be held by threads that are not there.
+ */
+void agent_gate_forked(void)
+{
+    agent_recording *recording = atomic_exchange(&current, NULL);
+    if (recording && agent_file_is_held(&recording->file))
+        close(recording->file.fd);
+    inside = 0;
+    recording_thread = 0;
+}

@@ -1,0 +1,21 @@
+/* The session's side of agent_enter and agent_wake. */
+#ifndef JFRKIT_AGENT_SESSION_GATE_H
+#define JFRKIT_AGENT_SESSION_GATE_H
+
+#include "agent/session/engine.h"
+
+void agent_gate_open(agent_recording *recording);
+
+/* Waits for those inside to leave. False if one has not after some seconds, as when a debugger has
+ * suspended it: then nothing that it can reach may ever be freed. */
+bool agent_gate_close(void);
+
+/* Until agent_wake, at most for so long. */
+void agent_sleep(int64_t duration_ns);
+
+/* Says whether the calling thread is the recording thread from now on. */
+void agent_set_recording_thread(bool is);
+
+void agent_gate_forked(void);
+
+#endif

@@ -1,0 +1,188 @@
+#include "agent/session/jvm.h"
+
+#include "agent/recording/threads.h"
+#include "agent/session/arrival.h"
+#include "base/text.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static agent_jvm the_jvm;
+static atomic_bool connected, adopted, gone;
+
+const agent_jvm *agent_jvm_get(void)
+{
+    return adopted && !gone ? &the_jvm : NULL;
+}
+
+void agent_jvm_forget(void)
+{
+    gone = true;
+}
+
+/* The child has the JVM's memory but none of its threads. */
+void agent_jvm_forked(void)
+{
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    gone = gone || connected;
+}
+
+jfr_status agent_jvmti_check(jvmtiError code, const char *what, jfr_error *err)
+{
+    if (code == JVMTI_ERROR_NONE)
+        return JFR_OK;
+    return jfr_fail(err, JFR_UNSUPPORTED, "%s failed with JVMTI error %d", what, (int)code);
+}
+
+void agent_jvmti_free(jvmtiEnv *jvmti, void *memory)
+{
+    if (memory)
+        (*jvmti)->Deallocate(jvmti, memory);
+}
+
+/* By name, since FindClass would initialise the class, and that starts threads. */
+bool agent_jvm_is_virtual(const agent_jvm *jvm, JNIEnv *jni, jthread thread)
+{
+    if (jvm->release < 19)
+        return false;
+    jclass type = (*jni)->GetObjectClass(jni, thread);
+    char *signature = NULL;
+    (*jvm->jvmti)->GetClassSignature(jvm->jvmti, type, &signature, NULL);
+    bool is_virtual = jfr_string_is(jfr_string_of(signature), "Ljava/lang/VirtualThread;");
+    agent_jvmti_free(jvm->jvmti, signature);
+    (*jni)->DeleteLocalRef(jni, type);
+    return is_virtual;
+}
+
+static int copy_if_libjvm(struct dl_phdr_info *library, size_t size, void *path)
+{
+    (void)size;
+    if (!jfr_string_ends_with(jfr_string_of(library->dlpi_name), "/libjvm.so"))
+        return 0;
+    snprintf(path, PATH_MAX, "%s", library->dlpi_name);
+    return 1;
+}
+
+/* The handle is never closed, and so a JVM's library cannot go away under us. */
+static void *find_libjvm(void)
+{
+    static _Atomic(void *) handle;
+    char path[PATH_MAX];
+    if (!handle && dl_iterate_phdr(copy_if_libjvm, path))
+        handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    return handle;
+}
+
+static jfr_status connect_locked(JavaVM *vm, jfr_error *err)
+{
+    jvmtiEnv *jvmti;
+    if (connected)
+        return JFR_OK;
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
+        return jfr_fail(err, JFR_UNSUPPORTED, "this JVM has no JVMTI");
+    /* Without it, frames have no lines. */
+    (*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_get_line_numbers = 1});
+    JFR_TRY(agent_jvmti_check(
+        (*jvmti)->SetEventCallbacks(jvmti, &agent_callbacks, sizeof agent_callbacks),
+        "SetEventCallbacks", err));
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
+    the_jvm.vm = vm;
+    the_jvm.jvmti = jvmti;
+    connected = true;
+    return JFR_OK;
+}
+
+jfr_status agent_jvm_connect(JavaVM *vm, jfr_error *err)
+{
+    pthread_mutex_lock(&lock);
+    jfr_status status = connect_locked(vm, err);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static void read_property(const char *name, char *value, size_t size)
+{
+    char *text = NULL;
+    (*the_jvm.jvmti)->GetSystemProperty(the_jvm.jvmti, name, &text);
+    snprintf(value, size, "%s", text ? text : "");
+    agent_jvmti_free(the_jvm.jvmti, text);
+}
+
+static jfr_status adopt_locked(JavaVM *vm, jfr_error *err)
+{
+    JNIEnv *jni;
+    if (adopted)
+        return JFR_OK;
+    JFR_TRY(connect_locked(vm, err));
+    if ((*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_6) != JNI_OK)
+        return jfr_fail(err, JFR_INVALID, "this thread is not attached to the JVM");
+    jclass thread = (*jni)->FindClass(jni, "java/lang/Thread");
+    the_jvm.thread_id = thread ? (*jni)->GetFieldID(jni, thread, "tid", "J") : NULL;
+    if (!the_jvm.thread_id) {
+        (*jni)->ExceptionClear(jni);
+        return jfr_fail(err, JFR_UNSUPPORTED, "this JVM has no field java.lang.Thread.tid");
+    }
+    (*jni)->DeleteLocalRef(jni, thread);
+    char specification[16];
+    read_property("java.vm.specification.version", specification, sizeof specification);
+    read_property("java.vm.name", the_jvm.name, sizeof the_jvm.name);
+    read_property("java.vm.version", the_jvm.version, sizeof the_jvm.version);
+    const char *dot = strchr(specification, '.');
+    the_jvm.release = (int)strtol(dot ? dot + 1 : specification, NULL, 10);
+    the_jvm.library = find_libjvm();
+    adopted = true;
+    return JFR_OK;
+}
+
+jfr_status agent_jvm_adopt(JavaVM *vm, jfr_error *err)
+{
+    pthread_mutex_lock(&lock);
+    jfr_status status = adopt_locked(vm, err);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static bool has_thread_named(const char *wanted)
+{
+    DIR *tasks = opendir("/proc/self/task");
+    bool found = false;
+    for (struct dirent *task; tasks && !found && (task = readdir(tasks));) {
+        char name[AGENT_OS_NAME_BYTES];
+        found = agent_read_thread_name((pid_t)strtol(task->d_name, NULL, 10), name) &&
+                strcmp(name, wanted) == 0;
+    }
+    if (tasks)
+        closedir(tasks);
+    return found;
+}
+
+/* Before 21, JNI_GetCreatedJavaVMs also gives a JVM that is still starting (JDK-8308341). The
+ * thread for periodic tasks is its last step. Where threads have no names, only time can tell. */
+static bool has_started(JavaVM *vm)
+{
+    static _Atomic int64_t first_seen;
+    void *jni;
+    if ((*vm)->GetEnv(vm, &jni, JNI_VERSION_1_6) == JNI_OK || has_thread_named("VM Periodic Tas"))
+        return true;
+    if (!first_seen)
+        first_seen = agent_now();
+    return agent_now() - first_seen > INT64_C(5000000000);
+}
+
+JavaVM *agent_jvm_discover(void)
+{
+    void *library = connected || gone ? NULL : find_libjvm();
+    jint (*list)(JavaVM **, jsize, jsize *) =
+        library ? (jint(*)(JavaVM **, jsize, jsize *))dlsym(library, "JNI_GetCreatedJavaVMs")
+                : NULL;
+    JavaVM *vm = NULL;
+    jsize count = 0;
+    return list && list(&vm, 1, &count) == JNI_OK && count > 0 && has_started(vm) ? vm : NULL;
+}

@@ -1,0 +1,203 @@
+/* The recording thread. It alone touches the file, so a slow disk holds up nobody else. */
+#include "agent/recording/state.h"
+#include "agent/session/arrival.h"
+#include "agent/session/engines.h"
+#include "agent/session/gate.h"
+#include "agent/session/session.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define THREAD_NAME "jfrkit recorder"
+#define DRAIN_NS (AGENT_DRAIN_MS * INT64_C(1000000))
+#define NEVER INT64_MAX
+
+typedef struct {
+    agent_recording *recording;
+    JavaVM *attached_to;
+    bool shuns_jvm; /* It would not have us. */
+    int64_t began, ends_at, next_file_at;
+} recorder;
+
+static jfr_status attach(recorder *r, JavaVM *vm, jfr_error *err)
+{
+    JavaVMAttachArgs arguments = {.version = JNI_VERSION_1_6, .name = THREAD_NAME};
+    JNIEnv *jni;
+    if ((*vm)->AttachCurrentThreadAsDaemon(vm, (void **)&jni, &arguments) != JNI_OK)
+        return jfr_fail(err, JFR_UNSUPPORTED, "the JVM refuses the recording thread");
+    r->attached_to = vm;
+    JFR_TRY(agent_jvm_adopt(vm, err));
+    r->recording->jni = jni;
+    return JFR_OK;
+}
+
+static jfr_status look_for_jvm(recorder *r, jfr_error *err)
+{
+    const agent_jvm *known = agent_jvm_get();
+    JavaVM *vm = known ? known->vm : agent_jvm_discover();
+    return vm ? attach(r, vm, err) : JFR_OK;
+}
+
+static void welcome_late_jvm(recorder *r)
+{
+    jfr_error err;
+    if (r->recording->jni || r->shuns_jvm)
+        return;
+    r->shuns_jvm = look_for_jvm(r, &err) != JFR_OK;
+    if (r->shuns_jvm)
+        agent_say("%s", err.message);
+    else if (r->recording->jni)
+        agent_engines_jvm_arrived(r->recording);
+}
+
+static int64_t after(int64_t now, int64_t duration_ns)
+{
+    return duration_ns ? now + duration_ns : NEVER;
+}
+
+static jfr_status start(recorder *r, jfr_error *err)
+{
+    const agent_options *options = &r->recording->options;
+    jfr_status status = agent_engines_start(r->recording, err);
+    JFR_TRY(status == JFR_OK ? agent_recording_open(r->recording, err) : status);
+    agent_engines_open(r->recording);
+    r->began = agent_now();
+    r->ends_at = after(r->began, options->timeout_ns);
+    r->next_file_at = after(r->began, options->loop_ns);
+    return JFR_OK;
+}
+
+static void drain(agent_recording *recording)
+{
+    agent_engines_drain(recording);
+    agent_recording_tend(recording);
+}
+
+static void name_file(const recorder *r, agent_outcome *outcome)
+{
+    memcpy(outcome->file, r->recording->file.path, sizeof outcome->file);
+}
+
+static void answer_with_status(const recorder *r)
+{
+    agent_outcome outcome = {0};
+    const agent_recording *recording = r->recording;
+    char events[256];
+    agent_options_name_events(&recording->options, events, sizeof events);
+    name_file(r, &outcome);
+    jfr_error_set(&outcome.error, JFR_OK,
+                  "recording %s to %s: %" PRId64 " s, %" PRIu64 " bytes so far", events,
+                  outcome.file, (agent_now() - r->began) / AGENT_SECOND,
+                  jfr_writer_get_totals(recording->writer).written_bytes);
+    agent_session_answer(&outcome);
+}
+
+/* A failure to copy is the caller's alone: the recording goes on. */
+static void report_file(const recorder *r, const agent_options *request, uint64_t bytes,
+                        agent_outcome *outcome)
+{
+    name_file(r, outcome);
+    jfr_error_set(&outcome->error, JFR_OK, "wrote %s", outcome->file);
+    if (request && request->file[0])
+        agent_file_copy(&r->recording->file, bytes, request->file, &outcome->error);
+}
+
+static jfr_status dump(recorder *r, const agent_options *request, jfr_error *err)
+{
+    agent_outcome outcome;
+    uint64_t bytes;
+    agent_engines_end_chunk(r->recording, AGENT_CHUNK_DUMPED);
+    JFR_TRY(agent_recording_rotate(r->recording, &bytes, err));
+    report_file(r, request, bytes, &outcome);
+    agent_session_answer(&outcome);
+    return JFR_OK;
+}
+
+static jfr_status keep_file_current(recorder *r, jfr_error *err)
+{
+    agent_recording *recording = r->recording;
+    int64_t now = agent_now();
+    bool next_file = now >= r->next_file_at;
+    if (!next_file && !agent_recording_chunk_is_due(recording, now))
+        return agent_recording_flush_if_due(recording, now, err);
+    agent_engines_end_chunk(recording, AGENT_CHUNK_ROTATED);
+    if (!next_file)
+        return agent_recording_rotate(recording, NULL, err);
+    jfr_status status = agent_recording_next_file(recording, err);
+    /* From now, so that no two files get the same time in their names. */
+    r->next_file_at = agent_now() + recording->options.loop_ns;
+    return status;
+}
+
+/* Until a stop is asked for, the time is up or the file fails. */
+static jfr_status run(recorder *r, jfr_error *err)
+{
+    for (;;) {
+        agent_sleep(JFR_MIN(DRAIN_NS, r->ends_at - agent_now()));
+        const agent_options *request = agent_session_request();
+        welcome_late_jvm(r);
+        if ((request && request->action == AGENT_ACTION_STOP) || agent_now() >= r->ends_at)
+            return JFR_OK;
+        drain(r->recording);
+        if (request && request->action == AGENT_ACTION_DUMP) {
+            JFR_TRY(dump(r, request, err));
+            continue;
+        }
+        JFR_TRY(keep_file_current(r, err));
+        if (request)
+            answer_with_status(r);
+    }
+}
+
+static jfr_status finish_file(recorder *r, agent_outcome *outcome)
+{
+    drain(r->recording);
+    agent_engines_end_chunk(r->recording, AGENT_CHUNK_STOPPED);
+    JFR_TRY(agent_recording_close(r->recording, &outcome->error));
+    const agent_options *request = agent_session_request();
+    bool asked = request && request->action == AGENT_ACTION_STOP;
+    report_file(r, asked ? request : NULL, UINT64_MAX, outcome);
+    return JFR_OK;
+}
+
+static void record(recorder *r, agent_outcome *outcome)
+{
+    jfr_status status = start(r, &outcome->error);
+    if (status == JFR_OK) {
+        answer_with_status(r);
+        status = run(r, &outcome->error);
+        if (status != JFR_OK) {
+            jfr_error_prefix(&outcome->error, "the recording has ended");
+            agent_say("%s", outcome->error.message);
+            name_file(r, outcome);
+        }
+    }
+    agent_engines_stop(r->recording);
+    bool emptied = agent_gate_close();
+    if (status == JFR_OK && finish_file(r, outcome) != JFR_OK && !agent_session_request())
+        agent_say("%s", outcome->error.message);
+    if (emptied) {
+        agent_engines_release(r->recording);
+    } else {
+        agent_file_release(&r->recording->file);
+        r->recording = NULL;
+    }
+}
+
+void *agent_recorder_main(void *unused)
+{
+    recorder r = {0};
+    agent_outcome outcome = {0};
+    pthread_setname_np(pthread_self(), THREAD_NAME);
+    agent_set_recording_thread(true);
+    if (agent_recording_new(&r.recording, agent_session_request(), &outcome.error) == JFR_OK &&
+        look_for_jvm(&r, &outcome.error) == JFR_OK)
+        record(&r, &outcome);
+    if (r.recording)
+        agent_recording_free(r.recording);
+    if (r.attached_to)
+        (*r.attached_to)->DetachCurrentThread(r.attached_to);
+    agent_set_recording_thread(false);
+    agent_session_ended(&outcome);
+    return unused;
+}
