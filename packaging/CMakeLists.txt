@@ -6,3 +6,5 @@ endif()
 
 include(Install.cmake)
 include(Packages.cmake)
+
+jfrkit_python_test(library_test tests/library_test.py)

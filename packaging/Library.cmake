@@ -6,10 +6,8 @@ set(export_list ${CMAKE_CURRENT_SOURCE_DIR}/libjfrkit.map)
 set(abi_version 0)
 
 foreach(folder ${library_folders})
-  if(TARGET jfrkit_${folder})
   list(APPEND objects $<TARGET_OBJECTS:jfrkit_${folder}>)
   list(APPEND parts jfrkit_${folder})
-  endif()
   list(APPEND include_folders ${PROJECT_SOURCE_DIR}/${folder}/include)
 endforeach()
 

@@ -1,0 +1,24 @@
+add_library(jfrkit_fuzz_support STATIC digest.c files.c)
+target_link_libraries(jfrkit_fuzz_support PUBLIC jfrkit_convert)
+add_library(jfrkit_fuzz_replay OBJECT replay.c)
+target_link_libraries(jfrkit_fuzz_replay PRIVATE jfrkit_fuzz_support)
+add_custom_target(fuzzers)
+
+# fuzz_target(NAME SOURCE LINK...): with JFRKIT_FUZZ a libFuzzer program, and otherwise a test that
+# replays the seeds and the findings that are kept in corpus/NAME/.
+function(fuzz_target name source)
+  add_executable(${name}_fuzz ${source})
+  target_link_libraries(${name}_fuzz PRIVATE jfrkit_fuzz_support ${ARGN})
+  set_target_properties(${name}_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  if(JFRKIT_FUZZ)
+    target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers ${name}_fuzz)
+  else()
+    target_link_libraries(${name}_fuzz PRIVATE jfrkit_fuzz_replay)
+    file(GLOB inputs CONFIGURE_DEPENDS corpus/${name}/*)
+    jfrkit_command_test(${name}_replay COMMAND ${name}_fuzz ${inputs} TIMEOUT 60)
+  endif()
+endfunction()
+
+fuzz_target(reader reader_fuzz.c)
+fuzz_target(containers containers_fuzz.c)

@@ -1,0 +1,159 @@
+/* Every part of the reader's API on any bytes. Its fast ways must agree with its plain ones. */
+#include "base/macros.h"
+#include "fuzz/digest.h"
+#include "fuzz/target.h"
+
+#include <string.h>
+
+enum {
+    MAX_ELEMENTS = 256,
+    ROWS_AT_ONCE = 5,
+};
+
+static void read_annotation(const jfr_annotation *annotation)
+{
+    const char *key;
+    for (size_t at = 0; (key = jfr_annotation_key(annotation, at)); at++)
+        REQUIRE(jfr_annotation_value(annotation, key));
+}
+
+static void read_type(const jfr_schema *schema, const jfr_type *type)
+{
+    REQUIRE(jfr_schema_find_type(schema, jfr_type_name(type)));
+    for (size_t at = 0; jfr_type_annotation(type, at); at++)
+        read_annotation(jfr_type_annotation(type, at));
+    for (size_t index = 0; index < jfr_type_field_count(type); index++) {
+        const jfr_field *field = jfr_type_field(type, index);
+        REQUIRE(jfr_type_find_field(type, jfr_field_name(field)) && jfr_field_type(field));
+        for (size_t at = 0; jfr_field_annotation(field, at); at++)
+            read_annotation(jfr_field_annotation(field, at));
+    }
+    for (size_t index = 0; index < jfr_type_setting_count(type); index++)
+        REQUIRE(jfr_field_name(jfr_type_setting(type, index)));
+}
+
+static size_t first_fields(const jfr_type *type, const jfr_field *fields[JFR_ROW_COLUMNS])
+{
+    size_t count = JFR_MIN(jfr_type_field_count(type), JFR_ROW_COLUMNS);
+    for (size_t at = 0; at < count; at++)
+        fields[at] = jfr_type_field(type, at);
+    return count;
+}
+
+/* Unless the chunk is damaged: then the two ways may stop at different places. */
+static void require_column(jfr_value object, const jfr_field *field, int64_t column)
+{
+    jfr_kind kind = jfr_type_kind(jfr_field_type(field));
+    jfr_value value = jfr_value_field(object, field);
+    int64_t expected = column;
+    if (jfr_field_is_array(field))
+        expected = 0;
+    else if (jfr_field_is_constant(field))
+        expected = (int64_t)jfr_value_field_id(object, field);
+    else if (kind >= JFR_KIND_BOOLEAN && kind <= JFR_KIND_LONG)
+        expected = jfr_value_long(value);
+    jfr_value_ns(value);
+    REQUIRE(column == expected || jfr_chunk_damage(object.chunk, NULL) != JFR_OK);
+}
+
+static void compare_columns(jfr_value array)
+{
+    if (array.kind != JFR_KIND_ARRAY || jfr_value_count(array) > MAX_ELEMENTS)
+        return;
+    int64_t numbers[JFR_ROW_COLUMNS][MAX_ELEMENTS], *columns[JFR_ROW_COLUMNS];
+    const jfr_field *fields[JFR_ROW_COLUMNS];
+    size_t count = first_fields(array.type, fields);
+    for (size_t at = 0; at < count; at++)
+        columns[at] = numbers[at];
+    if (!jfr_value_columns(array, fields, count, columns))
+        return;
+    jfr_value element;
+    jfr_items items = jfr_value_items(array);
+    for (size_t index = 0; jfr_items_next(&items, &element); index++) {
+        for (size_t at = 0; at < count && element.type == array.type; at++)
+            require_column(element, fields[at], numbers[at][index]);
+    }
+}
+
+static void read_pool(const jfr_pool *pool)
+{
+    for (size_t index = 0; pool && index < jfr_pool_count(pool); index++) {
+        REQUIRE(jfr_pool_find(pool, jfr_pool_id(pool, index)) == index);
+        size_t size;
+        jfr_pool_entry_bytes(pool, index, &size);
+        REQUIRE(size <= jfr_pool_stored_bytes(pool));
+        jfr_value field;
+        jfr_items fields = jfr_value_items(jfr_pool_value(pool, index));
+        while (jfr_items_next(&fields, &field))
+            compare_columns(field);
+    }
+}
+
+static void compare_row(const jfr_chunk *chunk, const jfr_row *row)
+{
+    jfr_event event;
+    REQUIRE(jfr_chunk_event_at(chunk, row->offset_bytes, &event));
+    REQUIRE(jfr_type_index(event.type) == row->tag);
+    jfr_event_start_ns(&event);
+    const jfr_field *fields[JFR_ROW_COLUMNS];
+    size_t count = first_fields(event.type, fields);
+    for (size_t at = 0; at < count; at++)
+        require_column(event.value, fields[at], row->columns[at]);
+}
+
+static void compare_rows(const jfr_chunk *chunk, const jfr_query *query)
+{
+    size_t row_count = 0, event_count = 0;
+    jfr_row rows[ROWS_AT_ONCE];
+    jfr_events events = jfr_chunk_events(chunk);
+    for (size_t count; (count = jfr_events_next_rows(&events, query, rows, ROWS_AT_ONCE)) > 0;) {
+        for (size_t at = 0; at < count; at++)
+            compare_row(chunk, &rows[at]);
+        row_count += count;
+    }
+    jfr_event event;
+    for (events = jfr_chunk_events(chunk); jfr_events_next(&events, &event);)
+        event_count++;
+    REQUIRE(row_count == event_count || jfr_chunk_damage(chunk, NULL) != JFR_OK);
+}
+
+static void read_chunk(const jfr_chunk *chunk)
+{
+    const jfr_schema *schema = jfr_chunk_schema(chunk);
+    jfr_query *query;
+    REQUIRE(jfr_query_new(&query, schema, NULL) == JFR_OK);
+    for (size_t index = 0; index < jfr_schema_type_count(schema); index++) {
+        const jfr_type *type = jfr_schema_type(schema, index);
+        read_type(schema, type);
+        read_pool(jfr_chunk_pool(chunk, type));
+        const jfr_field *fields[JFR_ROW_COLUMNS];
+        size_t count = first_fields(type, fields);
+        if (jfr_type_is_event(type))
+            REQUIRE(jfr_query_select(query, type, (uint32_t)index, fields, count, NULL) == JFR_OK);
+    }
+    compare_rows(chunk, query);
+    jfr_query_free(query);
+
+    size_t size;
+    jfr_chunk_bytes(chunk, &size);
+    jfr_record_totals totals = jfr_chunk_count_records(chunk, NULL, NULL);
+    REQUIRE(totals.metadata_bytes + totals.checkpoint_bytes + totals.undeclared_bytes <= size);
+    REQUIRE(jfr_chunk_get_info(chunk)->ticks_per_second > 0);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    digest_of_memory(data, size);
+
+    jfr_reader_opts opts = FUZZ_READER_OPTS;
+    opts.flags = JFR_READER_DEFER_LOAD;
+    jfr_reader *reader;
+    REQUIRE(jfr_reader_open_memory(&reader, data, size, &opts, NULL) == JFR_OK);
+    for (jfr_chunk *chunk; jfr_reader_next(reader, &chunk, NULL) != JFR_END;) {
+        if (chunk && jfr_chunk_load(chunk, NULL) == JFR_OK)
+            read_chunk(chunk);
+        jfr_chunk_free(chunk);
+    }
+    jfr_reader_close(reader);
+    return 0;
+}
