@@ -1,0 +1,122 @@
+import { NameTable, threadGroupOf } from "./names.js";
+import { findParts, openPart } from "./parts.js";
+/** @import { Cursor } from "./cursor.js" */
+
+/**
+ * @typedef {{ name: number, label: string, group: string }} Thread
+ * @typedef {Awaited<ReturnType<typeof readHead>>} Head
+ * @typedef {ReturnType<typeof readSeries>} Series
+ */
+
+const MIN_WIDTH_STEPS_PER_PERCENT = 1e6;
+export const NS_PER_MS = 1e6;
+
+/** @param {Cursor} from */
+function readSettings(from) {
+  const flags = from.unsigned();
+  const has = (/** @type {number} */ bit) => ((flags >> bit) & 1) === 1;
+  return {
+    total: has(0),
+    threads: has(1),
+    noSuffix: has(2),
+    reverse: has(3),
+    inverted: has(4),
+    heatmap: has(5),
+    diff: has(6),
+    normalize: has(7),
+    minWidthPercent: from.unsigned() / MIN_WIDTH_STEPS_PER_PERCENT,
+    firstKind: from.text(),
+    title: from.text() || "Flame graph",
+    highlight: from.text(),
+  };
+}
+
+/** @param {Cursor} from */
+function readRecording(from) {
+  const ms = () => from.signed() / NS_PER_MS;
+  return {
+    startMs: ms(),
+    endMs: ms(),
+    bucketMs: ms(),
+    originMs: ms(),
+    processes: from.list(() => ({
+      pid: from.signed(),
+      jvmStartMs: from.signed(),
+      name: from.text(),
+      version: from.text(),
+      startMs: ms(),
+      endMs: ms(),
+    })),
+    pauses: from.list(() => ({ afterOriginMs: ms(), durationMs: ms() })),
+    remarks: from.list(() => from.text()),
+    findings: from.text(),
+  };
+}
+
+/**
+ * Entries that are each led by the distance of their number from the last.
+ * @template T
+ * @param {Cursor} from
+ * @param {T} zeroth
+ * @param {() => T} readEntry
+ */
+function readNumbered(from, zeroth, readEntry) {
+  const entries = new Map([[0, zeroth]]);
+  for (let number = 0, gap = from.unsigned(); gap !== 0; gap = from.unsigned()) {
+    number += gap;
+    entries.set(number, readEntry());
+  }
+  return entries;
+}
+
+/** @param {Cursor} from */
+function readTables(from) {
+  const names = new NameTable();
+  const texts = ["", ...from.list(() => from.text())];
+  const text = () => texts[from.unsigned()];
+  const siteNames = readNumbered(from, names.add(""), () => {
+    const [owner, method, line, bci] = [text(), text(), from.signed(), from.signed()];
+    return names.add(
+      `${owner && `${owner}.`}${method}${line ? `:${line}` : ""}${bci ? `@${bci}` : ""}`,
+    );
+  });
+  /** @type {(label: string, group: string) => Thread} */
+  const thread = (label, group) => {
+    const name = names.add(label);
+    return { name, label: names.texts[name], group };
+  };
+  const storedThreads = readNumbered(from, thread("[no thread]", "[no thread]"), () => {
+    const [name, id] = [text(), from.signed(), from.signed(), from.signed()];
+    return thread(`[${name && `${name} `}tid=${id}]`, threadGroupOf(name));
+  });
+  const threadIndexes = new Map([...storedThreads.keys()].map((number, index) => [number, index]));
+  return { names, siteNames, threads: [...storedThreads.values()], threadIndexes };
+}
+
+/**
+ * @param {Cursor} from
+ * @param {Element[]} unclaimedParts
+ */
+function readSeries(from, unclaimedParts) {
+  return {
+    kind: from.text(),
+    unit: from.text(),
+    source: from.text(),
+    period: from.signed(),
+    events: from.signed(),
+    truncated: from.signed(),
+    parts: from.list(() => unclaimedParts.shift()),
+  };
+}
+
+/** Reads the page's first part, which describes the others. docs/page.md has the format. */
+export async function readHead() {
+  const parts = findParts();
+  const from = await openPart(parts.shift());
+  return {
+    settings: readSettings(from),
+    ...readRecording(from),
+    ...readTables(from),
+    series: from.list(() => readSeries(from, parts)),
+  };
+}

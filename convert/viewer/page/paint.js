@@ -1,0 +1,157 @@
+import { changeColor, frameColor, matchColor } from "./colors.js";
+import { ROW_HEIGHT } from "./layout.js";
+import { withoutPackage } from "./names.js";
+import { isDark, styleValue } from "./theme.js";
+/** @import { Box } from "./box.js" */
+/** @import { Cell, Scene } from "./layout.js" */
+
+const LABEL_PADDING = 4;
+const NARROWEST_LABEL = 24;
+/** @type {Map<string, number>} Measuring whole labels would be most of a paint's time. */
+const LETTER_WIDTHS = new Map();
+
+/**
+ * As much of the text as fits.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} text
+ * @param {number} room
+ */
+function fittingStart(context, text, room) {
+  let length = 0;
+  for (const letter of text) {
+    let width = LETTER_WIDTHS.get(letter);
+    if (width === undefined) LETTER_WIDTHS.set(letter, (width = context.measureText(letter).width));
+    room -= width;
+    if (room < 0) break;
+    length += letter.length;
+  }
+  return text.slice(0, length);
+}
+
+/**
+ * The package goes first, since the class and method say more.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} name
+ * @param {number} room
+ */
+function labelFor(context, name, room) {
+  if (fittingStart(context, name, room) === name) return name;
+  const short = withoutPackage(name);
+  return fittingStart(context, short, room) === short
+    ? short
+    : `${fittingStart(context, short, room - 9)}…`;
+}
+
+/** Draws the rows of one scene. */
+export class Painter {
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Scene} scene
+   */
+  constructor(context, scene) {
+    this.context = context;
+    this.scene = scene;
+    this.dark = isDark();
+    this.textColor = styleValue("label");
+    this.matchColor = matchColor();
+    this.density = context.getTransform().a;
+    context.font = `12px ${styleValue("font")}`;
+    context.textBaseline = "middle";
+  }
+
+  /**
+   * @param {Cell[]} row
+   * @param {number} y
+   */
+  paintRow(row, y) {
+    for (const cell of row) this.#paintCell(cell, y);
+    this.context.globalAlpha = 1;
+  }
+
+  /**
+   * @param {Cell} cell
+   * @param {number} y
+   * @param {number} thickness
+   */
+  outline({ x, width }, y, thickness) {
+    const { context } = this;
+    context.strokeStyle = styleValue("text");
+    context.lineWidth = thickness;
+    const [left, right] = [this.#snap(x), this.#snap(x + width)];
+    const inner = Math.max(right - left - thickness, 1);
+    context.strokeRect(
+      left + thickness / 2,
+      this.#snap(y) + thickness / 2,
+      inner,
+      ROW_HEIGHT - 1 - thickness,
+    );
+  }
+
+  /** @param {number} position */
+  #snap(position) {
+    return Math.round(position * this.density) / this.density;
+  }
+
+  /** @param {Box} box */
+  #colorOf({ name, type, value, base }) {
+    const { weighed } = this.scene.tree;
+    if (!weighed.isComparison) return frameColor(weighed.names, name, type, this.dark);
+    return changeColor(
+      weighed.changeOf(value, base) / Math.max(value, base * weighed.baseScale),
+      this.dark,
+    );
+  }
+
+  /**
+   * A run also counts if a match is somewhere beyond it, which shows where to zoom.
+   * @param {Cell} cell
+   */
+  #isMatch({ box, run }) {
+    const { matches, tree } = this.scene;
+    if (!matches) return false;
+    if (!run) return matches.mask[box.name] === 1;
+    const isInside =
+      box.parent !== null && box.parent.path().some(({ name }) => matches.mask[name]);
+    return run.some(
+      (each) => matches.mask[each.name] || (!isInside && tree.walk.matchedWidth(each, matches) > 0),
+    );
+  }
+
+  /**
+   * @param {Cell} cell
+   * @param {number} y
+   */
+  #paintCell(cell, y) {
+    const { context, scene } = this;
+    const { box, run } = cell;
+    const { names, isComparison } = scene.tree.weighed;
+    const isMatch = this.#isMatch(cell);
+    const left = this.#snap(cell.x);
+    const span = this.#snap(cell.x + cell.width) - left;
+    if (span === 0 && !isMatch) return;
+
+    const isFaded =
+      box.depth < scene.focus.depth ||
+      (!isMatch && scene.matches !== null && scene.matches.allWidth > 0);
+    context.globalAlpha = isMatch ? 1 : (isFaded ? 0.45 : 1) * (run ? 0.55 : 1);
+    context.fillStyle = isMatch && !isComparison ? this.matchColor : this.#colorOf(box);
+    const gap = span >= 3 ? 1 / Math.ceil(this.density) : 0;
+    context.fillRect(
+      left,
+      this.#snap(y),
+      Math.max(span - gap, 1 / this.density),
+      this.#snap(ROW_HEIGHT - 1),
+    );
+    if (run || span < NARROWEST_LABEL) return;
+
+    const room = span - 2 * LABEL_PADDING;
+    context.globalAlpha = isFaded && !isMatch ? 0.7 : 1;
+    context.fillStyle = this.textColor;
+    context.fillText(
+      labelFor(context, names[box.name], room),
+      left + LABEL_PADDING,
+      y + ROW_HEIGHT / 2,
+      room + 2,
+    );
+  }
+}

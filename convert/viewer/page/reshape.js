@@ -1,0 +1,114 @@
+import { CLASS_FLAG, FrameType, Trie } from "./trie.js";
+/** @import { Thread } from "./head.js" */
+/** @import { Stacks } from "./stacks.js" */
+/** @import { Shape } from "./trie.js" */
+
+/**
+ * Renumbers a tree in which parents come before their children into depth-first order.
+ * @param {Shape} shape
+ * @returns {Shape}
+ */
+function inDepthFirstOrder({ trie, leaves }) {
+  const sizes = new Int32Array(trie.count).fill(1);
+  for (let node = trie.count - 1; node > 0; node--) sizes[trie.parent[node]] += sizes[node];
+  const ordered = new Trie(trie.count);
+  const places = new Int32Array(trie.count);
+  // A node's end grows as its children are placed.
+  ordered.end[0] = 1;
+  for (let node = 1; node < trie.count; node++) {
+    const parent = places[trie.parent[node]];
+    ordered.count = ordered.end[parent];
+    ordered.end[parent] += sizes[node];
+    places[node] = ordered.add(parent, trie.name[node], trie.type[node]);
+  }
+  ordered.count = trie.count;
+  return { trie: ordered, leaves: leaves.map((leaf) => places[leaf]) };
+}
+
+/**
+ * Calls `visit` for each thread with the nodes that its stacks pass through, parents first.
+ * @param {Stacks} stacks
+ * @param {number[][]} samplesByThread
+ * @param {(thread: number, nodes: number[]) => void} visit
+ */
+function forEachThread({ trie, leaves }, samplesByThread, visit) {
+  const visitor = new Int32Array(trie.count).fill(-1);
+  samplesByThread.forEach((samples, thread) => {
+    /** @type {number[]} */
+    const nodes = [];
+    visitor[0] = thread;
+    for (const sample of samples) {
+      const first = nodes.length;
+      for (let node = leaves[sample]; visitor[node] !== thread; node = trie.parent[node]) {
+        visitor[node] = thread;
+        nodes.push(node);
+      }
+      for (let low = first, high = nodes.length - 1; low < high; low++, high--) {
+        [nodes[low], nodes[high]] = [nodes[high], nodes[low]];
+      }
+    }
+    if (samples.length > 0) visit(thread, nodes);
+  });
+}
+
+/**
+ * Puts each stack under a frame for its thread.
+ * @param {Stacks} stacks
+ * @param {Thread[]} threads
+ */
+export function splitByThread(stacks, threads) {
+  const samplesByThread = threads.map(() => /** @type {number[]} */ ([]));
+  stacks.thread.forEach((thread, sample) => samplesByThread[thread].push(sample));
+  let capacity = 1;
+  forEachThread(stacks, samplesByThread, (_, nodes) => (capacity += 1 + nodes.length));
+
+  const { name, type, parent, count } = stacks.trie;
+  const trie = new Trie(capacity);
+  const leaves = new Int32Array(stacks.size);
+  const copies = new Int32Array(count);
+  forEachThread(stacks, samplesByThread, (thread, nodes) => {
+    copies[0] = thread === 0 ? 0 : trie.add(0, threads[thread].name, FrameType.PLAIN);
+    for (const node of nodes) copies[node] = trie.add(copies[parent[node]], name[node], type[node]);
+    for (const sample of samplesByThread[thread]) leaves[sample] = copies[stacks.leaves[sample]];
+  });
+  return inDepthFirstOrder({ trie, leaves });
+}
+
+/**
+ * Cuts every loop out of every stack: a, b, c, a, d becomes a, d.
+ * @param {Shape} shape
+ * @param {number} nameCount
+ */
+export function foldRecursion({ trie: source, leaves }, nameCount) {
+  const trie = new Trie(source.count);
+  const copies = new Int32Array(source.count);
+  const depths = new Int32Array(source.count);
+  // The folded stack of the current node, and where in it each name was last put.
+  const path = [0];
+  const depthOfName = new Int32Array(nameCount);
+  /** Four numbers for each open node that changed those two, to undo it with. @type {number[]} */
+  const undo = [];
+  let undoSize = 0;
+  for (let node = 1; node < source.count; node++) {
+    for (; undoSize > 0 && source.end[undo[undoSize - 4]] <= node; undoSize -= 4) {
+      path[undo[undoSize - 3]] = undo[undoSize - 2];
+      depthOfName[source.name[undo[undoSize - 4]]] = undo[undoSize - 1];
+    }
+    const name = source.name[node];
+    const parent = copies[source.parent[node]];
+    const known = depthOfName[name];
+    const isClass = (source.type[node] & CLASS_FLAG) !== 0;
+    if (!isClass && known <= depths[parent] && trie.name[path[known]] === name) {
+      copies[node] = path[known];
+      continue;
+    }
+    const depth = depths[parent] + 1;
+    undo[undoSize++] = node;
+    undo[undoSize++] = depth;
+    undo[undoSize++] = path[depth] ?? 0;
+    undo[undoSize++] = known;
+    path[depth] = copies[node] = trie.add(parent, name, source.type[node]);
+    depthOfName[name] = depths[copies[node]] = depth;
+  }
+  return inDepthFirstOrder({ trie, leaves: leaves.map((leaf) => copies[leaf]) });
+}

@@ -1,0 +1,143 @@
+import { Cursor } from "./cursor.js";
+import { openPart } from "./parts.js";
+import { CLASS_FLAG, Trie, TYPE_MASK } from "./trie.js";
+/** @import { Head, Series } from "./head.js" */
+
+/** One kind's samples, in columns, with their stacks. */
+export class Stacks {
+  /**
+   * @param {number} nodeCapacity
+   * @param {number} size The number of samples.
+   * @param {boolean} hasTimes
+   */
+  constructor(nodeCapacity, size, hasTimes) {
+    this.trie = new Trie(nodeCapacity);
+    this.size = size;
+    this.leaves = new Int32Array(size);
+    this.isNew = new Uint8Array(size);
+    this.thread = new Int32Array(size);
+    /** After the head's origin, or NaN. */
+    this.timeMs = new Float64Array(hasTimes ? size : 0);
+    this.count = new Float64Array(size);
+    this.total = new Float64Array(size);
+    this.hasNegatives = false;
+    /** The frame types that occur, and CLASS_FLAG if a class does. @type {number[]} */
+    this.types = [];
+  }
+}
+
+/**
+ * @param {Cursor} from
+ * @param {Head} head
+ */
+function splitBlock(from, head) {
+  const [stackCount, frameCount, sampleCount] = [from.unsigned(), from.unsigned(), from.unsigned()];
+  const frames = [0, ...from.list(() => from.unsigned())];
+  return {
+    stackCount,
+    frameCount,
+    sampleCount,
+    nameOfLabel: Int32Array.from(frames.map((frame) => head.siteNames.get(frame >>> 3) ?? 0)),
+    typeOfLabel: Uint8Array.from(frames.map((frame) => frame & TYPE_MASK)),
+    classNodeOfLabel: new Int32Array(frames.length),
+    shapes: new Cursor(from.block()),
+    labels: new Cursor(from.block()),
+    samples: new Cursor(from.block()),
+  };
+}
+
+/** @typedef {ReturnType<typeof splitBlock>} Block */
+
+/**
+ * Ends the subtrees of a node and of those above it, and returns the next one up.
+ * @param {Trie} trie
+ * @param {number} node
+ * @param {number} levels
+ */
+function closeNodes(trie, node, levels) {
+  for (; levels > 0 && node !== 0; levels--) {
+    trie.end[node] = trie.count;
+    node = trie.parent[node];
+  }
+  return node;
+}
+
+/**
+ * Reads the samples of the stack that ends at `node`, and returns the next sample's index.
+ * @param {Stacks} stacks
+ * @param {Block} block
+ * @param {Head} head
+ * @param {number} node
+ * @param {number} index
+ */
+function readSamples(stacks, block, head, node, index) {
+  const { samples, classNodeOfLabel } = block;
+  let bucket = 0;
+  for (let left = block.shapes.unsigned(); left > 0; left--, index++) {
+    stacks.isNew[index] = samples.unsigned() === 0 ? 0 : 1;
+    stacks.thread[index] = head.threadIndexes.get(samples.unsigned()) ?? 0;
+    const label = samples.unsigned();
+    if (label !== 0 && classNodeOfLabel[label] <= node) {
+      const type = block.typeOfLabel[label] | CLASS_FLAG;
+      classNodeOfLabel[label] = stacks.trie.add(node, block.nameOfLabel[label], type);
+    }
+    stacks.leaves[index] = label === 0 ? node : classNodeOfLabel[label];
+    if (head.bucketMs > 0) {
+      bucket += samples.signed();
+      stacks.timeMs[index] = bucket === 0 ? NaN : (bucket - 1) * head.bucketMs;
+    }
+    const count = samples.signed();
+    const total = samples.signed();
+    if (count < 0 || total < 0) stacks.hasNegatives = true;
+    stacks.count[index] = Math.max(count, 0);
+    stacks.total[index] = Math.max(total, 0);
+  }
+  return index;
+}
+
+/**
+ * @param {Stacks} stacks
+ * @param {Block} block
+ * @param {Head} head
+ * @param {number} index That of the block's first sample.
+ */
+function readBlock(stacks, block, head, index) {
+  const { trie } = stacks;
+  const { shapes, labels, nameOfLabel, typeOfLabel } = block;
+  let node = 0;
+  for (let left = block.stackCount; left > 0; left--) {
+    node = closeNodes(trie, node, shapes.unsigned());
+    for (let added = shapes.unsigned(); added > 0; added--) {
+      const label = labels.unsigned();
+      node = trie.add(node, nameOfLabel[label], typeOfLabel[label]);
+    }
+    index = readSamples(stacks, block, head, node, index);
+  }
+  closeNodes(trie, node, trie.count);
+  return index;
+}
+
+/** @param {Block} block One that has been read. */
+function typesIn({ typeOfLabel, classNodeOfLabel }) {
+  const types = typeOfLabel.map((type, label) => (classNodeOfLabel[label] > 0 ? CLASS_FLAG : type));
+  return [...new Set(types.subarray(1))];
+}
+
+/**
+ * @param {Head} head
+ * @param {Series} series
+ */
+export async function loadStacks(head, series) {
+  const blocks = await Promise.all(
+    series.parts.map(async (part) => splitBlock(await openPart(part), head)),
+  );
+  const frameCount = blocks.reduce((sum, block) => sum + block.frameCount, 0);
+  const sampleCount = blocks.reduce((sum, block) => sum + block.sampleCount, 0);
+  // Each sample may add a node for its class.
+  const stacks = new Stacks(1 + frameCount + sampleCount, sampleCount, head.bucketMs > 0);
+  let index = 0;
+  for (const block of blocks) index = readBlock(stacks, block, head, index);
+  stacks.trie.end[0] = stacks.trie.count;
+  stacks.types = [...new Set(blocks.flatMap(typesIn))].sort();
+  return stacks;
+}

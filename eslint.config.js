@@ -1,0 +1,38 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  js.configs.recommended,
+  {
+    rules: {
+      eqeqeq: "error",
+      "max-lines-per-function": ["error", 60],
+      "no-shadow": "error",
+      "no-unused-vars": ["error", { argsIgnorePattern: "^_" }],
+      "no-var": "error",
+      "prefer-const": "error",
+    },
+  },
+  {
+    files: ["convert/viewer/page/*.js"],
+    languageOptions: { globals: globals.browser },
+    rules: {
+      // Names come from recordings, so nothing may be parsed as markup.
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property })),
+      ],
+      // embed.cmake joins the modules by dropping `import` and `export`.
+      "no-restricted-syntax": [
+        "error",
+        "ExportDefaultDeclaration",
+        "ExportSpecifier",
+        "ImportNamespaceSpecifier",
+      ],
+    },
+  },
+  {
+    files: ["convert/viewer/tests/*.js", "bench/*.js"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
+];
