@@ -14,3 +14,5 @@ target_include_directories(jfrkit_page_template PRIVATE ${PROJECT_SOURCE_DIR}/re
 target_sources(jfrkit_convert PRIVATE parts.c payload.c read_blocks.c read_head.c read_html.c
                write_blocks.c write_head.c write_html.c $<TARGET_OBJECTS:jfrkit_page_template>)
 target_link_libraries(jfrkit_convert PUBLIC deps::deflate)
+
+jfrkit_unit_test(page_payload_test SOURCES tests/payload_test.c LINK jfrkit_convert)

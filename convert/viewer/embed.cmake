@@ -1,7 +1,8 @@
-# Puts the page together and writes it as a C array: cmake -DPAGE=folder -DOUTPUT=file -P embed.cmake
+# Puts the page together, as a C array: cmake -DPAGE=folder -DOUTPUT=file -P embed.cmake
 #
 # The scripts are ES modules, joined into one by dropping `import` and `export`. So an import names
 # its file as "./name.js" and renames nothing, and no two files declare the same top-level name.
+cmake_minimum_required(VERSION 3.22)
 
 function(read_without_comments file result)
   file(READ ${PAGE}/${file} text)
@@ -31,7 +32,10 @@ endfunction()
 
 add_module(main.js)
 get_property(script GLOBAL PROPERTY script)
-read_without_comments(page.css style)
+foreach(sheet elements bars views floating narrow)
+  read_without_comments(${sheet}.css rules)
+  string(APPEND style "${rules}")
+endforeach()
 file(READ ${PAGE}/page.html page)
 string(REPLACE "{{style}}" "${style}" page "${page}")
 string(REPLACE "{{script}}" "${script}" page "${page}")

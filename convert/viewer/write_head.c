@@ -36,8 +36,7 @@ static void put_recording(jfr_buffer *out, const page_writer *page)
     put_signed(out, model->bucket_ns);
     put_signed(out, page->origin_ns);
     jfr_buffer_put_varint(out, model->processes.count);
-    for (size_t index = 0; index < model->processes.count; index++) {
-        const profile_process *process = &model->processes.items[index];
+    JFR_VEC_FOR_EACH (process, &model->processes) {
         put_signed(out, process->jvm.pid);
         put_signed(out, process->jvm.start_ms);
         put_text(out, jfr_string_of(process->jvm.name));
@@ -46,14 +45,13 @@ static void put_recording(jfr_buffer *out, const page_writer *page)
         put_signed(out, process->end_ns);
     }
     jfr_buffer_put_varint(out, model->gc_pauses.count);
-    for (size_t index = 0; index < model->gc_pauses.count; index++) {
-        const profile_pause *pause = &model->gc_pauses.items[index];
+    JFR_VEC_FOR_EACH (pause, &model->gc_pauses) {
         put_signed(out, (int64_t)((uint64_t)pause->start_ns - (uint64_t)page->origin_ns));
         put_signed(out, pause->duration_ns);
     }
     jfr_buffer_put_varint(out, model->remarks.count);
-    for (size_t index = 0; index < model->remarks.count; index++)
-        put_text(out, profile_string_at(model, model->remarks.items[index]));
+    JFR_VEC_FOR_EACH (remark, &model->remarks)
+        put_text(out, profile_string_at(model, *remark));
     put_text(out, jfr_buffer_string(&model->leak_findings));
 }
 
@@ -138,8 +136,8 @@ static void put_series(jfr_buffer *out, const page_writer *page)
         if (page->blocks[kind].count == 0)
             continue;
         int64_t events = 0;
-        for (size_t index = 0; index < series->samples.count; index++)
-            events = add_clamped(events, series->samples.items[index].count);
+        JFR_VEC_FOR_EACH (sample, &series->samples)
+            events = add_clamped(events, sample->count);
         put_text(out, jfr_string_of(stored_kind_name(kind)));
         put_text(out, jfr_string_of(stored_unit_name(series->unit)));
         put_text(out, profile_string_at(page->model, series->source));

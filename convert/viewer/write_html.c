@@ -6,8 +6,8 @@ static int64_t earliest_time(const profile *model)
     int64_t earliest = 0;
     for (profile_kind kind = 0; model->bucket_ns > 0 && kind < KIND_COUNT; kind++) {
         const profile_series *series = &model->series[kind];
-        for (size_t index = 0; index < series->samples.count; index++) {
-            int64_t time_ns = series->samples.items[index].key.time_ns;
+        JFR_VEC_FOR_EACH (sample, &series->samples) {
+            int64_t time_ns = sample->key.time_ns;
             if (time_ns != 0 && (earliest == 0 || time_ns < earliest))
                 earliest = time_ns;
         }

@@ -13,6 +13,7 @@ import { Painter } from "./paint.js";
 
 /** Rows of context to keep in view before a box that is scrolled to. */
 const CONTEXT_ROWS = 2;
+const RIGHT_MARGIN = 12;
 
 /** A flame graph or icicle on a canvas as large as its window, which scrolls over the rows. */
 export class Graph {
@@ -115,12 +116,18 @@ export class Graph {
     this.listener.menu(this, left + cell.x, top + this.#yOf(cell.box.depth) + ROW_HEIGHT);
   }
 
+  /** The margin on the right is the same with a scroll bar and without. */
+  #usableWidth() {
+    const { clientWidth, offsetWidth } = this.element;
+    return Math.max(0, Math.min(clientWidth, offsetWidth - RIGHT_MARGIN));
+  }
+
   #isResized() {
-    return this.element.clientWidth !== this.#width || this.element.clientHeight !== this.#height;
+    return this.#usableWidth() !== this.#width || this.element.clientHeight !== this.#height;
   }
 
   #arrange() {
-    this.#width = this.element.clientWidth;
+    this.#width = this.#usableWidth();
     this.#height = this.element.clientHeight;
     if (!this.scene || this.#width === 0) return;
     this.#rows = layOut(this.scene, this.#width);

@@ -14,7 +14,6 @@ import { swatch } from "./tooltip.js";
 /** @import { Stacks } from "./stacks.js" */
 /** @import { Store } from "./store.js" */
 /** @import { Tooltip } from "./tooltip.js" */
-/** @import { TimeRange } from "./weights.js" */
 
 /**
  * @param {Head} head

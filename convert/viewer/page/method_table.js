@@ -20,14 +20,14 @@ const NUMBER_COLUMNS = [
   { key: "self", title: "Self", isChange: false, of: (method) => method.self },
   {
     key: "selfChange",
-    title: "Self change",
+    title: "Δ Self",
     isChange: true,
     of: (it, weighed) => weighed.changeOf(it.self, it.baseSelf),
   },
   { key: "total", title: "Total", isChange: false, of: (method) => method.total },
   {
     key: "totalChange",
-    title: "Total change",
+    title: "Δ Total",
     isChange: true,
     of: (it, weighed) => weighed.changeOf(it.total, it.baseTotal),
   },

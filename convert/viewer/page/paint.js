@@ -7,6 +7,8 @@ import { isDark, styleValue } from "./theme.js";
 
 const LABEL_PADDING = 4;
 const NARROWEST_LABEL = 24;
+const ELLIPSIS_WIDTH = 9;
+const FEWEST_LETTERS = 3;
 /** @type {Map<string, number>} Measuring whole labels would be most of a paint's time. */
 const LETTER_WIDTHS = new Map();
 
@@ -37,9 +39,9 @@ function fittingStart(context, text, room) {
 function labelFor(context, name, room) {
   if (fittingStart(context, name, room) === name) return name;
   const short = withoutPackage(name);
-  return fittingStart(context, short, room) === short
-    ? short
-    : `${fittingStart(context, short, room - 9)}…`;
+  if (fittingStart(context, short, room) === short) return short;
+  const start = fittingStart(context, short, room - ELLIPSIS_WIDTH);
+  return start.length < FEWEST_LETTERS ? "" : `${start}…`;
 }
 
 /** Draws the rows of one scene. */

@@ -65,7 +65,7 @@ export class ThreadPicker {
       "Threads",
     );
     this.button.popoverTargetElement = this.panel;
-    this.#filter.autofocus = true;
+
     this.#filter.addEventListener("input", () => this.#fillList());
     this.#split.addEventListener("change", () =>
       store.change({ split: this.#split.checked, zoom: "" }),
@@ -85,6 +85,8 @@ export class ThreadPicker {
   }
 
   #place() {
+    // Any sooner, and the browser would try it when the page loads.
+    this.#filter.autofocus = true;
     this.#fillList();
     const { left, bottom } = this.button.getBoundingClientRect();
     this.panel.style.maxHeight = `${Math.min(460, innerHeight - bottom - 16)}px`;
