@@ -30,6 +30,8 @@ typedef struct {
  * the output for the caller to commit. */
 jfr_status write_collapsed(const profile *model, const format_options *options, jfr_output *output,
                            jfr_error *err);
+jfr_status write_pprof(const profile *model, const format_options *options, jfr_output *output,
+                       jfr_error *err);
 jfr_status write_html(const profile *model, const format_options *options, jfr_output *output,
                       jfr_error *err);
 

@@ -1,0 +1,215 @@
+#include "convert/formats/otlp_body.h"
+
+typedef struct {
+    otlp_body *body;
+    jfr_interner identities;
+    jfr_idmap stacks;    /* By the model's stack and class. */
+    uint32_t *sample_of; /* By the model's sample of the kind in hand, from 1; 0 until known. */
+} body_builder;
+
+static bool has_moments(const profile_series *series, bool timestamps)
+{
+    return timestamps && series->moments.count > 0;
+}
+
+static size_t items_of(const profile_series *series, bool timestamps)
+{
+    return has_moments(series, timestamps) ? series->moments.count : series->samples.count;
+}
+
+size_t otlp_item_count(const profile *model, bool timestamps)
+{
+    size_t count = 0;
+    for (profile_kind kind = 0; kind < KIND_COUNT; kind++)
+        count += items_of(&model->series[kind], timestamps);
+    return count;
+}
+
+static uint32_t add_attribute(otlp_body *body, const char *key, jfr_string text, int64_t number)
+{
+    if (text.size == 0 && number == 0)
+        return 0;
+    location_table *table = &body->table;
+    otlp_attribute entry = {location_table_string(table, jfr_string_of(key)), 0, number};
+    text = location_table_clean(table, text);
+    entry.text = location_table_intern(table, &body->attribute_texts, text.data, text.size);
+    return location_table_intern(table, &body->attributes, &entry, sizeof entry);
+}
+
+/* Frames that differ only in how they were compiled are one location, so stacks can coincide. */
+static uint32_t add_stack(body_builder *b, const sample_key *key)
+{
+    location_table *table = &b->body->table;
+    uint64_t both = (uint64_t)key->stack << 32 | key->object_class;
+    uint32_t index = jfr_idmap_get(&b->stacks, both);
+    if (index == JFR_ABSENT) {
+        location_table_set_stack(table, key);
+        index = location_table_intern(table, &b->body->stacks, table->stack.items,
+                                      table->stack.count * sizeof *table->stack.items);
+        table->failed |= !jfr_idmap_put(&b->stacks, both, index);
+    }
+    return index;
+}
+
+static otlp_identity identity_of(body_builder *b, profile_kind kind, const sample_key *key)
+{
+    otlp_body *body = b->body;
+    const profile_thread *thread = profile_thread_at(body->model, key->thread);
+    otlp_identity identity = {.process = key->process, .kind = kind, .stack = add_stack(b, key)};
+    identity.thread_name =
+        add_attribute(body, "thread.name", profile_string_at(body->model, thread->name), 0);
+    identity.thread_id = add_attribute(body, "thread.id", jfr_string_of(""), thread->java_id);
+    if (key->span)
+        identity.link =
+            location_table_intern(&body->table, &body->links,
+                                  profile_span_at(body->model, key->span), sizeof(profile_span));
+    return identity;
+}
+
+/* The body's sample for one of the model's, or NULL when memory runs out. */
+static otlp_sample *find_sample(body_builder *b, profile_kind kind, uint32_t index)
+{
+    otlp_body *body = b->body;
+    if (JFR_UNLIKELY(!b->sample_of[index])) {
+        otlp_identity identity =
+            identity_of(b, kind, &body->model->series[kind].samples.items[index].key);
+        uint32_t found =
+            location_table_intern(&body->table, &b->identities, &identity, sizeof identity);
+        if (found == body->samples.count)
+            body->table.failed |=
+                !jfr_vec_push(&body->samples, (otlp_sample){.identity = identity});
+        if (body->table.failed)
+            return NULL;
+        b->sample_of[index] = found + 1;
+    }
+    return &body->samples.items[b->sample_of[index] - 1];
+}
+
+static void add_totals(body_builder *b, profile_kind kind, item_range range)
+{
+    const profile_sample *samples = b->body->model->series[kind].samples.items;
+    for (size_t index = range.first; index < range.end; index++) {
+        otlp_sample *sum = find_sample(b, kind, (uint32_t)index);
+        if (!sum)
+            return;
+        sum->count = add_clamped(sum->count, samples[index].count);
+        sum->total = add_clamped(sum->total, samples[index].total);
+    }
+}
+
+/* Swaps each moment into its sample's stretch. There may be too many for a second copy. */
+static void group_moments(body_builder *b, size_t first_sample, profile_moment *moments)
+{
+    otlp_sample *samples = b->body->samples.items, *end = samples + b->body->samples.count;
+    for (otlp_sample *sample = samples + first_sample; sample < end; sample++) {
+        sample->moments = moments;
+        moments += sample->moment_count;
+        sample->moment_count = 0;
+    }
+    for (otlp_sample *sample = samples + first_sample; sample < end; sample++) {
+        const profile_moment *stretch_end = sample + 1 < end ? sample[1].moments : moments;
+        for (profile_moment *next; (next = sample->moments + sample->moment_count) < stretch_end;) {
+            /* Not following each swap to its end lets the cache misses overlap. */
+            for (; next < stretch_end; next++) {
+                otlp_sample *owner = &samples[b->sample_of[next->sample] - 1];
+                profile_moment *place = owner->moments + owner->moment_count++, displaced = *place;
+                *place = *next;
+                *next = displaced;
+            }
+        }
+    }
+}
+
+static void add_moments(body_builder *b, profile_kind kind, profile_moment *moments, size_t count)
+{
+    size_t first_sample = b->body->samples.count;
+    for (size_t at = 0; at < count; at++) {
+        otlp_sample *sample = find_sample(b, kind, moments[at].sample);
+        if (!sample)
+            return;
+        int64_t time_ns = moments[at].time_ns;
+        bool is_first = sample->moment_count++ == 0;
+        sample->earliest_ns = is_first ? time_ns : JFR_MIN(sample->earliest_ns, time_ns);
+        sample->latest_ns = is_first ? time_ns : JFR_MAX(sample->latest_ns, time_ns);
+    }
+    group_moments(b, first_sample, moments);
+}
+
+static void add_kind(body_builder *b, profile_series *series, profile_kind kind, item_range range)
+{
+    b->sample_of = calloc(series->samples.count, sizeof *b->sample_of);
+    if (!b->sample_of)
+        b->body->table.failed = true;
+    else if (has_moments(series, b->body->options->timestamps))
+        add_moments(b, kind, series->moments.items + range.first, range.end - range.first);
+    else
+        add_totals(b, kind, range);
+    free(b->sample_of);
+}
+
+static void add_origins(otlp_body *body)
+{
+    static const char *const names[ORIGIN_COUNT] = {"", "jvm", "native", "kernel"};
+    for (uint32_t index = 1; index < jfr_interner_count(&body->table.locations); index++) {
+        uint32_t origin = location_at(&body->table, index)->origin;
+        if (!body->origin_attributes[origin])
+            body->origin_attributes[origin] =
+                add_attribute(body, "profile.frame.type", jfr_string_of(names[origin]), 0);
+    }
+}
+
+static int compare_samples(const void *a, const void *b)
+{
+    const otlp_identity *x = a, *y = b;
+    if (x->process != y->process)
+        return x->process < y->process ? -1 : 1;
+    return x->kind != y->kind ? (x->kind < y->kind ? -1 : 1) : memcmp(x, y, sizeof *x);
+}
+
+/* They are in order of kind already, which is enough for one process. */
+static void order_by_process(otlp_body *body)
+{
+    JFR_VEC_FOR_EACH (sample, &body->samples) {
+        if (sample->identity.process != body->samples.items->identity.process) {
+            jfr_vec_sort(&body->samples, compare_samples);
+            return;
+        }
+    }
+}
+
+bool otlp_body_build(otlp_body *body, profile *model, const format_options *options,
+                     const series_measures *measures, item_range range)
+{
+    *body = (otlp_body){.model = model, .options = options, .measures = measures};
+    location_table *table = &body->table;
+    location_table_init(table, model);
+    location_table_intern(table, &body->stacks, "", 0);
+    location_table_intern(table, &body->links, &(profile_span){0}, sizeof(profile_span));
+    location_table_intern(table, &body->attributes, &(otlp_attribute){0}, sizeof(otlp_attribute));
+    location_table_intern(table, &body->attribute_texts, "", 0);
+
+    body_builder b = {.body = body};
+    size_t before = 0;
+    for (profile_kind kind = 0; kind < KIND_COUNT && !table->failed; kind++) {
+        size_t after = before + items_of(&model->series[kind], options->timestamps);
+        size_t first = JFR_MAX(range.first, before), end = JFR_MIN(range.end, after);
+        if (first < end)
+            add_kind(&b, &model->series[kind], kind, (item_range){first - before, end - before});
+        before = after;
+    }
+    jfr_interner_free(&b.identities);
+    jfr_idmap_free(&b.stacks);
+    add_origins(body);
+    order_by_process(body);
+    return !table->failed;
+}
+
+void otlp_body_free(otlp_body *body)
+{
+    location_table_free(&body->table);
+    jfr_interner_free(&body->stacks);
+    jfr_interner_free(&body->links);
+    jfr_interner_free(&body->attributes);
+    jfr_interner_free(&body->attribute_texts);
+    jfr_vec_free(&body->samples);
+}

@@ -1,0 +1,59 @@
+/* The tables of one OTLP body, made from a part of the model. */
+#ifndef JFRKIT_CONVERT_OTLP_BODY_H
+#define JFRKIT_CONVERT_OTLP_BODY_H
+
+#include "convert/formats/format.h"
+#include "convert/formats/location_table.h"
+#include "convert/formats/proto_stream.h"
+#include "convert/formats/series.h"
+
+/* A body's share of the model's items, which are numbered through all kinds. A kind's items are
+ * its moments if timestamps are wanted and it has any, or else its samples. */
+typedef struct {
+    size_t first, end;
+} item_range;
+
+size_t otlp_item_count(const profile *model, bool timestamps);
+
+/* What makes an OTLP sample distinct. The last four are indexes into the body's tables. */
+typedef struct {
+    uint32_t process, kind;
+    uint32_t stack, link, thread_name, thread_id;
+} otlp_identity;
+
+typedef struct {
+    otlp_identity identity;
+    int64_t count, total;
+    profile_moment *moments; /* NULL where it has only totals. */
+    size_t moment_count;
+    int64_t earliest_ns, latest_ns; /* Of the moments. */
+} otlp_sample;
+
+typedef struct {
+    uint32_t key;  /* A string. */
+    uint32_t text; /* In attribute_texts, or 0 if the value is the number. */
+    int64_t number;
+} otlp_attribute;
+
+typedef struct {
+    const profile *model;
+    const format_options *options;
+    const series_measures *measures; /* By kind. */
+    location_table table;            /* Its `failed` is the whole body's. */
+    jfr_interner stacks, links, attributes, attribute_texts;
+    uint32_t origin_attributes[ORIGIN_COUNT];
+    JFR_VEC(otlp_sample) samples; /* By process, then kind. */
+} otlp_body;
+
+/* False when memory runs out. Free the body either way. */
+bool otlp_body_build(otlp_body *body, profile *model, const format_options *options,
+                     const series_measures *measures, item_range range);
+void otlp_body_free(otlp_body *body);
+
+/* Makes the same calls each time. The names of the types of values join the strings here. */
+void otlp_body_put(otlp_body *body, proto_stream *stream);
+
+/* The "resource" field for one process. */
+void otlp_put_resource(otlp_body *body, uint32_t process, proto_stream *stream);
+
+#endif

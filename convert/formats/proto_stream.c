@@ -1,0 +1,119 @@
+#include "convert/formats/proto_stream.h"
+
+#include "convert/formats/proto_json.h"
+
+enum {
+    WIRE_TYPE_BITS = 3,
+    PENDING_BYTES = 256 << 10,
+};
+
+static void flush(proto_stream *stream)
+{
+    stream->size += stream->pending.size;
+    stream->failed |= stream->pending.failed;
+    if (stream->output)
+        stream->failed |= !jfr_output_drain(stream->output, &stream->pending);
+    stream->pending.size = 0;
+}
+
+void proto_start(proto_stream *stream, const ProtobufCMessageDescriptor *type, jfr_output *output)
+{
+    stream->output = output;
+    stream->size = stream->next_length = stream->depth = 0;
+    stream->levels[0] = (proto_level){.type = type};
+    if (!output)
+        stream->lengths.count = 0;
+    if (stream->is_json)
+        jfr_buffer_put_u8(&stream->pending, '{');
+}
+
+uint64_t proto_finish(proto_stream *stream)
+{
+    if (stream->is_json) {
+        proto_json_close(&stream->pending, stream->levels[0].last_field);
+        jfr_buffer_put_u8(&stream->pending, '\n');
+    }
+    flush(stream);
+    return stream->size;
+}
+
+void proto_stream_free(proto_stream *stream)
+{
+    jfr_buffer_free(&stream->pending);
+    jfr_vec_free(&stream->lengths);
+}
+
+static uint64_t tag_of(const ProtobufCFieldDescriptor *field)
+{
+    return field->id << WIRE_TYPE_BITS | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED;
+}
+
+/* Below 2^56, JFR's varints are protobuf's. */
+void proto_begin(proto_stream *stream, const char *field_name)
+{
+    if (stream->failed)
+        return;
+    proto_level *parent = &stream->levels[stream->depth++];
+    const ProtobufCFieldDescriptor *field = parent->last_field;
+    if (!field || strcmp(field->name, field_name) != 0)
+        field = protobuf_c_message_descriptor_get_field_by_name(parent->type, field_name);
+    parent[1] = (proto_level){field->descriptor, NULL, stream->lengths.count, stream->size};
+    if (stream->is_json) {
+        proto_json_lead(&stream->pending, &parent->last_field, field);
+        jfr_buffer_put_u8(&stream->pending, '{');
+    } else if (stream->output) {
+        jfr_buffer_put_varint(&stream->pending, tag_of(field));
+        jfr_buffer_put_varint(&stream->pending, stream->lengths.items[stream->next_length++]);
+    } else {
+        stream->failed = !jfr_vec_push(&stream->lengths, 0);
+    }
+    parent->last_field = field;
+}
+
+void proto_end(proto_stream *stream)
+{
+    if (stream->failed)
+        return;
+    const proto_level *level = &stream->levels[stream->depth--];
+    if (stream->is_json) {
+        proto_json_close(&stream->pending, level->last_field);
+    } else if (!stream->output) {
+        uint64_t length = stream->lengths.items[level->length_index] = stream->size - level->start;
+        stream->size += jfr_varint_size(tag_of(level[-1].last_field)) + jfr_varint_size(length);
+    }
+}
+
+/* A size is remembered from the first pass, if there was one. */
+static void put_binary(proto_stream *stream, const ProtobufCMessage *part)
+{
+    bool is_measured = stream->output && stream->next_length < stream->lengths.count;
+    uint64_t size = is_measured ? stream->lengths.items[stream->next_length++]
+                                : protobuf_c_message_get_packed_size(part);
+    if (!stream->output) {
+        stream->size += size;
+        stream->failed = !jfr_vec_push(&stream->lengths, size);
+        return;
+    }
+    uint8_t *to = jfr_buffer_reserve(&stream->pending, size);
+    if (to)
+        stream->pending.size += protobuf_c_message_pack(part, to);
+}
+
+void proto_put(proto_stream *stream, const ProtobufCMessage *part)
+{
+    if (stream->failed)
+        return;
+    if (stream->is_json)
+        proto_json_fields(&stream->pending, &stream->levels[stream->depth].last_field, part);
+    else
+        put_binary(stream, part);
+    if (stream->pending.size >= PENDING_BYTES || stream->pending.failed)
+        flush(stream);
+}
+
+void proto_put_field(proto_stream *stream, const char *field_name, const ProtobufCMessage *value)
+{
+    proto_begin(stream, field_name);
+    proto_put(stream, value);
+    proto_end(stream);
+}

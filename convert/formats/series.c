@@ -1,0 +1,72 @@
+#include "convert/formats/series.h"
+
+profile_kind first_kind_with_samples(const profile *model, profile_kind preferred)
+{
+    if (model->series[preferred].samples.count > 0)
+        return preferred;
+    for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (model->series[kind].samples.count > 0)
+            return kind;
+    }
+    return preferred;
+}
+
+bool has_samples(const profile *model)
+{
+    return model->series[first_kind_with_samples(model, KIND_CPU)].samples.count > 0;
+}
+
+/* No two kinds share a name, since a backend would add them up. */
+static const struct {
+    const char *count, *total;
+    bool is_sampled;
+} type_names[KIND_COUNT] = {
+    [KIND_CPU] = {"cpu_samples", "cpu", true},
+    [KIND_CPU_TIME] = {"cpu_time_samples", "cpu_time", true},
+    [KIND_WALL] = {"wall_samples", "wall", true},
+    [KIND_ALLOC] = {"allocated_samples", "allocated_space", true},
+    [KIND_LIVE] = {"inuse_samples", "inuse_space", true},
+    [KIND_LOCK] = {"contentions", "delay", false},
+    [KIND_NATIVE_LOCK] = {"native_contentions", "native_delay", false},
+    [KIND_TRACE] = {"traces", "trace_duration", false},
+    [KIND_NATIVE_MEMORY] = {"native_allocations", "native_space", false},
+    [KIND_EVENT] = {"events", "weight", false},
+    [KIND_RETAINED] = {"retained_samples", "retained_space", true},
+    [KIND_TEXT] = {"samples", "value", false},
+};
+
+static const char *unit_word(profile_unit unit)
+{
+    if (unit == UNIT_NANOSECONDS)
+        return "nanoseconds";
+    return unit == UNIT_BYTES || unit == UNIT_SAMPLED_BYTES ? "bytes" : "count";
+}
+
+series_measures measures_of(const profile *model, profile_kind kind)
+{
+    const profile_series *series = &model->series[kind];
+    int64_t count = 0, total = 0;
+    bool counts_are_totals = series->samples.count > 0;
+    JFR_VEC_FOR_EACH (sample, &series->samples) {
+        count = add_clamped(count, sample->count);
+        total = add_clamped(total, sample->total);
+        counts_are_totals &= sample->count == sample->total;
+    }
+    measure counted = {type_names[kind].count, "count"};
+    series_measures measures = {.count = counted, .period_measure = counted, .period = 1};
+    if (series->unit == UNIT_SAMPLES)
+        return measures;
+    /* The sizes of the sampled objects must not pass for an estimate of all. */
+    const char *type =
+        series->unit == UNIT_SAMPLED_BYTES ? "sampled_space" : type_names[kind].total;
+    measures.total = (measure){type, unit_word(series->unit)};
+    if (counts_are_totals && series->unit != UNIT_PLAIN)
+        measures.count = (measure){0};
+    if (series->period > 0 || type_names[kind].is_sampled || !measures.count.type) {
+        /* Where the sampler throttles itself, the period is the mean that it arrived at. */
+        int64_t mean = count > 0 ? total / count : 0;
+        measures.period_measure = measures.total;
+        measures.period = series->period > 0 ? series->period : JFR_MAX(mean, 1);
+    }
+    return measures;
+}
