@@ -20,8 +20,10 @@ jfr_status read_time_point(const char *text, void *target, jfr_error *err)
     return time_point_parse(text, target, err);
 }
 
-static jfr_status check_standard_input(cli_words paths, jfr_error *err)
+jfr_status cli_check_inputs(cli_words paths, jfr_error *err)
 {
+    if (paths.count == 0)
+        return jfr_fail(err, JFR_INVALID, "no input was given");
     size_t uses = 0;
     for (size_t at = 0; at < paths.count; at++)
         uses += strcmp(paths.items[at], "-") == 0;
@@ -38,9 +40,7 @@ jfr_status cli_walk_open(walk_options *walk, cli_words paths, const input_settin
     *walk = (walk_options){.jobs = settings->jobs ? settings->jobs : jfr_processor_count(),
                            .keep_duplicates = settings->keep_duplicates,
                            .messages = *console_sink()};
-    if (paths.count == 0)
-        return jfr_fail(err, JFR_INVALID, "no input was given");
-    JFR_TRY(check_standard_input(paths, err));
+    JFR_TRY(cli_check_inputs(paths, err));
     walk_input *inputs = calloc(paths.count, sizeof *inputs);
     if (!inputs)
         return jfr_fail_nomem(err);

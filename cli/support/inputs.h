@@ -26,8 +26,11 @@ option_reader read_jobs, read_time_point;
         OPTION("to", 0, "TIME", read_time_point, time_point, &(range)->to,                         \
                "Leave out events after TIME")
 
-/* A walk over these paths that reports to the console. No path at all is wrong usage. Close it
- * also after a failure. */
+/* Wrong usage if there is no path, or standard input is named twice or is a terminal. */
+jfr_status cli_check_inputs(cli_words paths, jfr_error *err);
+
+/* Checks the paths, and makes a walk over them that reports to the console. Close it also after a
+ * failure. */
 jfr_status cli_walk_open(walk_options *walk, cli_words paths, const input_settings *settings,
                          jfr_error *err);
 void cli_walk_close(walk_options *walk);

@@ -1,0 +1,10 @@
+/* Converts each input alone into a directory, as many at a time as there are workers. */
+#ifndef JFRKIT_CLI_FLEET_H
+#define JFRKIT_CLI_FLEET_H
+
+#include "cli/jfr2flame/arguments.h"
+
+/* A file that cannot be converted is damage. It fails if none can, or an output does. */
+jfr_status convert_fleet(const settings *s, const destination *to, jfr_error *err);
+
+#endif

@@ -1,0 +1,184 @@
+/* Reads recordings and text into one model. */
+#include "cli/jfr2flame/conversion.h"
+
+#include "cli/jfr2flame/load_recordings.h"
+#include "cli/jfr2flame/probe.h"
+#include "convert/formats/series.h"
+#include "convert/transform/transform.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+typedef struct {
+    JFR_VEC(walk_input) recordings; /* And what is neither, for the reader to describe. */
+    JFR_VEC(const char *) texts;
+    jfr_arena names;
+} sorted_inputs;
+
+static jfr_status add_file(void *context, const char *file)
+{
+    sorted_inputs *sorted = context;
+    const char *path = jfr_arena_copy(&sorted->names, file, strlen(file));
+    content_kind content = probe_input(file);
+    bool ok = path && (content == CONTENT_COLLAPSED || content == CONTENT_PAGE
+                           ? jfr_vec_push(&sorted->texts, path)
+                           : jfr_vec_push(&sorted->recordings, (walk_input){.path = path}));
+    return ok ? JFR_OK : JFR_NOMEM;
+}
+
+/* Text beside recordings is likely made from them, so only a directory with none gives its text. */
+static jfr_status sort_inputs(sorted_inputs *sorted, cli_words inputs, jfr_error *err)
+{
+    for (size_t at = 0; at < inputs.count; at++) {
+        const char *path = inputs.items[at];
+        content_kind content = is_directory(path) ? probe_directory(path) : CONTENT_COLLAPSED;
+        bool ok;
+        if (content == CONTENT_RECORDING || content == CONTENT_OTHER)
+            ok = jfr_vec_push(&sorted->recordings, (walk_input){.path = path});
+        else if (is_directory(path))
+            ok = jfr_list_files(path, add_file, sorted, NULL) == JFR_OK;
+        else
+            ok = add_file(sorted, path) == JFR_OK;
+        if (!ok)
+            return jfr_fail_nomem(err);
+    }
+    return JFR_OK;
+}
+
+static jfr_status load_text(const conversion *c, profile *model, const char *path, jfr_error *err)
+{
+    bool is_standard = strcmp(path, "-") == 0;
+    int fd = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return jfr_fail_os(err, errno, "cannot read %s", path);
+    size_t remarks = model->remarks.count;
+    jfr_status status =
+        read_text_input(model, fd, is_standard ? "standard input" : path, &c->messages, err);
+    if (!is_standard)
+        close(fd);
+    for (; remarks < model->remarks.count; remarks++)
+        say(&c->messages, MESSAGE_NOTE, "%s",
+            profile_string_at(model, model->remarks.items[remarks]).data);
+    return status;
+}
+
+static jfr_status check_options_fit_text(const conversion *c, jfr_error *err)
+{
+    const settings *s = c->settings;
+    const collect_options *collect = &s->collect;
+    if (s->format.timestamps)
+        return jfr_fail(err, JFR_INVALID, "--timestamps needs recordings: text has no times");
+    if (collect->range.from.anchor != TIME_UNSET || collect->range.to.anchor != TIME_UNSET ||
+        collect->states || collect->has_latency || collect->tag)
+        say(&c->messages, MESSAGE_NOTE,
+            "--from, --to, --state, --latency and --tag apply only to recordings; "
+            "collapsed text and pages count in full");
+    return JFR_OK;
+}
+
+/* One bad input among several is damage, and the rest go on. */
+static jfr_status count_result(const conversion *c, jfr_status status, bool is_alone,
+                               size_t *successes, const jfr_error *err)
+{
+    *successes += status == JFR_OK;
+    if (status == JFR_OK || status == JFR_NOMEM || status == JFR_INVALID || is_alone)
+        return status;
+    say(&c->messages, MESSAGE_DAMAGE, "%s", err->message);
+    return JFR_OK;
+}
+
+static jfr_status load_sorted(const conversion *c, const sorted_inputs *sorted,
+                              collect_options collect, profile *model, jfr_error *err)
+{
+    size_t successes = 0;
+    if (sorted->texts.count > 0) {
+        JFR_TRY(check_options_fit_text(c, err));
+        /* Text belongs to no JVM. */
+        collect.parts &= ~(unsigned)PART_PROCESS;
+    }
+    if (sorted->recordings.count > 0) {
+        walk_options walk = {sorted->recordings.items, sorted->recordings.count, c->jobs,
+                             c->settings->input.keep_duplicates, c->messages};
+        jfr_status status = load_recordings(model, &walk, collect, c->settings, err);
+        JFR_TRY(count_result(c, status, sorted->texts.count == 0, &successes, err));
+    }
+    bool is_alone = sorted->texts.count == 1 && sorted->recordings.count == 0;
+    JFR_VEC_FOR_EACH (path, &sorted->texts)
+        JFR_TRY(count_result(c, load_text(c, model, *path, err), is_alone, &successes, err));
+    if (sorted->texts.count > 0)
+        model->processes.count = 0;
+    return successes ? JFR_OK : jfr_fail(err, JFR_CORRUPT, "none of the inputs could be read");
+}
+
+static jfr_status load_side(const conversion *c, cli_words inputs, const collect_options *collect,
+                            loaded_profile *loaded, jfr_error *err)
+{
+    sorted_inputs sorted = {0};
+    jfr_status status = sort_inputs(&sorted, inputs, err);
+    if (status == JFR_OK)
+        status = load_sorted(c, &sorted, *collect, loaded->model, err);
+    loaded->has_text |= sorted.texts.count > 0;
+    jfr_vec_free(&sorted.recordings);
+    jfr_vec_free(&sorted.texts);
+    jfr_arena_free(&sorted.names);
+    return status;
+}
+
+static jfr_status load_both_sides(const conversion *c, loaded_profile *loaded, jfr_error *err)
+{
+    profile *model = loaded->model;
+    collect_options collect = c->settings->collect;
+    JFR_TRY(load_side(c, (cli_words){c->inputs.items, 1}, &collect, loaded, err));
+    diff_end_base(model);
+    size_t base_processes = model->processes.count;
+    loaded->first_kind = first_kind_with_samples(model, loaded->first_kind);
+    if (collect.first_kind_only && !collect.kinds && loaded->first_kind < KIND_EVENT &&
+        has_samples(model))
+        collect.kinds = KIND_BIT(loaded->first_kind);
+    JFR_TRY(load_side(c, (cli_words){c->inputs.items + 1, 1}, &collect, loaded, err));
+    diff_end_new(model);
+    /* The page describes the sides by the first two. */
+    if (base_processes != 1 || model->processes.count != 2)
+        model->processes.count = 0;
+    return JFR_OK;
+}
+
+/* Collapsed text does not say what it counts: it is what was asked for, or what it is read with. */
+static void settle_text(const conversion *c, loaded_profile *loaded)
+{
+    profile *model = loaded->model;
+    const settings *s = c->settings;
+    unsigned asked = s->collect.kinds;
+    bool had_samples = has_samples(model);
+    if (asked)
+        keep_kinds(model, asked | KIND_BIT(KIND_TEXT) |
+                              (asked & KIND_BIT(KIND_LIVE) ? KIND_BIT(KIND_RETAINED) : 0));
+    if (had_samples && !has_samples(model))
+        say(&c->messages, MESSAGE_NOTE, "the page holds no --%s profile, but other kinds",
+            kind_option(s->format.first_kind));
+    else if (!had_samples)
+        say(&c->messages, MESSAGE_NOTE, "the input holds no stacks");
+    const profile_series *text = &model->series[KIND_TEXT];
+    JFR_VEC_FOR_EACH (sample, &text->samples)
+        loaded->shows_threads |= sample->key.thread != 0;
+    profile_kind kind = asked ? s->format.first_kind : first_kind_with_samples(model, KIND_CPU);
+    if (!asked && kind != KIND_TEXT && text->samples.count > 0)
+        say(&c->messages, MESSAGE_NOTE, "the text is taken as --%s, the first kind of the others",
+            kind_option(kind));
+    if (text->samples.count > 0)
+        loaded->first_kind = kind;
+    adopt_text(model, kind, s->format.total);
+    restyle_classes(model, s->collect.style);
+}
+
+jfr_status load_inputs(const conversion *c, loaded_profile *loaded, jfr_error *err)
+{
+    const settings *s = c->settings;
+    loaded->first_kind = s->format.first_kind;
+    JFR_TRY(s->format.diff ? load_both_sides(c, loaded, err)
+                           : load_side(c, c->inputs, &s->collect, loaded, err));
+    if (loaded->has_text)
+        settle_text(c, loaded);
+    return loaded->model->failed ? jfr_fail_nomem(err) : JFR_OK;
+}

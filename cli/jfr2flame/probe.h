@@ -1,0 +1,18 @@
+/* What a path holds, found without using up any of it. */
+#ifndef JFRKIT_CLI_PROBE_H
+#define JFRKIT_CLI_PROBE_H
+
+#include "convert/formats/text_input.h"
+
+/* A file, a pipe or "-". Where the content says nothing or cannot be seen, the name decides. */
+content_kind probe_input(const char *path);
+
+/* By content alone. Anything but a regular file is CONTENT_OTHER. */
+content_kind probe_file(const char *path);
+
+bool is_directory(const char *path);
+
+/* CONTENT_RECORDING if there is one in or below the directory, else the first text's kind. */
+content_kind probe_directory(const char *path);
+
+#endif
