@@ -22,9 +22,7 @@ static int64_t epoch_ns_at(const writer_clock *clock, int64_t ticks)
 
 void jfr_writer_begin_chunk(jfr_writer *writer, int64_t start_ticks)
 {
-    writer->chunk = (writer_chunk){.start_ns = epoch_ns_at(&writer->clock, start_ticks),
-                                   .start_ticks = start_ticks,
-                                   .end_ticks = start_ticks};
+    writer->chunk = (writer_chunk){.start_ticks = start_ticks, .end_ticks = start_ticks};
     static const uint8_t room_for_header[JFR_HEADER_BYTES];
     writer->records.size = 0;
     jfr_buffer_put(&writer->records, room_for_header, sizeof room_for_header);
@@ -38,17 +36,21 @@ static uint64_t next_offset(const jfr_writer *writer)
     return writer->chunk.sent_bytes + writer->records.size;
 }
 
+/* The caller appends a payload of this size. */
+static void begin_record(jfr_writer *writer, uint64_t type_id, size_t payload_size)
+{
+    size_t rest = jfr_varint_size(type_id) + payload_size;
+    size_t size = rest + jfr_varint_size(rest + jfr_varint_size(rest));
+    uint8_t *start = jfr_buffer_reserve(&writer->records, size);
+    if (start)
+        writer->records.size += jfr_varint_put(jfr_varint_put(start, size), type_id) - start;
+}
+
 void jfr_writer_put_record(jfr_writer *writer, uint64_t type_id, const jfr_buffer *payload)
 {
-    size_t rest = jfr_varint_size(type_id) + payload->size;
-    size_t size = rest + jfr_varint_size(rest + jfr_varint_size(rest));
-    uint8_t *to = jfr_buffer_reserve(&writer->records, size);
+    begin_record(writer, type_id, payload->size);
+    jfr_buffer_put(&writer->records, payload->data, payload->size);
     writer->records.failed |= payload->failed;
-    if (!to || payload->failed)
-        return;
-    to = jfr_varint_put(jfr_varint_put(to, size), type_id);
-    memcpy(to, payload->data, payload->size);
-    writer->records.size += size;
 }
 
 jfr_status jfr_writer_check_records(jfr_writer *writer)
@@ -60,23 +62,18 @@ jfr_status jfr_writer_check_records(jfr_writer *writer)
     return JFR_OK;
 }
 
-static void begin_payload(const jfr_writer *writer, jfr_buffer *payload)
-{
-    jfr_buffer_put_varint(payload, (uint64_t)writer->chunk.end_ticks);
-    jfr_buffer_put_varint(payload, 0); /* Duration. */
-}
-
 static void put_checkpoint(jfr_writer *writer)
 {
     uint64_t offset = next_offset(writer), previous = writer->chunk.checkpoint_offset;
-    jfr_buffer payload = {0};
-    jfr_buffer_reserve(&payload, writer->constants.entry_bytes + 1024);
-    begin_payload(writer, &payload);
-    jfr_buffer_put_varint(&payload, previous ? previous - offset : 0);
-    jfr_buffer_put_u8(&payload, 0); /* Kind. */
-    jfr_constants_put_pools(&writer->constants, &writer->catalog, &payload);
-    jfr_writer_put_record(writer, JFR_RECORD_CHECKPOINT, &payload);
-    jfr_buffer_free(&payload);
+    uint8_t head[4 * JFR_VARINT_MAX_BYTES] = {0}, *end = head;
+    end += 2; /* Start and duration, which no reader uses. */
+    end = jfr_varint_put(end, previous ? previous - offset : 0);
+    end++; /* Kind. */
+    size_t head_size = (size_t)(end - head);
+    begin_record(writer, JFR_RECORD_CHECKPOINT,
+                 head_size + jfr_constants_pools_size(&writer->constants, &writer->catalog));
+    jfr_buffer_put(&writer->records, head, head_size);
+    jfr_constants_put_pools(&writer->constants, &writer->catalog, &writer->records);
     writer->chunk.checkpoint_offset = offset;
 }
 
@@ -86,9 +83,9 @@ static void put_metadata(jfr_writer *writer)
 {
     jfr_buffer content = {0}, payload = {0};
     jfr_catalog_put_metadata(&writer->catalog, &writer->region, &content);
-    begin_payload(writer, &payload);
+    jfr_buffer_put_big_endian(&payload, 0, 2); /* Start and duration. */
     jfr_buffer_put_varint(&payload, writer->chunk.is_described
-                                        ? writer->chunk.metadata_id
+                                        ? writer->chunk.facts.metadata_id
                                         : jfr_hash_bytes(content.data, content.size, 0) >> 8);
     jfr_buffer_put(&payload, content.data, content.size);
     payload.failed |= content.failed;
@@ -98,24 +95,34 @@ static void put_metadata(jfr_writer *writer)
     jfr_buffer_free(&payload);
 }
 
-static void fill_header(const jfr_writer *writer, uint8_t *header)
+static jfr_chunk_facts facts_of(const jfr_writer *writer)
 {
     const writer_chunk *chunk = &writer->chunk;
-    uint64_t duration_ns =
-        chunk->is_described
-            ? (uint64_t)chunk->duration_ns
-            : (uint64_t)epoch_ns_at(&writer->clock, chunk->end_ticks) - (uint64_t)chunk->start_ns;
+    if (chunk->is_described)
+        return chunk->facts;
+    int64_t start_ns = epoch_ns_at(&writer->clock, chunk->start_ticks);
+    int64_t end_ns = epoch_ns_at(&writer->clock, chunk->end_ticks);
+    return (jfr_chunk_facts){.start_ns = start_ns,
+                             .duration_ns = clamp_to_64_bits((__int128_t)end_ns - start_ns),
+                             .start_ticks = chunk->start_ticks,
+                             .ticks_per_second = writer->clock.ticks_per_second,
+                             .major = 2};
+}
+
+static void fill_header(const jfr_writer *writer, uint8_t *header)
+{
+    jfr_chunk_facts facts = facts_of(writer);
     memset(header, 0, JFR_HEADER_BYTES);
     memcpy(header, JFR_MAGIC, sizeof JFR_MAGIC);
-    jfr_store_big_endian(header + JFR_HEADER_MAJOR, 2, 2);
+    jfr_store_big_endian(header + JFR_HEADER_MAJOR, facts.major, 2);
+    jfr_store_big_endian(header + JFR_HEADER_MINOR, facts.minor, 2);
     jfr_store_big_endian(header + JFR_HEADER_CHUNK_SIZE, next_offset(writer), 8);
-    jfr_store_big_endian(header + JFR_HEADER_CHECKPOINT, chunk->checkpoint_offset, 8);
-    jfr_store_big_endian(header + JFR_HEADER_METADATA, chunk->metadata_offset, 8);
-    jfr_store_big_endian(header + JFR_HEADER_START_NS, (uint64_t)chunk->start_ns, 8);
-    jfr_store_big_endian(header + JFR_HEADER_DURATION_NS, duration_ns, 8);
-    jfr_store_big_endian(header + JFR_HEADER_START_TICKS, (uint64_t)chunk->start_ticks, 8);
-    jfr_store_big_endian(header + JFR_HEADER_TICK_RATE, (uint64_t)writer->clock.ticks_per_second,
-                         8);
+    jfr_store_big_endian(header + JFR_HEADER_CHECKPOINT, writer->chunk.checkpoint_offset, 8);
+    jfr_store_big_endian(header + JFR_HEADER_METADATA, writer->chunk.metadata_offset, 8);
+    jfr_store_big_endian(header + JFR_HEADER_START_NS, (uint64_t)facts.start_ns, 8);
+    jfr_store_big_endian(header + JFR_HEADER_DURATION_NS, (uint64_t)facts.duration_ns, 8);
+    jfr_store_big_endian(header + JFR_HEADER_START_TICKS, (uint64_t)facts.start_ticks, 8);
+    jfr_store_big_endian(header + JFR_HEADER_TICK_RATE, (uint64_t)facts.ticks_per_second, 8);
     jfr_store_big_endian(header + JFR_HEADER_FLAGS, JFR_FLAG_COMPRESSED_INTEGERS, 2);
 }
 

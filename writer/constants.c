@@ -38,8 +38,11 @@ uint64_t jfr_constants_memory(const jfr_constants *constants)
 {
     /* A slot, its places in two half-empty maps, and the allocator's header. */
     const size_t overhead = sizeof(constant) + 4 * sizeof(jfr_idmap_slot) + 16;
-    return constants->value_bytes + constants->entry_bytes +
-           (constants->slots.count - constants->free_slots.count) * overhead;
+    uint64_t bytes =
+        constants->value_bytes + (constants->slots.count - constants->free_slots.count) * overhead;
+    JFR_VEC_FOR_EACH (pool, &constants->pools)
+        bytes += pool->entries.capacity;
+    return bytes;
 }
 
 /* ---- Making constants ---- */
@@ -233,12 +236,30 @@ bool jfr_constants_gather(jfr_constants *constants, jfr_resolver resolve, void *
     return true;
 }
 
+static size_t count_filled_pools(const jfr_constants *constants)
+{
+    size_t count = 0;
+    JFR_VEC_FOR_EACH (pool, &constants->pools)
+        count += pool->entry_count > 0;
+    return count;
+}
+
+size_t jfr_constants_pools_size(const jfr_constants *constants, const jfr_catalog *catalog)
+{
+    size_t size = jfr_varint_size(count_filled_pools(constants));
+    for (size_t index = 0; index < constants->pools.count; index++) {
+        const constant_pool *pool = &constants->pools.items[index];
+        if (pool->entry_count)
+            size += jfr_varint_size(catalog->types.items[index]->id) +
+                    jfr_varint_size(pool->entry_count) + pool->entries.size;
+    }
+    return size;
+}
+
+/* An empty pool would stop JDK 17 and later. */
 void jfr_constants_put_pools(jfr_constants *constants, const jfr_catalog *catalog, jfr_buffer *out)
 {
-    size_t pool_count = 0;
-    JFR_VEC_FOR_EACH (pool, &constants->pools)
-        pool_count += pool->entry_count > 0;
-    jfr_buffer_put_varint(out, pool_count);
+    jfr_buffer_put_varint(out, count_filled_pools(constants));
     for (size_t index = 0; index < constants->pools.count; index++) {
         constant_pool *pool = &constants->pools.items[index];
         if (pool->entry_count == 0)
@@ -246,8 +267,7 @@ void jfr_constants_put_pools(jfr_constants *constants, const jfr_catalog *catalo
         jfr_buffer_put_varint(out, catalog->types.items[index]->id);
         jfr_buffer_put_varint(out, pool->entry_count);
         jfr_buffer_put(out, pool->entries.data, pool->entries.size);
-        jfr_buffer_free(&pool->entries);
-        pool->entry_count = 0;
+        pool->entries.size = pool->entry_count = 0;
     }
     constants->entry_bytes = 0;
 }

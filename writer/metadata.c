@@ -98,6 +98,9 @@ static void need_annotations(jfr_catalog *catalog, const catalog_annotations *li
 /* Returns how many types are needed then. */
 static size_t need_all_that_is_named(jfr_catalog *catalog)
 {
+    catalog_type *at_least = jfr_catalog_find(catalog, "long");
+    if (at_least) /* JDK Mission Control fails on metadata with no type. */
+        jfr_catalog_need(catalog, at_least);
     size_t count;
     do {
         catalog->needs_grew = false;

@@ -11,14 +11,13 @@ typedef struct {
 } writer_clock;
 
 typedef struct {
-    int64_t start_ns, start_ticks, end_ticks;
+    int64_t start_ticks, end_ticks;
     uint64_t sent_bytes; /* The destination has these; the writer's `records` follow them. */
     uint64_t checkpoint_offset, metadata_offset; /* Of the latest, or 0. */
     uint64_t pending_bytes;
     bool has_events;
-    bool is_described; /* By jfr_writer_describe_chunk(), with these two: */
-    int64_t duration_ns;
-    uint64_t metadata_id;
+    bool is_described; /* By its caller, with these facts. */
+    jfr_chunk_facts facts;
 } writer_chunk;
 
 struct jfr_writer {

@@ -60,7 +60,7 @@ static jfr_status set_up(jfr_writer *writer, const jfr_writer_opts *opts)
 {
     bool bare = opts->flags & JFR_WRITER_BARE;
     writer->clock = (writer_clock){
-        .start_ns = opts->start_ns || bare ? opts->start_ns : read_clock_ns(CLOCK_REALTIME),
+        .start_ns = opts->start_ns ? opts->start_ns : read_clock_ns(CLOCK_REALTIME),
         .start_ticks = opts->start_ticks,
         .ticks_per_second = opts->ticks_per_second ? opts->ticks_per_second : NS_PER_SECOND,
         .monotonic_start_ns = read_clock_ns(CLOCK_MONOTONIC),
@@ -282,11 +282,10 @@ jfr_status jfr_writer_append_events(jfr_writer *writer, const void *records, siz
     return count_events(writer, former_size);
 }
 
-void jfr_writer_describe_chunk(jfr_writer *writer, int64_t duration_ns, uint64_t metadata_id)
+void jfr_writer_describe_chunk(jfr_writer *writer, const jfr_chunk_facts *facts)
 {
-    writer->chunk.is_described = true;
-    writer->chunk.duration_ns = duration_ns;
-    writer->chunk.metadata_id = metadata_id;
+    writer->chunk.is_described = writer->chunk.has_events = true;
+    writer->chunk.facts = *facts;
     writer->catalog.needs_grew = true;
 }
 

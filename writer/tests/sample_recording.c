@@ -40,8 +40,7 @@ static const jfr_type_spec SPECS[TYPE_COUNT] = {
                           {.name = "size", .type = "long", .unit = JFR_UNIT_BYTES},
                           {.name = "share", .type = "float", .unit = JFR_UNIT_FRACTION},
                           {.name = "note", .type = "java.lang.String"},
-                          {.name = "place", .type = "shop.Point"},
-                          {.name = "tags", .type = "java.lang.String", .flags = JFR_FIELD_ARRAY})},
+                          {.name = "place", .type = "shop.Point"})},
     [POINT] = {.name = "shop.Point",
                JFR_FIELDS({.name = "x", .type = "int"}, {.name = "y", .type = "short"})},
 };
@@ -91,8 +90,7 @@ static void write_chunk(jfr_writer *writer, const jfr_writer_type *types, int ch
         jfr_writer_event(writer, types[ORDER],
                          JFR_ARGS(jfr_arg_long(ticks + 600), jfr_arg_long(250), jfr_arg_long(2048),
                                   jfr_arg_double(0.25), jfr_arg_text("\xed\xa0\xbd\xed\xb8\x80"),
-                                  jfr_arg_long(-3), jfr_arg_long(-4), jfr_arg_count(1),
-                                  jfr_arg_text("new")));
+                                  jfr_arg_long(-3), jfr_arg_long(-4)));
     jfr_writer_flush(writer, ticks + 1000, NULL);
 }
 

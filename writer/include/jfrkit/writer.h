@@ -66,8 +66,8 @@ typedef struct {
 #define JFR_WRITER_OPTS(...)                                                                       \
     ((jfr_writer_opts){.struct_size = sizeof(jfr_writer_opts), __VA_ARGS__})
 
-/** For programs that copy another file's metadata: no type is built in, not even "long"; types are
- *  taken as they are, under repeated names too; and a start_ns of 0 is the epoch. */
+/** For programs that copy another file's metadata: no type is built in, not even "long", and types
+ *  are taken as they are, under repeated names too. */
 #define JFR_WRITER_BARE 1u
 
 /** Creates or empties the file. A name that ends in .gz or .lz4 has each chunk compressed when it
@@ -384,10 +384,16 @@ JFR_API jfr_status jfr_writer_append_events(jfr_writer *writer, const void *reco
 JFR_API jfr_status jfr_writer_append_pool(jfr_writer *writer, jfr_writer_type type, size_t count,
                                           const void *entries, size_t size);
 
-/** Has the current chunk state this duration and this metadata id, in place of the writer's own.
- *  The id must differ from the previous chunk's unless the same types are declared. */
-JFR_API void jfr_writer_describe_chunk(jfr_writer *writer, int64_t duration_ns,
-                                       uint64_t metadata_id);
+/** What a copied chunk says of itself. Later releases add no fields. */
+typedef struct {
+    int64_t start_ns; /**< Must differ from that of every other chunk in the file. */
+    int64_t duration_ns, start_ticks, ticks_per_second;
+    uint64_t metadata_id; /**< Must differ from the previous chunk's if the types do. */
+    uint16_t major, minor;
+} jfr_chunk_facts;
+
+/** Has the current chunk state these facts in place of the writer's own, events or none. */
+JFR_API void jfr_writer_describe_chunk(jfr_writer *writer, const jfr_chunk_facts *facts);
 
 #ifdef __cplusplus
 }
