@@ -126,6 +126,14 @@ void console_hide_notes(void)
     pthread_mutex_unlock(&lock);
 }
 
+bool console_notes_are_hidden(void)
+{
+    pthread_mutex_lock(&lock);
+    bool hidden = console.hides_notes;
+    pthread_mutex_unlock(&lock);
+    return hidden;
+}
+
 void console_hide_progress(void)
 {
     pthread_mutex_lock(&lock);

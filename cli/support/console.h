@@ -20,6 +20,7 @@ void console_start(const char *command);
 const message_sink *console_sink(void);
 
 void console_hide_notes(void);
+bool console_notes_are_hidden(void);
 void console_hide_progress(void);
 
 /* Each prints its message and gives its exit status. */
