@@ -1,0 +1,10 @@
+# Plain JNI, which the lock engine needs on every processor.
+target_sources(jfrkit_agent_core PRIVATE probe_class.c)
+
+if(NOT TARGET jfrkit_agent_elf)
+  return() # Not x86-64.
+endif()
+
+target_sources(jfrkit_agent_core PRIVATE
+  code_cache.c engine.c guard.c hotspot.c java_frames.c loader_watch.c methods.c native_step.c
+  ring.c sample_writer.c sampler.c sites.c stub_names.c threads.c top_frame.c vm_structs.c walk.c)

@@ -1,0 +1,15 @@
+/* Turns queued samples into events. For the recording thread. */
+#ifndef JFRKIT_AGENT_WALKER_SAMPLE_WRITER_H
+#define JFRKIT_AGENT_WALKER_SAMPLE_WRITER_H
+
+#include "agent/walker/records.h"
+
+void sample_writer_define(const site_record *site);
+void sample_writer_write(agent_recording *recording, const sample_record *sample);
+
+/* Writes how many stacks could not be finished, and forgets the chunk's ids. */
+void sample_writer_end_chunk(agent_recording *recording);
+
+void sample_writer_free(void);
+
+#endif

@@ -1,0 +1,211 @@
+#include "agent/walker/sampler.h"
+
+#include "agent/native/libraries.h"
+#include "agent/session/engine.h"
+#include "agent/walker/sample_writer.h"
+#include "agent/walker/sites.h"
+#include "base/hash.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    QUEUE_BYTES = 4 << 20,
+    /* A thread can lose its processor while it holds one. Those never used take no memory. */
+    SPARE_WORKSPACES = 64,
+};
+
+typedef struct {
+    atomic_bool is_taken;
+    _Alignas(8) uint8_t site_buffer[SITE_BUFFER_BYTES];
+    sample_record sample; /* And its frames. */
+} workspace;
+
+enum {
+    LOST_QUEUE_FULL,
+    LOST_NO_WORKSPACE,
+    LOSS_REASONS
+};
+
+static record_ring queue;
+static uint8_t *workspaces;
+static size_t workspace_count, workspace_bytes;
+static uint32_t max_frames;
+static agent_cstack mode;
+static const hotspot *_Atomic checked_vm;
+static _Atomic uint64_t losses[SAMPLE_KIND_COUNT][LOSS_REASONS];
+
+static SIGNAL_SAFE_LOCAL pid_t own_tid;
+static SIGNAL_SAFE_LOCAL uint64_t random_state;
+
+pid_t sampler_thread_id(void)
+{
+    if (!own_tid)
+        own_tid = (pid_t)syscall(SYS_gettid);
+    return own_tid;
+}
+
+void sampler_forget_thread(void)
+{
+    own_tid = 0;
+}
+
+uint64_t sampler_random(void)
+{
+    if (!random_state)
+        random_state = jfr_hash_u64((uint64_t)agent_now(), (uintptr_t)&random_state);
+    random_state += 0x9e3779b97f4a7c15u;
+    return jfr_hash_u64(jfr_hash_u64(random_state, 0), 0);
+}
+
+const hotspot *sampler_vm(void)
+{
+    return checked_vm;
+}
+
+void sampler_set_vm(const hotspot *vm)
+{
+    checked_vm = vm;
+}
+
+static size_t mapped_bytes(void)
+{
+    return QUEUE_BYTES + workspace_count * workspace_bytes;
+}
+
+jfr_status sampler_open(const agent_options *options, jfr_error *err)
+{
+    mode = options->cstack;
+    max_frames = (uint32_t)options->stack_depth;
+    workspace_count = SPARE_WORKSPACES + 2 * (size_t)sysconf(_SC_NPROCESSORS_CONF);
+    workspace_bytes = sizeof(workspace) + (max_frames + 2) * sizeof(walk_frame);
+    uint8_t *memory = mmap(NULL, mapped_bytes(), PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        return jfr_fail_nomem(err);
+    madvise(memory, mapped_bytes(), MADV_NOHUGEPAGE);
+    queue = (record_ring){.data = memory, .size = QUEUE_BYTES};
+    workspaces = memory + QUEUE_BYTES;
+    memset((void *)losses, 0, sizeof losses);
+    sites_next_generation();
+    return JFR_OK;
+}
+
+void sampler_close(void)
+{
+    munmap(queue.data, mapped_bytes());
+    queue = (record_ring){0};
+}
+
+/* Each thread starts at one of its own, whose lines are likely to be in its cache. */
+static workspace *take_workspace(void)
+{
+    size_t first = (size_t)sampler_thread_id() % workspace_count;
+    for (size_t tried = 0; tried < workspace_count; tried++) {
+        workspace *space =
+            (void *)(workspaces + (first + tried) % workspace_count * workspace_bytes);
+        if (!atomic_exchange_explicit(&space->is_taken, true, memory_order_acquire))
+            return space;
+    }
+    return NULL;
+}
+
+void sampler_release(sample_record *sample)
+{
+    workspace *space = (void *)((uint8_t *)sample - offsetof(workspace, sample));
+    atomic_store_explicit(&space->is_taken, false, memory_order_release);
+}
+
+/* Without the guard, all that can be told safely is where the thread is. */
+static void take_top_frame_only(const walk_start *start, walk_result *stack)
+{
+    const native_library *library = native_library_at(start->at.pc);
+    if (library)
+        stack->frames[stack->count++] =
+            (walk_frame){start->at.pc - library->begin, (int32_t)library->serial, WALK_NATIVE};
+    walk_fail(stack, ERROR_NO_GUARD);
+    agent_wake();
+}
+
+static sample_record *lose(const sample_record *event, int reason)
+{
+    losses[event->kind][reason] += event->count;
+    agent_wake();
+    return NULL;
+}
+
+sample_record *sampler_capture(const sample_record *event, const walk_start *start)
+{
+    workspace *space = take_workspace();
+    if (!space)
+        return lose(event, LOST_NO_WORKSPACE);
+    const hotspot *vm = checked_vm;
+    walk_result stack = {.frames = (walk_frame *)(space + 1), .capacity = max_frames};
+    if (!guard_is_installed()) {
+        take_top_frame_only(start, &stack);
+    } else {
+        walk_stack(vm, mode, start, &stack);
+        if (!sites_describe(vm, &stack, &queue, space->site_buffer)) {
+            sampler_release(&space->sample);
+            return lose(event, LOST_QUEUE_FULL);
+        }
+    }
+    space->sample = *event;
+    space->sample.frame_count = stack.count;
+    space->sample.is_truncated = stack.is_truncated;
+    space->sample.error = stack.error;
+    return &space->sample;
+}
+
+bool sampler_is_congested(void)
+{
+    return ring_used(&queue) > QUEUE_BYTES / 4;
+}
+
+bool sampler_send(const sample_record *sample)
+{
+    bool was_congested = sampler_is_congested();
+    void *record =
+        ring_reserve(&queue, sample_size(sample), sample->kind == SAMPLE_FREE ? 0 : ROOM_FOR_FREES);
+    if (!record)
+        return lose(sample, LOST_QUEUE_FULL);
+    ring_commit(memcpy(record, sample, sample_size(sample)));
+    if (!was_congested && sampler_is_congested())
+        agent_wake();
+    return true;
+}
+
+bool sampler_take(const sample_record *event, const walk_start *start)
+{
+    sample_record *sample = sampler_capture(event, start);
+    if (!sample)
+        return false;
+    bool was_sent = sampler_send(sample);
+    sampler_release(sample);
+    return was_sent;
+}
+
+static void write_record(void *recording, const void *record)
+{
+    if (*(const uint8_t *)record == RECORD_SITE)
+        sample_writer_define(record);
+    else
+        sample_writer_write(recording, record);
+}
+
+void sampler_drain(agent_recording *recording)
+{
+    static const char *const kinds[] = {"cpu", "wall", "nativemem", "nativemem"};
+    static const char *const reasons[] = {"queue full", "too many threads sampled at once"};
+    ring_read(&queue, write_record, recording);
+    if (sampler_is_congested())
+        agent_wake();
+    for (int kind = 0; kind < SAMPLE_KIND_COUNT; kind++) {
+        for (int reason = 0; reason < LOSS_REASONS; reason++)
+            agent_write_lost(recording, kinds[kind],
+                             kind == SAMPLE_FREE ? "queue full at a free" : reasons[reason],
+                             atomic_exchange(&losses[kind][reason], 0));
+    }
+}
