@@ -1,0 +1,167 @@
+/* event=cpu: a timer for each thread, whose signal takes the sample. */
+#include "agent/cpu/signals.h"
+#include "agent/cpu/timers.h"
+#include "agent/session/engine.h"
+#include "agent/walker/sampler.h"
+#include "agent/walker/threads.h"
+#include "base/idmap.h"
+
+enum {
+    /* Most new threads report themselves, so looking for the others need not be frequent. */
+    SCAN_PERIOD_NS = 200000000,
+    NO_TIMER = JFR_ABSENT - 1,
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static jfr_idmap timers; /* By tid. */
+static bool is_running;
+static uint64_t threads_without_timer;
+
+static agent_cpu_source source;
+static int64_t interval_ns, next_scan;
+
+static void on_signal(const siginfo_t *info, uintptr_t context)
+{
+    sample_record event = {.kind = SAMPLE_CPU,
+                           .count = cpu_timer_periods(info),
+                           .tid = sampler_thread_id(),
+                           .time = agent_now()};
+    if (event.count)
+        sampler_take(&event, &(walk_start){.at = context_frame(context), .context = context});
+}
+
+static void remove_timer(pid_t tid)
+{
+    uint32_t timer = jfr_idmap_remove(&timers, (uint64_t)tid);
+    if (timer != JFR_ABSENT && timer != NO_TIMER)
+        cpu_timer_stop(source, (int)timer);
+}
+
+static void add_timer(pid_t tid)
+{
+    if (!jfr_idmap_reserve(&timers, timers.count + 2)) {
+        threads_without_timer++;
+        return;
+    }
+    int timer = cpu_timer_start(source, tid, interval_ns);
+    threads_without_timer += timer < 0 && errno != EINVAL && errno != ESRCH; /* Those have ended. */
+    jfr_idmap_put(&timers, (uint64_t)tid, timer < 0 ? NO_TIMER : (uint32_t)timer);
+}
+
+static void on_thread(pid_t tid, bool has_started)
+{
+    pthread_mutex_lock(&lock);
+    remove_timer(tid); /* Also that of an earlier thread with this id. */
+    if (has_started && is_running)
+        add_timer(tid);
+    pthread_mutex_unlock(&lock);
+}
+
+static void remove_timers_of_ended(thread_ids *scratch)
+{
+    scratch->count = 0;
+    for (size_t at = 0; timers.slots && at <= timers.mask; at++) {
+        pid_t tid = (pid_t)timers.slots[at].key;
+        struct timespec unused;
+        if (timers.slots[at].value != JFR_ABSENT && clock_getres(thread_cpu_clock(tid), &unused))
+            (void)jfr_vec_push(scratch, tid);
+    }
+    JFR_VEC_FOR_EACH (tid, scratch)
+        remove_timer(*tid);
+}
+
+static void scan_threads(agent_recording *recording)
+{
+    (void)recording;
+    thread_ids tids = {0};
+    threads_list(&tids);
+    pthread_mutex_lock(&lock);
+    JFR_VEC_FOR_EACH (tid, &tids) {
+        if (is_running && jfr_idmap_get(&timers, (uint64_t)*tid) == JFR_ABSENT)
+            add_timer(*tid);
+    }
+    if (timers.count > tids.count)
+        remove_timers_of_ended(&tids);
+    pthread_mutex_unlock(&lock);
+    jfr_vec_free(&tids);
+    next_scan = agent_now() + SCAN_PERIOD_NS;
+}
+
+static bool wanted(const agent_options *options)
+{
+    return options->cpu != AGENT_CPU_OFF;
+}
+
+static jfr_status try_a_timer(jfr_error *err)
+{
+    thread_ids tids = {0};
+    bool can_list = threads_list(&tids);
+    jfr_vec_free(&tids);
+    if (!can_list)
+        return jfr_fail_os(err, errno, "cannot list the threads in /proc/self/task");
+    int timer = cpu_timer_start(source, sampler_thread_id(), interval_ns);
+    if (timer < 0)
+        return jfr_fail_os(err, errno, "%s",
+                           source == AGENT_CPU_PERF
+                               ? "event=cpu-clock needs perf events (event=cpu does not)"
+                               : "cannot create a CPU timer");
+    cpu_timer_stop(source, timer);
+    return JFR_OK;
+}
+
+static jfr_status start(agent_recording *recording, jfr_error *err)
+{
+    source = agent_recording_options(recording)->cpu;
+    interval_ns = agent_recording_options(recording)->interval_ns;
+    JFR_TRY(sampling_signal_listen(SIGNAL_FROM_KERNEL, on_signal, err));
+    JFR_TRY(try_a_timer(err));
+    threads_without_timer = 0;
+    is_running = true;
+    threads_set_listener(on_thread);
+    return JFR_OK;
+}
+
+static void drain(agent_recording *recording)
+{
+    sampling_signal_keep();
+    if (agent_now() >= next_scan)
+        scan_threads(recording);
+    pthread_mutex_lock(&lock);
+    uint64_t failures = threads_without_timer;
+    threads_without_timer = 0;
+    pthread_mutex_unlock(&lock);
+    agent_write_lost(recording, "cpu", "threads that got no timer", failures);
+}
+
+static void stop(agent_recording *recording)
+{
+    (void)recording;
+    threads_set_listener(NULL);
+    sampling_signal_listen(SIGNAL_FROM_KERNEL, NULL, NULL);
+    pthread_mutex_lock(&lock);
+    is_running = false;
+    for (size_t at = 0; timers.slots && at <= timers.mask; at++) {
+        if (timers.slots[at].value != JFR_ABSENT && timers.slots[at].value != NO_TIMER)
+            cpu_timer_stop(source, (int)timers.slots[at].value);
+    }
+    jfr_idmap_free(&timers);
+    pthread_mutex_unlock(&lock);
+}
+
+/* Timers are not inherited, and perf events go on watching the parent. */
+static void forked(void)
+{
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    timers = (jfr_idmap){0};
+    is_running = false;
+}
+
+const agent_engine agent_cpu_engine = {
+    .name = "cpu",
+    .wanted = wanted,
+    .start = start,
+    .opened = scan_threads,
+    .drain = drain,
+    .stop = stop,
+    .forked = forked,
+};

@@ -1,0 +1,31 @@
+/* The one signal that takes CPU and wall-clock samples. Its handler stays for good, since a signal
+ * may still be on its way. */
+#ifndef JFRKIT_AGENT_CPU_SIGNALS_H
+#define JFRKIT_AGENT_CPU_SIGNALS_H
+
+#include "base/error.h"
+
+#include <signal.h>
+
+/* Runs inside the gate, with faults unblocked and errno saved. */
+typedef void (*signal_listener)(const siginfo_t *info, uintptr_t context);
+
+typedef enum {
+    SIGNAL_FROM_KERNEL, /* A timer or a perf event. */
+    SIGNAL_FROM_AGENT,
+    SIGNAL_SOURCES,
+} signal_source;
+
+/* For the recording thread. The listener is NULL to stop. */
+jfr_status sampling_signal_listen(signal_source source, signal_listener listener, jfr_error *err);
+
+/* For the recording thread. Takes the signal back if the program has reset it, and says once if the
+ * program has taken it for itself. */
+void sampling_signal_keep(void);
+
+int sampling_signal(void);
+
+/* With `value` in the siginfo's si_int. */
+bool sampling_signal_send(pid_t tid, int value);
+
+#endif

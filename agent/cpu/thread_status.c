@@ -1,0 +1,45 @@
+#include "agent/cpu/thread_status.h"
+
+#include "agent/walker/threads.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+int64_t thread_cpu_time(pid_t tid)
+{
+    struct timespec time;
+    if (clock_gettime(thread_cpu_clock(tid), &time) != 0)
+        return -1;
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+/* Cuts the last number off the line. */
+static uintptr_t take_last_number(char *line)
+{
+    char *space = strrchr(line, ' ');
+    if (!space)
+        return 0;
+    *space = '\0';
+    return strtoull(space + 1, NULL, 16);
+}
+
+bool thread_is_asleep(pid_t tid, frame_registers *at)
+{
+    char text[256];
+    snprintf(text, sizeof text, "/proc/self/task/%d/syscall", (int)tid);
+    int fd = open(text, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t size = read(fd, text, sizeof text - 1);
+    close(fd);
+    /* "running", or the call's number (-1 in a page fault), its arguments, sp and pc. */
+    if (size <= 0 || text[0] < '0' || text[0] > '9')
+        return false;
+    text[size] = '\0';
+    at->pc = take_last_number(text);
+    at->sp = take_last_number(text);
+    at->fp = 0;
+    return at->pc && at->sp;
+}

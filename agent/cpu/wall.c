@@ -1,0 +1,308 @@
+/* wall=: a thread of our own looks at every other one, each interval.
+ *
+ * A signal would make a sleeping thread's poll or nanosleep fail with EINTR, so only running
+ * threads get one. A sleeper's stack is walked from here, and counts if its CPU clock has not moved
+ * meanwhile. For as long as that clock stands still, the sample is just repeated. */
+#include "agent/cpu/signals.h"
+#include "agent/cpu/thread_status.h"
+#include "agent/session/engine.h"
+#include "agent/walker/sample_writer.h"
+#include "agent/walker/sampler.h"
+#include "agent/walker/sites.h"
+#include "agent/walker/threads.h"
+#include "base/idmap.h"
+#include "base/macros.h"
+
+#include <semaphore.h>
+#include <string.h>
+
+enum {
+    MAX_THREADS = 1 << 16,
+    /* A batch is written after this long for each thread, within the limits below. That keeps it to
+     * 20 events a second, and what a killed process takes with it small. */
+    BATCH_NS_PER_THREAD = 50000000,
+    NS_PER_SECOND = 1000000000,
+    MAX_BATCH_SECONDS = 60,
+};
+
+typedef struct {
+    pid_t tid; /* 0 in a free entry. */
+    bool is_listed;
+    uint32_t generation;  /* Of the sites in the batch. */
+    int64_t cpu_time;     /* When it was found asleep. */
+    sample_record *batch; /* Or NULL. Its count may be 0. */
+} watched_thread;
+
+/* All under the lock. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static JFR_VEC(watched_thread) watched;
+static JFR_VEC(uint32_t) free_entries;
+static jfr_idmap entries_by_tid;
+
+/* By entry, the ticks that a signalled thread has not yet answered for: it may be waiting for a
+ * processor, and signals do not add up. */
+static _Atomic uint32_t ticks_owed[MAX_THREADS];
+static _Atomic uint64_t ticks_lost;
+
+static pthread_t ticker;
+static pid_t recording_tid;
+static sem_t stop_request;
+static int64_t interval_ns;
+
+static void note_sleep(void *context)
+{
+    uintptr_t *signal_context = context;
+    if (is_interrupted_system_call(*signal_context))
+        *signal_context = 0;
+}
+
+static void on_signal(const siginfo_t *info, uintptr_t context)
+{
+    uint32_t entry = (uint32_t)info->si_int;
+    sample_record event = {.kind = SAMPLE_WALL, .tid = sampler_thread_id(), .time = agent_now()};
+    event.count = entry < MAX_THREADS ? atomic_exchange(&ticks_owed[entry], 0) : 0;
+    if (!event.count)
+        return;
+    uintptr_t if_awake = context;
+    if (guard_is_installed())
+        guard_run(note_sleep, &if_awake);
+    event.state = if_awake ? AGENT_STATE_RUNNABLE : AGENT_STATE_SLEEPING;
+    event.amount = (event.count - 1) * (uint64_t)interval_ns;
+    event.time -= (int64_t)event.amount;
+    sampler_take(&event, &(walk_start){.at = context_frame(context), .context = context});
+}
+
+static void send_batch(watched_thread *thread)
+{
+    if (thread->batch && thread->batch->count) {
+        sampler_send(thread->batch);
+        thread->batch->count = 0;
+    }
+}
+
+static void end_batch(watched_thread *thread)
+{
+    send_batch(thread);
+    free(thread->batch);
+    thread->batch = NULL;
+}
+
+static void extend_batch(watched_thread *thread, int64_t now, uint32_t ticks)
+{
+    sample_record *batch = thread->batch;
+    if (batch->count == 0)
+        batch->time = now;
+    batch->count += ticks;
+    batch->amount = (uint64_t)(now - batch->time);
+    int64_t longest = JFR_MAX((int64_t)entries_by_tid.count * BATCH_NS_PER_THREAD, NS_PER_SECOND);
+    if (now - batch->time >= JFR_MIN(longest, (int64_t)MAX_BATCH_SECONDS * NS_PER_SECOND))
+        send_batch(thread);
+}
+
+static bool begin_batch(watched_thread *thread, int64_t cpu_time)
+{
+    walk_start start = {.fp_is_unknown = true, .is_elsewhere = true};
+    if (!thread_is_asleep(thread->tid, &start.at))
+        return false;
+    start.java_thread = java_thread_with_id(thread->tid);
+    thread->generation = sites_generation();
+    thread->cpu_time = cpu_time;
+    sample_record event = {.kind = SAMPLE_WALL, .state = AGENT_STATE_SLEEPING, .tid = thread->tid};
+    sample_record *sample = sampler_capture(&event, &start);
+    if (!sample)
+        return false;
+    if (sample->error == ERROR_NO_GUARD)
+        thread->cpu_time = -1; /* Not worth repeating. */
+    if (thread_cpu_time(thread->tid) == cpu_time && (thread->batch = malloc(sample_size(sample))))
+        memcpy(thread->batch, sample, sample_size(sample));
+    sampler_release(sample);
+    return thread->batch;
+}
+
+static void look_at(uint32_t entry, int64_t now, uint32_t ticks)
+{
+    watched_thread *thread = &watched.items[entry];
+    int64_t cpu_time = thread_cpu_time(thread->tid);
+    if (cpu_time != thread->cpu_time || thread->generation != sites_generation())
+        end_batch(thread);
+    if (cpu_time < 0)
+        return;
+    if (thread->batch || begin_batch(thread, cpu_time)) {
+        /* It went to sleep with the signal blocked, or with ours hidden behind a CPU sample's. */
+        ticks_lost += atomic_exchange(&ticks_owed[entry], 0);
+        extend_batch(thread, now, ticks);
+    } else {
+        ticks_owed[entry] += ticks;
+        sampling_signal_send(thread->tid, (int)entry);
+    }
+}
+
+static uint32_t entry_for(pid_t tid)
+{
+    uint32_t entry = jfr_idmap_get(&entries_by_tid, (uint64_t)tid);
+    if (entry != JFR_ABSENT || !jfr_idmap_reserve(&entries_by_tid, entries_by_tid.count + 2))
+        return entry;
+    if (free_entries.count)
+        entry = free_entries.items[--free_entries.count];
+    else if (watched.count < MAX_THREADS && jfr_vec_push(&watched, (watched_thread){0}))
+        entry = (uint32_t)watched.count - 1;
+    else
+        return JFR_ABSENT;
+    watched.items[entry] = (watched_thread){.tid = tid};
+    ticks_owed[entry] = 0;
+    jfr_idmap_put(&entries_by_tid, (uint64_t)tid, entry);
+    return entry;
+}
+
+static void forget_unlisted(void)
+{
+    for (uint32_t entry = 0; entry < watched.count; entry++) {
+        watched_thread *thread = &watched.items[entry];
+        if (thread->tid && !thread->is_listed) {
+            end_batch(thread);
+            jfr_idmap_remove(&entries_by_tid, (uint64_t)thread->tid);
+            thread->tid = 0;
+            (void)jfr_vec_push(&free_entries, entry);
+        }
+        thread->is_listed = false;
+    }
+}
+
+static void wait_for_reader(void)
+{
+    for (int waits = 0; waits < 20 && sampler_is_congested(); waits++)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
+static void tick(const thread_ids *tids, int64_t now, uint32_t ticks)
+{
+    wait_for_reader();
+    pthread_mutex_lock(&lock);
+    JFR_VEC_FOR_EACH (tid, tids) {
+        if (*tid == sampler_thread_id() || *tid == recording_tid)
+            continue;
+        uint32_t entry = entry_for(*tid);
+        if (entry == JFR_ABSENT) {
+            ticks_lost += ticks;
+            continue;
+        }
+        watched.items[entry].is_listed = true;
+        look_at(entry, now, ticks);
+    }
+    forget_unlisted();
+    pthread_mutex_unlock(&lock);
+}
+
+/* False once it is time to stop. */
+static bool sleep_until(int64_t deadline)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    int64_t ns = until.tv_nsec + JFR_MAX(deadline - agent_now(), 0);
+    until = (struct timespec){until.tv_sec + ns / NS_PER_SECOND, ns % NS_PER_SECOND};
+    return sem_clockwait(&stop_request, CLOCK_MONOTONIC, &until) != 0;
+}
+
+static void *run_ticker(void *unused)
+{
+    pthread_setname_np(pthread_self(), "jfrkit-wall");
+    thread_ids tids = {0};
+    int64_t due = agent_now() + interval_ns;
+    while (sleep_until(due)) {
+        int64_t now = agent_now();
+        if (now < due)
+            continue;
+        /* A late tick stands for those that it has missed. */
+        int64_t ticks = 1 + (now - due) / interval_ns;
+        due += ticks * interval_ns;
+        if (!agent_enter())
+            continue;
+        if (threads_list(&tids))
+            tick(&tids, now, (uint32_t)ticks);
+        else
+            ticks_lost += (uint64_t)ticks;
+        agent_leave();
+    }
+    jfr_vec_free(&tids);
+    return unused;
+}
+
+static bool wanted(const agent_options *options)
+{
+    return options->wall_ns != AGENT_OFF;
+}
+
+static jfr_status start(agent_recording *recording, jfr_error *err)
+{
+    interval_ns = agent_recording_options(recording)->wall_ns;
+    recording_tid = sampler_thread_id();
+    ticks_lost = 0;
+    JFR_TRY(sampling_signal_listen(SIGNAL_FROM_AGENT, on_signal, err));
+    sem_init(&stop_request, 0, 0);
+    int cause = pthread_create(&ticker, NULL, run_ticker, NULL);
+    return cause ? jfr_fail_os(err, cause, "cannot start the wall-clock thread") : JFR_OK;
+}
+
+static void drain(agent_recording *recording)
+{
+    sampling_signal_keep();
+    agent_write_lost(recording, "wall", "thread could not be sampled",
+                     atomic_exchange(&ticks_lost, 0));
+}
+
+/* Open batches belong to this chunk. They go through the queue, behind their sites. */
+static void flush_batches(agent_recording *recording)
+{
+    pthread_mutex_lock(&lock);
+    JFR_VEC_FOR_EACH (thread, &watched) {
+        send_batch(thread);
+        if (sampler_is_congested())
+            sampler_drain(recording);
+    }
+    pthread_mutex_unlock(&lock);
+    sampler_drain(recording);
+}
+
+static void end_chunk(agent_recording *recording, agent_chunk_end why)
+{
+    (void)why;
+    flush_batches(recording);
+    sample_writer_end_chunk(recording); /* The walker's own turn may have come already. */
+}
+
+static void stop(agent_recording *recording)
+{
+    (void)recording;
+    sem_post(&stop_request);
+    pthread_join(ticker, NULL);
+    sampling_signal_listen(SIGNAL_FROM_AGENT, NULL, NULL);
+}
+
+static void release(agent_recording *recording)
+{
+    (void)recording;
+    JFR_VEC_FOR_EACH (thread, &watched)
+        free(thread->batch);
+    jfr_vec_free(&watched);
+    jfr_vec_free(&free_entries);
+    jfr_idmap_free(&entries_by_tid);
+}
+
+static void forked(void)
+{
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    memset(&watched, 0, sizeof watched);
+    memset(&free_entries, 0, sizeof free_entries);
+    entries_by_tid = (jfr_idmap){0};
+}
+
+const agent_engine agent_wall_engine = {
+    .name = "wall",
+    .wanted = wanted,
+    .start = start,
+    .drain = drain,
+    .end_chunk = end_chunk,
+    .stop = stop,
+    .release = release,
+    .forked = forked,
+};

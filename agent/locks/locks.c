@@ -1,0 +1,110 @@
+#include "agent/locks/locks.h"
+
+#include <stdatomic.h>
+
+static jvmtiEnv *own_jvmti; /* Kept for good, since a callback may still be running. */
+static _Atomic int64_t threshold_ns = AGENT_OFF, watched_since;
+
+bool locks_are_watched(void)
+{
+    return threshold_ns != AGENT_OFF;
+}
+
+void locks_report(JNIEnv *jni, jthread thread, jobject lock, agent_java_event *wait)
+{
+    int64_t threshold = threshold_ns;
+    wait->amount = agent_now() - wait->time;
+    if (threshold == AGENT_OFF || wait->amount < threshold || wait->time < watched_since)
+        return;
+    agent_recording *recording = agent_enter();
+    if (!recording)
+        return;
+    /* No address: JVMTI has none, and an identity hash would change how the object is locked. */
+    jclass type = (*jni)->GetObjectClass(jni, lock);
+    agent_post(recording, jni, thread, type, wait);
+    (*jni)->DeleteLocalRef(jni, type);
+    agent_leave();
+}
+
+/* JVMTI's storage follows a virtual thread, which may get the monitor on another carrier. */
+static void JNICALL on_contended(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor)
+{
+    (void)jni;
+    (void)thread;
+    (void)monitor;
+    (*jvmti)->SetThreadLocalStorage(jvmti, NULL, (void *)(intptr_t)agent_now());
+}
+
+static void JNICALL on_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor)
+{
+    void *began = NULL;
+    if ((*jvmti)->GetThreadLocalStorage(jvmti, NULL, &began) != JVMTI_ERROR_NONE || !began)
+        return;
+    (*jvmti)->SetThreadLocalStorage(jvmti, NULL, NULL);
+    locks_report(jni, thread, monitor,
+                 &(agent_java_event){.kind = AGENT_POST_MONITOR_ENTER, .time = (intptr_t)began});
+}
+
+static jvmtiError set_events(jvmtiEventMode mode)
+{
+    jvmtiEnv *jvmti = own_jvmti;
+    jvmtiError first =
+        (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_MONITOR_CONTENDED_ENTER, NULL);
+    jvmtiError second = (*jvmti)->SetEventNotificationMode(
+        jvmti, mode, JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, NULL);
+    return first ? first : second;
+}
+
+static jfr_status watch_monitors(const agent_jvm *jvm, jfr_error *err)
+{
+    if (!own_jvmti && (*jvm->vm)->GetEnv(jvm->vm, (void **)&own_jvmti, JVMTI_VERSION_1_0) != JNI_OK)
+        return jfr_fail(err, JFR_UNSUPPORTED, "lock: the JVM gives no JVMTI environment");
+    jvmtiEnv *jvmti = own_jvmti;
+    jvmtiCapabilities needed = {.can_generate_monitor_events = 1};
+    jvmtiEventCallbacks callbacks = {.MonitorContendedEnter = on_contended,
+                                     .MonitorContendedEntered = on_entered};
+    jvmtiError code = (*jvmti)->AddCapabilities(jvmti, &needed);
+    if (!code)
+        code = (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
+    return agent_jvmti_check(code ? code : set_events(JVMTI_ENABLE), "watching monitors", err);
+}
+
+static bool wanted(const agent_options *options)
+{
+    return options->lock_ns != AGENT_OFF;
+}
+
+/* Without a JVM there is nothing to watch, until one comes. */
+static jfr_status start(agent_recording *recording, jfr_error *err)
+{
+    const agent_jvm *jvm = agent_jvm_get();
+    JNIEnv *jni = agent_recording_jni(recording);
+    if (!jvm || !jni)
+        return JFR_OK;
+    JFR_TRY(park_hook_install(jvm, jni, err));
+    JFR_TRY(watch_monitors(jvm, err));
+    watched_since = agent_now();
+    threshold_ns = agent_recording_options(recording)->lock_ns;
+    return JFR_OK;
+}
+
+static void deactivate(void)
+{
+    threshold_ns = AGENT_OFF;
+}
+
+static void stop(agent_recording *recording)
+{
+    if (locks_are_watched() && agent_recording_jni(recording))
+        set_events(JVMTI_DISABLE);
+    deactivate();
+}
+
+const agent_engine agent_lock_engine = {
+    .name = "lock",
+    .wanted = wanted,
+    .start = start,
+    .jvm_arrived = start,
+    .stop = stop,
+    .forked = deactivate,
+};

@@ -1,0 +1,5 @@
+if(NOT TARGET jfrkit_agent_elf)
+  return() # Not x86-64.
+endif()
+
+target_sources(jfrkit_agent_core PRIVATE blocks.c nativemem.c)

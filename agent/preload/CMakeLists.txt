@@ -1,0 +1,1 @@
+target_sources(jfrkit_agent PRIVATE preload.c)
