@@ -23,10 +23,11 @@ static void on_signal(int number, siginfo_t *info, void *context)
         sigset_t before; /* Returning from the handler restores it. */
         if (sigismember(blocked, SIGSEGV) || sigismember(blocked, SIGBUS))
             guard_unblock_faults(&before);
-        signal_listener listener =
-            listeners[info->si_code == SI_QUEUE ? SIGNAL_FROM_AGENT : SIGNAL_FROM_KERNEL];
-        if (listener)
-            listener(info, (uintptr_t)context);
+        for (size_t source = 0; source < SIGNAL_SOURCES; source++) {
+            signal_listener listener = listeners[source];
+            if (listener)
+                listener(info, (uintptr_t)context);
+        }
         agent_leave();
     }
     errno = saved_errno;

@@ -7,7 +7,8 @@
 
 #include <signal.h>
 
-/* Runs inside the gate, with faults unblocked and errno saved. */
+/* Runs inside the gate, with faults unblocked and errno saved. It hears the other source's signals
+ * too, since the kernel may drop one of its own that comes while another is pending. */
 typedef void (*signal_listener)(const siginfo_t *info, uintptr_t context);
 
 typedef enum {
@@ -25,7 +26,7 @@ void sampling_signal_keep(void);
 
 int sampling_signal(void);
 
-/* With `value` in the siginfo's si_int. */
+/* With SI_QUEUE as the siginfo's code, and `value` in its si_int. */
 bool sampling_signal_send(pid_t tid, int value);
 
 #endif

@@ -42,6 +42,7 @@ static jfr_idmap entries_by_tid;
 /* By entry, the ticks that a signalled thread has not yet answered for: it may be waiting for a
  * processor, and signals do not add up. */
 static _Atomic uint32_t ticks_owed[MAX_THREADS];
+static _Atomic pid_t owed_by[MAX_THREADS];
 static _Atomic uint64_t ticks_lost;
 
 static pthread_t ticker;
@@ -58,17 +59,18 @@ static void note_sleep(void *context)
 
 static void on_signal(const siginfo_t *info, uintptr_t context)
 {
-    uint32_t entry = (uint32_t)info->si_int;
-    sample_record event = {.kind = SAMPLE_WALL, .tid = sampler_thread_id(), .time = agent_now()};
-    event.count = entry < MAX_THREADS ? atomic_exchange(&ticks_owed[entry], 0) : 0;
+    static SIGNAL_SAFE_LOCAL uint32_t entry;
+    if (info->si_code == SI_QUEUE)
+        entry = (uint32_t)info->si_int % MAX_THREADS;
+    sample_record event = {.kind = SAMPLE_WALL, .tid = sampler_thread_id()};
+    event.count = owed_by[entry] == event.tid ? atomic_exchange(&ticks_owed[entry], 0) : 0;
     if (!event.count)
         return;
     uintptr_t if_awake = context;
     if (guard_is_installed())
         guard_run(note_sleep, &if_awake);
     event.state = if_awake ? AGENT_STATE_RUNNABLE : AGENT_STATE_SLEEPING;
-    event.amount = (event.count - 1) * (uint64_t)interval_ns;
-    event.time -= (int64_t)event.amount;
+    event.time = agent_now();
     sampler_take(&event, &(walk_start){.at = context_frame(context), .context = context});
 }
 
@@ -128,7 +130,7 @@ static void look_at(uint32_t entry, int64_t now, uint32_t ticks)
     if (cpu_time < 0)
         return;
     if (thread->batch || begin_batch(thread, cpu_time)) {
-        /* It went to sleep with the signal blocked, or with ours hidden behind a CPU sample's. */
+        /* It ran with the signal blocked. */
         ticks_lost += atomic_exchange(&ticks_owed[entry], 0);
         extend_batch(thread, now, ticks);
     } else {
@@ -150,6 +152,7 @@ static uint32_t entry_for(pid_t tid)
         return JFR_ABSENT;
     watched.items[entry] = (watched_thread){.tid = tid};
     ticks_owed[entry] = 0;
+    owed_by[entry] = tid;
     jfr_idmap_put(&entries_by_tid, (uint64_t)tid, entry);
     return entry;
 }

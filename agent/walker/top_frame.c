@@ -8,6 +8,7 @@ enum {
     MAX_INTERPRETED_FRAME_BYTES = 1 << 20,
     /* Enough for a stub that saves every register, the vector ones too. */
     MAX_EXTRA_BYTES = 4096,
+    MAX_PUSHED_BYTES = 256,
     CALL_STUB_BYTES = 512,
 };
 
@@ -21,8 +22,10 @@ bool is_interpreted_frame(const hotspot *vm, frame_registers at)
            peek_slot(at.fp, SLOT_SENDER_SP) - at.fp < MAX_INTERPRETED_FRAME_BYTES;
 }
 
-static bool is_java_caller(const hotspot *vm, frame_registers at)
+/* Gives the frame's size if it is a compiled method's, whose caller has yet to be looked at. */
+static bool is_java_return(const hotspot *vm, frame_registers at, uintptr_t *size)
 {
+    *size = 0;
     if (!is_generated_code(vm, at.pc))
         return false;
     if (at.pc == vm->code.call_stub_return)
@@ -35,10 +38,23 @@ static bool is_java_caller(const hotspot *vm, frame_registers at)
     if (!blob_is_method(vm, blob))
         return is_after_call(at.pc) ||
                peek_starts_with(blob_name(vm, blob), "StubRoutines (continuation");
-    uintptr_t size = blob_frame_size(vm, blob);
+    *size = blob_frame_size(vm, blob);
     bool is_deoptimized = at.pc >= blob + vm_unsigned(blob, vm->nmethod.stubs);
-    return size && (is_deoptimized || is_after_call(at.pc)) &&
-           is_generated_code(vm, peek(at.sp + size - WORD));
+    return *size && (is_deoptimized || is_after_call(at.pc));
+}
+
+/* Stale return addresses abound, but seldom three that fit together. */
+static bool is_java_caller(const hotspot *vm, frame_registers at)
+{
+    for (int frames = 0; frames < 3; frames++) {
+        uintptr_t size;
+        if (!is_java_return(vm, at, &size))
+            return false;
+        if (!size)
+            break;
+        at = linked_caller(at.sp + size - 2 * WORD);
+    }
+    return true;
 }
 
 static bool accept(const hotspot *vm, frame_registers candidate, frame_registers *caller)
@@ -123,6 +139,20 @@ static bool accept_native(frame_registers candidate, frame_registers *caller)
     return is_native_return_address(candidate.pc);
 }
 
+/* Its caller may have pushed arguments, and so not look like a frame yet. */
+static bool search_for_call_of(const hotspot *vm, uintptr_t blob, frame_registers at,
+                               frame_registers *caller)
+{
+    for (uintptr_t distance = 0; distance < MAX_PUSHED_BYTES; distance += WORD) {
+        *caller = unlinked_caller(at, distance);
+        uintptr_t calling = is_generated_code(vm, caller->pc) ? blob_at(vm, caller->pc) : 0;
+        if (calling && blob_is_method(vm, calling) &&
+            blob_at(vm, direct_call_target(caller->pc)) == blob)
+            return true;
+    }
+    return false;
+}
+
 bool find_caller_of_stub(const hotspot *vm, uintptr_t blob, const walk_start *frame,
                          frame_registers *caller)
 {
@@ -141,6 +171,7 @@ bool find_caller_of_stub(const hotspot *vm, uintptr_t blob, const walk_start *fr
     return (is_built && accept(vm, caller_at(at, FRAME_BUILT, size), caller)) ||
            accept(vm, unlinked_caller(at, 0), caller) ||
            (frame->context && accept_native(unlinked_caller(at, 0), caller)) ||
+           search_for_call_of(vm, blob, at, caller) ||
            search_stack(vm, at, WORD, caller) ||
            (may_be_linked && accept_native(linked_caller(at.fp), caller));
 }

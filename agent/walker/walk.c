@@ -253,7 +253,7 @@ static void step_stub(walk *w, uintptr_t blob)
     else if (w->has_seen_java && !size && at.fp > at.sp) /* A foreign function's call of Java. */
         go_to(w, linked_caller(at.fp), false);
     else if (find_caller_of_stub(vm, blob, &w->frame, &caller))
-        go_to(w, caller, is_generated_code(vm, caller.pc));
+        go_to(w, caller, false);
     else
         fail(w, ERROR_STUB_FRAME);
 }

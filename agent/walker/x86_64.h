@@ -101,6 +101,12 @@ static inline bool is_after_call(uintptr_t pc)
     return false;
 }
 
+/* 0 if the instruction before this return address is not a direct call. */
+static inline uintptr_t direct_call_target(uintptr_t pc)
+{
+    return peek8(pc - 5) == 0xe8 ? pc + (uintptr_t)(int32_t)peek32(pc - 4) : 0;
+}
+
 /* The N of the `sub rsp, N` near the start of a function, or 0. */
 static inline uintptr_t prologue_reservation(uintptr_t start, uintptr_t pc)
 {
