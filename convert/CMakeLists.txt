@@ -1,6 +1,6 @@
 # Each folder adds its own sources and tests to this one library.
-add_library(jfrkit_convert STATIC input/messages.c profile/profile.c profile/path_order.c)
-target_link_libraries(jfrkit_convert PUBLIC jfrkit_base)
+add_library(jfrkit_convert STATIC)
+target_link_libraries(jfrkit_convert PUBLIC jfrkit_base m)
 target_include_directories(jfrkit_convert PUBLIC ../reader/include)
 foreach(library jfrkit_reader jfrkit_writer)
   if(TARGET ${library})

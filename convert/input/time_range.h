@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     time_point from, to;
+    bool copy_pipes; /* Whatever the times, make every input one that can be walked twice. */
 } time_range;
 
 /* Reads ms from the start, negative ms from the end, epoch ms, 30s, -2m, hh:mm:ss or an ISO date.

@@ -6,6 +6,7 @@
 #ifndef JFRKIT_CONVERT_PROFILE_H
 #define JFRKIT_CONVERT_PROFILE_H
 
+#include "base/clamped.h"
 #include "base/interner.h"
 #include "base/text.h"
 #include "convert/input/streams.h"
@@ -133,6 +134,7 @@ typedef struct {
     JFR_VEC(profile_pause) gc_pauses;   /* Only where samples have time buckets. */
     JFR_VEC(uint32_t) remarks;          /* Strings: the notes and damage met while reading. */
     int64_t start_ns, end_ns;           /* 0 if unknown. */
+    int64_t from_ns, to_ns;             /* The range of times that was selected, both included. */
     int64_t bucket_ns;                  /* The width of a time bucket, or 0. */
     jfr_buffer leak_findings; /* What `jfrkit leaks --json` prints, if it was asked for. */
     uint64_t seed;
@@ -203,12 +205,6 @@ static inline uint32_t frame_site(profile_frame frame)
 static inline frame_type frame_type_of(profile_frame frame)
 {
     return (frame_type)(frame & FRAME_TYPE_MASK);
-}
-
-static inline int64_t add_clamped(int64_t a, int64_t b)
-{
-    int64_t sum;
-    return __builtin_add_overflow(a, b, &sum) ? (b < 0 ? INT64_MIN : INT64_MAX) : sum;
 }
 
 #endif
