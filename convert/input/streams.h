@@ -12,6 +12,7 @@ typedef enum {
     PRODUCER_ASYNC_PROFILER,
     PRODUCER_DATADOG,
     PRODUCER_JFRKIT,
+    PRODUCER_COUNT,
 } producer_kind;
 
 producer_kind producer_of(const jfr_schema *schema);

@@ -34,7 +34,8 @@ typedef struct {
     int64_t latency_ns; /* With has_latency: only samples inside a span or trace this long. */
     bool has_latency;
     const char *tag; /* Only samples inside a span with this tag. */
-    /* Another visitor to take along on the same walk, so that a pipe is read once. May be NULL. */
+    /* A visitor to take along on the same walk, so that a pipe is read once. It works only on
+     * chunks with live objects, and merges a NULL result for the others. May be NULL. */
     const walk_visitor *companion;
 } collect_options;
 

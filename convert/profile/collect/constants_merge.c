@@ -1,0 +1,68 @@
+/* Gives a chunk's constants the model's numbers. */
+#include "convert/profile/collect/constants.h"
+
+static void merge_texts(profile *model, const chunk_constants *constants, name_style style,
+                        uint32_t *numbers)
+{
+    jfr_buffer styled = {0};
+    name_style dotted = style;
+    dotted.dot = true;
+    for (size_t at = 1; at < constants->texts.count; at++) {
+        local_text local = constants->texts.items[at];
+        if (local.role != TEXT_PLAIN) {
+            styled.size = 0;
+            put_class_name(&styled, local.text, local.role == TEXT_OBJECT_CLASS ? dotted : style);
+            local.text = jfr_buffer_string(&styled);
+        }
+        numbers[at] = profile_add_string(model, local.text);
+    }
+    model->failed |= styled.failed;
+    jfr_buffer_free(&styled);
+}
+
+static void merge_stacks(profile *model, chunk_constants *constants,
+                         const constant_numbers *numbers)
+{
+    const uint32_t *sites = numbers->sites;
+    for (size_t at = 1; at < constants->stacks.count; at++) {
+        local_stack stack = constants->stacks.items[at];
+        profile_frame *frames = constants->frames.items + stack.first_frame;
+        for (size_t depth = 0; depth < stack.depth; depth++)
+            frames[depth] =
+                frame_of(sites[frame_site(frames[depth])], frame_type_of(frames[depth]));
+        numbers->stacks[at] = profile_add_stack(model, frames, stack.depth);
+    }
+}
+
+bool merge_constants(profile *model, chunk_constants *constants, name_style style,
+                     constant_numbers *numbers)
+{
+    *numbers = (constant_numbers){calloc(constants->texts.count, sizeof(uint32_t)),
+                                  calloc(constants->sites.count, sizeof(uint32_t)),
+                                  calloc(constants->stacks.count, sizeof(uint32_t)),
+                                  calloc(constants->threads.count, sizeof(uint32_t))};
+    if (!numbers->texts || !numbers->sites || !numbers->stacks || !numbers->threads)
+        return false;
+    merge_texts(model, constants, style, numbers->texts);
+    for (size_t at = 1; at < constants->sites.count; at++) {
+        profile_site site = constants->sites.items[at];
+        site.class_name = numbers->texts[site.class_name];
+        site.method_name = numbers->texts[site.method_name];
+        numbers->sites[at] = profile_add_site(model, site);
+    }
+    for (size_t at = 1; at < constants->threads.count; at++) {
+        profile_thread thread = constants->threads.items[at];
+        thread.name = numbers->texts[thread.name];
+        numbers->threads[at] = profile_add_thread(model, thread);
+    }
+    merge_stacks(model, constants, numbers);
+    return !model->failed;
+}
+
+void constant_numbers_free(constant_numbers *numbers)
+{
+    free(numbers->texts);
+    free(numbers->sites);
+    free(numbers->stacks);
+    free(numbers->threads);
+}

@@ -1,0 +1,190 @@
+#include "convert/profile/collect/digest.h"
+
+typedef struct {
+    chunk_digest *digest;
+    const jfr_chunk *chunk;
+    const event_plan *plan;
+    const collect_request *request;
+    constant_finder *finder;
+    bool marks_cpu_samples;
+} digester;
+
+static jfr_value detail_of(const digester *self, const tally *sum)
+{
+    const planned_event *event = &self->plan->events.items[sum->key.event];
+    return jfr_chunk_constant(self->chunk, jfr_field_type(event->fields[COLUMN_DETAIL]),
+                              sum->key.detail);
+}
+
+static jfr_string state_name(jfr_value state)
+{
+    static const char prefix[] = "STATE_";
+    jfr_string name = jfr_value_string(state);
+    if (jfr_string_starts_with(name, prefix))
+        return (jfr_string){name.data + sizeof prefix - 1, name.size - (sizeof prefix - 1)};
+    return name;
+}
+
+/* From async-profiler 2.10 on, CPU samples are in a state of their own. */
+static bool has_default_state(const jfr_chunk *chunk)
+{
+    const jfr_pool *states = jfr_chunk_pool(
+        chunk, jfr_schema_find_type(jfr_chunk_schema(chunk), "jdk.types.ThreadState"));
+    for (size_t at = 0; at < jfr_pool_count(states); at++) {
+        if (jfr_string_is(state_name(jfr_pool_value(states, at)), "DEFAULT"))
+            return true;
+    }
+    return false;
+}
+
+/* A thread also parks on a condition, a future or a latch, but then it is idle. */
+static bool is_lock(jfr_string blocker)
+{
+    const char *slash = blocker.size ? memrchr(blocker.data, '/', blocker.size) : NULL;
+    if (slash)
+        blocker = (jfr_string){slash, blocker.size - (size_t)(slash - blocker.data)};
+    return (jfr_string_contains(blocker, "Lock") || jfr_string_contains(blocker, "Semaphore") ||
+            jfr_string_contains(blocker, "Mutex")) &&
+           !jfr_string_contains(blocker, "Condition");
+}
+
+static profile_feed feed_of(const digester *self, const tally *sum)
+{
+    profile_feed feed = self->plan->events.items[sum->key.event].rule->feed;
+    if (feed == FEED_PARK && is_lock(jfr_value_string(jfr_value_get(detail_of(self, sum), "name"))))
+        return FEED_LOCK;
+    if (feed == FEED_PROFILER_SAMPLE && self->marks_cpu_samples)
+        return jfr_string_is(state_name(detail_of(self, sum)), "DEFAULT") ? FEED_PROFILER_CPU
+                                                                          : FEED_PROFILER_WALL;
+    return feed;
+}
+
+static jfr_string state_of(const digester *self, const tally *sum)
+{
+    const planned_event *event = &self->plan->events.items[sum->key.event];
+    if (event->detail == DETAIL_STATE)
+        return state_name(detail_of(self, sum));
+    /* Of the wall-clock events only the batches of idle samples lack the field. */
+    return jfr_string_of(event->rule->feed == FEED_PROFILER_WALL ? "SLEEPING" : NULL);
+}
+
+static void classify_rows(const digester *self)
+{
+    chunk_digest *digest = self->digest;
+    int64_t snapshot_ns = digest->table.facts.snapshot_ns;
+    for (size_t at = 0; at < digest->table.tallies.count; at++) {
+        const tally *sum = &digest->table.tallies.items[at];
+        const planned_event *event = &self->plan->events.items[sum->key.event];
+        profile_feed feed = feed_of(self, sum);
+        jfr_string state = self->request->options->states ? state_of(self, sum) : (jfr_string){0};
+        digest->rows[at].feed = (uint8_t)feed;
+        digest->rows[at].counts = sum->count > 0 &&
+                                  (!state.data || request_wants_state(self->request, state)) &&
+                                  (feed != FEED_OLD_OBJECT || sum->key.bucket_ns == snapshot_ns);
+        digest->feeds |= FEED_BIT(feed);
+        digest->units[feed] = event->unit;
+        if (event->rule->value <= VALUE_BATCH)
+            digest->interval_feeds |= FEED_BIT(feed);
+    }
+    if (snapshot_ns != 0 && !(digest->feeds & FEED_BIT(FEED_OLD_OBJECT))) {
+        digest->feeds |= FEED_BIT(FEED_OLD_OBJECT);
+        digest->units[FEED_OLD_OBJECT] = UNIT_BYTES;
+    }
+}
+
+/* Where one kind is to be kept and this chunk has CPU samples, the other stacks can be spared. */
+static unsigned feeds_worth_resolving(const digester *self)
+{
+    const collect_request *request = self->request;
+    unsigned cpu_feeds = feeds_of_kinds(KIND_BIT(KIND_CPU)) & request->feeds;
+    bool cpu_wins = request->options->first_kind_only && (self->digest->feeds & cpu_feeds) &&
+                    !request->options->states && !request->options->source &&
+                    !request->within_spans;
+    return (cpu_wins ? cpu_feeds : request->feeds) | FEED_BIT(FEED_PROFILER_SAMPLE);
+}
+
+static void resolve_row(const digester *self, const tally *sum, digest_row *row)
+{
+    const planned_event *event = &self->plan->events.items[sum->key.event];
+    constant_finder *finder = self->finder;
+    row->stack = row->feed == FEED_CPU_TIME_LOST
+                     ? find_named_stack(finder, "[lost]")
+                     : find_stack(finder, event->fields[COLUMN_STACK], sum->key.stack);
+    if (self->request->keeps_threads)
+        row->thread = find_thread(finder, event->fields[COLUMN_THREAD], sum->key.thread);
+    if (self->request->options->parts & PART_STATE)
+        row->state = find_text(finder, state_of(self, sum));
+    if (event->detail == DETAIL_LEAF_METHOD)
+        row->stack =
+            find_stack_with_leaf(finder, row->stack, event->fields[COLUMN_DETAIL], sum->key.detail);
+    if (event->detail == DETAIL_CLASS || event->detail == DETAIL_OLD_OBJECT) {
+        const char *path = event->detail == DETAIL_CLASS ? "name" : "type.name";
+        uint32_t site = find_class_site(finder, jfr_value_get(detail_of(self, sum), path));
+        row->object_class = site ? frame_of(site, event->rule->class_type) : NO_FRAME;
+    }
+    if (sum->key.extra & FIRST_OF_THREAD) {
+        /* A virtual thread's samples weigh what its carrier allocated, not its own past. */
+        jfr_value thread = jfr_chunk_constant(
+            self->chunk, jfr_field_type(event->fields[COLUMN_THREAD]), sum->key.thread);
+        row->is_first_sample = !jfr_value_long(jfr_value_get(thread, "virtual"));
+    }
+}
+
+static bool is_planned(const event_plan *plan, const jfr_type *type)
+{
+    JFR_VEC_FOR_EACH (event, &plan->events) {
+        if (event->type == type && event->rule)
+            return true;
+    }
+    return false;
+}
+
+/* Should the whole selection be empty, the user is told what the recording does hold. */
+static bool count_unread(const digester *self)
+{
+    const event_plan *plan = self->plan;
+    uint64_t *counts = calloc(jfr_schema_type_count(plan->schema), sizeof *counts);
+    if (!counts)
+        return false;
+    jfr_chunk_count_records(self->chunk, counts, NULL);
+    for (const event_rule *rule = event_rules; rule < event_rules + event_rule_count; rule++) {
+        const jfr_type *type = jfr_schema_find_type(plan->schema, rule->event);
+        if (type && (rule->producers & PRODUCER_BIT(plan->producer)) && !is_planned(plan, type))
+            self->digest->unread[rule->feed] += (int64_t)counts[jfr_type_index(type)];
+    }
+    free(counts);
+    return true;
+}
+
+jfr_status digest_chunk(chunk_digest *digest, const walk_chunk *chunk, const event_plan *plan,
+                        const collect_request *request, jfr_error *err)
+{
+    if (!tally_events(&digest->table, chunk->events, chunk->chunk, plan, request))
+        return jfr_fail_nomem(err);
+    size_t count = digest->table.tallies.count;
+    digest->rows = calloc(count + 1, sizeof *digest->rows);
+    digester self = {digest, chunk->chunk, plan, request, NULL, false};
+    self.finder = digest->rows ? finder_new(&digest->constants, chunk->chunk, request) : NULL;
+    if (!self.finder)
+        return jfr_fail_nomem(err);
+    self.marks_cpu_samples =
+        count > 0 && plan->producer != PRODUCER_JDK && has_default_state(chunk->chunk);
+    classify_rows(&self);
+
+    unsigned feeds = feeds_worth_resolving(&self);
+    for (size_t at = 0; at < count; at++) {
+        digest_row *row = &digest->rows[at];
+        row->counts &= (feeds & FEED_BIT(row->feed)) != 0;
+        if (row->counts)
+            resolve_row(&self, &digest->table.tallies.items[at], row);
+    }
+    JFR_TRY(finder_finish(self.finder, err));
+    return (digest->feeds & request->feeds) || count_unread(&self) ? JFR_OK : jfr_fail_nomem(err);
+}
+
+void digest_free(chunk_digest *digest)
+{
+    tally_table_free(&digest->table);
+    free(digest->rows);
+    chunk_constants_free(&digest->constants);
+}

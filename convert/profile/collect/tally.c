@@ -1,0 +1,261 @@
+#include "convert/profile/collect/tally.h"
+
+enum {
+    BATCH_ROWS = 128,
+    FIRST_SLOT_COUNT = 4096,
+    SLOTS_PER_TALLY = 4, /* So sparse that a probe's branch is nearly always foreseen. */
+};
+
+typedef struct {
+    tally_table *table;
+    const jfr_chunk *chunk;
+    const event_plan *plan;
+    const collect_request *request;
+    /* The earliest allocation sample of each thread is held back to the end. */
+    jfr_idmap earliest_by_thread;
+    JFR_VEC(jfr_row) earliest;
+} tally_run;
+
+JFR_ALWAYS_INLINE uint64_t hash_of(const tally_key *key, uint64_t seed)
+{
+    uint64_t rest = key->detail * (seed | 1) + (key->thread << 40 | key->thread >> 24) +
+                    ((uint64_t)key->extra << 20) + key->event + (uint64_t)key->bucket_ns;
+    __uint128_t product = (__uint128_t)(key->stack ^ seed) * (rest ^ 0x9e3779b97f4a7c15u);
+    return (uint64_t)(product >> 64) ^ (uint64_t)product;
+}
+
+JFR_ALWAYS_INLINE bool same_key(const tally_key *a, const tally_key *b)
+{
+    return ((a->stack ^ b->stack) | (a->detail ^ b->detail) | (a->thread ^ b->thread) |
+            (a->event ^ b->event) | (a->extra ^ b->extra) |
+            (uint64_t)(a->bucket_ns ^ b->bucket_ns)) == 0;
+}
+
+static void place(tally_table *table, size_t index)
+{
+    size_t at = hash_of(&table->tallies.items[index].key, table->seed);
+    while (table->slots[at & table->slot_mask] != 0)
+        at++;
+    table->slots[at & table->slot_mask] = (uint32_t)index + 1;
+}
+
+static bool resize(tally_table *table, size_t slot_count)
+{
+    uint32_t *slots = calloc(slot_count, sizeof *slots);
+    if (!slots || !jfr_vec_reserve(&table->tallies, slot_count / SLOTS_PER_TALLY)) {
+        free(slots);
+        return false;
+    }
+    free(table->slots);
+    table->slots = slots;
+    table->slot_mask = slot_count - 1;
+    for (size_t index = 0; index < table->tallies.count; index++)
+        place(table, index);
+    return true;
+}
+
+/* Without memory it gives another tally, and the table has failed. */
+static __attribute__((noinline)) tally *add_tally(tally_table *table, tally_key key)
+{
+    size_t slot_count = table->slot_mask + 1;
+    if (table->tallies.count == slot_count / SLOTS_PER_TALLY && !resize(table, 4 * slot_count)) {
+        table->failed = true;
+        return table->tallies.items;
+    }
+    table->tallies.items[table->tallies.count] = (tally){.key = key};
+    place(table, table->tallies.count);
+    return &table->tallies.items[table->tallies.count++];
+}
+
+JFR_ALWAYS_INLINE tally *add_to(tally_table *table, tally_key key, int64_t count, int64_t total)
+{
+    tally *found;
+    for (size_t at = hash_of(&key, table->seed);; at++) {
+        uint32_t slot = table->slots[at & table->slot_mask];
+        found = JFR_LIKELY(slot) ? &table->tallies.items[slot - 1] : add_tally(table, key);
+        if (JFR_LIKELY(!slot || same_key(&found->key, &key)))
+            break;
+    }
+    found->count = add_clamped(found->count, count);
+    found->total = add_clamped(found->total, total);
+    return found;
+}
+
+JFR_ALWAYS_INLINE tally_key key_of(const jfr_row *row, bool with_thread)
+{
+    return (tally_key){.stack = (uint64_t)row->columns[COLUMN_STACK],
+                       .detail = (uint64_t)row->columns[COLUMN_DETAIL],
+                       .thread = with_thread ? (uint64_t)row->columns[COLUMN_THREAD] : 0,
+                       .event = row->tag};
+}
+
+static int64_t bucket_of(int64_t time_ns, int64_t bucket_ns)
+{
+    return bucket_ns > 0 ? time_ns - time_ns % bucket_ns : 0;
+}
+
+static bool is_selected(const tally_run *run, int64_t time_ns)
+{
+    return time_ns >= run->request->from_ns && time_ns <= run->request->to_ns;
+}
+
+static void add_timed(tally_run *run, const planned_event *event, tally_key key,
+                      profile_moment moment)
+{
+    tally_table *table = run->table;
+    bool is_snapshot = event->rule->feed == FEED_OLD_OBJECT;
+    key.bucket_ns =
+        is_snapshot ? moment.time_ns : bucket_of(moment.time_ns, run->request->options->bucket_ns);
+    tally *sum = add_to(table, key, moment.count, moment.total);
+    if (is_snapshot)
+        table->facts.snapshot_ns = JFR_MAX(table->facts.snapshot_ns, moment.time_ns);
+    moment.sample = (uint32_t)(sum - table->tallies.items);
+    if (run->request->moment_feeds & FEED_BIT(event->rule->feed))
+        table->failed |= !jfr_vec_push(&table->moments, moment);
+}
+
+static int64_t long_in(const jfr_event *event, const jfr_field *field)
+{
+    return jfr_value_long(jfr_value_field(event->value, field));
+}
+
+static uint32_t span_number(tally_table *table, const planned_event *planned,
+                            const jfr_event *event)
+{
+    profile_span span = {
+        (uint64_t)long_in(event, planned->trace_high),
+        (uint64_t)long_in(event, planned->trace_low ? planned->trace_low : planned->root_span_id),
+        (uint64_t)long_in(event, planned->span_id)};
+    if (span.span == 0)
+        return 0;
+    uint32_t number = jfr_intern(&table->spans, &span, sizeof span);
+    table->failed |= number == JFR_ABSENT;
+    return number + 1;
+}
+
+/* The count and total of one event. */
+static profile_moment weigh(const planned_event *planned, const jfr_event *event)
+{
+    jfr_value value = jfr_value_field(event->value, planned->fields[COLUMN_VALUE]);
+    if (value.kind == JFR_KIND_NULL)
+        return (profile_moment){.count = 1, .total = 1};
+    if (planned->rule->value == VALUE_BATCH) {
+        int64_t samples = jfr_value_long(value);
+        return (profile_moment){.count = (uint32_t)JFR_MIN(JFR_MAX(samples, 0), INT32_MAX)};
+    }
+    int64_t total = jfr_field_meaning(value.field) == JFR_MEANING_TIMESPAN ? jfr_value_ns(value)
+                                                                           : jfr_value_long(value);
+    if (planned->scale)
+        total = round_clamped(jfr_value_double(value) *
+                              jfr_value_double(jfr_value_field(event->value, planned->scale)));
+    else if (value.kind == JFR_KIND_FLOAT || value.kind == JFR_KIND_DOUBLE)
+        total = round_clamped(jfr_value_double(value));
+    /* A type's minimum stands for "no value". */
+    bool is_missing = total == INT64_MIN || (value.kind == JFR_KIND_INT && total == INT32_MIN);
+    return (profile_moment){.count = 1, .total = is_missing ? 0 : total};
+}
+
+static void add_sample(tally_run *run, const jfr_row *row, uint32_t extra)
+{
+    const planned_event *planned = &run->plan->events.items[row->tag];
+    int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(run->chunk, row->columns[COLUMN_TIME]);
+    jfr_event event;
+    if (!is_selected(run, time_ns) || !jfr_chunk_event_at(run->chunk, row->offset_bytes, &event))
+        return;
+    tally_table *table = run->table;
+    tally_key key = key_of(row, run->request->keeps_threads || extra == FIRST_OF_THREAD);
+    key.extra = extra | (planned->span_id ? span_number(table, planned, &event) : 0);
+    profile_moment moment = weigh(planned, &event);
+    moment.time_ns = time_ns;
+    if (planned->address && planned->fact == FACT_NONE)
+        table->failed |=
+            !jfr_vec_push(&table->facts.heap_calls,
+                          (heap_call){time_ns, (uint64_t)long_in(&event, planned->address),
+                                      (uint32_t)table->moments.count, row->offset_bytes});
+    add_timed(run, planned, key, moment);
+}
+
+static void hold_back_earliest(tally_run *run, jfr_row row)
+{
+    uint64_t thread = (uint64_t)row.columns[COLUMN_THREAD];
+    uint32_t known = jfr_idmap_get(&run->earliest_by_thread, thread);
+    if (known == JFR_ABSENT) {
+        run->table->failed |=
+            !jfr_vec_push(&run->earliest, row) ||
+            !jfr_idmap_put(&run->earliest_by_thread, thread, (uint32_t)run->earliest.count - 1);
+        return;
+    }
+    jfr_row *held = &run->earliest.items[known];
+    bool is_earlier = row.columns[COLUMN_TIME] < held->columns[COLUMN_TIME];
+    add_sample(run, is_earlier ? held : &row, 0);
+    if (is_earlier)
+        *held = row;
+}
+
+static __attribute__((noinline)) void add_unusual(tally_run *run, const jfr_row *row)
+{
+    const planned_event *planned = &run->plan->events.items[row->tag];
+    if (planned->is_plain) {
+        int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(run->chunk, row->columns[COLUMN_TIME]);
+        if (is_selected(run, time_ns))
+            add_timed(run, planned, key_of(row, run->request->keeps_threads),
+                      (profile_moment){time_ns, row->columns[COLUMN_VALUE], 0, 1});
+        return;
+    }
+    jfr_event event;
+    if (planned->fact != FACT_NONE && jfr_chunk_event_at(run->chunk, row->offset_bytes, &event))
+        run->table->failed |= !facts_note(&run->table->facts, planned, &event, run->request);
+    if (!planned->rule)
+        return;
+    if (planned->rule->feed == FEED_ALLOCATION_SAMPLE && run->plan->producer == PRODUCER_JDK)
+        hold_back_earliest(run, *row);
+    else
+        add_sample(run, row, 0);
+}
+
+static void add_rows(tally_run *run, const jfr_row *rows, size_t count, uint64_t plain_tags)
+{
+    tally_table *table = run->table;
+    bool with_thread = run->request->keeps_threads;
+    for (const jfr_row *row = rows; row < rows + count; row++) {
+        if (JFR_LIKELY(plain_tags >> row->tag & 1))
+            add_to(table, key_of(row, with_thread), 1, row->columns[COLUMN_VALUE]);
+        else
+            add_unusual(run, row);
+    }
+}
+
+bool tally_events(tally_table *table, jfr_events events, const jfr_chunk *chunk,
+                  const event_plan *plan, const collect_request *request)
+{
+    table->seed = jfr_hash_seed();
+    if (!resize(table, FIRST_SLOT_COUNT))
+        return false;
+    uint64_t plain_tags = 0; /* The tables of rules and facts have fewer than 64 rows together. */
+    for (size_t tag = 0; tag < plan->events.count && !request->needs_times; tag++)
+        plain_tags |= (uint64_t)plan->events.items[tag].is_plain << tag;
+
+    tally_run run = {.table = table, .chunk = chunk, .plan = plan, .request = request};
+    jfr_row rows[BATCH_ROWS];
+    for (size_t count;
+         !table->failed && (count = jfr_events_next_rows(&events, plan->query, rows, BATCH_ROWS));)
+        add_rows(&run, rows, count, plain_tags);
+    JFR_VEC_FOR_EACH (row, &run.earliest) {
+        add_sample(&run, row, FIRST_OF_THREAD);
+        table->failed |=
+            !jfr_vec_push(&table->sampled_threads, (uint64_t)row->columns[COLUMN_THREAD]);
+    }
+    jfr_idmap_free(&run.earliest_by_thread);
+    jfr_vec_free(&run.earliest);
+    return !table->failed;
+}
+
+void tally_table_free(tally_table *table)
+{
+    jfr_vec_free(&table->tallies);
+    free(table->slots);
+    jfr_interner_free(&table->spans);
+    jfr_vec_free(&table->moments);
+    jfr_vec_free(&table->sampled_threads);
+    facts_free(&table->facts);
+}
