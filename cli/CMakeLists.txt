@@ -1,7 +1,5 @@
 add_subdirectory(support)
-if(EXISTS ${PROJECT_SOURCE_DIR}/convert/profile/collect.c)
-  add_subdirectory(jfr2flame)
-endif()
+add_subdirectory(jfr2flame)
 
 # A subcommand's folder adds its sources to this program: target_sources(jfrkit_program PRIVATE ...).
 add_executable(jfrkit_program jfrkit/main.c)

@@ -25,6 +25,7 @@ typedef struct {
     JFR_VEC(thread_span) spans;
     int64_t events_held[PRODUCER_COUNT][FEED_COUNT]; /* Asked for or not, as far as is known. */
     int64_t idle_park_ns, samples_lost, bytes_lost;
+    bool said_truncated;
 } collector;
 
 /* merge.c: enters one chunk's digest in the ledger, in input order. */
@@ -66,7 +67,7 @@ typedef struct {
 jfr_status settle_kind(collector *self, profile_kind kind, kind_outcome *outcome, jfr_error *err);
 
 /* notes.c */
-void say_kind_notes(const collector *self, profile_kind kind, const kind_outcome *outcome);
+void say_kind_notes(collector *self, profile_kind kind, const kind_outcome *outcome);
 void say_closing_notes(const collector *self);
 
 #endif

@@ -96,7 +96,7 @@ static void classify_rows(const digester *self)
 static unsigned feeds_worth_resolving(const digester *self)
 {
     const collect_request *request = self->request;
-    unsigned cpu_feeds = feeds_of_kinds(KIND_BIT(KIND_CPU)) & request->feeds;
+    unsigned cpu_feeds = feeds_of_kinds(KIND_BIT(KIND_CPU) & request->kinds);
     bool cpu_wins = request->options->first_kind_only && (self->digest->feeds & cpu_feeds) &&
                     !request->options->states && !request->options->source &&
                     !request->within_spans;

@@ -40,7 +40,7 @@ static void say_what_was_left_out(const collector *self, profile_kind kind,
     }
 }
 
-static void say_if_truncated(const collector *self, profile_kind kind, const kind_outcome *outcome)
+static void say_if_truncated(collector *self, profile_kind kind, const kind_outcome *outcome)
 {
     double samples = 0;
     bool by_jdk = false;
@@ -49,12 +49,13 @@ static void say_if_truncated(const collector *self, profile_kind kind, const kin
         by_jdk |= outcome->counted[at] > 0 && outcome->candidates[at].producer == PRODUCER_JDK;
     }
     double percent = 100 * (double)self->model->series[kind].truncated_count / JFR_MAX(samples, 1);
-    if (percent >= MANY_TRUNCATED_PERCENT)
-        NOTE(self, "%.0f%% of the --%s stacks are truncated and lack their roots; record with %s%s",
-             percent, kind_option(kind),
-             by_jdk ? "-XX:FlightRecorderOptions=stackdepth=1024" : "a larger jstackdepth",
-             self->request.options->mark_truncated ? ""
-                                                   : ", or set them apart with --mark-truncated");
+    if (percent < MANY_TRUNCATED_PERCENT || self->said_truncated)
+        return;
+    self->said_truncated = true;
+    NOTE(self, "%.0f%% of the --%s stacks are truncated and lack their roots; record with %s%s",
+         percent, kind_option(kind),
+         by_jdk ? "-XX:FlightRecorderOptions=stackdepth=1024" : "a larger jstackdepth",
+         self->request.options->mark_truncated ? "" : ", or set them apart with --mark-truncated");
 }
 
 static void say_what_totals_mean(const collector *self, profile_kind kind,
@@ -76,7 +77,7 @@ static void say_what_totals_mean(const collector *self, profile_kind kind,
              "the profiler sampled an event other than CPU time, so --cpu totals count that event");
 }
 
-void say_kind_notes(const collector *self, profile_kind kind, const kind_outcome *outcome)
+void say_kind_notes(collector *self, profile_kind kind, const kind_outcome *outcome)
 {
     say_what_was_left_out(self, kind, outcome);
     if (kind == KIND_LOCK && self->idle_park_ns > 0)
