@@ -21,19 +21,29 @@ static uint64_t package_of(jfr_writer *writer, jfr_string class_name)
                              JFR_ARGS(jfr_arg_id(symbol(writer, name)), jfr_arg_long(false)));
 }
 
-static uint64_t class_named(jfr_writer *writer, jfr_string name)
+static uint64_t class_named(jfr_writer *writer, uint64_t loader, jfr_string name)
 {
     return jfr_writer_intern(writer, JFR_CLASS,
-                             JFR_ARGS(jfr_arg_id(0), jfr_arg_id(symbol(writer, name)),
+                             JFR_ARGS(jfr_arg_id(loader), jfr_arg_id(symbol(writer, name)),
                                       jfr_arg_id(package_of(writer, name)), jfr_arg_long(0),
                                       jfr_arg_long(false)));
 }
 
-static agent_id method_named(jfr_writer *writer, jfr_string class_name, jfr_string name,
-                             jfr_string descriptor, int32_t modifiers)
+static uint64_t loader_of(jfr_writer *writer, const agent_method *method)
+{
+    if (!method->loader_class[0])
+        return 0;
+    uint64_t type = class_named(writer, 0, jfr_string_of(method->loader_class));
+    uint64_t name = jfr_writer_symbol(writer, method->loader_name[0] ? method->loader_name : NULL);
+    return jfr_writer_intern(writer, JFR_CLASS_LOADER,
+                             JFR_ARGS(jfr_arg_id(type), jfr_arg_id(name)));
+}
+
+static agent_id method_named(jfr_writer *writer, uint64_t loader, jfr_string class_name,
+                             jfr_string name, jfr_string descriptor, int32_t modifiers)
 {
     return (agent_id)jfr_writer_intern(writer, JFR_METHOD,
-                                       JFR_ARGS(jfr_arg_id(class_named(writer, class_name)),
+                                       JFR_ARGS(jfr_arg_id(class_named(writer, loader, class_name)),
                                                 jfr_arg_id(symbol(writer, name)),
                                                 jfr_arg_id(symbol(writer, descriptor)),
                                                 jfr_arg_long(modifiers), jfr_arg_long(false)));
@@ -46,7 +56,7 @@ agent_id agent_class_id(agent_recording *recording, agent_class *type)
     if (type->entry.chunk == recording->chunk)
         return type->entry.id;
     return agent_remember(recording, &type->entry,
-                          class_named(recording->writer, jfr_string_of(type->name)));
+                          class_named(recording->writer, 0, jfr_string_of(type->name)));
 }
 
 static agent_frame frame_in(agent_recording *recording, agent_method *method, int32_t bci,
@@ -54,9 +64,9 @@ static agent_frame frame_in(agent_recording *recording, agent_method *method, in
 {
     if (method->entry.chunk != recording->chunk)
         agent_remember(recording, &method->entry,
-                       method_named(recording->writer, jfr_string_of(method->class_name),
-                                    jfr_string_of(method->name), jfr_string_of(method->descriptor),
-                                    method->modifiers));
+                       method_named(recording->writer, loader_of(recording->writer, method),
+                                    jfr_string_of(method->class_name), jfr_string_of(method->name),
+                                    jfr_string_of(method->descriptor), method->modifiers));
     /* A native method's bci is -1, which would take five bytes. */
     return (agent_frame){method->entry.id, agent_method_line(method, bci), JFR_MAX(bci, 0), type};
 }
@@ -80,7 +90,7 @@ static agent_id cached_method(agent_recording *recording, jfr_string class_name,
     key = jfr_hash_bytes(descriptor.data, descriptor.size, key);
     agent_id id = jfr_idmap_get(&recording->methods_by_name, key);
     if (id == JFR_ABSENT) {
-        id = method_named(recording->writer, class_name, name, descriptor, modifiers);
+        id = method_named(recording->writer, 0, class_name, name, descriptor, modifiers);
         jfr_idmap_put(&recording->methods_by_name, key, id);
     }
     return id;

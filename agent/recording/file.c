@@ -84,7 +84,7 @@ jfr_status agent_file_claim(agent_file *file, const char *pattern, unsigned numb
         errno == EWOULDBLOCK) {
         file->unused = false;
         agent_file_release(file);
-        return jfr_fail(err, JFR_INVALID, "another recording is writing %s", file->path);
+        return jfr_fail(err, JFR_IO, "another recording is writing %s", file->path);
     }
     return JFR_OK;
 }
@@ -127,21 +127,22 @@ static jfr_status copy_bytes(int from, uint64_t bytes, jfr_output *to, jfr_error
     return jfr_fail_os(err, cause, "cannot read the recording back");
 }
 
-jfr_status agent_file_copy(const agent_file *file, uint64_t bytes, const char *pattern,
-                           jfr_error *err)
+jfr_status agent_file_copy(const char *source, uint64_t bytes, const char *pattern, jfr_error *err)
 {
     char path[PATH_MAX];
-    struct stat existing;
-    JFR_TRY(agent_file_expand(pattern, file->number, path, err));
-    if (stat(path, &existing) == 0 && is_same_file(&existing, &file->identity))
+    struct stat original, existing;
+    JFR_TRY(agent_file_expand(pattern, 0, path, err));
+    if (stat(source, &original) != 0)
+        return jfr_fail_os(err, errno, "cannot read %s", source);
+    if (stat(path, &existing) == 0 && is_same_file(&existing, &original))
         return JFR_OK;
-    jfr_codec had = jfr_codec_of_name(file->path), wanted = jfr_codec_of_name(path);
-    if (!S_ISREG(file->identity.st_mode) || (had != JFR_CODEC_NONE && had != wanted))
-        return jfr_fail(err, JFR_INVALID, "cannot copy %s to %s, a file of another kind",
-                        file->path, path);
-    int from = open(file->path, O_RDONLY | O_CLOEXEC);
+    jfr_codec had = jfr_codec_of_name(source), wanted = jfr_codec_of_name(path);
+    if (!S_ISREG(original.st_mode) || (had != JFR_CODEC_NONE && had != wanted))
+        return jfr_fail(err, JFR_INVALID, "cannot copy %s to %s, a file of another kind", source,
+                        path);
+    int from = open(source, O_RDONLY | O_CLOEXEC);
     if (from < 0)
-        return jfr_fail_os(err, errno, "cannot read %s", file->path);
+        return jfr_fail_os(err, errno, "cannot read %s", source);
     jfr_output *to;
     jfr_output_opts opts = {.codec = had == wanted ? JFR_CODEC_NONE : wanted};
     jfr_status status = jfr_output_open(&to, path, opts, err);

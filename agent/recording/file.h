@@ -31,7 +31,6 @@ bool agent_file_is_held(const agent_file *file);
 
 /* Copies the file's first bytes to another, compressed as that one's name asks. Does nothing if
  * the two are the same. */
-jfr_status agent_file_copy(const agent_file *file, uint64_t bytes, const char *pattern,
-                           jfr_error *err);
+jfr_status agent_file_copy(const char *source, uint64_t bytes, const char *pattern, jfr_error *err);
 
 #endif

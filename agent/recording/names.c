@@ -37,15 +37,40 @@ agent_class *agent_class_of(agent_recording *recording, jclass type)
     return known;
 }
 
-/* What JVMTI has allocated; any of it may be missing. */
+enum {
+    LONGEST_LOADER_NAME = 80
+};
+
+/* The pointers are from JVMTI, and any may be NULL. */
 typedef struct {
-    char *class_signature, *name, *descriptor;
+    char *class_signature, *name, *descriptor, *loader_signature;
+    char loader_name[3 * LONGEST_LOADER_NAME + 1];
     jint modifiers, line_count;
     jvmtiLineNumberEntry *lines;
 } method_facts;
 
-static void ask_about_method(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id, method_facts *facts)
+/* The JDK's tools tell an application's frames from the platform's by their loader. */
+static void ask_about_loader(const agent_jvm *jvm, JNIEnv *jni, jclass holder, method_facts *facts)
 {
+    jobject loader = NULL;
+    if ((*jvm->jvmti)->GetClassLoader(jvm->jvmti, holder, &loader) != JVMTI_ERROR_NONE || !loader)
+        return;
+    jclass type = (*jni)->GetObjectClass(jni, loader);
+    (*jvm->jvmti)->GetClassSignature(jvm->jvmti, type, &facts->loader_signature, NULL);
+    jstring name = jvm->loader_name ? (*jni)->GetObjectField(jni, loader, jvm->loader_name) : NULL;
+    if (name) {
+        jsize length = (*jni)->GetStringLength(jni, name);
+        (*jni)->GetStringUTFRegion(jni, name, 0, JFR_MIN(length, LONGEST_LOADER_NAME),
+                                   facts->loader_name);
+    }
+    (*jni)->DeleteLocalRef(jni, name);
+    (*jni)->DeleteLocalRef(jni, type);
+    (*jni)->DeleteLocalRef(jni, loader);
+}
+
+static void ask_about_method(const agent_jvm *jvm, JNIEnv *jni, jmethodID id, method_facts *facts)
+{
+    jvmtiEnv *jvmti = jvm->jvmti;
     jclass holder = NULL;
     if (!id || (*jvmti)->GetMethodDeclaringClass(jvmti, id, &holder) != JVMTI_ERROR_NONE)
         return;
@@ -55,6 +80,7 @@ static void ask_about_method(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id, method_
     (*jvmti)->GetMethodModifiers(jvmti, id, &facts->modifiers);
     if ((*jvmti)->GetLineNumberTable(jvmti, id, &facts->line_count, &facts->lines))
         facts->line_count = 0;
+    ask_about_loader(jvm, jni, holder, facts);
     (*jni)->DeleteLocalRef(jni, holder);
 }
 
@@ -64,10 +90,13 @@ static agent_method *copy_method(jmethodID id, const method_facts *facts)
     jfr_string class_name = class_name_in(named ? facts->class_signature : "");
     jfr_string name = jfr_string_of(named ? facts->name : "[unknown]");
     jfr_string descriptor = jfr_string_of(named ? facts->descriptor : "()V");
+    jfr_string loader_class = class_name_in(facts->loader_signature ? facts->loader_signature : "");
+    jfr_string loader_name = jfr_string_of(facts->loader_name);
+    size_t text_bytes =
+        class_name.size + name.size + descriptor.size + loader_class.size + loader_name.size + 5;
     size_t line_count = (size_t)facts->line_count;
-    agent_method *method =
-        agent_entry_new((uintptr_t)id, sizeof *method + line_count * sizeof(agent_line) +
-                                           class_name.size + name.size + descriptor.size + 3);
+    agent_method *method = agent_entry_new(
+        (uintptr_t)id, sizeof *method + line_count * sizeof(agent_line) + text_bytes);
     if (!method)
         return NULL;
     method->modifiers = facts->modifiers;
@@ -79,7 +108,9 @@ static agent_method *copy_method(jmethodID id, const method_facts *facts)
     method->class_name = text;
     method->name = text = copy_text(text, class_name);
     method->descriptor = text = copy_text(text, name);
-    copy_text(text, descriptor);
+    method->loader_class = text = copy_text(text, descriptor);
+    method->loader_name = text = copy_text(text, loader_class);
+    copy_text(text, loader_name);
     return method;
 }
 
@@ -90,11 +121,12 @@ agent_method *agent_method_of(agent_recording *recording, JNIEnv *jni, jmethodID
     if (method || !jvm || !jni)
         return method;
     method_facts facts = {0};
-    ask_about_method(jvm->jvmti, jni, id, &facts);
+    ask_about_method(jvm, jni, id, &facts);
     method = copy_method(id, &facts);
     agent_jvmti_free(jvm->jvmti, facts.class_signature);
     agent_jvmti_free(jvm->jvmti, facts.name);
     agent_jvmti_free(jvm->jvmti, facts.descriptor);
+    agent_jvmti_free(jvm->jvmti, facts.loader_signature);
     agent_jvmti_free(jvm->jvmti, facts.lines);
     return agent_table_put(&recording->methods, method);
 }

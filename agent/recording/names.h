@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     agent_entry entry;
     const char *class_name, *name, *descriptor;
+    const char *loader_class, *loader_name; /* The first is empty for the boot loader. */
     int32_t modifiers;
     uint32_t line_count;
     agent_line lines[];

@@ -115,6 +115,15 @@ static void read_property(const char *name, char *value, size_t size)
     agent_jvmti_free(the_jvm.jvmti, text);
 }
 
+static jfieldID find_field(JNIEnv *jni, const char *class_name, const char *name, const char *type)
+{
+    jclass holder = (*jni)->FindClass(jni, class_name);
+    jfieldID field = holder ? (*jni)->GetFieldID(jni, holder, name, type) : NULL;
+    (*jni)->ExceptionClear(jni);
+    (*jni)->DeleteLocalRef(jni, holder);
+    return field;
+}
+
 static jfr_status adopt_locked(JavaVM *vm, jfr_error *err)
 {
     JNIEnv *jni;
@@ -123,13 +132,10 @@ static jfr_status adopt_locked(JavaVM *vm, jfr_error *err)
     JFR_TRY(connect_locked(vm, err));
     if ((*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_6) != JNI_OK)
         return jfr_fail(err, JFR_INVALID, "this thread is not attached to the JVM");
-    jclass thread = (*jni)->FindClass(jni, "java/lang/Thread");
-    the_jvm.thread_id = thread ? (*jni)->GetFieldID(jni, thread, "tid", "J") : NULL;
-    if (!the_jvm.thread_id) {
-        (*jni)->ExceptionClear(jni);
+    the_jvm.thread_id = find_field(jni, "java/lang/Thread", "tid", "J");
+    if (!the_jvm.thread_id)
         return jfr_fail(err, JFR_UNSUPPORTED, "this JVM has no field java.lang.Thread.tid");
-    }
-    (*jni)->DeleteLocalRef(jni, thread);
+    the_jvm.loader_name = find_field(jni, "java/lang/ClassLoader", "name", "Ljava/lang/String;");
     char specification[16];
     read_property("java.vm.specification.version", specification, sizeof specification);
     read_property("java.vm.name", the_jvm.name, sizeof the_jvm.name);

@@ -13,7 +13,8 @@ typedef struct {
     int release;     /* 8, 11, 17, ... */
     char name[96];   /* java.vm.name */
     char version[96];
-    jfieldID thread_id; /* java.lang.Thread.tid */
+    jfieldID thread_id;   /* java.lang.Thread.tid */
+    jfieldID loader_name; /* java.lang.ClassLoader.name; NULL in JDK 8. */
 } agent_jvm;
 
 /* NULL before the JVM has finished starting and after its death. What it points to never changes

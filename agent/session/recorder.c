@@ -99,7 +99,7 @@ static void report_file(const recorder *r, const agent_options *request, uint64_
     name_file(r, outcome);
     jfr_error_set(&outcome->error, JFR_OK, "wrote %s", outcome->file);
     if (request && request->file[0])
-        agent_file_copy(&r->recording->file, bytes, request->file, &outcome->error);
+        agent_file_copy(outcome->file, bytes, request->file, &outcome->error);
 }
 
 static jfr_status dump(recorder *r, const agent_options *request, jfr_error *err)

@@ -179,13 +179,18 @@ static void start(const agent_options *options, agent_outcome *outcome)
     *outcome = session.answer;
 }
 
-static void answer_while_idle(agent_action action, agent_outcome *outcome)
+static void answer_while_idle(const agent_options *options, agent_outcome *outcome)
 {
+    agent_action action = options->action;
     if (action == AGENT_ACTION_STOP && session.ended_unseen) {
         *outcome = session.ending;
         session.ended_unseen = false;
+        if (outcome->error.status == JFR_OK && options->file[0])
+            agent_file_copy(outcome->file, UINT64_MAX, options->file, &outcome->error);
         return;
     }
+    if (session.ended_unseen)
+        memcpy(outcome->file, session.ending.file, sizeof outcome->file);
     jfr_status status = action == AGENT_ACTION_STATUS ? JFR_OK : JFR_INVALID;
     if (session.ended_unseen)
         jfr_error_set(&outcome->error, status, "not recording; %s", session.ending.error.message);
@@ -212,7 +217,7 @@ void agent_session_execute(const agent_options *options, agent_outcome *outcome)
     else if (ask(options, NULL))
         *outcome = session.answer;
     else
-        answer_while_idle(options->action, outcome);
+        answer_while_idle(options, outcome);
     pthread_mutex_unlock(&session.lock);
     pthread_mutex_unlock(&session.turn);
 }

@@ -1,0 +1,106 @@
+"""The agent harms no JVM, and its names and files outlast what goes away."""
+
+import resource
+import shutil
+import time
+
+import agent_harness
+from agent_harness import AGENT, ALLOCATION, agentpath, events_of, snapshots_of
+
+import harness
+
+
+class Refusals(agent_harness.TestCase):
+    def test_a_refusal_at_launch_is_one_line_and_no_file_and_the_jvm_runs(self):
+        for options, message in {
+            "start,alloc=lots,file=a.jfr": "alloc= takes a size from 0 to 1g",
+            "start,alloc,file=none/a.jfr": f"cannot write {self.dir}/none/a.jfr: No such file",
+            "start,alloc,file=/dev/full": "/dev/full: No space left on device",
+        }.items():
+            with self.subTest(options):
+                result = self.java(agentpath(options), "Obey")
+                self.assertEqual(result.out, "ready\n")
+                self.assertRegex(result.err, r"\Ajfrkit: .*\n\Z")
+                self.assertIn(message, result.err)
+                self.assertEqual(list(self.dir.iterdir()), [])
+
+    def test_two_copies_take_turns_with_the_sampler(self):
+        second = shutil.copy(AGENT, self.dir / "second.so")
+        kept = self.write("kept.jfr", b"precious")
+        jvm = self.obey("-Xcheck:jni")
+        self.assertRegex(jvm.ask(f"{AGENT} start,alloc=16k,file=first.jfr"), "^ok")
+        self.assertEqual(
+            jvm.ask(f"{second} start,live,file=kept.jfr"),
+            "error: alloc and live need the JVM's heap sampler, which another agent is using",
+        )
+        self.assertEqual(kept.read_bytes(), b"precious")
+        jvm.ask("leak")
+        self.assertRegex(jvm.ask(f"{AGENT} stop"), "^ok")
+        self.assertRegex(jvm.ask(f"{second} start,alloc=64k,file=second.jfr"), "^ok")
+        jvm.ask("leak")
+        self.assertEqual(jvm.finish(), (0, ""))
+        for name in ("first.jfr", "second.jfr"):
+            leaked = agent_harness.bytes_by_leaf(events_of(self.read(name), ALLOCATION))
+            self.assert_near(leaked["Obey.leak"], 8 << 20, 0.45)
+
+    def test_only_the_entry_points_are_exported(self):
+        listing = self.run_program(harness.tool("nm"), "-D", "--defined-only", AGENT).out
+        names = {line.split()[-1] for line in listing.splitlines()}
+        own = {f"jfr_agent_{n}" for n in ("execute", "start", "dump", "stop", "is_recording")}
+        self.assertEqual(names, own | {"Agent_OnLoad", "Agent_OnAttach"})
+
+
+class Disasters(agent_harness.TestCase):
+    def test_a_full_disk_ends_the_recording_and_not_the_jvm(self):
+        jvm = self.obey(agentpath("start,alloc=4k,live,file=a.jfr"), drips=True)
+        limit = (self.dir / "a.jfr").stat().st_size + 100_000
+        resource.prlimit(jvm.pid, resource.RLIMIT_FSIZE, (limit, limit))
+        self.wait_until(lambda: jvm.ask(f"{AGENT} status").startswith("ok: not recording"))
+        self.assertRegex(jvm.ask(f"{AGENT} stop"), "^error: .*a.jfr: File too large")
+        self.assertRegex(jvm.ask(f"{AGENT} start,alloc,file=b.jfr"), "^ok")
+        status, errors = jvm.finish()
+        self.assertEqual(status, 0)
+        self.assertRegex(errors, r"\Ajfrkit: the recording has ended: .*File too large\n\Z")
+        self.read("a.jfr")
+
+    def test_sigkill_costs_at_most_two_seconds(self):
+        jvm = self.obey(agentpath("start,alloc=256k,file=a.jfr"), drips=True)
+        self.wait_until(lambda: b"drip" in (self.dir / "a.jfr").read_bytes())
+        time.sleep(2.2)
+        killed_ns = time.time_ns()
+        jvm.kill()
+        (chunk,) = self.read("a.jfr")
+        events = chunk.of(ALLOCATION)
+        last_ns = chunk.start_ns + max(event.startTime for event in events) - chunk.start_ticks
+        self.assertLess(killed_ns - last_ns, 2e9)
+        printed = self.jfr("print", "--events", "ObjectAllocationSample", "a.jfr")
+        self.assertEqual(printed.count("stackTrace = ["), len(events))
+
+
+class Races(agent_harness.TestCase):
+    def test_recordings_start_and_stop_while_24_threads_allocate(self):
+        self.java_quietly("Churn", 12, "alloc=256k,live=64k")
+        names = [f"cycle-{n}.jfr" for n in range(12)] + ["exit.jfr"]
+        events = [e for name in names for e in events_of(self.read(name), ALLOCATION)]
+        threads = {event.eventThread.javaName for event in events if event.leaf == "Churn.work"}
+        self.assertGreater(len(threads), 12)
+
+    def test_names_outlast_classes_and_threads(self):
+        result = self.java_quietly("Unload", "alloc=0,live=0,oldobjects=20000,file=a.jfr")
+        self.assertEqual(result.out, "13\n", "every loader is gone")
+        recording = self.read("a.jfr")
+        _, samples = snapshots_of(recording)[-1]
+        kept = [sample for sample in samples if sample.object.type.name == "[D"]
+        self.assertEqual(
+            {(sample.eventThread.javaName, sample.stack[0]) for sample in kept},
+            {
+                (f"plugin-{n}", ("Unload$Plugin.get", agent_harness.line_of("Unload", "plugin")))
+                for n in range(12)
+            },
+        )
+        classes = {event.objectClass.name for event in events_of(recording, ALLOCATION)}
+        self.assertIn("Unload$Plugin", classes)
+
+
+if __name__ == "__main__":
+    harness.main()
