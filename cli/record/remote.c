@@ -1,0 +1,182 @@
+#include "cli/record/remote.h"
+
+#include "base/hash.h"
+#include "cli/record/attach.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LIBRARY_NAME "libjfrkit-agent.so"
+
+bool find_beside_program(const char *relative, char path[static PATH_MAX])
+{
+    char program[PATH_MAX], joined[2 * PATH_MAX];
+    if (!realpath("/proc/self/exe", program))
+        return false;
+    snprintf(joined, sizeof joined, "%.*s/%s", (int)(strrchr(program, '/') - program), program,
+             relative);
+    return realpath(joined, path) != NULL;
+}
+
+/* Only the copy that the JVM has loaded knows of its recording. */
+static jfr_status choose_library(remote *agent, const char *given, jfr_error *err)
+{
+    agent->library_is_ours = given || !agent->jvm.agent[0];
+    if (given)
+        return realpath(given, agent->library) ? JFR_OK : jfr_fail_os(err, errno, "%s", given);
+    if (!agent->library_is_ours)
+        memcpy(agent->library, agent->jvm.agent, sizeof agent->library);
+    else if (!find_beside_program(JFRKIT_BIN_TO_LIB "/" LIBRARY_NAME, agent->library) &&
+             !find_beside_program("../lib/" LIBRARY_NAME, agent->library) &&
+             !find_beside_program(LIBRARY_NAME, agent->library))
+        return jfr_fail(err, JFR_IO,
+                        LIBRARY_NAME " is not installed with this program: use --agent");
+    return JFR_OK;
+}
+
+static bool give_to_jvm(const remote *agent, int fd)
+{
+    return fd >= 0 && (geteuid() != 0 || fchown(fd, agent->jvm.uid, agent->jvm.gid) == 0);
+}
+
+/* Never through a link, which the folder's owner could have put there. */
+static int create_file(const remote *agent, const char *name, mode_t mode)
+{
+    int fd = openat(agent->folder, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (fd < 0 || give_to_jvm(agent, fd))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static jfr_status make_folder(remote *agent, jfr_error *err)
+{
+    snprintf(agent->folder_name, sizeof agent->folder_name, "jfrkit-%016llx",
+             (unsigned long long)jfr_hash_seed());
+    struct stat made;
+    if (mkdirat(agent->jvm.tmp, agent->folder_name, 0700) == 0)
+        agent->folder = openat(agent->jvm.tmp, agent->folder_name,
+                               O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (agent->folder >= 0 && fstat(agent->folder, &made) == 0 && made.st_uid == geteuid() &&
+        give_to_jvm(agent, agent->folder))
+        agent->reply = create_file(agent, "reply", 0600);
+    if (agent->reply < 0)
+        return jfr_fail_os(err, errno, "cannot write to /tmp of process %d", agent->jvm.pid);
+    return JFR_OK;
+}
+
+jfr_status remote_open(remote *agent, pid_t pid, const char *library, jfr_error *err)
+{
+    *agent = (remote){.folder = -1, .reply = -1};
+    JFR_TRY(target_open(&agent->jvm, pid, err));
+    JFR_TRY(choose_library(agent, library, err));
+    return make_folder(agent, err);
+}
+
+void remote_close(remote *agent)
+{
+    DIR *folder = agent->folder >= 0 ? fdopendir(agent->folder) : NULL;
+    bool emptied = folder && agent->reply >= 0 && !agent->keeps_files;
+    for (struct dirent *entry; emptied && (entry = readdir(folder));)
+        unlinkat(agent->folder, entry->d_name, 0);
+    if (folder) {
+        closedir(folder);
+        unlinkat(agent->jvm.tmp, agent->folder_name, AT_REMOVEDIR);
+    }
+    if (agent->reply >= 0)
+        close(agent->reply);
+    target_close(&agent->jvm);
+}
+
+/* The copy goes with the folder. The JVM's loader still knows it by its name. */
+static jfr_status copy_library_in(remote *agent, jfr_error *err)
+{
+    int from = open(agent->library, O_RDONLY | O_CLOEXEC);
+    int to = from >= 0 ? create_file(agent, LIBRARY_NAME, 0500) : -1;
+    ssize_t sent = to >= 0 ? 1 : -1;
+    while (sent > 0)
+        sent = sendfile(to, from, NULL, 1 << 30);
+    int cause = errno;
+    if (from >= 0)
+        close(from);
+    if (to >= 0)
+        close(to);
+    if (sent < 0)
+        return jfr_fail_os(err, cause, "cannot copy %s to process %d", agent->library,
+                           agent->jvm.pid);
+    snprintf(agent->library, sizeof agent->library, "/tmp/%s/" LIBRARY_NAME, agent->folder_name);
+    agent->library_is_ours = false;
+    return JFR_OK;
+}
+
+/* The agent's three lines: status, file, message. */
+static bool read_reply(const remote *agent, remote_reply *reply)
+{
+    char text[sizeof *reply + 16];
+    ssize_t size = pread(agent->reply, text, sizeof text - 1, 0);
+    text[size > 0 ? size : 0] = '\0';
+    const char *file = strchr(text, '\n'), *message = file ? strchr(++file, '\n') : NULL;
+    if (!message++)
+        return false;
+    snprintf(reply->file, sizeof reply->file, "%.*s", (int)strcspn(file, "\n"), file);
+    jfr_error_set(&reply->error, (jfr_status)strtol(text, NULL, 10), "%.*s",
+                  (int)strcspn(message, "\n"), message);
+    return true;
+}
+
+/* JFR_END if the agent has not replied. */
+static jfr_status ask(remote *agent, const char *options, remote_reply *reply, jfr_error *err)
+{
+    if (ftruncate(agent->reply, 0) != 0)
+        return jfr_fail_os(err, errno, "cannot write to /tmp of process %d", agent->jvm.pid);
+    jfr_buffer answer = {0};
+    jfr_status status = attach_load(&agent->jvm, agent->library, options, &answer, err);
+    if (status == JFR_OK && !read_reply(agent, reply)) {
+        /* The first line is a number. */
+        const char *text = jfr_buffer_text(&answer), *said = text + strcspn(text, "\n");
+        for (size_t at = 0; at < answer.size; at++)
+            answer.data[at] = answer.data[at] == '\n' ? ' ' : answer.data[at];
+        status = jfr_fail(err, JFR_END, "process %d did not run %s%s%s", agent->jvm.pid,
+                          agent->library, strlen(said) > 1 ? ":" : "", said);
+    }
+    jfr_buffer_free(&answer);
+    return status;
+}
+
+jfr_status remote_execute(remote *agent, const char *command, remote_reply *reply, jfr_error *err)
+{
+    char *options;
+    if (asprintf(&options, "%s,reply=/tmp/%s/reply", command, agent->folder_name) < 0)
+        return jfr_fail_nomem(err);
+    jfr_status status = JFR_END;
+    bool visible = !agent->library_is_ours || target_shares(&agent->jvm, agent->library);
+    if (visible)
+        status = ask(agent, options, reply, err);
+    /* Another user may be unable to read ours. */
+    if (status == JFR_END && agent->library_is_ours && (!visible || agent->jvm.uid != geteuid())) {
+        status = copy_library_in(agent, err);
+        status = status == JFR_OK ? ask(agent, options, reply, err) : status;
+    }
+    free(options);
+    return status == JFR_END ? (err->status = JFR_IO) : status;
+}
+
+jfr_status remote_open_file(const remote *agent, const char *name, int *fd, jfr_error *err)
+{
+    struct stat file;
+    *fd = openat(agent->folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (*fd < 0)
+        return jfr_fail_os(err, errno, "cannot read the recording of process %d", agent->jvm.pid);
+    if (fstat(*fd, &file) == 0 && S_ISREG(file.st_mode) && file.st_uid == agent->jvm.uid)
+        return JFR_OK;
+    close(*fd);
+    *fd = -1;
+    return jfr_fail(err, JFR_IO, "process %d has left something else than a recording",
+                    agent->jvm.pid);
+}

@@ -1,0 +1,35 @@
+/* The process to attach to, as /proc shows it. */
+#ifndef JFRKIT_CLI_RECORD_TARGET_H
+#define JFRKIT_CLI_RECORD_TARGET_H
+
+#include "base/error.h"
+
+#include <limits.h>
+#include <sys/types.h>
+
+typedef struct {
+    pid_t pid, inner_pid; /* Here, and in its own namespace. */
+    uid_t uid;
+    gid_t gid;
+    int proc;             /* Its folder in /proc, which never comes to mean another process. */
+    int tmp;              /* Its /tmp. */
+    bool takes_sigquit;   /* Without a handler, the signal would end it. */
+    char agent[PATH_MAX]; /* The agent that it has loaded, as it names it; or empty. */
+} target;
+
+/* Fails unless it is a running HotSpot JVM that we may attach to. Waits for one that is starting.
+ * Close it also after a failure. */
+jfr_status target_open(target *jvm, pid_t pid, jfr_error *err);
+void target_close(target *jvm);
+
+bool target_is_alive(const target *jvm);
+
+/* Whether an absolute path is the same file or folder to it as to us. */
+bool target_shares(const target *jvm, const char *path);
+
+/* Returns 0 or an errno. */
+int target_send_sigquit(const target *jvm);
+
+void sleep_ms(int milliseconds);
+
+#endif

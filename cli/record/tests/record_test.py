@@ -1,0 +1,135 @@
+"""jfrkit record, against real JVMs and against processes that are none."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import harness
+
+sys.path.insert(0, str(harness.ROOT / "agent/tests"))
+import agent_harness
+from agent_harness import ALLOCATION, agentpath, events_of, snapshots_of
+
+
+class TestCase(agent_harness.TestCase):
+    def record(self, *arguments, **options):
+        return self.jfrkit("record", *arguments, **options)
+
+    def begin(self, *arguments):
+        """The command, once it has said that it is recording."""
+        words = [str(word) for word in (harness.BIN / "jfrkit", "record", *arguments)]
+        client = subprocess.Popen(words, cwd=self.dir, stderr=subprocess.PIPE, text=True)
+        self.addCleanup(client.communicate)
+        self.addCleanup(client.kill)
+        self.assertIn("recording process", client.stderr.readline())
+        return client
+
+    def leaves(self, name):
+        return {event.leaf for event in events_of(self.read(name), ALLOCATION)}
+
+
+class Recording(TestCase):
+    def test_it_records_for_a_time_and_ctrl_c_stops_it_cleanly(self):
+        jvm = self.obey(drips=True)
+        result = self.record("-d", "0.3", "--alloc", "16k", "-f", "a-%p.jfr.gz", jvm.pid)
+        self.assertIn(f"wrote {self.dir}/a-{jvm.pid}.jfr.gz", result.err)
+        self.assertIn("Obey.drip", self.leaves(f"a-{jvm.pid}.jfr.gz"))
+
+        client = self.begin("--roots", "--live-interval", "32k", "-f", "b.jfr", jvm.pid)
+        jvm.ask("leak")
+        client.send_signal(signal.SIGINT)
+        self.assertEqual(client.wait(), 0)
+        ((snapshot, samples),) = snapshots_of(self.read("b.jfr"))
+        self.assertEqual(snapshot.reason, "stop")
+        leaked = [sample for sample in samples if sample.eventThread.javaName == "leaker"]
+        self.assertEqual({sample.root.system for sample in leaked}, {"Class Loader Data"})
+        self.assertEqual(self.record("status", jvm.pid).out, "not recording\n")
+        self.assertEqual(jvm.ask("are-you-there"), "done", "no thread dump")
+        self.assertEqual(jvm.finish()[0], 0)
+
+    def test_start_status_dump_and_stop_with_flame_graphs(self):
+        jvm = self.obey("-Xrs")
+        self.assertIn("not recording", self.record("stop", jvm.pid, status=1).err)
+        self.record("start", "--alloc", "64k", "--live", "-f", "a.jfr", jvm.pid)
+        self.assertIn(
+            "already recording", self.record("start", "-e", "alloc", jvm.pid, status=1).err
+        )
+        status = self.record("status", jvm.pid).out
+        self.assertIn(f"recording alloc=64k,live=64k to {self.dir}/a.jfr", status)
+        jvm.ask("leak")
+        self.record("dump", "-f", "so,far.jfr", jvm.pid)
+        self.assertIn("Obey.leak", self.leaves("so,far.jfr"))
+        self.record("stop", "-f", "a.html", jvm.pid)
+        self.assertEqual(len(self.read("a.jfr")), 2)
+        self.assertTrue(any("Obey.leak" in stack for stack in self.collapsed("--live", "a.html")))
+
+    def test_the_jvms_exit_ends_the_recording(self):
+        jvm = self.obey()
+        client = self.begin("--alloc", "64k", "-f", "a.html", jvm.pid)
+        jvm.ask("leak")
+        jvm.finish()
+        self.assertEqual(client.wait(), 0)
+        self.assertIn("has ended", client.stderr.read())
+        self.assertTrue(any("Obey.leak" in stack for stack in self.collapsed("--alloc", "a.html")))
+
+    def test_it_talks_to_the_copy_that_the_jvm_was_launched_with(self):
+        copy = self.write("libjfrkit-agent.so", agent_harness.AGENT.read_bytes())
+        jvm = self.obey(f"-agentpath:{copy}=start,alloc,file=a.jfr")
+        self.assertIn("recording alloc=512k", self.record("status", jvm.pid).out)
+        other = self.record(
+            "start", "--agent", agent_harness.AGENT, "--live", "-f", "b.jfr", jvm.pid, status=1
+        )
+        self.assertIn("another agent is using", other.err)
+        self.assertIn(f"wrote {self.dir}/a.jfr", self.record("stop", jvm.pid).err)
+
+
+class Refusals(TestCase):
+    def test_the_agents_errors_are_shown_and_the_jvm_runs_on(self):
+        jvm = self.obey(agentpath(""))
+        (self.dir / "folder.jfr").mkdir()
+        before = set(Path("/tmp").glob("jfrkit-" + "[0-9a-f]" * 16))
+        for arguments, status, message in (
+            (["--alloc", "lots", "-f", "a.jfr"], 2, "alloc= takes a size"),
+            (["--alloc", "1k", "-f", "folder.jfr"], 1, "Is a directory"),
+            (["--alloc", "1k", "-f", "none/a.html"], 1, "No such file or directory"),
+            (["--agent", __file__, "-f", "a.jfr"], 1, "did not run"),
+        ):
+            self.assertIn(message, self.record(*arguments, jvm.pid, status=status).err)
+        self.assertLessEqual(set(Path("/tmp").glob("jfrkit-" + "[0-9a-f]" * 16)), before)
+        self.assertFalse(Path(f"/tmp/.attach_pid{jvm.pid}").exists())
+        self.assertEqual(jvm.ask("are-you-there"), "done")
+        self.assertNotIn("jfrkit:", jvm.finish()[1])
+
+    def test_a_process_that_is_no_jvm_gets_no_signal(self):
+        script = (
+            "import signal, sys; signal.signal(signal.SIGQUIT, lambda *_: print('signalled'));"
+            "print('ready', flush=True); sys.stdin.read(); print('untouched')"
+        )
+        other = agent_harness.Jvm(self, [sys.executable, "-c", script])
+        self.assertEqual(other.read(), "ready")
+        self.assertIn("is not a JVM", self.record("-f", "a.jfr", other.pid, status=1).err)
+        self.assertEqual(other.process.communicate()[0], "untouched\n")
+        self.assertIn("no process", self.record("status", other.pid, status=1).err)
+
+    def test_wrong_usage(self):
+        pid = os.getpid()
+        for arguments in (
+            [],
+            [pid],
+            ["-f", "a.jfr", "java"],
+            ["-f", "a.jfr", "0"],
+            ["begin", pid],
+            ["stop", "--live", pid],
+            ["status", "-f", "a.jfr", pid],
+            ["start", "-f", "a.html", pid],
+            ["-d", "0", "-f", "a.jfr", pid],
+            ["--alloc", "1k,stop", "-f", "a.jfr", pid],
+        ):
+            with self.subTest(arguments):
+                self.record(*arguments, status=2)
+
+
+if __name__ == "__main__":
+    harness.main()
