@@ -93,17 +93,22 @@ static void keep_in(heap_live *live, heap_candidates *list, heap_candidate *cand
     }
 }
 
-/* IsSameObject, unlike any other use of a weak reference, does not keep the object alive. */
-static void remove_dead(heap_candidates *list, JNIEnv *jni)
+/* IsSameObject, unlike any other use of a weak reference, does not keep the object alive.
+ * A dead candidate proves as much as a canary: the result is what they prove to be judged. */
+static uint64_t remove_dead(heap_candidates *list, JNIEnv *jni)
 {
     size_t kept = 0;
+    uint64_t judged = 0;
     JFR_VEC_FOR_EACH (candidate, list) {
-        if ((*jni)->IsSameObject(jni, candidate->object, NULL))
+        if ((*jni)->IsSameObject(jni, candidate->object, NULL)) {
+            judged = JFR_MAX(judged, candidate->pauses + 1);
             let_go(candidate, 1, jni);
-        else
+        } else {
             list->items[kept++] = *candidate;
+        }
     }
     list->count = kept;
+    return judged;
 }
 
 static void promote(heap_live *live, JNIEnv *jni)
@@ -130,6 +135,19 @@ static double thin_to(heap_live *live, heap_candidates *list, size_t wanted, JNI
     return threshold;
 }
 
+static void sort_out(heap_live *live, JNIEnv *jni)
+{
+    uint64_t judged = remove_dead(&live->nursery, jni);
+    if (judged > live->collections.judged) {
+        live->collections.judged = judged;
+        remove_dead(&live->nursery, jni); /* That collection may have come halfway through. */
+    }
+    remove_dead(&live->survivors, jni);
+    promote(live, jni);
+    thin_to(live, &live->survivors, live->most_survivors, jni);
+    agent_table_sweep(&live->traces, AGENT_SWEEP_IDLE, NULL);
+}
+
 static void bound_nursery(heap_live *live, JNIEnv *jni)
 {
     size_t count = live->nursery.count;
@@ -154,13 +172,8 @@ void heap_live_update(heap_live *live, agent_recording *recording, bool thorough
         arrived[at].id = ++live->last_id;
         keep_in(live, &live->nursery, &arrived[at], jni);
     }
-    if (collected || thorough) {
-        remove_dead(&live->nursery, jni);
-        remove_dead(&live->survivors, jni);
-        promote(live, jni);
-        thin_to(live, &live->survivors, live->most_survivors, jni);
-        agent_table_sweep(&live->traces, AGENT_SWEEP_IDLE, NULL);
-    }
+    if (collected || thorough)
+        sort_out(live, jni);
     if (collected)
         live->threshold = 0;
     bound_nursery(live, jni);

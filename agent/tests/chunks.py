@@ -1,8 +1,13 @@
-"""A small JFR parser that shares nothing with the project's, and shows each chunk's pools."""
+"""A small JFR parser that shares nothing with the project's, and shows each chunk's pools.
+
+As a program, it counts the stack traces and the faults in each chunk of a file.
+"""
 
 import struct
+import sys
 from collections import Counter
 from functools import cached_property
+from pathlib import Path
 
 PRIMITIVE_BITS = {"short": 16, "char": 16, "int": 32, "long": 64}
 # Written whole, used or not: other tools go by which entries these have.
@@ -159,3 +164,8 @@ def parse(data):
         chunks.append(Chunk(data[at : at + size]))
         at += size
     return chunks
+
+
+if __name__ == "__main__":
+    for chunk in parse(Path(sys.argv[1]).read_bytes()):
+        print(len(chunk.pools.get("jdk.types.StackTrace", ())), len(chunk.faults()))

@@ -20,7 +20,8 @@ class Shares(agent_harness.TestCase):
     def test_the_share_that_is_kept_is_reported_live_under_each_collector(self):
         for name, flags in agent_harness.COLLECTORS.items():
             with self.subTest(name):
-                self.java_quietly(*flags, "Keep", "live=8k,file=a.jfr")
+                # Not under -Xcheck:jni, whose look at a weak reference keeps the object alive.
+                self.java(*flags, "Keep", "live=8k,file=a.jfr")
                 (dump, samples), _ = snapshots_of(self.read("a.jfr"))
                 self.assertEqual((dump.reason, dump.survivors), ("dump", 1024))
                 self.assertGreater(dump.heapUsed, 38 * MIB)
