@@ -121,3 +121,33 @@ bool source_is_named(const profile_source *source, producer_kind producer, const
     }
     return false;
 }
+
+jfr_string thread_state_name(jfr_value state)
+{
+    static const char prefix[] = "STATE_";
+    jfr_string name = jfr_value_string(state);
+    if (jfr_string_starts_with(name, prefix))
+        return (jfr_string){name.data + sizeof prefix - 1, name.size - (sizeof prefix - 1)};
+    return name;
+}
+
+bool chunk_marks_cpu_samples(const jfr_chunk *chunk)
+{
+    const jfr_pool *states = jfr_chunk_pool(
+        chunk, jfr_schema_find_type(jfr_chunk_schema(chunk), "jdk.types.ThreadState"));
+    for (size_t at = 0; at < jfr_pool_count(states); at++) {
+        if (jfr_string_is(thread_state_name(jfr_pool_value(states, at)), "DEFAULT"))
+            return true;
+    }
+    return false;
+}
+
+bool blocker_is_lock(jfr_string blocker)
+{
+    const char *slash = blocker.size ? memrchr(blocker.data, '/', blocker.size) : NULL;
+    if (slash)
+        blocker = (jfr_string){slash, blocker.size - (size_t)(slash - blocker.data)};
+    return (jfr_string_contains(blocker, "Lock") || jfr_string_contains(blocker, "Semaphore") ||
+            jfr_string_contains(blocker, "Mutex")) &&
+           !jfr_string_contains(blocker, "Condition");
+}

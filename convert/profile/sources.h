@@ -85,4 +85,13 @@ bool source_is_named(const profile_source *source, producer_kind producer, const
 /* Whether the name is the type's, or its part after the last dot. */
 bool event_is_named(const char *event, const char *name);
 
+/* Without the prefix STATE_. */
+jfr_string thread_state_name(jfr_value state);
+
+/* From async-profiler 2.10 on, CPU samples are in a state of their own, DEFAULT. */
+bool chunk_marks_cpu_samples(const jfr_chunk *chunk);
+
+/* A thread also parks on a condition, a future or a latch, but then it is idle. */
+bool blocker_is_lock(jfr_string blocker);
+
 #endif

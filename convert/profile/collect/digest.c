@@ -16,46 +16,16 @@ static jfr_value detail_of(const digester *self, const tally *sum)
                               sum->key.detail);
 }
 
-static jfr_string state_name(jfr_value state)
-{
-    static const char prefix[] = "STATE_";
-    jfr_string name = jfr_value_string(state);
-    if (jfr_string_starts_with(name, prefix))
-        return (jfr_string){name.data + sizeof prefix - 1, name.size - (sizeof prefix - 1)};
-    return name;
-}
-
-/* From async-profiler 2.10 on, CPU samples are in a state of their own. */
-static bool has_default_state(const jfr_chunk *chunk)
-{
-    const jfr_pool *states = jfr_chunk_pool(
-        chunk, jfr_schema_find_type(jfr_chunk_schema(chunk), "jdk.types.ThreadState"));
-    for (size_t at = 0; at < jfr_pool_count(states); at++) {
-        if (jfr_string_is(state_name(jfr_pool_value(states, at)), "DEFAULT"))
-            return true;
-    }
-    return false;
-}
-
-/* A thread also parks on a condition, a future or a latch, but then it is idle. */
-static bool is_lock(jfr_string blocker)
-{
-    const char *slash = blocker.size ? memrchr(blocker.data, '/', blocker.size) : NULL;
-    if (slash)
-        blocker = (jfr_string){slash, blocker.size - (size_t)(slash - blocker.data)};
-    return (jfr_string_contains(blocker, "Lock") || jfr_string_contains(blocker, "Semaphore") ||
-            jfr_string_contains(blocker, "Mutex")) &&
-           !jfr_string_contains(blocker, "Condition");
-}
-
 static profile_feed feed_of(const digester *self, const tally *sum)
 {
     profile_feed feed = self->plan->events.items[sum->key.event].rule->feed;
-    if (feed == FEED_PARK && is_lock(jfr_value_string(jfr_value_get(detail_of(self, sum), "name"))))
+    if (feed == FEED_PARK &&
+        blocker_is_lock(jfr_value_string(jfr_value_get(detail_of(self, sum), "name"))))
         return FEED_LOCK;
     if (feed == FEED_PROFILER_SAMPLE && self->marks_cpu_samples)
-        return jfr_string_is(state_name(detail_of(self, sum)), "DEFAULT") ? FEED_PROFILER_CPU
-                                                                          : FEED_PROFILER_WALL;
+        return jfr_string_is(thread_state_name(detail_of(self, sum)), "DEFAULT")
+                   ? FEED_PROFILER_CPU
+                   : FEED_PROFILER_WALL;
     return feed;
 }
 
@@ -63,7 +33,7 @@ static jfr_string state_of(const digester *self, const tally *sum)
 {
     const planned_event *event = &self->plan->events.items[sum->key.event];
     if (event->detail == DETAIL_STATE)
-        return state_name(detail_of(self, sum));
+        return thread_state_name(detail_of(self, sum));
     /* Of the wall-clock events only the batches of idle samples lack the field. */
     return jfr_string_of(event->rule->feed == FEED_PROFILER_WALL ? "SLEEPING" : NULL);
 }
@@ -168,7 +138,7 @@ jfr_status digest_chunk(chunk_digest *digest, const walk_chunk *chunk, const eve
     if (!self.finder)
         return jfr_fail_nomem(err);
     self.marks_cpu_samples =
-        count > 0 && plan->producer != PRODUCER_JDK && has_default_state(chunk->chunk);
+        count > 0 && plan->producer != PRODUCER_JDK && chunk_marks_cpu_samples(chunk->chunk);
     classify_rows(&self);
 
     unsigned feeds = feeds_worth_resolving(&self);
