@@ -1,0 +1,93 @@
+"""jfrkit's reports beside the JDK's jfr tool (that of $JDK25_HOME, if it is set)."""
+
+import json
+import struct
+import subprocess
+from pathlib import Path
+
+import harness
+from harness import Command
+
+CASES = ("print", "summary", "table", "leaks", "memory")
+EVENT = "jdk.ObjectAllocationInNewTLAB"
+
+
+def first_chunks(source: Path, count: int, folder: Path) -> Path:
+    part = folder / f"{source.stem}-{count}.jfr"
+    with source.open("rb") as whole, part.open("wb") as out:
+        for _ in range(count):
+            header = whole.read(16)
+            if header:
+                out.write(header + whole.read(struct.unpack(">8xq", header)[0] - len(header)))
+    return part
+
+
+def jfrkit(label: str, *words: str | Path) -> Command:
+    return Command(label, [harness.program("jfrkit"), *words])
+
+
+def beside_the_jdk(title: str, words: list[str | Path], runs: int, peer_runs: int) -> None:
+    peer = Command("jfr", [harness.jdk(25) / "bin/jfr", *words], runs=peer_runs)
+    harness.compare(title, [jfrkit("jfrkit", *words), peer], runs)
+
+
+def print_events(runs: int) -> None:
+    typical = harness.recording("typical")
+    beside_the_jdk("print --json typical.jfr", ["print", "--json", typical], runs, 1)
+    beside_the_jdk("print typical.jfr", ["print", typical], runs, 1)
+
+
+def summary(runs: int) -> None:
+    for name in ("typical", "stacks", "events"):
+        beside_the_jdk(f"summary {name}.jfr", ["summary", harness.recording(name)], runs, runs)
+
+
+def table(runs: int) -> None:
+    events = harness.recording("events")
+    found = subprocess.check_output([harness.program("jfrkit"), "summary", "--json", events])
+    count = next(each["count"] for each in json.loads(found)["events"] if each["name"] == EVENT)
+    forms: tuple[list[str], ...] = ([], ["--jsonl"], ["--sort", "allocationSize", "--limit", "10"])
+    commands = [
+        jfrkit(" ".join(form) or "CSV", "table", "--event", EVENT, *form, events) for form in forms
+    ]
+    rows = [
+        [
+            each.label,
+            f"{each.seconds:.2f}",
+            f"{count / each.seconds / 1e6:.1f}",
+            f"{each.peak_mb:.0f}",
+        ]
+        for each in harness.measure(commands, runs)
+    ]
+    header = ["Form", "Median s", "Million rows/s", "Peak MB"]
+    harness.print_table(f"table of the {count:,} TLAB events in events.jfr", header, rows)
+
+
+def leaks(runs: int) -> None:
+    stacks = harness.recording("stacks")
+    view: list[str | Path] = [harness.jdk(25) / "bin/jfr", "view", "memory-leaks-by-site", stacks]
+    commands = [jfrkit("jfrkit leaks", "leaks", stacks), Command("jfr view", view, runs=1)]
+    harness.compare("leaks stacks.jfr", commands, runs)
+
+
+def memory(_runs: int) -> None:
+    reports = (["summary"], ["print", "--jsonl"], ["table", "--event", EVENT])
+    with harness.scratch() as folder:
+        parts = [first_chunks(harness.recording("events"), count, folder) for count in (4, 12)]
+        rows = []
+        for words in reports:
+            results = harness.measure([jfrkit("", *words, part) for part in parts], 1)
+            rows.append([" ".join(words[:2]), *(f"{result.peak_mb:.0f}" for result in results)])
+        sizes = [f"{part.stat().st_size / 1e6:.0f} MB in" for part in parts]
+    harness.print_table("Peak MB on the first chunks of events.jfr", ["Command", *sizes], rows)
+
+
+def main() -> None:
+    args = harness.arguments(__doc__, CASES)
+    cases = dict(zip(CASES, (print_events, summary, table, leaks, memory), strict=True))
+    for case in args.cases:
+        cases[case](args.runs)
+
+
+if __name__ == "__main__":
+    main()

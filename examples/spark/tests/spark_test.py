@@ -1,0 +1,44 @@
+"""The Spark job on a local cluster of two executors gives what one machine gives."""
+
+import os
+import re
+import shutil
+
+from fleet import make_fleet
+
+import harness
+
+
+class SparkTest(harness.TestCase):
+    def test_two_executors_agree_with_one_machine(self):
+        submit = harness.tool("spark-submit")
+        _, cut, foreign = make_fleet(self.dir / "fleet", 60)
+        for name in ("jdk17", "jdk25", "async-profiler"):
+            shutil.copy(harness.TESTDATA / f"{name}.jfr.gz", self.dir / "fleet")
+        settings = (
+            "spark.ui.enabled=false",
+            "spark.driver.host=127.0.0.1",
+            "spark.executor.memory=512m",
+            "spark.scheduler.minRegisteredResourcesRatio=1",
+            "spark.cores.max=2",
+        )
+        result = self.run_program(
+            *(submit, "--master", "local-cluster[2,1,512]"),
+            *(word for setting in settings for word in ("--conf", setting)),
+            *(harness.ROOT / "examples/spark/flame_job.py", self.dir / "fleet", "fleet.html"),
+            *("--jfr2flame", harness.BIN / "jfr2flame", "--partitions", 4, "--cpu"),
+            env={**os.environ, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_DIRS": str(self.dir)},
+            status=3,
+            timeout=500,
+        )
+        log = result.out + result.err
+        self.assertEqual(set(re.findall(r"Finished task .*\(executor (\d+)\)", log)), {"0", "1"})
+        for name in cut + foreign:
+            self.assertIn(f"{name}: jfr2flame:", log)
+        alone = self.collapsed("--cpu", "fleet", status=3)
+        self.assertGreater(len(alone), 10)
+        self.assertEqual(self.collapsed("fleet.html"), alone)
+
+
+if __name__ == "__main__":
+    harness.main()
