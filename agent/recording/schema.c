@@ -92,8 +92,9 @@ const jfr_type_spec agent_schema[AGENT_TYPE_COUNT] = {
                    TEXT("javaArguments", "Java Application Arguments"),
                    NUMBER("jvmStartTime", TIMESTAMP_EPOCH_MS, "JVM Start Time"),
                    PLAIN("pid", "long", "Process Identifier"))},
-    [AGENT_LOST] = {
-        EVENT("jfrkit.Lost", "Lost Samples", "Flight Recorder"),
+    [AGENT_LOST] = { /* Readers know the agent's chunks by this type. */
+        .name = "jfrkit.Lost", .flags = JFR_TYPE_EVENT | JFR_TYPE_ALWAYS,
+        .label = "Lost Samples", .category = "Flight Recorder",
         JFR_FIELDS(JFR_FIELD_START_TIME,
                    TEXT("kind", "Kind"),
                    TEXT("reason", "Reason"),
