@@ -3,9 +3,9 @@ find_package(PkgConfig REQUIRED)
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 
-# Records an archive that becomes part of what we install, so that its licence goes along.
-function(jfrkit_bundle archive)
-  set_property(GLOBAL APPEND PROPERTY JFRKIT_BUNDLED_ARCHIVES ${archive})
+# Records archives that become part of what we install, so that their licences go along.
+function(jfrkit_bundle)
+  set_property(GLOBAL APPEND PROPERTY JFRKIT_BUNDLED_ARCHIVES ${ARGN})
 endfunction()
 
 # jfrkit_dependency(NAME MODULE [SHARED]): linked statically where that is wanted and possible.

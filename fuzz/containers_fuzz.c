@@ -1,10 +1,10 @@
 /* gzip, LZ4, zip and zstd, whole or not. However the bytes arrive, they give the same events. */
 #include "base/output.h"
 #include "fuzz/digest.h"
+#include "fuzz/files.h"
 #include "fuzz/target.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* How much is saved from damage may depend on whether the input can seek. */
@@ -21,13 +21,6 @@ static digest digest_of_descriptor(int fd)
     digest found = digest_of_reader(reader);
     close(fd);
     return found;
-}
-
-static digest through_file(const uint8_t *data, size_t size)
-{
-    int fd = memfd_create("input", 0);
-    REQUIRE(fd >= 0 && jfr_write_fully(fd, data, size) == 0 && lseek(fd, 0, SEEK_SET) == 0);
-    return digest_of_descriptor(fd);
 }
 
 static void compare_with_pipe(digest expected, const uint8_t *data, size_t size)
@@ -59,7 +52,7 @@ static digest through_codec(jfr_codec codec, const uint8_t *data, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     digest expected = digest_of_memory(data, size);
-    require_same(expected, through_file(data, size));
+    require_same(expected, digest_of_descriptor(memory_file(data, size)));
     compare_with_pipe(expected, data, size);
     /* Containers nest only so deep, so only what is none gets wrapped in another. */
     if (size >= 4 && memcmp(data, "FLR", 4) == 0)

@@ -14,4 +14,7 @@ typedef struct {
 blob blob_copy(const void *data, size_t size);
 blob blob_of_file(const char *path);
 
+/* The descriptor of a file in memory that holds these bytes, positioned at its start. */
+int memory_file(const void *data, size_t size);
+
 #endif

@@ -9,6 +9,7 @@ install(DIRECTORY ${header_folders} TYPE INCLUDE)
 if(TARGET jfrkit_agent)
   install(TARGETS jfrkit_agent LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/agent/include/ TYPE INCLUDE)
+  jfrkit_bundle(${JFRKIT_IBERTY})
 endif()
 
 install(EXPORT jfrkit NAMESPACE jfrkit:: FILE jfrkitConfig.cmake DESTINATION ${package_folder})
