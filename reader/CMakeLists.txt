@@ -1,6 +1,7 @@
 add_library(jfrkit_reader STATIC
   input/decompress.c input/files.c input/sniff.c input/stream.c input/zip.c
-  legacy/legacy.c
+  legacy/constants.c legacy/description.c legacy/legacy.c legacy/modern_metadata.c
+  legacy/modern_types.c legacy/records.c
   chunk.c clock.c events.c framer.c mend.c metadata.c pools.c query.c reader.c record.c salvage.c
   schema.c schema_link.c shared.c skip.c string_encoding.c value.c window.c)
 target_include_directories(jfrkit_reader PUBLIC include)

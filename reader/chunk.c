@@ -125,6 +125,13 @@ const uint8_t *jfr_chunk_bytes(const jfr_chunk *chunk, size_t *size)
     return chunk->data;
 }
 
+void jfr_chunk_begin_damaged(jfr_chunk *chunk, const jfr_error *loss)
+{
+    if (jfr_error_copy(&chunk->lazy.damage, loss) != JFR_OK)
+        jfr_locate_error(&chunk->lazy.damage, chunk->info.file, chunk->info.index, chunk->info.offset_bytes);
+    chunk->lazy.damage_offset = 1;
+}
+
 void jfr_chunk_note_damage(const jfr_chunk *chunk, const uint8_t *where, jfr_status status,
                            const char *format, ...)
 {

@@ -59,6 +59,10 @@ static inline jfr_chunk_lazy *jfr_chunk_lazy_part(const jfr_chunk *chunk)
 /* Puts the file, the chunk and its offset in front of a message. */
 void jfr_locate_error(jfr_error *err, const char *file, uint64_t index, uint64_t offset);
 
+/* For what was lost before the chunk was made, which goes before any damage met in reading it.
+ * A loss of JFR_OK is none. */
+void jfr_chunk_begin_damaged(jfr_chunk *chunk, const jfr_error *loss);
+
 /* Of all the damage noted, that nearest the chunk's start is kept, whichever thread met it. */
 void jfr_chunk_note_damage(const jfr_chunk *chunk, const uint8_t *where, jfr_status status,
                            const char *format, ...) JFR_PRINTF(4, 5) __attribute__((cold));

@@ -151,7 +151,7 @@ void jfr_lender_free(jfr_lender *lender)
     *lender = (jfr_lender){0};
 }
 
-static void remember_as_lender(jfr_framer *framer, const jfr_header *header)
+void jfr_framer_remember_lender(jfr_framer *framer, const jfr_header *header)
 {
     const jfr_window *window = &framer->window;
     jfr_lender *lender = framer->lender;
@@ -173,7 +173,7 @@ static jfr_status take_whole_chunk(jfr_framer *framer, const jfr_header *header,
     jfr_window *window = &framer->window;
     uint64_t offset = window->offset;
     jfr_block block = {0};
-    remember_as_lender(framer, header);
+    jfr_framer_remember_lender(framer, header);
     if (window->stream)
         block = jfr_window_cut(window, header->size, 0, header->size);
     else

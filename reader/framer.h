@@ -42,6 +42,9 @@ uint64_t jfr_framer_skip_to_next_header(jfr_framer *framer, bool *all_zero);
 /* Adds the cause to a message if the content ended in a failure, which is then taken as told. */
 void jfr_framer_explain_end(jfr_framer *framer, jfr_error *err);
 
+/* Of the whole chunk at the window's start. */
+void jfr_framer_remember_lender(jfr_framer *framer, const jfr_header *header);
+
 void jfr_lender_free(jfr_lender *lender);
 
 #endif

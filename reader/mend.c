@@ -192,12 +192,9 @@ static jfr_status hand_over(jfr_framer *framer, mended_chunk *mended, jfr_chunk 
                          offset, block);
     if (!*out)
         return jfr_fail_nomem(err);
-    if (mended->loss.status != JFR_OK) {
+    if (mended->loss.status != JFR_OK)
         jfr_framer_explain_end(framer, &mended->loss);
-        jfr_locate_error(&mended->loss, framer->origin->name, framer->chunk_count, offset);
-        (*out)->lazy.damage = mended->loss;
-        (*out)->lazy.damage_offset = 1;
-    }
+    jfr_chunk_begin_damaged(*out, &mended->loss);
     return JFR_OK;
 }
 
@@ -221,6 +218,7 @@ jfr_status jfr_mend_chunk(jfr_framer *framer, jfr_header header, jfr_chunk **out
     if (header.size <= mended.extent && header.size <= framer->max_chunk_bytes &&
         header.state == JFR_STATE_FINISHED && holds_what_it_promises(window, &header)) {
         mended.kept = mended.extent = header.size;
+        jfr_framer_remember_lender(framer, &header);
         return hand_over(framer, &mended, out, err);
     }
     if (mended.extent > framer->max_chunk_bytes)

@@ -1,4 +1,5 @@
-/* Format 0.9, of Oracle JDK 7 and 8. */
+/* Format 0.9, of Oracle JDK 7 and 8. Each chunk is translated to format 2 in memory, so that
+ * nothing above this folder knows of it. */
 #ifndef JFRKIT_READER_LEGACY_H
 #define JFRKIT_READER_LEGACY_H
 
