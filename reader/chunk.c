@@ -128,7 +128,8 @@ const uint8_t *jfr_chunk_bytes(const jfr_chunk *chunk, size_t *size)
 void jfr_chunk_begin_damaged(jfr_chunk *chunk, const jfr_error *loss)
 {
     if (jfr_error_copy(&chunk->lazy.damage, loss) != JFR_OK)
-        jfr_locate_error(&chunk->lazy.damage, chunk->info.file, chunk->info.index, chunk->info.offset_bytes);
+        jfr_locate_error(&chunk->lazy.damage, chunk->info.file, chunk->info.index,
+                         chunk->info.offset_bytes);
     chunk->lazy.damage_offset = 1;
 }
 

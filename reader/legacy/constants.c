@@ -13,7 +13,8 @@ bool jfr_legacy_index_checkpoint(legacy_chunk *chunk, jfr_cursor *record)
             break;
         }
         const legacy_pool *about = &chunk->pools.items[pool];
-        for (uint64_t left = jfr_cursor_big_endian(record, 4); left > 0 && !record->failed; left--) {
+        for (uint64_t left = jfr_cursor_big_endian(record, 4); left > 0 && !record->failed;
+             left--) {
             legacy_constant constant = {.pool = pool, .until_ticks = ticks};
             constant.key = jfr_cursor_big_endian(record, jfr_legacy_width(about->key));
             constant.value.pos = record->pos;
@@ -53,7 +54,7 @@ static bool same_bytes(const legacy_constant *a, const legacy_constant *b)
     return size == jfr_cursor_left(&b->value) && memcmp(a->value.pos, b->value.pos, size) == 0;
 }
 
-void jfr_legacy_number_constants(legacy_chunk *chunk)
+static void number_constants(legacy_chunk *chunk)
 {
     jfr_vec_sort(&chunk->constants, compare_definitions);
     legacy_constant *list = chunk->constants.items;
@@ -73,9 +74,11 @@ void jfr_legacy_number_constants(legacy_chunk *chunk)
     chunk->constants.count = kept;
 }
 
-static const legacy_constant *find(const legacy_chunk *chunk, uint32_t content, uint64_t key, int64_t ticks)
+static const legacy_constant *find(const legacy_chunk *chunk, uint32_t content, uint64_t key,
+                                   int64_t ticks)
 {
-    legacy_constant wanted = {.pool = jfr_idmap_get(&chunk->pool_by_content, content), .key = key, .until_ticks = ticks};
+    legacy_constant wanted = {
+        .pool = jfr_idmap_get(&chunk->pool_by_content, content), .key = key, .until_ticks = ticks};
     const legacy_constant *list = chunk->constants.items;
     size_t low = 0, high = chunk->constants.count;
     while (low < high) {
@@ -90,18 +93,52 @@ static const legacy_constant *find(const legacy_chunk *chunk, uint32_t content, 
     return low > 0 && same_key(&list[low - 1], &wanted) ? &list[low - 1] : NULL;
 }
 
-const legacy_constant *jfr_legacy_follow(const legacy_chunk *chunk, const legacy_constant *from, const char *name)
+const legacy_constant *jfr_legacy_follow(const legacy_chunk *chunk, const legacy_constant *from,
+                                         const char *name)
 {
     const legacy_field *field;
-    jfr_cursor at = jfr_legacy_field(chunk, from->value, chunk->pools.items[from->pool].layout, name, &field);
+    jfr_cursor at =
+        jfr_legacy_field(chunk, from->value, chunk->pools.items[from->pool].layout, name, &field);
     if (!field || field->data > LEGACY_U8)
         return NULL;
-    return find(chunk, field->content, jfr_cursor_big_endian(&at, jfr_legacy_width(field->data)), from->until_ticks);
+    return find(chunk, field->content, jfr_cursor_big_endian(&at, jfr_legacy_width(field->data)),
+                from->until_ticks);
 }
 
-const legacy_constant *jfr_legacy_constant(const legacy_chunk *chunk, uint32_t content, uint64_t key, int64_t ticks)
+const legacy_constant *jfr_legacy_constant(const legacy_chunk *chunk, uint32_t content,
+                                           uint64_t key, int64_t ticks)
 {
     const legacy_constant *found = find(chunk, content, key, ticks);
     bool stands_for_thread = content == CONTENT_JAVA_THREAD || content == CONTENT_VM_THREAD;
     return found && stands_for_thread ? jfr_legacy_follow(chunk, found, "thread") : found;
+}
+
+jfr_string jfr_legacy_text(const legacy_chunk *chunk, const legacy_constant *from, const char *name)
+{
+    const legacy_field *field;
+    jfr_cursor at =
+        jfr_legacy_field(chunk, from->value, chunk->pools.items[from->pool].layout, name, &field);
+    size_t size = field && field->data == LEGACY_UTF8 ? jfr_cursor_big_endian(&at, 2) : 0;
+    return (jfr_string){(const char *)at.pos, size};
+}
+
+/* JDK Mission Control, the format's only other reader, leaves out the frames of the packages below
+ * the recorder's own. So do we, that both show the same stacks. */
+static bool is_recorder_method(const legacy_chunk *chunk, const legacy_constant *method)
+{
+    static const char package[] = "oracle/jrockit/jfr/";
+    const legacy_constant *class = jfr_legacy_follow(chunk, method, "class");
+    const legacy_constant *symbol = class ? jfr_legacy_follow(chunk, class, "name") : NULL;
+    jfr_string name = symbol ? jfr_legacy_text(chunk, symbol, "utf8") : (jfr_string){"", 0};
+    return jfr_string_starts_with(name, package) &&
+           memchr(name.data + sizeof package - 1, '/', name.size - (sizeof package - 1));
+}
+
+void jfr_legacy_settle_constants(legacy_chunk *chunk)
+{
+    number_constants(chunk);
+    JFR_VEC_FOR_EACH (constant, &chunk->constants) {
+        if (chunk->pools.items[constant->pool].content == CONTENT_METHOD)
+            constant->is_recorder_method = is_recorder_method(chunk, constant);
+    }
 }

@@ -94,8 +94,9 @@ static void read_event(describer *self)
     jfr_cursor_u8(in); /* Requestable. */
     event.layout = layout_numbered(self, read_u4(in));
     read_u4(in);
-    require_memory(self, jfr_idmap_put(&chunk->event_by_id, event.id, (uint32_t)chunk->events.count) &&
-                             jfr_vec_push(&chunk->events, event));
+    require_memory(self,
+                   jfr_idmap_put(&chunk->event_by_id, event.id, (uint32_t)chunk->events.count) &&
+                       jfr_vec_push(&chunk->events, event));
 }
 
 static void read_pool(describer *self)
@@ -109,8 +110,9 @@ static void read_pool(describer *self)
     pool.layout = layout_numbered(self, read_u4(in));
     if (pool.key > LEGACY_U8)
         jfr_cursor_fail(in);
-    require_memory(self, jfr_idmap_put(&chunk->pool_by_content, pool.content, (uint32_t)chunk->pools.count) &&
-                             jfr_vec_push(&chunk->pools, pool));
+    require_memory(
+        self, jfr_idmap_put(&chunk->pool_by_content, pool.content, (uint32_t)chunk->pools.count) &&
+                  jfr_vec_push(&chunk->pools, pool));
 }
 
 static void read_producer(describer *self)
@@ -167,7 +169,8 @@ size_t jfr_legacy_width(legacy_data data)
     return data < JFR_COUNT_OF(widths) ? widths[data] : 0;
 }
 
-void jfr_legacy_skip_element(const legacy_chunk *chunk, jfr_cursor *c, const legacy_field *field, unsigned depth)
+void jfr_legacy_skip_element(const legacy_chunk *chunk, jfr_cursor *c, const legacy_field *field,
+                             unsigned depth)
 {
     if (field->data == LEGACY_UTF8)
         read_text(c);
@@ -181,7 +184,8 @@ void jfr_legacy_skip_element(const legacy_chunk *chunk, jfr_cursor *c, const leg
         jfr_cursor_fail(c);
 }
 
-static void skip_fields(const legacy_chunk *chunk, jfr_cursor *c, size_t first, size_t count, unsigned depth)
+static void skip_fields(const legacy_chunk *chunk, jfr_cursor *c, size_t first, size_t count,
+                        unsigned depth)
 {
     for (size_t at = first; at < first + count && !c->failed; at++) {
         const legacy_field *field = &chunk->fields.items[at];
@@ -190,14 +194,15 @@ static void skip_fields(const legacy_chunk *chunk, jfr_cursor *c, size_t first, 
     }
 }
 
-void jfr_legacy_skip_struct(const legacy_chunk *chunk, jfr_cursor *c, uint32_t layout, unsigned depth)
+void jfr_legacy_skip_struct(const legacy_chunk *chunk, jfr_cursor *c, uint32_t layout,
+                            unsigned depth)
 {
     legacy_layout shape = chunk->layouts.items[layout];
     skip_fields(chunk, c, shape.first_field, shape.field_count, depth);
 }
 
-jfr_cursor jfr_legacy_field(const legacy_chunk *chunk, jfr_cursor value, uint32_t layout, const char *name,
-                            const legacy_field **field)
+jfr_cursor jfr_legacy_field(const legacy_chunk *chunk, jfr_cursor value, uint32_t layout,
+                            const char *name, const legacy_field **field)
 {
     legacy_layout shape = chunk->layouts.items[layout];
     for (size_t at = 0; at < shape.field_count; at++) {

@@ -24,21 +24,25 @@ static size_t find_size(jfr_framer *framer, uint64_t metadata_offset)
         return 0;
     size_t size = metadata_offset + record_size;
     jfr_window_fill(window, size);
-    return window->size >= size && jfr_find_header(window->bytes, metadata_offset, size) == size ? size : 0;
+    return window->size >= size && jfr_find_header(window->bytes, metadata_offset, size) == size
+               ? size
+               : 0;
 }
 
-static jfr_status hand_over(jfr_framer *framer, const jfr_buffer *translated, const jfr_error *damage, jfr_chunk **out,
-                            jfr_error *err)
+static jfr_status hand_over(jfr_framer *framer, const jfr_buffer *translated,
+                            const jfr_error *damage, jfr_chunk **out, jfr_error *err)
 {
     jfr_window *window = &framer->window;
     if (translated->size > JFR_LARGEST_CHUNK_BYTES)
         return jfr_fail(err, JFR_LIMIT, "too large to be translated from format 0.9");
-    jfr_block block = translated->failed ? (jfr_block){0} : jfr_shared_take_block(window->shared, translated->size);
+    jfr_block block = translated->failed ? (jfr_block){0}
+                                         : jfr_shared_take_block(window->shared, translated->size);
     if (!block.data)
         return jfr_fail_nomem(err);
     memcpy(block.data, translated->data, translated->size);
     jfr_header header = jfr_header_decode(block.data);
-    *out = jfr_chunk_new(window->shared, framer->origin, &header, framer->chunk_count, window->offset, block);
+    *out = jfr_chunk_new(window->shared, framer->origin, &header, framer->chunk_count,
+                         window->offset, block);
     if (!*out)
         return jfr_fail_nomem(err);
     (*out)->info.major = 0;
@@ -55,14 +59,16 @@ jfr_status jfr_take_legacy_chunk(jfr_framer *framer, jfr_chunk **out, jfr_error 
     if (size == 0) {
         bool all_zero;
         jfr_error_set(err, JFR_TRUNCATED,
-                      "cut off or damaged; its %" PRIu64 " bytes are lost, for format 0.9 has its metadata at the end",
+                      "cut off or damaged; its %" PRIu64
+                      " bytes are lost, for format 0.9 has its metadata at the end",
                       jfr_framer_skip_to_next_header(framer, &all_zero));
         jfr_framer_explain_end(framer, err);
         return JFR_TRUNCATED;
     }
     legacy_chunk chunk = {0};
     jfr_buffer translated = {0};
-    jfr_cursor metadata = {window->bytes + metadata_offset + LEGACY_FRAMING_BYTES, window->bytes + size, false};
+    jfr_cursor metadata = {window->bytes + metadata_offset + LEGACY_FRAMING_BYTES,
+                           window->bytes + size, false};
     jfr_status status = jfr_legacy_describe(&chunk, metadata, err);
     if (status == JFR_OK && !jfr_legacy_map_types(&chunk))
         status = jfr_fail_nomem(err);

@@ -47,6 +47,7 @@ enum {
     CONTENT_PERCENTAGE = 11,
     CONTENT_VM_THREAD = 30,
     CONTENT_THREAD_GROUP = 31,
+    CONTENT_METHOD = 32,
     CONTENT_SYMBOL = 33,
 };
 
@@ -80,6 +81,7 @@ typedef struct {
     uint64_t key, id;
     int64_t until_ticks;
     jfr_cursor value;
+    bool is_recorder_method;
 } legacy_constant;
 
 /* The ids of the format 2 types that every translation has. */
@@ -120,7 +122,7 @@ typedef struct {
 typedef struct {
     uint64_t id; /* 0: not declared. */
     const char *name;
-    bool is_simple;
+    bool is_simple, is_frame;
     uint32_t layout;
     size_t field_count;
     modern_field *fields;
@@ -136,7 +138,7 @@ typedef struct {
     jfr_string locale;
     int32_t gmt_offset_ms;
 
-    JFR_VEC(legacy_constant) constants; /* By pool, key and time. */
+    JFR_VEC(legacy_constant) constants;                   /* By pool, key and time. */
     modern_type *pool_types, *event_types, *struct_types; /* Parallel to pools, events, layouts. */
     jfr_arena memory;
     jfr_error damage; /* The first record that could not be translated. */
@@ -146,12 +148,14 @@ typedef struct {
 jfr_status jfr_legacy_describe(legacy_chunk *chunk, jfr_cursor metadata, jfr_error *err);
 void jfr_legacy_free(legacy_chunk *chunk);
 size_t jfr_legacy_width(legacy_data data); /* 0 if it varies. */
-void jfr_legacy_skip_element(const legacy_chunk *chunk, jfr_cursor *c, const legacy_field *field, unsigned depth);
-void jfr_legacy_skip_struct(const legacy_chunk *chunk, jfr_cursor *c, uint32_t layout, unsigned depth);
+void jfr_legacy_skip_element(const legacy_chunk *chunk, jfr_cursor *c, const legacy_field *field,
+                             unsigned depth);
+void jfr_legacy_skip_struct(const legacy_chunk *chunk, jfr_cursor *c, uint32_t layout,
+                            unsigned depth);
 
 /* A cursor at the named field of the struct at `value`, failed if there is none. */
-jfr_cursor jfr_legacy_field(const legacy_chunk *chunk, jfr_cursor value, uint32_t layout, const char *name,
-                            const legacy_field **field);
+jfr_cursor jfr_legacy_field(const legacy_chunk *chunk, jfr_cursor value, uint32_t layout,
+                            const char *name, const legacy_field **field);
 
 /* modern_types.c: the format 2 type of each pool, event and struct. False without memory. */
 bool jfr_legacy_map_types(legacy_chunk *chunk);
@@ -164,15 +168,22 @@ void jfr_legacy_put_metadata(jfr_buffer *out, const legacy_chunk *chunk);
 
 /* constants.c */
 bool jfr_legacy_index_checkpoint(legacy_chunk *chunk, jfr_cursor *record);
-void jfr_legacy_number_constants(legacy_chunk *chunk);
+void jfr_legacy_settle_constants(legacy_chunk *chunk); /* After the last checkpoint. */
 
 /* What the key meant at that time, or NULL. A Java or VM thread gives its OS thread. */
-const legacy_constant *jfr_legacy_constant(const legacy_chunk *chunk, uint32_t content, uint64_t key, int64_t ticks);
+const legacy_constant *jfr_legacy_constant(const legacy_chunk *chunk, uint32_t content,
+                                           uint64_t key, int64_t ticks);
 
 /* The constant that a constant's field refers to, or NULL. */
-const legacy_constant *jfr_legacy_follow(const legacy_chunk *chunk, const legacy_constant *from, const char *name);
+const legacy_constant *jfr_legacy_follow(const legacy_chunk *chunk, const legacy_constant *from,
+                                         const char *name);
+
+/* A constant's text field, or the empty string. */
+jfr_string jfr_legacy_text(const legacy_chunk *chunk, const legacy_constant *from,
+                           const char *name);
 
 /* records.c: the format 2 chunk for the records between header and metadata. */
-void jfr_legacy_translate(legacy_chunk *chunk, const uint8_t *bytes, size_t metadata_offset, jfr_buffer *out);
+void jfr_legacy_translate(legacy_chunk *chunk, const uint8_t *bytes, size_t metadata_offset,
+                          jfr_buffer *out);
 
 #endif

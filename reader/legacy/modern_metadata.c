@@ -27,7 +27,10 @@ typedef struct {
     annotation annotations[MAX_ANNOTATIONS];
 } declared_field;
 
-#define TEXT(literal) {literal, sizeof(literal) - 1}
+#define TEXT(literal)                                                                              \
+    {                                                                                              \
+        literal, sizeof(literal) - 1                                                               \
+    }
 
 static void put_string(metadata_writer *self, jfr_string text)
 {
@@ -56,7 +59,8 @@ static void put_number(metadata_writer *self, const char *key, int64_t number)
 }
 
 /* Ends an element's attributes. Its other children follow. */
-static void put_annotations(metadata_writer *self, const annotation *annotations, size_t other_children)
+static void put_annotations(metadata_writer *self, const annotation *annotations,
+                            size_t other_children)
 {
     size_t count = 0;
     for (size_t at = 0; annotations && at < MAX_ANNOTATIONS; at++)
@@ -86,7 +90,8 @@ static void put_field(metadata_writer *self, const declared_field *field)
 }
 
 static void put_class(metadata_writer *self, const modern_type *type, const char *super_name,
-                      const annotation *annotations, const declared_field *fields, size_t field_count)
+                      const annotation *annotations, const declared_field *fields,
+                      size_t field_count)
 {
     self->class_count++;
     begin_element(self, "class", 2 + (super_name != NULL) + type->is_simple);
@@ -101,8 +106,9 @@ static void put_class(metadata_writer *self, const modern_type *type, const char
         put_field(self, &fields[at]);
 }
 
-static void put_fixed_class(metadata_writer *self, uint64_t id, const char *name, const char *super_name,
-                            const declared_field *fields, size_t field_count)
+static void put_fixed_class(metadata_writer *self, uint64_t id, const char *name,
+                            const char *super_name, const declared_field *fields,
+                            size_t field_count)
 {
     put_class(self, &(modern_type){.id = id, .name = name}, super_name, NULL, fields, field_count);
 }
@@ -138,8 +144,10 @@ static declared_field declare(const modern_field *field)
     return declared;
 }
 
-static const declared_field start_time = {TEXT("startTime"), ID_LONG, false, false, {{ID_TIMESTAMP, TEXT("TICKS")}}};
-static const declared_field duration = {TEXT("duration"), ID_LONG, false, false, {{ID_TIMESPAN, TEXT("TICKS")}}};
+static const declared_field start_time = {
+    TEXT("startTime"), ID_LONG, false, false, {{ID_TIMESTAMP, TEXT("TICKS")}}};
+static const declared_field duration = {
+    TEXT("duration"), ID_LONG, false, false, {{ID_TIMESPAN, TEXT("TICKS")}}};
 static const char event_super_name[] = "jdk.jfr.Event";
 
 static declared_field plain(const char *name, uint64_t type_id)
@@ -151,10 +159,13 @@ static declared_field plain(const char *name, uint64_t type_id)
 static declared_field reference(const metadata_writer *self, const char *name, uint32_t content)
 {
     uint64_t type_id = jfr_legacy_constant_type(self->chunk, content);
-    return (declared_field){.name = jfr_string_of(name), .type_id = type_id ? type_id : ID_LONG, .is_constant = type_id != 0};
+    return (declared_field){.name = jfr_string_of(name),
+                            .type_id = type_id ? type_id : ID_LONG,
+                            .is_constant = type_id != 0};
 }
 
-static void put_derived_class(metadata_writer *self, const modern_type *type, const legacy_event *event)
+static void put_derived_class(metadata_writer *self, const modern_type *type,
+                              const legacy_event *event)
 {
     declared_field fields[4 + LEGACY_MAX_FIELDS];
     annotation annotations[MAX_ANNOTATIONS] = {{0}};
@@ -179,22 +190,24 @@ static void put_derived_class(metadata_writer *self, const modern_type *type, co
 
 static void put_primitives_and_annotations(metadata_writer *self)
 {
-    static const char *const primitives[] = {"boolean", "byte", "short", "int", "long", "float", "double", "java.lang.String"};
+    static const char *const primitives[] = {"boolean", "byte",  "short",  "int",
+                                             "long",    "float", "double", "java.lang.String"};
     static const struct {
         const char *name;
         bool has_value, is_content_type;
     } annotations[] = {
-        {"jdk.jfr.Label", true, false},       {"jdk.jfr.Description", true, false},
+        {"jdk.jfr.Label", true, false},        {"jdk.jfr.Description", true, false},
         {"jdk.jfr.ContentType", false, false}, {"jdk.jfr.Unsigned", false, true},
-        {"jdk.jfr.Timestamp", true, true},    {"jdk.jfr.Timespan", true, true},
-        {"jdk.jfr.DataAmount", true, true},   {"jdk.jfr.MemoryAddress", false, true},
+        {"jdk.jfr.Timestamp", true, true},     {"jdk.jfr.Timespan", true, true},
+        {"jdk.jfr.DataAmount", true, true},    {"jdk.jfr.MemoryAddress", false, true},
         {"jdk.jfr.Percentage", false, true},
     };
     for (size_t at = 0; at < JFR_COUNT_OF(primitives); at++)
         put_fixed_class(self, ID_BOOLEAN + at, primitives[at], NULL, NULL, 0);
     declared_field value = plain("value", ID_STRING);
     for (size_t at = 0; at < JFR_COUNT_OF(annotations); at++) {
-        annotation marks[MAX_ANNOTATIONS] = {{annotations[at].is_content_type ? ID_CONTENT_TYPE : 0, {0}}};
+        annotation marks[MAX_ANNOTATIONS] = {
+            {annotations[at].is_content_type ? ID_CONTENT_TYPE : 0, {0}}};
         put_class(self, &(modern_type){.id = ID_LABEL + at, .name = annotations[at].name},
                   "java.lang.annotation.Annotation", marks, &value, annotations[at].has_value);
     }
@@ -203,16 +216,25 @@ static void put_primitives_and_annotations(metadata_writer *self)
 /* The types that format 0.9 had no like of. records.c writes their values. */
 static void put_added_classes(metadata_writer *self)
 {
-    declared_field thread[] = {plain("osName", ID_STRING), plain("osThreadId", ID_LONG), plain("javaName", ID_STRING),
-                               plain("javaThreadId", ID_LONG), reference(self, "group", CONTENT_THREAD_GROUP)};
-    declared_field loader[] = {reference(self, "type", CONTENT_CLASS), reference(self, "name", CONTENT_SYMBOL)};
-    declared_field setting[] = {start_time, duration, reference(self, "eventThread", CONTENT_THREAD),
-                                plain("id", ID_LONG), plain("name", ID_STRING), plain("value", ID_STRING)};
-    declared_field loss[] = {start_time, {TEXT("amount"), ID_LONG, false, false, {{ID_DATA_AMOUNT, TEXT("BYTES")}}}};
+    declared_field thread[] = {plain("osName", ID_STRING), plain("osThreadId", ID_LONG),
+                               plain("javaName", ID_STRING), plain("javaThreadId", ID_LONG),
+                               reference(self, "group", CONTENT_THREAD_GROUP)};
+    declared_field loader[] = {reference(self, "type", CONTENT_CLASS),
+                               reference(self, "name", CONTENT_SYMBOL)};
+    declared_field setting[] = {start_time,
+                                duration,
+                                reference(self, "eventThread", CONTENT_THREAD),
+                                plain("id", ID_LONG),
+                                plain("name", ID_STRING),
+                                plain("value", ID_STRING)};
+    declared_field loss[] = {
+        start_time, {TEXT("amount"), ID_LONG, false, false, {{ID_DATA_AMOUNT, TEXT("BYTES")}}}};
     put_fixed_class(self, ID_THREAD, "java.lang.Thread", NULL, thread, JFR_COUNT_OF(thread));
-    put_fixed_class(self, ID_CLASS_LOADER, "jdk.types.ClassLoader", NULL, loader, JFR_COUNT_OF(loader));
+    put_fixed_class(self, ID_CLASS_LOADER, "jdk.types.ClassLoader", NULL, loader,
+                    JFR_COUNT_OF(loader));
     put_fixed_class(self, ID_PACKAGE, "jdk.types.Package", NULL, &loader[1], 1);
-    put_fixed_class(self, ID_ACTIVE_SETTING, "jdk.ActiveSetting", event_super_name, setting, JFR_COUNT_OF(setting));
+    put_fixed_class(self, ID_ACTIVE_SETTING, "jdk.ActiveSetting", event_super_name, setting,
+                    JFR_COUNT_OF(setting));
     put_fixed_class(self, ID_DATA_LOSS, "jdk.DataLoss", event_super_name, loss, JFR_COUNT_OF(loss));
 }
 

@@ -15,9 +15,22 @@ typedef struct {
     const field_mapping *fields; /* Ends with a zeroed one. NULL: as they are. */
 } type_mapping;
 
-#define FIELDS(...) (const field_mapping[]){__VA_ARGS__, {0}}
-#define SAME(name, type_id) {name, name, type_id, false}
-#define WAS(name, old_name) {name, old_name, ID_LONG, false}
+#define FIELDS(...)                                                                                \
+    (const field_mapping[])                                                                        \
+    {                                                                                              \
+        __VA_ARGS__,                                                                               \
+        {                                                                                          \
+            0                                                                                      \
+        }                                                                                          \
+    }
+#define SAME(name, type_id)                                                                        \
+    {                                                                                              \
+        name, name, type_id, false                                                                 \
+    }
+#define WAS(name, old_name)                                                                        \
+    {                                                                                              \
+        name, old_name, ID_LONG, false                                                             \
+    }
 
 /* clang-format off */
 static const type_mapping pool_mappings[] = {
@@ -73,7 +86,8 @@ static const type_mapping event_mappings[] = {
 };
 /* clang-format on */
 
-static const type_mapping *mapping_named(const type_mapping *mappings, size_t count, jfr_string old_name)
+static const type_mapping *mapping_named(const type_mapping *mappings, size_t count,
+                                         jfr_string old_name)
 {
     for (size_t at = 0; at < count; at++) {
         if (jfr_string_is(old_name, mappings[at].old_name))
@@ -97,29 +111,36 @@ uint64_t jfr_legacy_constant_type(const legacy_chunk *chunk, uint32_t content)
     if (content == CONTENT_THREAD || content == CONTENT_JAVA_THREAD || content == CONTENT_VM_THREAD)
         return ID_THREAD;
     uint32_t pool = jfr_idmap_get(&chunk->pool_by_content, content);
-    return pool == JFR_ABSENT || content <= CONTENT_ADDRESS || content == CONTENT_PERCENTAGE ? 0 : ID_FIRST_DERIVED + pool;
+    return pool == JFR_ABSENT || content <= CONTENT_ADDRESS || content == CONTENT_PERCENTAGE
+               ? 0
+               : ID_FIRST_DERIVED + pool;
 }
 
 static modern_field field_from(const legacy_chunk *chunk, const legacy_field *source)
 {
-    static const uint8_t primitives[] = {ID_BOOLEAN, ID_BYTE, ID_BYTE,  ID_SHORT,  ID_SHORT,  ID_INT,   ID_INT,
-                                         ID_LONG,    ID_LONG, ID_FLOAT, ID_DOUBLE, ID_STRING, ID_STRING};
-    uint64_t pool_type = source->data <= LEGACY_U8 ? jfr_legacy_constant_type(chunk, source->content) : 0;
+    static const uint8_t primitives[] = {ID_BOOLEAN, ID_BYTE,   ID_BYTE,  ID_SHORT, ID_SHORT,
+                                         ID_INT,     ID_INT,    ID_LONG,  ID_LONG,  ID_FLOAT,
+                                         ID_DOUBLE,  ID_STRING, ID_STRING};
+    uint64_t pool_type =
+        source->data <= LEGACY_U8 ? jfr_legacy_constant_type(chunk, source->content) : 0;
     uint64_t type_id = source->data == LEGACY_STRUCT ? struct_type_id(chunk, source->layout)
                        : pool_type                   ? pool_type
                                                      : primitives[source->data];
     return (modern_field){source->name, source, type_id, pool_type != 0};
 }
 
-static modern_field mapped_field(const legacy_chunk *chunk, uint32_t layout, const field_mapping *mapping)
+static modern_field mapped_field(const legacy_chunk *chunk, uint32_t layout,
+                                 const field_mapping *mapping)
 {
     const legacy_field *source;
     jfr_legacy_field(chunk, (jfr_cursor){0}, layout, mapping->old_name, &source);
-    modern_field field = source ? field_from(chunk, source)
-                                : (modern_field){.type_id = mapping->type_id, .is_constant = mapping->is_constant};
+    modern_field field =
+        source ? field_from(chunk, source)
+               : (modern_field){.type_id = mapping->type_id, .is_constant = mapping->is_constant};
     field.name = jfr_string_of(mapping->name);
     /* A loader was known by its class alone, and modifiers were shorts. */
-    if ((mapping->is_constant && field.is_constant) || (mapping->type_id == ID_INT && field.type_id == ID_SHORT))
+    if ((mapping->is_constant && field.is_constant) ||
+        (mapping->type_id == ID_INT && field.type_id == ID_SHORT))
         field.type_id = mapping->type_id;
     return field;
 }
@@ -133,7 +154,9 @@ static const char *derived_name(legacy_chunk *chunk, const char *prefix, jfr_str
     memcpy(name, prefix, prefix_size + 1);
     for (size_t at = 0; at < size; at++) {
         unsigned char letter = (unsigned char)old_name.data[at];
-        name[prefix_size + at] = (char)(letter == '/' ? '.' : letter < 0x80 && isalnum(letter) ? letter : '_');
+        name[prefix_size + at] = (char)(letter == '/'                      ? '.'
+                                        : letter < 0x80 && isalnum(letter) ? letter
+                                                                           : '_');
     }
     return name;
 }
@@ -144,26 +167,29 @@ static bool map_type(legacy_chunk *chunk, modern_type *type, const type_mapping 
     const field_mapping *mapped = mapping ? mapping->fields : NULL;
     if (mapping)
         type->name = mapping->name;
-    for (type->field_count = mapped ? 0 : layout.field_count; mapped && mapped[type->field_count].name;)
+    for (type->field_count = mapped ? 0 : layout.field_count;
+         mapped && mapped[type->field_count].name;)
         type->field_count++;
     type->fields = jfr_arena_zeroed(&chunk->memory, type->field_count, sizeof *type->fields);
     for (size_t at = 0; type->fields && at < type->field_count; at++)
-        type->fields[at] = mapped ? mapped_field(chunk, type->layout, &mapped[at])
-                                  : field_from(chunk, &chunk->fields.items[layout.first_field + at]);
+        type->fields[at] = mapped
+                               ? mapped_field(chunk, type->layout, &mapped[at])
+                               : field_from(chunk, &chunk->fields.items[layout.first_field + at]);
     return type->name && type->fields;
 }
 
 static bool map_structs(legacy_chunk *chunk)
 {
     JFR_VEC_FOR_EACH (field, &chunk->fields) {
-        modern_type *type = field->data == LEGACY_STRUCT ? &chunk->struct_types[field->layout] : NULL;
+        modern_type *type =
+            field->data == LEGACY_STRUCT ? &chunk->struct_types[field->layout] : NULL;
         if (!type || type->id != 0)
             continue;
         *type = (modern_type){.id = struct_type_id(chunk, field->layout),
                               .name = derived_name(chunk, "legacy.types.", field->name),
                               .layout = field->layout};
-        bool is_frame = field->is_array && jfr_string_is(field->name, "frames");
-        if (!map_type(chunk, type, is_frame ? &frame_mapping : NULL))
+        type->is_frame = field->is_array && jfr_string_is(field->name, "frames");
+        if (!map_type(chunk, type, type->is_frame ? &frame_mapping : NULL))
             return false;
     }
     return true;
@@ -176,8 +202,11 @@ static bool map_pools(legacy_chunk *chunk)
         modern_type *type = &chunk->pool_types[at];
         if (jfr_legacy_constant_type(chunk, pool->content) != ID_FIRST_DERIVED + at)
             continue;
-        *type = (modern_type){.id = ID_FIRST_DERIVED + at, .name = derived_name(chunk, "jdk.types.", pool->name), .layout = pool->layout};
-        if (!map_type(chunk, type, mapping_named(pool_mappings, JFR_COUNT_OF(pool_mappings), pool->name)))
+        *type = (modern_type){.id = ID_FIRST_DERIVED + at,
+                              .name = derived_name(chunk, "jdk.types.", pool->name),
+                              .layout = pool->layout};
+        if (!map_type(chunk, type,
+                      mapping_named(pool_mappings, JFR_COUNT_OF(pool_mappings), pool->name)))
             return false;
         type->is_simple = type->field_count == 1 && type->fields[0].type_id == ID_STRING;
     }
@@ -202,8 +231,11 @@ static bool map_events(legacy_chunk *chunk)
     for (size_t at = 0; at < chunk->events.count; at++) {
         const legacy_event *event = &chunk->events.items[at];
         modern_type *type = &chunk->event_types[at];
-        *type = (modern_type){.id = event_type_id(chunk, at), .name = derived_name(chunk, "legacy.", event->path), .layout = event->layout};
-        if (!map_type(chunk, type, mapping_named(event_mappings, JFR_COUNT_OF(event_mappings), event->path)))
+        *type = (modern_type){.id = event_type_id(chunk, at),
+                              .name = derived_name(chunk, "legacy.", event->path),
+                              .layout = event->layout};
+        if (!map_type(chunk, type,
+                      mapping_named(event_mappings, JFR_COUNT_OF(event_mappings), event->path)))
             return false;
         rename_clashes(type, event);
     }
@@ -214,7 +246,8 @@ bool jfr_legacy_map_types(legacy_chunk *chunk)
 {
     chunk->pool_types = jfr_arena_zeroed(&chunk->memory, chunk->pools.count, sizeof(modern_type));
     chunk->event_types = jfr_arena_zeroed(&chunk->memory, chunk->events.count, sizeof(modern_type));
-    chunk->struct_types = jfr_arena_zeroed(&chunk->memory, chunk->layouts.count, sizeof(modern_type));
+    chunk->struct_types =
+        jfr_arena_zeroed(&chunk->memory, chunk->layouts.count, sizeof(modern_type));
     return chunk->pool_types && chunk->event_types && chunk->struct_types && map_structs(chunk) &&
            map_pools(chunk) && map_events(chunk);
 }

@@ -22,12 +22,14 @@ typedef struct {
 static void note_damage(const translator *self, const uint8_t *where, const char *loss)
 {
     if (self->chunk->damage.status == JFR_OK)
-        jfr_error_set(&self->chunk->damage, JFR_CORRUPT, "a record %zu bytes into it is damaged; %s",
-                      (size_t)(where - self->start), loss);
+        jfr_error_set(&self->chunk->damage, JFR_CORRUPT,
+                      "a record %zu bytes into it is damaged; %s", (size_t)(where - self->start),
+                      loss);
 }
 
 /* Takes the next old record. False at the end, or if it is damaged. */
-static bool next_record(const translator *self, jfr_cursor *records, uint32_t *type, jfr_cursor *payload)
+static bool next_record(const translator *self, jfr_cursor *records, uint32_t *type,
+                        jfr_cursor *payload)
 {
     const uint8_t *start = records->pos;
     if (jfr_cursor_left(records) == 0)
@@ -74,7 +76,9 @@ static uint64_t put_reference(const translator *self, uint32_t content, uint64_t
 {
     const legacy_constant *constant = jfr_legacy_constant(self->chunk, content, key, self->ticks);
     /* A Java thread's key must not pass for an OS thread's. */
-    uint64_t id = constant ? constant->id : content == CONTENT_JAVA_THREAD || content == CONTENT_VM_THREAD ? 0 : key;
+    uint64_t id = constant                                                         ? constant->id
+                  : content == CONTENT_JAVA_THREAD || content == CONTENT_VM_THREAD ? 0
+                                                                                   : key;
     jfr_buffer_put_varint(self->out, id);
     return id;
 }
@@ -82,7 +86,8 @@ static uint64_t put_reference(const translator *self, uint32_t content, uint64_t
 static void note_loader(translator *self, uint64_t class_id)
 {
     if (class_id != 0 && jfr_idmap_get(&self->is_loader, class_id) == JFR_ABSENT)
-        self->out->failed |= !jfr_idmap_put(&self->is_loader, class_id, 0) || !jfr_vec_push(&self->loaders, class_id);
+        self->out->failed |= !jfr_idmap_put(&self->is_loader, class_id, 0) ||
+                             !jfr_vec_push(&self->loaders, class_id);
 }
 
 static void put_struct(translator *self, jfr_cursor *in, const modern_type *type);
@@ -118,6 +123,41 @@ static uint64_t element_count(jfr_cursor *in, const legacy_field *field)
     return field->is_array ? jfr_cursor_big_endian(in, 4) : 1;
 }
 
+static uint64_t number_field(const translator *self, jfr_cursor value, uint32_t layout,
+                             const char *name)
+{
+    const legacy_field *field;
+    jfr_cursor at = jfr_legacy_field(self->chunk, value, layout, name, &field);
+    return field ? jfr_cursor_big_endian(&at, jfr_legacy_width(field->data)) : 0;
+}
+
+static bool is_left_out(const translator *self, jfr_cursor element, const legacy_field *field)
+{
+    if (field->data != LEGACY_STRUCT || !self->chunk->struct_types[field->layout].is_frame)
+        return false;
+    const legacy_constant *method =
+        jfr_legacy_constant(self->chunk, CONTENT_METHOD,
+                            number_field(self, element, field->layout, "method"), self->ticks);
+    return method && method->is_recorder_method;
+}
+
+static void put_array(translator *self, jfr_cursor *in, const modern_field *field)
+{
+    uint64_t count = element_count(in, field->source), kept = 0;
+    jfr_cursor ahead = *in;
+    for (uint64_t left = count; left > 0; left--) {
+        kept += !is_left_out(self, ahead, field->source);
+        jfr_legacy_skip_element(self->chunk, &ahead, field->source, 0);
+    }
+    jfr_buffer_put_varint(self->out, kept);
+    for (uint64_t left = count; left > 0; left--) {
+        if (kept < count && is_left_out(self, *in, field->source))
+            jfr_legacy_skip_element(self->chunk, in, field->source, 0);
+        else
+            put_element(self, in, field);
+    }
+}
+
 /* The struct has been stepped over once, so it is known to be whole. */
 static void put_struct(translator *self, jfr_cursor *in, const modern_type *type)
 {
@@ -129,27 +169,21 @@ static void put_struct(translator *self, jfr_cursor *in, const modern_type *type
         for (uint64_t left = element_count(in, source); left > 0; left--)
             jfr_legacy_skip_element(self->chunk, in, source, 0);
     }
-    for (const modern_field *field = type->fields; field < type->fields + type->field_count; field++) {
+    for (const modern_field *field = type->fields; field < type->fields + type->field_count;
+         field++) {
         if (!field->source) {
             jfr_buffer_put_u8(self->out, 0);
             continue;
         }
         size_t at = (size_t)(field->source - self->chunk->fields.items) - layout.first_field;
-        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the source is of this layout. */
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the source is of this layout.
+         */
         jfr_cursor value = {starts[at], in->pos, false};
-        uint64_t count = element_count(&value, field->source);
         if (field->source->is_array)
-            jfr_buffer_put_varint(self->out, count);
-        while (count-- > 0)
+            put_array(self, &value, field);
+        else
             put_element(self, &value, field);
     }
-}
-
-static uint64_t number_field(const translator *self, jfr_cursor value, uint32_t layout, const char *name)
-{
-    const legacy_field *field;
-    jfr_cursor at = jfr_legacy_field(self->chunk, value, layout, name, &field);
-    return field ? jfr_cursor_big_endian(&at, jfr_legacy_width(field->data)) : 0;
 }
 
 /* A sample's worth in time comes from the period that it was taken at. */
@@ -160,7 +194,8 @@ static void put_sampling_period(const translator *self, jfr_cursor setting, uint
     if (about == JFR_ABSENT || strcmp(chunk->event_types[about].name, "jdk.ExecutionSample") != 0)
         return;
     char period[32];
-    snprintf(period, sizeof period, "%" PRId64 " ms", (int64_t)number_field(self, setting, layout, "period"));
+    snprintf(period, sizeof period, "%" PRId64 " ms",
+             (int64_t)number_field(self, setting, layout, "period"));
     size_t record = begin_record(self, ID_ACTIVE_SETTING);
     jfr_buffer_put_varint(self->out, (uint64_t)self->ticks);
     jfr_buffer_put(self->out, "\0", 2); /* No duration and no thread. */
@@ -173,7 +208,8 @@ static void put_sampling_period(const translator *self, jfr_cursor setting, uint
 static bool put_event(translator *self, jfr_cursor in, size_t index)
 {
     const legacy_event *event = &self->chunk->events.items[index];
-    uint64_t end = jfr_cursor_big_endian(&in, 8), start = event->has_start ? jfr_cursor_big_endian(&in, 8) : end;
+    uint64_t end = jfr_cursor_big_endian(&in, 8),
+             start = event->has_start ? jfr_cursor_big_endian(&in, 8) : end;
     uint64_t thread = event->has_thread ? jfr_cursor_big_endian(&in, 4) : 0;
     uint64_t stack = event->has_stack ? jfr_cursor_big_endian(&in, 8) : 0;
     jfr_cursor fields = in;
@@ -209,7 +245,8 @@ static void put_events(translator *self, jfr_cursor records)
 {
     uint32_t type;
     for (jfr_cursor payload; next_record(self, &records, &type, &payload);) {
-        uint32_t event = type > RECORD_LOST_BUFFER ? jfr_idmap_get(&self->chunk->event_by_id, type) : JFR_ABSENT;
+        uint32_t event =
+            type > RECORD_LOST_BUFFER ? jfr_idmap_get(&self->chunk->event_by_id, type) : JFR_ABSENT;
         if (type == RECORD_LOST_BUFFER)
             put_lost_buffer(self, payload);
         else if (event != JFR_ABSENT && !put_event(self, payload, event))
@@ -217,24 +254,18 @@ static void put_events(translator *self, jfr_cursor records)
     }
 }
 
-static void put_thread_name(const translator *self, const legacy_constant *thread)
-{
-    const legacy_field *field;
-    jfr_cursor at = jfr_legacy_field(self->chunk, thread->value, self->chunk->pools.items[thread->pool].layout, "name", &field);
-    size_t size = field && field->data == LEGACY_UTF8 ? jfr_cursor_big_endian(&at, 2) : 0;
-    put_text(self, (jfr_string){(const char *)at.pos, size});
-}
-
 /* One thread of today is an OS thread and, if it has one, the Java thread that refers to it. */
-static void put_thread(const translator *self, const legacy_constant *thread, const jfr_idmap *java_threads)
+static void put_thread(const translator *self, const legacy_constant *thread,
+                       const jfr_idmap *java_threads)
 {
     uint32_t found = jfr_idmap_get(java_threads, thread->id);
     const legacy_constant *java = found == JFR_ABSENT ? NULL : &self->chunk->constants.items[found];
     const legacy_constant *group = java ? jfr_legacy_follow(self->chunk, java, "group") : NULL;
-    put_thread_name(self, thread);
+    jfr_string name = jfr_legacy_text(self->chunk, thread, "name");
+    put_text(self, name);
     jfr_buffer_put_varint(self->out, thread->key);
     if (java)
-        put_thread_name(self, thread);
+        put_text(self, name);
     else
         jfr_buffer_put_u8(self->out, JFR_STRING_NULL);
     jfr_buffer_put_varint(self->out, java ? java->key : 0);
@@ -247,7 +278,9 @@ static void find_java_threads(const translator *self, jfr_idmap *java_threads)
     for (uint32_t at = 0; at < chunk->constants.count; at++) {
         const legacy_constant *java = &chunk->constants.items[at];
         const legacy_constant *thread =
-            chunk->pools.items[java->pool].content == CONTENT_JAVA_THREAD ? jfr_legacy_follow(chunk, java, "thread") : NULL;
+            chunk->pools.items[java->pool].content == CONTENT_JAVA_THREAD
+                ? jfr_legacy_follow(chunk, java, "thread")
+                : NULL;
         if (thread)
             self->out->failed |= !jfr_idmap_put(java_threads, thread->id, at);
     }
@@ -323,10 +356,11 @@ static void index_constants(const translator *self, jfr_cursor records)
         if (payload.failed)
             note_damage(self, start, "some stacks and names are lost");
     }
-    jfr_legacy_number_constants(self->chunk);
+    jfr_legacy_settle_constants(self->chunk);
 }
 
-void jfr_legacy_translate(legacy_chunk *chunk, const uint8_t *bytes, size_t metadata_offset, jfr_buffer *out)
+void jfr_legacy_translate(legacy_chunk *chunk, const uint8_t *bytes, size_t metadata_offset,
+                          jfr_buffer *out)
 {
     translator self = {.chunk = chunk, .out = out, .start = bytes};
     jfr_cursor records = {bytes + LEGACY_HEADER_BYTES, bytes + metadata_offset, false};

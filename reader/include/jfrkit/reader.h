@@ -106,7 +106,7 @@ typedef struct {
     uint64_t index;        /**< Its place among that file's chunks, from 0. */
     uint64_t offset_bytes; /**< Where it begins in that file, after decompression. */
     uint64_t size_bytes;   /**< As it is read: without a lost tail; of format 0.9, as translated. */
-    int64_t start_ns; /**< Since the Unix epoch. */
+    int64_t start_ns;      /**< Since the Unix epoch. */
     int64_t duration_ns;
     int64_t start_ticks;
     int64_t ticks_per_second; /**< Always positive. */
