@@ -322,7 +322,7 @@ uint32_t find_thread(constant_finder *finder, const jfr_field *field, uint64_t i
         return known;
     jfr_value stored = jfr_chunk_constant(finder->chunk, jfr_field_type(field), id);
     profile_thread thread = {
-        .id = (int64_t)id,
+        .id = (uint32_t)id, /* As in jfrconv. Above these bits, shrinking counts renames. */
         .java_id = jfr_value_long(jfr_value_get(stored, "javaThreadId")),
         .os_id = jfr_value_long(jfr_value_get(stored, "osThreadId")),
         .name = text_of_value(finder, jfr_value_get(stored, "javaName"), TEXT_PLAIN)};

@@ -1,0 +1,241 @@
+/* jfrkit shrink. */
+#include "convert/shrink/shrink.h"
+#include "base/text.h"
+#include "cli/support/cli.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    DEFAULT_JOIN_BYTES = 16 << 20,
+    MAX_JOIN_BYTES = 1 << 30,
+};
+
+typedef struct {
+    option_list events[2], categories[2], threads[2]; /* To include, and to exclude. */
+    shrink_filters filters;
+    input_settings input;
+    int64_t join_bytes;
+    bool dry_run, force, all_types;
+} shrink_settings;
+
+typedef struct {
+    const shrink_settings *settings;
+    cli_words inputs;
+    const char *path; /* Of the output. NULL in a dry run without one. */
+    jfr_codec codec;
+    bool replaces_input;
+    struct stat replaced; /* If replaces_input. */
+    message_sink console;
+    bool met_damage;
+    size_report sizes;
+    uint64_t file_bytes;
+} shrink_job;
+
+static const char EXAMPLES[] =
+    "Examples:\n"
+    "  jfrkit shrink app.jfr small.jfr\n"
+    "  jfrkit shrink --dry-run app.jfr\n"
+    "  jfrkit shrink --redact --last-old-objects app.jfr for-support.jfr.gz\n"
+    "  jfrkit shrink --from -5m --include-categories GC app.jfr gc.jfr\n"
+    "  jfrkit shrink /tmp/2026_01_31_09_00_00_4242 rescued.jfr\n";
+
+/* ---- Guarding what is there ---- */
+
+static bool is_same_file(const char *path, const struct stat *file)
+{
+    struct stat other;
+    int result = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &other) : stat(path, &other);
+    return result == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+static jfr_status check_output(shrink_job *job, jfr_error *err)
+{
+    const shrink_settings *settings = job->settings;
+    if (settings->dry_run || strcmp(job->path, "-") == 0 || stat(job->path, &job->replaced) != 0)
+        return JFR_OK;
+    if (S_ISDIR(job->replaced.st_mode))
+        return jfr_fail(err, JFR_INVALID, "the output %s is a directory", job->path);
+    if (!S_ISREG(job->replaced.st_mode) || strcmp(job->path, "/dev/stdout") == 0)
+        return JFR_OK;
+    for (size_t at = 0; at < job->inputs.count; at++)
+        job->replaces_input |= is_same_file(job->inputs.items[at], &job->replaced);
+    if (settings->force)
+        return JFR_OK;
+    if (!job->replaces_input)
+        return jfr_fail(err, JFR_INVALID, "%s exists; --force replaces it", job->path);
+    if (!shrink_filters_are_lossless(&settings->filters))
+        return jfr_fail(err, JFR_INVALID,
+                        "%s is an input, and would lose what the filters leave out; name another "
+                        "output, or use --force",
+                        job->path);
+    return JFR_OK;
+}
+
+static jfr_status check_before_replacing_input(const shrink_job *job, jfr_error *err)
+{
+    struct stat now;
+    if (stat(job->path, &now) != 0 || now.st_size != job->replaced.st_size ||
+        now.st_mtim.tv_sec != job->replaced.st_mtim.tv_sec ||
+        now.st_mtim.tv_nsec != job->replaced.st_mtim.tv_nsec)
+        return jfr_fail(err, JFR_IO, "%s changed while it was read, and is left as it is",
+                        job->path);
+    if (job->met_damage && !job->settings->force)
+        return jfr_fail(err, JFR_CORRUPT,
+                        "%s is left as it is, since an input is damaged; name another output, or "
+                        "use --force",
+                        job->path);
+    return JFR_OK;
+}
+
+static void pass_message(void *context, message_level level, const char *text)
+{
+    shrink_job *job = context;
+    job->met_damage |= level == MESSAGE_DAMAGE;
+    job->console.say(job->console.context, level, text);
+}
+
+static void pass_progress(void *context, uint64_t done_bytes, uint64_t total_bytes)
+{
+    const shrink_job *job = context;
+    if (job->console.progress)
+        job->console.progress(job->console.context, done_bytes, total_bytes);
+}
+
+/* ---- Writing ---- */
+
+static jfr_status open_output(const shrink_job *job, jfr_output **output, jfr_error *err)
+{
+    cli_output_opts opts = {.file = {.codec = job->codec, .durable = job->replaces_input},
+                            .binary = true};
+    cli_words guarded = job->replaces_input ? (cli_words){0} : job->inputs;
+    return cli_output_open(output, job->settings->dry_run ? "/dev/null" : job->path, guarded, opts,
+                           err);
+}
+
+static jfr_status write_recording(shrink_job *job, jfr_error *err)
+{
+    const shrink_settings *settings = job->settings;
+    shrink_options options = {settings->filters, (uint64_t)settings->join_bytes,
+                              job->codec != JFR_CODEC_NONE};
+    walk_options walk;
+    jfr_output *output = NULL;
+    jfr_status status = cli_walk_open(&walk, job->inputs, &settings->input, err);
+    if (status == JFR_OK)
+        status = open_output(job, &output, err);
+    if (status == JFR_OK) {
+        job->console = walk.messages;
+        walk.messages = (message_sink){pass_message, pass_progress, job};
+        status = shrink_run(&walk, &options, output, &job->sizes, err);
+    }
+    cli_walk_close(&walk);
+    if (status == JFR_OK && job->replaces_input)
+        status = check_before_replacing_input(job, err);
+    return cli_output_close(output, status == JFR_END ? JFR_OK : status, &job->file_bytes, err);
+}
+
+static jfr_status print_table(const shrink_job *job, jfr_error *err)
+{
+    jfr_buffer text = {0};
+    sizes_put_table(&job->sizes, job->settings->all_types, &text);
+    if (job->codec != JFR_CODEC_NONE)
+        sizes_put_line("Compressed",
+                       &(size_line){{0, job->sizes.chunks.before.bytes}, {0, job->file_bytes}},
+                       &text);
+    struct stat output;
+    bool stdout_is_taken =
+        !job->settings->dry_run && (strcmp(job->path, "-") == 0 ||
+                                    (fstat(STDOUT_FILENO, &output) == 0 &&
+                                     !S_ISCHR(output.st_mode) && is_same_file(job->path, &output)));
+    int os_error = text.failed ? ENOMEM
+                               : jfr_write_fully(stdout_is_taken ? STDERR_FILENO : STDOUT_FILENO,
+                                                 text.data, text.size);
+    jfr_buffer_free(&text);
+    return os_error ? jfr_fail_os(err, os_error, "cannot write the table") : JFR_OK;
+}
+
+static jfr_status run(const shrink_settings *settings, cli_words words, jfr_error *err)
+{
+    if (words.count < (settings->dry_run ? 1 : 2))
+        return jfr_fail(err, JFR_INVALID, words.count ? "no output is named" : "no input is named");
+    if (settings->join_bytes > MAX_JOIN_BYTES)
+        return jfr_fail(err, JFR_INVALID, "--join is at most 1g");
+    shrink_job job = {.settings = settings, .inputs = words};
+    if (words.count > 1) {
+        job.path = words.items[--job.inputs.count];
+        job.codec = jfr_codec_of_name(job.path);
+    }
+    JFR_TRY(check_output(&job, err));
+    jfr_status status = write_recording(&job, err);
+    if (status == JFR_OK && (settings->dry_run || !console_notes_are_hidden()))
+        status = print_table(&job, err);
+    sizes_free(&job.sizes);
+    return status;
+}
+
+static filter_list as_filters(option_list list)
+{
+    return (filter_list){list.items, list.count};
+}
+
+int shrink_command(int argc, char **argv)
+{
+    shrink_settings s = {.join_bytes = DEFAULT_JOIN_BYTES};
+    const cli_option options[] = {
+        OPTION_FLAG("dry-run", 'n', &s.dry_run, "Only print where the bytes are and would be"),
+        OPTION_FLAG("all-types", 0, &s.all_types, "List every type, not only the largest"),
+        OPTION_FLAG("force", 'f', &s.force, "Replace a file that exists"),
+        OPTION_SIZE("join", 0, "SIZE", &s.join_bytes,
+                    "Join chunks up to about this size (default: 16m; 0 joins none)"),
+        INPUT_OPTIONS(&s.input),
+        OPTION_HEADING("Leaving things out"),
+        OPTION_LIST("include-events", 0, "FILTER", &s.events[0],
+                    "Keep only these event types. A filter is names or globs, parted by commas"),
+        OPTION_LIST("exclude-events", 0, "FILTER", &s.events[1], "Leave out these event types"),
+        OPTION_LIST("include-categories", 0, "FILTER", &s.categories[0],
+                    "Keep only events in these categories"),
+        OPTION_LIST("exclude-categories", 0, "FILTER", &s.categories[1],
+                    "Leave out events in these categories"),
+        OPTION_LIST("include-threads", 0, "FILTER", &s.threads[0],
+                    "Keep only the events of these threads"),
+        OPTION_LIST("exclude-threads", 0, "FILTER", &s.threads[1],
+                    "Leave out the events of these threads"),
+        OPTION_FLAG("sampled-threads", 0, &s.filters.sampled_threads,
+                    "Count a CPU or wall-clock sample as an event of the thread that was sampled"),
+        TIME_RANGE_OPTIONS(&s.filters.range),
+        OPTION_FLAG("last-old-objects", 0, &s.filters.last_old_objects,
+                    "Keep only the old-object samples of each process's latest dump"),
+        OPTION_FLAG("redact", 0, &s.filters.redact,
+                    "Leave out environment variables, system properties, JVM arguments and command "
+                    "lines"),
+        {0},
+    };
+    const cli_command command = {
+        .name = "jfrkit shrink",
+        .usage = "[options] INPUT... OUTPUT\n--dry-run [options] INPUT",
+        .summary = "Writes the inputs as one small, valid recording. Unless you ask to leave "
+                   "something out, every event keeps every value. An OUTPUT that ends in .gz or "
+                   ".lz4 is compressed. OUTPUT may be an input, which is then replaced at once.",
+        .options = options,
+        .epilogue = EXAMPLES};
+    cli_words words;
+    int exit_status;
+    if (cli_parse(&command, argc, argv, &words, &exit_status)) {
+        s.filters.include_events = as_filters(s.events[0]);
+        s.filters.exclude_events = as_filters(s.events[1]);
+        s.filters.include_categories = as_filters(s.categories[0]);
+        s.filters.exclude_categories = as_filters(s.categories[1]);
+        s.filters.include_threads = as_filters(s.threads[0]);
+        s.filters.exclude_threads = as_filters(s.threads[1]);
+        jfr_error err;
+        exit_status = console_finish(run(&s, words, &err), &err);
+    }
+    for (size_t side = 0; side < 2; side++) {
+        jfr_vec_free(&s.events[side]);
+        jfr_vec_free(&s.categories[side]);
+        jfr_vec_free(&s.threads[side]);
+    }
+    return exit_status;
+}
