@@ -19,6 +19,7 @@ static uint64_t threads_without_timer;
 
 static agent_cpu_source source;
 static int64_t interval_ns, next_scan;
+static unsigned signal_claims;
 
 static void on_signal(const siginfo_t *info, uintptr_t context)
 {
@@ -35,6 +36,15 @@ static void remove_timer(pid_t tid)
     uint32_t timer = jfr_idmap_remove(&timers, (uint64_t)tid);
     if (timer != JFR_ABSENT && timer != NO_TIMER)
         cpu_timer_stop(source, (int)timer);
+}
+
+static void remove_all_timers(void)
+{
+    for (size_t at = 0; timers.slots && at <= timers.mask; at++) {
+        if (timers.slots[at].value != JFR_ABSENT && timers.slots[at].value != NO_TIMER)
+            cpu_timer_stop(source, (int)timers.slots[at].value);
+    }
+    jfr_idmap_free(&timers);
 }
 
 static void add_timer(pid_t tid)
@@ -116,6 +126,7 @@ static jfr_status start(agent_recording *recording, jfr_error *err)
     JFR_TRY(sampling_signal_listen(SIGNAL_FROM_KERNEL, on_signal, err));
     JFR_TRY(try_a_timer(err));
     threads_without_timer = 0;
+    signal_claims = sampling_signal_keep();
     is_running = true;
     threads_set_listener(on_thread);
     return JFR_OK;
@@ -123,14 +134,20 @@ static jfr_status start(agent_recording *recording, jfr_error *err)
 
 static void drain(agent_recording *recording)
 {
-    sampling_signal_keep();
-    if (agent_now() >= next_scan)
-        scan_threads(recording);
+    unsigned claims = sampling_signal_keep();
     pthread_mutex_lock(&lock);
+    /* The kernel parks a timer whose signal has been ignored. */
+    if (claims != signal_claims) {
+        remove_all_timers();
+        signal_claims = claims;
+        next_scan = 0;
+    }
     uint64_t failures = threads_without_timer;
     threads_without_timer = 0;
     pthread_mutex_unlock(&lock);
     agent_write_lost(recording, "cpu", "threads that got no timer", failures);
+    if (agent_now() >= next_scan)
+        scan_threads(recording);
 }
 
 static void stop(agent_recording *recording)
@@ -140,11 +157,7 @@ static void stop(agent_recording *recording)
     sampling_signal_listen(SIGNAL_FROM_KERNEL, NULL, NULL);
     pthread_mutex_lock(&lock);
     is_running = false;
-    for (size_t at = 0; timers.slots && at <= timers.mask; at++) {
-        if (timers.slots[at].value != JFR_ABSENT && timers.slots[at].value != NO_TIMER)
-            cpu_timer_stop(source, (int)timers.slots[at].value);
-    }
-    jfr_idmap_free(&timers);
+    remove_all_timers();
     pthread_mutex_unlock(&lock);
 }
 

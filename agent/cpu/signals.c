@@ -12,6 +12,7 @@
 
 static _Atomic int chosen;
 static atomic_bool is_taken_over;
+static unsigned claims;
 static _Atomic signal_listener listeners[SIGNAL_SOURCES];
 
 static void on_signal(int number, siginfo_t *info, void *context)
@@ -50,6 +51,7 @@ static bool claim(int number)
     sigfillset(&action.sa_mask);
     for (size_t at = 0; at < JFR_COUNT_OF(synchronous); at++)
         sigdelset(&action.sa_mask, synchronous[at]);
+    claims++;
     return sigaction(number, &action, NULL) == 0;
 }
 
@@ -82,7 +84,7 @@ jfr_status sampling_signal_listen(signal_source source, signal_listener listener
     return JFR_OK;
 }
 
-void sampling_signal_keep(void)
+unsigned sampling_signal_keep(void)
 {
     bool was_taken_over = is_taken_over;
     is_taken_over = !claim(chosen);
@@ -90,6 +92,7 @@ void sampling_signal_keep(void)
         agent_say("the program has taken over signal %d, so running threads are no longer "
                   "sampled; a new recording will pick another",
                   chosen);
+    return claims;
 }
 
 int sampling_signal(void)

@@ -21,8 +21,8 @@ typedef enum {
 jfr_status sampling_signal_listen(signal_source source, signal_listener listener, jfr_error *err);
 
 /* For the recording thread. Takes the signal back if the program has reset it, and says once if the
- * program has taken it for itself. */
-void sampling_signal_keep(void);
+ * program has taken it for itself. Gives how often the handler has been installed. */
+unsigned sampling_signal_keep(void);
 
 int sampling_signal(void);
 

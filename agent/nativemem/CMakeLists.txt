@@ -3,3 +3,5 @@ if(NOT TARGET jfrkit_agent_elf)
 endif()
 
 target_sources(jfrkit_agent_core PRIVATE blocks.c nativemem.c)
+
+jfrkit_unit_test(agent_malloc_blocks SOURCES tests/test_blocks.c blocks.c)

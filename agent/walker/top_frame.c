@@ -18,7 +18,7 @@ bool is_interpreted_frame(const hotspot *vm, frame_registers at)
         return false;
     uintptr_t method = peek_slot(at.fp, SLOT_METHOD);
     return is_generated_code(vm, peek_slot(at.fp, SLOT_RETURN)) && method > UINT16_MAX &&
-           method % WORD == 0 && method - at.sp >= MAX_INTERPRETED_FRAME_BYTES &&
+           method % WORD == 0 &&
            peek_slot(at.fp, SLOT_SENDER_SP) - at.fp < MAX_INTERPRETED_FRAME_BYTES;
 }
 
@@ -171,8 +171,7 @@ bool find_caller_of_stub(const hotspot *vm, uintptr_t blob, const walk_start *fr
     return (is_built && accept(vm, caller_at(at, FRAME_BUILT, size), caller)) ||
            accept(vm, unlinked_caller(at, 0), caller) ||
            (frame->context && accept_native(unlinked_caller(at, 0), caller)) ||
-           search_for_call_of(vm, blob, at, caller) ||
-           search_stack(vm, at, WORD, caller) ||
+           search_for_call_of(vm, blob, at, caller) || search_stack(vm, at, WORD, caller) ||
            (may_be_linked && accept_native(linked_caller(at.fp), caller));
 }
 

@@ -1,0 +1,53 @@
+# These tests cover the walker, preloading and all four engines, as they need the same programs.
+if(JFRKIT_SANITIZE)
+  return() # A sanitized library cannot be loaded into other programs.
+endif()
+
+function(profiled_program kind name source)
+  if(kind STREQUAL "EXECUTABLE")
+    add_executable(${name} programs/${source})
+  else()
+    add_library(${name} MODULE programs/${source})
+  endif()
+  target_include_directories(${name} PRIVATE ../../include ${PROJECT_SOURCE_DIR}/base/include)
+  target_include_directories(${name} SYSTEM PRIVATE
+                             ${JFRKIT_JDK_INCLUDE} ${JFRKIT_JDK_INCLUDE}/linux)
+  target_compile_options(${name} PRIVATE -O2 -fno-optimize-sibling-calls -fomit-frame-pointer)
+  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  set_target_properties(${name} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/profiled
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/profiled)
+endfunction()
+
+profiled_program(MODULE profiled_plugin plugin.c)
+profiled_program(MODULE profiled_doctor doctor.c)
+profiled_program(MODULE profiled_workload workload.c)
+target_compile_definitions(profiled_workload PRIVATE PLUGIN_PATH="$<TARGET_FILE:profiled_plugin>")
+
+profiled_program(EXECUTABLE profiled_plain plain.c)
+profiled_program(EXECUTABLE profiled_plain_fixed plain.c)
+set_target_properties(profiled_plain_fixed PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+target_compile_options(profiled_plain_fixed PRIVATE -fno-pie -fno-omit-frame-pointer)
+target_link_options(profiled_plain_fixed PRIVATE -no-pie)
+
+profiled_program(EXECUTABLE profiled_host host.c)
+target_link_libraries(profiled_host PRIVATE jfrkit_agent)
+find_library(JFRKIT_LIBJVM jvm PATHS ${JFRKIT_JDK_INCLUDE}/../lib/server NO_DEFAULT_PATH)
+if(JFRKIT_LIBJVM)
+  profiled_program(EXECUTABLE profiled_host_linked host.c)
+  target_compile_definitions(profiled_host_linked PRIVATE LINKS_JVM)
+  target_link_libraries(profiled_host_linked PRIVATE jfrkit_agent ${JFRKIT_LIBJVM})
+endif()
+
+jfrkit_python_test(agent_plain_c test_plain_c.py LABELS jvm)
+jfrkit_python_test(agent_java_stacks test_java_stacks.py LABELS jvm)
+jfrkit_python_test(agent_late_jvm test_late_jvm.py LABELS jvm)
+jfrkit_python_test(agent_all_events test_all_events.py LABELS jvm slow)
+jfrkit_python_test(agent_zero_vm test_zero_vm.py LABELS jvm slow)
+jfrkit_python_test(agent_perf_events test_perf_events.py LABELS jvm optional)
+jfrkit_python_test(agent_jfrconv test_jfrconv.py LABELS jvm slow optional)
+foreach(release 8 11 21 25)
+  jfrkit_command_test(agent_stacks_jdk${release} LABELS jvm slow
+    COMMAND ${CMAKE_COMMAND} -E env PROFILED_JDK=${release}
+            ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_java_stacks.py)
+endforeach()

@@ -1,0 +1,121 @@
+"""The walker and the engines in a real JVM. CI runs this file on every supported JDK."""
+
+import re
+
+import profiled
+from profiled import BUILT, having, total
+
+import harness
+
+JAVA_TYPES = {"Interpreted", "JIT compiled", "Inlined", "C1 compiled"}
+# The JVM leaves these out of a Throwable's stack.
+HIDDEN = re.compile(r"\$\$Lambda|^java\.lang\.invoke\.")
+QUIET = "-XX:CompileCommand=quiet"
+
+
+class JavaStacks(profiled.TestCase):
+    def types_in_exact_stacks(self, *flags):
+        flags = [*flags, "-Xbatch", QUIET, "-XX:CompileCommand=exclude,Exact::emit"]
+        recording = self.profile_java("nativemem=1m", "Exact", flags=flags)
+        by_size = {event.size: event for event in recording.mallocs}
+        lines = recording.out.splitlines()
+        self.assertEqual(len(lines), 37)
+        types = set()
+        for size, expected in map(str.split, lines):
+            frames = [frame for frame in by_size[size].frames if frame.type in JAVA_TYPES]
+            self.assertEqual([frame.name for frame in frames[-2:]], ["Exact.emit", "Native.churn"])
+            shown = [f"{f.name}:{f.line}" for f in frames[:-2] if not HIDDEN.search(f.name)]
+            self.assertEqual(";".join(shown), expected)
+            types |= {frame.type for frame in frames if frame.name.startswith("Exact.")}
+        return types
+
+    def test_interpreted_frames_and_lines_are_the_jvms_own(self):
+        self.assertEqual(self.types_in_exact_stacks("-Xint"), {"Interpreted"})
+
+    def test_c1_frames_and_lines_are_the_jvms_own(self):
+        types = self.types_in_exact_stacks("-XX:TieredStopAtLevel=1")
+        self.assertEqual(types, {"Interpreted", "C1 compiled", "Inlined"})
+
+    def test_c2_frames_and_lines_are_the_jvms_own(self):
+        types = self.types_in_exact_stacks("-XX:-TieredCompilation")
+        self.assertEqual(types, {"Interpreted", "JIT compiled", "Inlined"})
+
+    def test_cpu_is_split_as_it_was_spent(self):
+        flags = ["-Xbatch", QUIET, "-XX:CompileCommand=dontinline,Split::plain"]
+        flags.append("-XX:CompileCommand=inline,Split::inlined")
+        cpu = self.profile_java("event=cpu,interval=1ms", "Split", "800", flags=flags).cpu
+        measured = [event for event in cpu if event.thread == "measured"]
+        self.assert_near(len(measured), 800, 0.05)
+        for leaf, percent in [("Split.plain", 70), ("Split.inlined", 20), ("burn", 10)]:
+            found = [event for event in measured if event.names[-1] == leaf]
+            self.assertAlmostEqual(100 * len(found) / len(measured), percent, delta=3, msg=leaf)
+        inlined = {e.frames[-1].type for e in measured if e.names[-1] == "Split.inlined"}
+        self.assertEqual(inlined, {"Inlined"})
+        compiling = having(cpu, "CompileBroker::compiler_thread_loop")
+        self.assertIn("C++", {frame.type for event in compiling for frame in event.frames})
+
+    def test_vmx_interleaves_frames_and_a_c_leak_is_found(self):
+        options = "event=cpu,interval=1ms,cstack=vmx,nativemem=16k,wall=10ms"
+        recording = self.profile_java(options, "Mixed", "nap")
+        path = ["JavaMain", "Mixed.main", "Native.callBack", "Java_Native_callBack", "Mixed.inner"]
+        if not having(recording.cpu, "JavaMain"):  # A launcher without symbols.
+            path.pop(0)
+        self.assert_near(len(having(recording.cpu, *path, "Java_Native_spin", "burn")), 150, 0.2)
+
+        leaks = having(recording.leaks(), "Mixed.leakInC")
+        self.assertEqual(
+            having(leaks, "Java_Native_leak", "forget_to_free"),
+            having(leaks, "Native.leak", "Java_Native_leak"),
+        )
+        self.assert_near(total(having(leaks, "forget_to_free"), "size"), 400 * 20_000, 0.15)
+        self.assertEqual(having(leaks, "Java_Native_churn"), [])
+        self.assertTrue(having(recording.mallocs, "Java_Native_churn"))
+
+        slept = sum(map(int, recording.out.split())) / 1e7
+        naps = [having(recording.wall, "Mixed.main", f"Mixed.{n}Nap") for n in ["short", "long"]]
+        self.assert_near(total(naps[0] + naps[1], "samples"), slept, 0.25)
+        self.assertLess(total(naps[0], "samples"), total(naps[1], "samples"))
+        running = having(recording.wall, "Mixed.inner", "burn")
+        self.assertEqual({(e.state, e.thread) for e in running}, {("STATE_RUNNABLE", "main")})
+
+    def test_vm_shows_native_frames_only_on_top_and_depth_is_kept(self):
+        cpu = having(self.profile_java("event=cpu,interval=1ms", "Mixed").cpu, "burn")
+        for event in cpu:
+            native = [frame.name for frame in event.frames if frame.type not in JAVA_TYPES]
+            self.assertEqual((event.names[0], native), ("Mixed.main", ["Java_Native_spin", "burn"]))
+        self.assertTrue(having(cpu, "Native.callBack", "Mixed.inner"))
+
+        cpu = self.profile_java("event=cpu,interval=1ms,cstack=no,jstackdepth=3", "Mixed").cpu
+        self.assertEqual(having(cpu, "burn"), [])
+        spinning = {(e.names[0], len(e.names)) for e in cpu if e.names[-1] == "Native.spin"}
+        self.assertEqual(spinning, {("[truncated]", 4)})
+
+    def test_contention_is_recorded_and_idle_waits_are_not(self):
+        kind = "virtual" if self.release >= 21 else "platform"
+        recording = self.profile_java("lock=50ms", "Contend", kind, flags=["-Xcheck:jni"])
+        # JDK 8's launcher earns a warning of its own.
+        self.assertEqual(re.sub(".*from CallStaticObjectMethod\n", "", recording.out), "")
+        [enter] = [e for e in recording.of("jdk.JavaMonitorEnter") if "Gate" in e.monitorClass]
+        self.assertEqual((enter.thread, enter.names[-1]), ("waiter", "Contend.enter"))
+        parks = [event for event in recording.of("jdk.ThreadPark") if event.thread == "waiter"]
+        self.assertEqual(
+            [event.parkedClass.rsplit(".", 1)[1] for event in parks],
+            ["ReentrantLock$NonfairSync", "Semaphore$NonfairSync"],
+        )
+        self.assert_near(int(parks[1].timeout), 3600e9, 0.01)
+        for event in [enter, *parks]:
+            self.assertGreater(int(event.duration), 90e6)
+
+    def test_an_unknown_jvm_is_refused_and_runs_on(self):
+        for spoiling, complaint in [
+            ("hide,_frame_size", "lack CodeBlob::_frame_size"),
+            ("shift,_name_index", "disagree"),
+        ]:
+            doctor = f"-agentpath:{BUILT / 'libprofiled_doctor.so'}={spoiling}"
+            result = self.java("event=cpu", "-version", flags=[doctor])
+            self.assertRegex(result.err, rf"\Ajfrkit: cannot walk the stacks[^\n]*{complaint}")
+            self.assertEqual(list(self.dir.iterdir()), [])
+
+
+if __name__ == "__main__":
+    harness.main()

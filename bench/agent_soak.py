@@ -1,0 +1,164 @@
+"""Runs JVMs under every event at 1 ms, and fails on a crash, a hang or a file that is not whole.
+
+Each JDK that $JDK<release>_HOME names is tried, side by side; without any, the one on PATH.
+It needs the test programs of a `dev` build: JFRKIT_BIN=build/dev/bin.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import harness
+
+PROGRAMS = harness.ROOT / "agent/cpu/tests/programs"
+AGENT = harness.LIB / "libjfrkit-agent.so"
+WORKLOAD = harness.LIB.parent / "tests/profiled/libprofiled_workload.so"
+RELEASES = (8, 11, 17, 21, 25)
+WAYS_OUT = ("return", "exit", "halt", "native")
+PATIENCE_SECONDS = 300
+
+Words = list[str | Path]
+
+
+class SoakError(Exception):
+    pass
+
+
+@dataclass
+class Jvm:
+    release: int
+    home: Path
+    classes: Path
+    folder: Path
+    cpu_seconds: float = 0.0
+    peak_mb: float = 0.0
+
+    @property
+    def events(self) -> str:
+        heap = ",alloc=64k,live=64k" if self.release >= 11 else ""
+        return f"event=cpu,interval=1ms,wall=1ms,lock=0,nativemem=64k,cstack=vmx{heap},file=out.jfr"
+
+    def stress(self, options: str, arguments: Sequence[object], seconds: float) -> str:
+        """Runs Stress, which must end in time, with status 0 and nothing on standard error."""
+        native = ["--enable-native-access=ALL-UNNAMED"] if self.release >= 24 else []
+        command: Words = [
+            self.home / "bin/java",
+            "-Xmx256m",
+            *native,
+            f"-agentpath:{AGENT}={options}",
+        ]
+        command += [f"-Dworkload={WORKLOAD}", "-cp", self.classes, "Stress", *map(str, arguments)]
+        out, err = self.folder / "out.txt", self.folder / "err.txt"
+        with out.open("w") as stdout, err.open("w") as stderr:
+            process = subprocess.Popen(command, cwd=self.folder, stdout=stdout, stderr=stderr)
+        deadline = time.monotonic() + seconds + PATIENCE_SECONDS
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            if time.monotonic() > deadline:
+                process.kill()
+                raise SoakError(f"hung in {arguments}")
+            time.sleep(0.02)
+        process.returncode = os.waitstatus_to_exitcode(ended[1])
+        self.cpu_seconds += ended[2].ru_utime + ended[2].ru_stime
+        self.peak_mb = max(self.peak_mb, ended[2].ru_maxrss * 1024 / 1e6)
+        if process.returncode != 0 or err.read_text():
+            raise SoakError(f"status {process.returncode} in {arguments}: {err.read_text()[:2000]}")
+        return out.read_text().strip()
+
+    def count_samples(self) -> int:
+        """Decodes the whole file. Any damage gives a status other than 0."""
+        command: Words = [
+            harness.program("jfr2flame"),
+            "--cpu",
+            "-q",
+            "-o",
+            "collapsed",
+            "out.jfr",
+            "-",
+        ]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, check=False)
+        if done.returncode != 0:
+            raise SoakError(done.stderr.decode(errors="replace"))
+        return sum(int(count) for count in re.findall(rb" (\d+)$", done.stdout, re.MULTILINE))
+
+
+def long_run(jvm: Jvm, seconds: int) -> str:
+    rounds = jvm.stress(f"start,{jvm.events},chunktime=30s", ["run", seconds], seconds)
+    return f"{jvm.count_samples()} CPU samples, {rounds}"
+
+
+def cycles(jvm: Jvm, count: int) -> str:
+    rounds = jvm.stress("", ["cycle", count, jvm.events], count * 5)
+    jvm.count_samples()
+    return f"{count} recordings, {rounds}"
+
+
+def exits(jvm: Jvm, count: int) -> str:
+    for number in range(count):
+        jvm.stress(f"start,{jvm.events}", ["exit", number * 7 % 100, WAYS_OUT[number % 4]], 0)
+        jvm.count_samples()
+    return f"{count} exits"
+
+
+CASES: dict[str, tuple[Callable[[Jvm, int], str], int]] = {
+    "run": (long_run, 600),
+    "cycles": (cycles, 200),
+    "exits": (exits, 200),
+}
+
+
+def soak(jvm: Jvm, case: str, amount: int | None) -> list[str]:
+    run, default_amount = CASES[case]
+    try:
+        outcome = run(jvm, amount or default_amount)
+    except SoakError as error:
+        outcome = f"FAILED, see {jvm.folder}: {error}"
+    else:
+        for path in jvm.folder.iterdir():
+            path.unlink()
+        jvm.folder.rmdir()
+    return [str(jvm.release), f"{jvm.cpu_seconds:.0f}", f"{jvm.peak_mb:.0f}", outcome]
+
+
+def jdk_homes() -> dict[int, Path]:
+    named = {n: home for n in RELEASES if (home := harness.peer(f"JDK{n}_HOME"))}
+    if named:
+        return named
+    version = re.search(r'JAVA_VERSION="(?:1\.)?(\d+)', (harness.jdk() / "release").read_text())
+    return {int(version[1]) if version else 0: harness.jdk()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help="any of: " + ", ".join(CASES))
+    parser.add_argument("--amount", type=int, help="seconds (600), or cycles and exits (200)")
+    args = parser.parse_args()
+    if set(args.cases) - set(CASES):
+        parser.error("the cases are " + ", ".join(CASES))
+    if not WORKLOAD.exists():
+        sys.exit(f"{WORKLOAD} is missing: build the dev preset, and set JFRKIT_BIN=build/dev/bin")
+    homes = jdk_homes()
+    failed = False
+    with harness.scratch() as classes, ThreadPoolExecutor(len(homes)) as pool:
+        javac: Words = [harness.jdk() / "bin/javac", "-nowarn", "--release", "8", "-d", classes]
+        subprocess.run([*javac, *PROGRAMS.glob("*.java")], check=True)
+        for case in args.cases or CASES:
+            jvms = [
+                Jvm(release, home, classes, Path(tempfile.mkdtemp(prefix="jfrkit-soak-")))
+                for release, home in homes.items()
+            ]
+            rows = list(pool.map(soak, jvms, [case] * len(jvms), [args.amount] * len(jvms)))
+            harness.print_table(case, ["JDK", "CPU s", "Peak MB", "Outcome"], rows)
+            failed |= any(row[-1].startswith("FAILED") for row in rows)
+    sys.exit(failed)
+
+
+if __name__ == "__main__":
+    main()
