@@ -3,25 +3,20 @@
 #include "convert/leaks/leaks.h"
 #include "convert/transform/transform.h"
 
-static jfr_status collect_with_leaks(profile *model, const time_window *window,
+static jfr_status collect_with_leaks(profile *model, const walk_options *walk,
                                      collect_options collect, const settings *s,
                                      stream_table *streams, leak_analysis *leaks, jfr_error *err)
 {
-    bool is_asked = collect.kinds & KIND_BIT(KIND_RETAINED);
     unsigned asked = collect.kinds;
+    bool is_asked = asked & KIND_BIT(KIND_RETAINED);
     collect.companion = leak_analysis_visitor(leaks);
     /* The collector knows live objects, and tells when there are none. */
     if (is_asked)
         collect.kinds = (asked & ~KIND_BIT(KIND_RETAINED)) | KIND_BIT(KIND_LIVE);
-    /* Both must see the same times. */
-    if (window->from_ns != INT64_MIN)
-        collect.range.from = (time_point){TIME_EPOCH, window->from_ns};
-    if (window->to_ns != INT64_MAX)
-        collect.range.to = (time_point){TIME_EPOCH, window->to_ns};
-    JFR_TRY(profile_collect(model, &window->walk, &collect, streams, err));
-    JFR_TRY(leak_analysis_finish(leaks, streams, window->from_ns, window->to_ns, err));
+    JFR_TRY(profile_collect(model, walk, &collect, streams, err));
+    JFR_TRY(leak_analysis_finish(leaks, streams, model->from_ns, model->to_ns, err));
     if (!leaks_add_retained(model, leaks, collect.style) && is_asked)
-        leaks_say_notes(leaks, &window->walk.messages);
+        leaks_say_notes(leaks, &walk->messages);
     if (s->output_format->writer == WRITER_HTML && !s->format.diff)
         leaks_add_findings(model, leaks);
     if (is_asked)
@@ -42,15 +37,11 @@ jfr_status load_recordings(profile *model, const walk_options *walk, collect_opt
 {
     stream_table streams = {0};
     jfr_status status;
-    if (HAS_LEAKS && shows_leaks(s)) {
-        time_window window;
+    if (shows_leaks(s)) {
         leak_analysis *leaks = leak_analysis_new(&(leak_options){.quick = true});
-        status = time_window_open(&window, &collect.range, walk, err);
-        if (status == JFR_OK)
-            status = leaks ? collect_with_leaks(model, &window, collect, s, &streams, leaks, err)
-                           : jfr_fail_nomem(err);
+        status = leaks ? collect_with_leaks(model, walk, collect, s, &streams, leaks, err)
+                       : jfr_fail_nomem(err);
         leak_analysis_free(leaks);
-        time_window_close(&window);
     } else {
         status = profile_collect(model, walk, &collect, &streams, err);
     }

@@ -89,7 +89,9 @@ content_kind probe_input(const char *path)
     name.size -= jfr_string_ends_with(name, ".gz") ? strlen(".gz") : 0;
     if (jfr_string_ends_with(name, ".collapsed") || jfr_string_ends_with(name, ".folded"))
         return CONTENT_COLLAPSED;
-    return jfr_string_ends_with(name, ".html") ? CONTENT_PAGE : CONTENT_OTHER;
+    struct stat info;
+    bool is_named_pipe = stat(path, &info) == 0 && S_ISFIFO(info.st_mode);
+    return is_named_pipe && jfr_string_ends_with(name, ".html") ? CONTENT_PAGE : CONTENT_OTHER;
 }
 
 bool is_directory(const char *path)

@@ -98,8 +98,9 @@ jfr_status settings_complete(settings *s, jfr_error *err)
     JFR_TRY(check_combinations(s, err));
     s->collect.parts = parts_needed(s);
     s->collect.bucket_ns = s->output_format->is_heatmap ? HEATMAP_BUCKET_NS : 0;
-    /* The same lambda has another address in each run. */
+    /* The same lambda has another address and number in each run. */
     s->collect.style.norm |= s->format.diff;
+    s->collect.style.no_counter = s->format.diff;
     s->format.total |= s->collect.weight != NULL;
     s->format.heatmap = s->output_format->is_heatmap;
     s->format.resources = s->resources.items;

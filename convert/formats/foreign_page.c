@@ -145,11 +145,13 @@ static bool read_name(page *p, jfr_string line)
     return true;
 }
 
-/* Ends the open frames from this level up. Level 0 is the root, which is in no stack. */
+/* Ends the open frames from this level up. Level 0 is the root, which is not part of a stack. */
 static void close_frames(page *p, size_t level)
 {
     while (p->unclaimed.count > level) {
         int64_t own = p->unclaimed.items[--p->unclaimed.count];
+        if (p->unclaimed.count == 0)
+            text_stack_push(&p->stack, jfr_string_of("[no stack]"));
         size_t depth = p->stack.path.count;
         if (own > 0 && depth > 0) {
             p->is_too_large |= depth > p->frames_allowed;
