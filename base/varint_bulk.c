@@ -111,4 +111,65 @@ JFR_VECTOR_CODE void jfr_gather_varints_vector(jfr_cursor *c, const jfr_varint_t
     }
 }
 
+#define WIDE_VECTOR_CODE                                                                           \
+    __attribute__((                                                                                \
+        target("avx2,bmi,bmi2,lzcnt,popcnt,sse4.2,avx512f,avx512bw,avx512vbmi,avx512vbmi2")))
+
+enum {
+    LANES = 8
+};
+
+/* Each 64-bit lane holds a varint's bytes, and zeros after them. */
+WIDE_VECTOR_CODE JFR_ALWAYS_INLINE __m512i decode_lanes(__m512i bytes)
+{
+    __m512i payload = _mm512_and_si512(bytes, _mm512_set1_epi8(0x7f));
+    __m512i pairs = _mm512_maddubs_epi16(_mm512_set1_epi16((short)0x8001), payload);
+    __m512i quads = _mm512_madd_epi16(pairs, _mm512_set1_epi32(0x40000001));
+    __m512i high = _mm512_slli_epi64(_mm512_srli_epi64(quads, 32), 28);
+    return _mm512_or_si512(_mm512_maskz_mov_epi32(0x5555, quads), high);
+}
+
+/* Up to eight rows at a time: those that lie whole in one block. */
+WIDE_VECTOR_CODE void jfr_gather_varints_wide(jfr_cursor *c, const jfr_varint_table *table)
+{
+    const __m512i lane_numbers = _mm512_set_epi64(
+        0x0707070707070707, 0x0606060606060606, 0x0505050505050505, 0x0404040404040404,
+        0x0303030303030303, 0x0202020202020202, 0x0101010101010101, 0);
+    const __m512i within_lane = _mm512_set1_epi64(0x0706050403020100);
+    const __m512i places = _mm512_add_epi8(_mm512_slli_epi64(lane_numbers, 3), within_lane);
+    const __m512i row_starts =
+        _mm512_mullo_epi16(lane_numbers, _mm512_set1_epi16((short)table->stride));
+    uint64_t row_ends = 0; /* Among a block's varints. */
+    for (size_t end = table->stride, row = 0; end <= BLOCK_BYTES && row < LANES;
+         end += table->stride, row++)
+        row_ends |= (uint64_t)1 << (end - 1);
+
+    for (size_t row = 0; row < table->row_count && !c->failed;) {
+        uint64_t ends = jfr_varint_ends(c->pos), wanted = row_ends;
+        if (table->row_count - row < LANES)
+            wanted = _pdep_u64(((uint64_t)1 << (table->row_count - row)) - 1, row_ends);
+        uint64_t whole_rows = _pdep_u64(wanted, ends);
+        size_t size = BLOCK_BYTES - _lzcnt_u64(whole_rows),
+               rows = (size_t)_mm_popcnt_u64(whole_rows);
+        if (JFR_UNLIKELY(rows == 0 || size > jfr_cursor_left(c))) {
+            gather_row(c, table, row++);
+            continue;
+        }
+        __m512i block = _mm512_loadu_si512(c->pos);
+        __m512i firsts = _mm512_maskz_compress_epi8(ends << 1 | 1, places);
+        __m512i lasts = _mm512_maskz_compress_epi8(ends, places);
+        for (size_t column = 0; column < table->column_count; column++) {
+            __m512i which =
+                _mm512_add_epi8(row_starts, _mm512_set1_epi8((char)table->positions[column]));
+            __m512i from = _mm512_add_epi8(_mm512_permutexvar_epi8(which, firsts), within_lane);
+            __mmask64 inside = _mm512_cmple_epu8_mask(from, _mm512_permutexvar_epi8(which, lasts));
+            _mm512_mask_storeu_epi64(
+                table->columns[column] + row, (__mmask8)((1u << rows) - 1),
+                decode_lanes(_mm512_maskz_permutexvar_epi8(inside, from, block)));
+        }
+        c->pos += size;
+        row += rows;
+    }
+}
+
 #endif

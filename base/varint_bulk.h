@@ -25,7 +25,7 @@ void jfr_gather_varints_portable(jfr_cursor *c, const jfr_varint_table *table);
 #include <immintrin.h>
 
 #define JFR_HAS_VECTOR_PATH 1
-#define JFR_VECTOR_CODE __attribute__((target("avx2,bmi,bmi2,lzcnt,popcnt")))
+#define JFR_VECTOR_CODE __attribute__((target("avx2,bmi,bmi2,lzcnt,popcnt,sse4.2")))
 
 static inline bool jfr_vector_path_usable(void)
 {
@@ -61,11 +61,20 @@ JFR_VECTOR_CODE JFR_ALWAYS_INLINE uint64_t jfr_short_varint(const uint8_t *first
     return _pext_u64(word & _blsmsk_u64(~word & 0x8080808080808080u), 0x7f7f7f7f7f7f7f7fu);
 }
 
+static inline bool jfr_wide_vector_path_usable(void)
+{
+    return __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vbmi") &&
+           __builtin_cpu_supports("avx512bw");
+}
+
+void jfr_gather_varints_wide(jfr_cursor *c, const jfr_varint_table *table);
 void jfr_skip_varints_vector(jfr_cursor *c, uint64_t count);
 void jfr_gather_varints_vector(jfr_cursor *c, const jfr_varint_table *table);
 #else
 #define JFR_HAS_VECTOR_PATH 0
 #define jfr_vector_path_usable() false
+#define jfr_wide_vector_path_usable() false
+#define jfr_gather_varints_wide jfr_gather_varints_portable
 #define jfr_skip_varints_vector jfr_skip_varints_portable
 #define jfr_gather_varints_vector jfr_gather_varints_portable
 #endif
@@ -82,7 +91,9 @@ static inline void jfr_skip_varints(jfr_cursor *c, uint64_t count)
 
 static inline void jfr_gather_varints(jfr_cursor *c, const jfr_varint_table *table)
 {
-    if (jfr_vector_path_usable())
+    if (jfr_wide_vector_path_usable())
+        jfr_gather_varints_wide(c, table);
+    else if (jfr_vector_path_usable())
         jfr_gather_varints_vector(c, table);
     else
         jfr_gather_varints_portable(c, table);

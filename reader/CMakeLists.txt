@@ -3,6 +3,6 @@ add_library(jfrkit_reader STATIC
   legacy/constants.c legacy/description.c legacy/legacy.c legacy/modern_metadata.c
   legacy/modern_types.c legacy/records.c
   chunk.c clock.c events.c framer.c mend.c metadata.c pools.c query.c reader.c record.c salvage.c
-  schema.c schema_link.c shared.c skip.c string_encoding.c value.c window.c)
+  schema.c schema_link.c shared.c skip.c string_encoding.c sum.c value.c window.c)
 target_include_directories(jfrkit_reader PUBLIC include)
 target_link_libraries(jfrkit_reader PUBLIC jfrkit_base PRIVATE deps::zlib deps::lz4 deps::zstd)

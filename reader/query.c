@@ -1,33 +1,10 @@
-/* Bulk reading. Most events and frames are runs of varints, so a field is "the nth varint", and a
- * mask of where varints end finds it without a branch. Everything else takes the general way. */
+/* Chosen fields of events as rows, and of an array's elements as columns. */
 #include "reader/query.h"
 
 #include "base/varint_bulk.h"
 #include "reader/events.h"
 #include "reader/skip.h"
 #include "reader/value.h"
-
-enum {
-    DIRECT_TYPE_IDS = 1 << 14, /* All that two bytes can hold. */
-    FRAMING_VARINTS = 2,       /* A record's size and type. */
-    MAX_SELECTIONS = UINT16_MAX,
-};
-
-typedef struct {
-    uint32_t tag;
-    uint32_t column_count;
-    /* Bit n stands for the end of the record's nth varint. last_end is 0 where masks won't do. */
-    uint64_t last_end, end_before[JFR_ROW_COLUMNS];
-    bool needs_tidying; /* Some column is not a plain 64-bit number. */
-    const jfr_field *fields[JFR_ROW_COLUMNS];
-} selection;
-
-struct jfr_query {
-    const jfr_schema *schema;
-    JFR_VEC(selection) selections; /* Entry 0 stands for "not selected". */
-    jfr_idmap by_large_id;
-    uint16_t by_small_id[DIRECT_TYPE_IDS];
-};
 
 static bool fits_column(const jfr_field *field)
 {

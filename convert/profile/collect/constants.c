@@ -21,14 +21,15 @@ struct constant_finder {
     jfr_error failure;
 
     /* By a constant's id, or for what is found by value, by its address. */
-    jfr_idmap stacks, threads, method_sites, class_sites, texts[TEXT_OBJECT_CLASS + 1],
-        named_stacks;
+    jfr_idmap threads, method_sites, class_sites, texts[TEXT_OBJECT_CLASS + 1], named_stacks;
     jfr_interner places; /* A method's site with a line and bci; numbered like place_sites. */
     JFR_VEC(uint32_t) place_sites;
     uint32_t truncated_site;
 
     /* Bound to the first type of stack trace that is asked for. */
     const jfr_type *stack_type;
+    const jfr_pool *stack_pool;
+    uint32_t *stack_numbers; /* By index in the pool; 0 if not wanted. */
     const jfr_field *truncated, *frames, *frame_fields[FRAME_COLUMNS];
     uint8_t frame_types[SMALL_FRAME_TYPE_IDS];
     JFR_VEC(int64_t) columns;
@@ -175,6 +176,10 @@ static void bind_stack_type(constant_finder *finder, const jfr_type *type)
                                         [FRAME_LINE] = "lineNumber",
                                         [FRAME_BCI] = "bytecodeIndex"};
     finder->stack_type = type;
+    finder->stack_pool = jfr_chunk_pool(finder->chunk, type);
+    finder->stack_numbers =
+        calloc(jfr_pool_count(finder->stack_pool) + 1, sizeof *finder->stack_numbers);
+    has_memory(finder, finder->stack_numbers != NULL);
     finder->truncated = jfr_type_find_field(type, "truncated");
     finder->frames = jfr_type_find_field(type, "frames");
     for (size_t column = 0; column < FRAME_COLUMNS; column++)
@@ -283,19 +288,41 @@ static uint32_t add_stack(constant_finder *finder, jfr_value trace)
     return commit_stack(finder, depth + is_marked, truncated);
 }
 
-uint32_t find_stack(constant_finder *finder, const jfr_field *field, uint64_t id)
+uint32_t want_stack(constant_finder *finder, const jfr_field *field, uint64_t id)
 {
     if (field && !finder->stack_type)
         bind_stack_type(finder, jfr_field_type(field));
+    size_t index = field && jfr_field_type(field) == finder->stack_type
+                       ? jfr_pool_find(finder->stack_pool, id)
+                       : JFR_NOT_FOUND;
+    if (index == JFR_NOT_FOUND || finder->failure.status != JFR_OK)
+        return JFR_ABSENT;
+    finder->stack_numbers[index] = JFR_ABSENT;
+    return (uint32_t)index;
+}
+
+void read_wanted_stacks(constant_finder *finder)
+{
+    size_t count = finder->stack_numbers ? jfr_pool_count(finder->stack_pool) : 0, stored_bytes = 0;
+    for (size_t index = 0, size; index < count; index++) {
+        if (finder->stack_numbers[index] && jfr_pool_entry_bytes(finder->stack_pool, index, &size))
+            stored_bytes += size;
+    }
+    /* A frame takes about twice as many bytes in the file, so this is seldom outgrown. */
+    reserve_frames(finder, stored_bytes / 2 / sizeof(profile_frame) + 1);
+    for (size_t index = 0; index < count && finder->failure.status == JFR_OK; index++) {
+        if (finder->stack_numbers[index])
+            finder->stack_numbers[index] =
+                add_stack(finder, jfr_pool_value(finder->stack_pool, index));
+    }
+}
+
+uint32_t find_stack(constant_finder *finder, uint32_t ticket)
+{
     if (finder->failure.status != JFR_OK)
         return 0;
-    if (!field || jfr_field_type(field) != finder->stack_type)
-        return find_named_stack(finder, no_stack);
-    uint32_t known = jfr_idmap_get(&finder->stacks, id);
-    if (known != JFR_ABSENT)
-        return known;
-    return remember(finder, &finder->stacks, id,
-                    add_stack(finder, jfr_chunk_constant(finder->chunk, finder->stack_type, id)));
+    return ticket == JFR_ABSENT ? find_named_stack(finder, no_stack)
+                                : finder->stack_numbers[ticket];
 }
 
 uint32_t find_stack_with_leaf(constant_finder *finder, uint32_t stack, const jfr_field *field,
@@ -356,7 +383,7 @@ constant_finder *finder_new(chunk_constants *found, const jfr_chunk *chunk,
 jfr_status finder_finish(constant_finder *finder, jfr_error *err)
 {
     jfr_status status = jfr_error_copy(err, &finder->failure);
-    jfr_idmap_free(&finder->stacks);
+    free(finder->stack_numbers);
     jfr_idmap_free(&finder->threads);
     jfr_idmap_free(&finder->method_sites);
     jfr_idmap_free(&finder->class_sites);

@@ -42,8 +42,12 @@ constant_finder *finder_new(chunk_constants *found, const jfr_chunk *chunk,
 /* Frees the finder, and gives its failure. */
 jfr_status finder_finish(constant_finder *finder, jfr_error *err);
 
-/* Each takes the field that holds the id. A missing stack becomes the frame [no stack]. */
-uint32_t find_stack(constant_finder *finder, const jfr_field *field, uint64_t id);
+/* Stacks are read much faster in the order of their pool. So ask for each by the field that holds
+ * its id, have them read, and then redeem the tickets. A missing stack is the frame [no stack]. */
+uint32_t want_stack(constant_finder *finder, const jfr_field *field, uint64_t id);
+void read_wanted_stacks(constant_finder *finder);
+uint32_t find_stack(constant_finder *finder, uint32_t ticket);
+
 uint32_t find_thread(constant_finder *finder, const jfr_field *field, uint64_t id);
 
 /* The stack with one more frame, that of this method. */

@@ -77,9 +77,8 @@ static void resolve_row(const digester *self, const tally *sum, digest_row *row)
 {
     const planned_event *event = &self->plan->events.items[sum->key.event];
     constant_finder *finder = self->finder;
-    row->stack = row->feed == FEED_CPU_TIME_LOST
-                     ? find_named_stack(finder, "[lost]")
-                     : find_stack(finder, event->fields[COLUMN_STACK], sum->key.stack);
+    row->stack = row->feed == FEED_CPU_TIME_LOST ? find_named_stack(finder, "[lost]")
+                                                 : find_stack(finder, row->stack);
     if (self->request->keeps_threads)
         row->thread = find_thread(finder, event->fields[COLUMN_THREAD], sum->key.thread);
     if (self->request->options->parts & PART_STATE)
@@ -97,6 +96,26 @@ static void resolve_row(const digester *self, const tally *sum, digest_row *row)
         jfr_value thread = jfr_chunk_constant(
             self->chunk, jfr_field_type(event->fields[COLUMN_THREAD]), sum->key.thread);
         row->is_first_sample = !jfr_value_long(jfr_value_get(thread, "virtual"));
+    }
+}
+
+static void resolve_rows(const digester *self)
+{
+    const tally_table *table = &self->digest->table;
+    digest_row *rows = self->digest->rows;
+    unsigned feeds = feeds_worth_resolving(self);
+    for (size_t at = 0; at < table->tallies.count; at++) {
+        const tally_key *key = &table->tallies.items[at].key;
+        rows[at].counts &= (feeds & FEED_BIT(rows[at].feed)) != 0;
+        if (rows[at].counts)
+            rows[at].stack =
+                want_stack(self->finder, self->plan->events.items[key->event].fields[COLUMN_STACK],
+                           key->stack);
+    }
+    read_wanted_stacks(self->finder);
+    for (size_t at = 0; at < table->tallies.count; at++) {
+        if (rows[at].counts)
+            resolve_row(self, &table->tallies.items[at], &rows[at]);
     }
 }
 
@@ -141,13 +160,7 @@ jfr_status digest_chunk(chunk_digest *digest, const walk_chunk *chunk, const eve
         count > 0 && plan->producer != PRODUCER_JDK && chunk_marks_cpu_samples(chunk->chunk);
     classify_rows(&self);
 
-    unsigned feeds = feeds_worth_resolving(&self);
-    for (size_t at = 0; at < count; at++) {
-        digest_row *row = &digest->rows[at];
-        row->counts &= (feeds & FEED_BIT(row->feed)) != 0;
-        if (row->counts)
-            resolve_row(&self, &digest->table.tallies.items[at], row);
-    }
+    resolve_rows(&self);
     JFR_TRY(finder_finish(self.finder, err));
     return (digest->feeds & request->feeds) || count_unread(&self) ? JFR_OK : jfr_fail_nomem(err);
 }

@@ -1,7 +1,6 @@
 #include "convert/profile/collect/tally.h"
 
 enum {
-    BATCH_ROWS = 128,
     FIRST_SLOT_COUNT = 4096,
     SLOTS_PER_TALLY = 4, /* So sparse that a probe's branch is nearly always foreseen. */
 };
@@ -11,6 +10,7 @@ typedef struct {
     const jfr_chunk *chunk;
     const event_plan *plan;
     const collect_request *request;
+    uint64_t summed_tags; /* The tables of rules and facts have fewer than 64 rows together. */
     /* The earliest allocation sample of each thread is held back to the end. */
     jfr_idmap earliest_by_thread;
     JFR_VEC(jfr_row) earliest;
@@ -213,16 +213,14 @@ static __attribute__((noinline)) void add_unusual(tally_run *run, const jfr_row 
         add_sample(run, row, 0);
 }
 
-static void add_rows(tally_run *run, const jfr_row *rows, size_t count, uint64_t plain_tags)
+static void add_row(void *context, const jfr_row *row, uint64_t count)
 {
-    tally_table *table = run->table;
-    bool with_thread = run->request->keeps_threads;
-    for (const jfr_row *row = rows; row < rows + count; row++) {
-        if (JFR_LIKELY(plain_tags >> row->tag & 1))
-            add_to(table, key_of(row, with_thread), 1, row->columns[COLUMN_VALUE]);
-        else
-            add_unusual(run, row);
-    }
+    tally_run *run = context;
+    if (JFR_LIKELY(run->summed_tags >> row->tag & 1))
+        add_to(run->table, key_of(row, run->request->keeps_threads), (int64_t)count,
+               row->columns[COLUMN_VALUE]);
+    else
+        add_unusual(run, row);
 }
 
 bool tally_events(tally_table *table, jfr_events events, const jfr_chunk *chunk,
@@ -231,15 +229,11 @@ bool tally_events(tally_table *table, jfr_events events, const jfr_chunk *chunk,
     table->seed = jfr_hash_seed();
     if (!resize(table, FIRST_SLOT_COUNT))
         return false;
-    uint64_t plain_tags = 0; /* The tables of rules and facts have fewer than 64 rows together. */
-    for (size_t tag = 0; tag < plan->events.count && !request->needs_times; tag++)
-        plain_tags |= (uint64_t)plan->events.items[tag].is_plain << tag;
-
     tally_run run = {.table = table, .chunk = chunk, .plan = plan, .request = request};
-    jfr_row rows[BATCH_ROWS];
-    for (size_t count;
-         !table->failed && (count = jfr_events_next_rows(&events, plan->query, rows, BATCH_ROWS));)
-        add_rows(&run, rows, count, plain_tags);
+    for (size_t tag = 0; tag < plan->events.count && !request->needs_times; tag++)
+        run.summed_tags |= (uint64_t)plan->events.items[tag].is_plain << tag;
+    jfr_sum_request sums = {run.summed_tags, COLUMN_VALUE, add_row, &run};
+    table->failed |= jfr_events_sum(&events, plan->query, &sums, NULL) != JFR_OK;
     JFR_VEC_FOR_EACH (row, &run.earliest) {
         add_sample(&run, row, FIRST_OF_THREAD);
         table->failed |=

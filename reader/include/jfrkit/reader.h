@@ -370,6 +370,21 @@ JFR_API jfr_status jfr_query_select(jfr_query *query, const jfr_type *type, uint
 JFR_API size_t jfr_events_next_rows(jfr_events *events, const jfr_query *query, jfr_row *rows,
                                     size_t capacity);
 
+/** What jfr_events_sum() adds up, and where the sums go. */
+typedef struct {
+    uint64_t tags; /**< Bit n: rows with the tag n may be added up. */
+    size_t column; /**< The one to add up. */
+    void (*take)(void *context, const jfr_row *row, uint64_t count);
+    void *context;
+} jfr_sum_request;
+
+/** Gives every remaining selected event to `take`, faster than rows can. Events that agree in their
+ *  tag and all other columns may come as one row, with their count and the column's sum, and in any
+ *  number of such rows; the first of them comes alone, in its place in the file's order.
+ *  Fails only with JFR_NOMEM, before the first row. */
+JFR_API jfr_status jfr_events_sum(jfr_events *events, const jfr_query *query,
+                                  const jfr_sum_request *request, jfr_error *err);
+
 /** Reads fields of every element in an array of inline objects, such as a stack trace's frames.
  *  columns[i] needs room for jfr_value_count(array) numbers, and gets fields[i] as a row would.
  *  False, with the columns undefined, if the value is no such array or is damaged. */
