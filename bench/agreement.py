@@ -1,7 +1,7 @@
 """Checks, option by option, that jfr2flame gives the stacks and sums of the jfrconv in $JFRCONV.
 
 Takes recordings by async-profiler, or else the one in testdata/. What docs/from-jfrconv.md lists
-is evened out first: suffixes, and the events with no stack that jfrconv drops.
+is left out or evened out, where that can be done: suffixes, events with no stack, times from the end.
 """
 
 import gzip
@@ -17,7 +17,7 @@ import harness
 KINDS = ["--cpu", "--wall", "--alloc", "--live", "--lock", "--nativelock", "--trace", "--nativemem"]
 VALUES = [
     *KINDS,
-    *(f"{kind} --total" for kind in KINDS[2:]),
+    *(f"{kind} --total" for kind in KINDS[2:] if kind != "--trace"),
     "--nativemem --leak",
     "--nativemem --leak --tail 0 --total",
     "--nativemem --leak --tail 40%",
@@ -53,7 +53,7 @@ SHAPES = [
     "-t -I '\\[[a-m].*' -X '.*::\\p{Lower}+_\\w+'",
     "--from 1000",
     "--to 1500",
-    "--from -2000 --to -500",
+    "--from 500 --to 2500",
 ]
 CASES = [*VALUES, *(f"{kind} {shape}" for kind in ("--cpu", "--alloc") for shape in SHAPES)]
 
@@ -72,14 +72,28 @@ def stacks(program: Path, options: str, source: Path, folder: Path) -> Counter[s
     return sums
 
 
+def describe(ours: Counter[str], theirs: Counter[str]) -> str:
+    """The sums, and a frame from each side that the other lacks."""
+    own, other = ({frame for stack in side for frame in stack.split(";")} for side in (ours, theirs))
+    frames = f"{min(own - other, default='-')} and {min(other - own, default='-')}"
+    return f"{ours.total()} and {theirs.total()}, {(ours - theirs).total()} only ours; {frames}"
+
+
 def check(jfrconv: Path, recording: Path, folder: Path) -> int:
     """Prints each case that differs, and gives their number."""
     data = recording.read_bytes()
     source = folder / "in.jfr"
     source.write_bytes(gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data)
+    # jfrconv takes all samples of an older profiler for wall-clock ones.
+    is_old_cpu_profile = not stacks(jfrconv, "--cpu", source, folder) and bool(
+        stacks(harness.program("jfr2flame"), "--cpu", source, folder)
+    )
     outcomes: Counter[str] = Counter()
     for options in CASES:
-        theirs = stacks(jfrconv, options, source, folder)
+        if is_old_cpu_profile and (options.startswith("--wall") or "default" in options):
+            continue
+        their_options = options.replace("--cpu", "--wall") if is_old_cpu_profile else options
+        theirs = stacks(jfrconv, their_options, source, folder)
         ours = stacks(harness.program("jfr2flame"), options, source, folder)
         if theirs is None:
             outcomes["failed in jfrconv"] += 1
@@ -87,9 +101,7 @@ def check(jfrconv: Path, recording: Path, folder: Path) -> int:
             outcomes["equal" if ours else "both empty"] += 1
         else:
             outcomes["different"] += 1
-            ours = ours or Counter()
-            unmatched = (ours - theirs).total()
-            print(f"  {options}: {ours.total()} and {theirs.total()}; {unmatched} only ours")
+            print(f"  {options}: {'failed' if ours is None else describe(ours, theirs)}")
     print(f"{recording.name}: {', '.join(f'{n} {what}' for what, n in sorted(outcomes.items()))}")
     return outcomes["different"]
 

@@ -1,10 +1,12 @@
 #include "convert/formats/otlp_body.h"
 
+#include <otlp.pb-c.h>
+
 typedef struct {
     otlp_body *body;
     jfr_interner identities;
-    jfr_idmap stacks;    /* By the model's stack and class. */
-    uint32_t *sample_of; /* By the model's sample of the kind in hand, from 1; 0 until known. */
+    jfr_idmap stacks; /* By the model's stack and class. */
+    jfr_buffer packed;
 } body_builder;
 
 static bool has_moments(const profile_series *series, bool timestamps)
@@ -44,8 +46,13 @@ static uint32_t add_stack(body_builder *b, const sample_key *key)
     uint32_t index = jfr_idmap_get(&b->stacks, both);
     if (index == JFR_ABSENT) {
         location_table_set_stack(table, key);
-        index = location_table_intern(table, &b->body->stacks, table->stack.items,
-                                      table->stack.count * sizeof *table->stack.items);
+        Otlp__Stack stack = OTLP__STACK__INIT;
+        stack.location_indices = (int32_t *)table->stack.items;
+        stack.n_location_indices = table->stack.count;
+        uint8_t *bytes = jfr_buffer_reserve(&b->packed, proto_most_bytes(table->stack.count));
+        table->failed |= !bytes;
+        size_t size = bytes ? otlp__stack__pack(&stack, bytes) : 0;
+        index = location_table_intern(table, &b->body->stacks, bytes, size);
         table->failed |= !jfr_idmap_put(&b->stacks, both, index);
     }
     return index;
@@ -67,29 +74,22 @@ static otlp_identity identity_of(body_builder *b, profile_kind kind, const sampl
 }
 
 /* The body's sample for one of the model's, or NULL when memory runs out. */
-static otlp_sample *find_sample(body_builder *b, profile_kind kind, uint32_t index)
+static otlp_sample *add_sample(body_builder *b, profile_kind kind, const profile_sample *sample)
 {
     otlp_body *body = b->body;
-    if (JFR_UNLIKELY(!b->sample_of[index])) {
-        otlp_identity identity =
-            identity_of(b, kind, &body->model->series[kind].samples.items[index].key);
-        uint32_t found =
-            location_table_intern(&body->table, &b->identities, &identity, sizeof identity);
-        if (found == body->samples.count)
-            body->table.failed |=
-                !jfr_vec_push(&body->samples, (otlp_sample){.identity = identity});
-        if (body->table.failed)
-            return NULL;
-        b->sample_of[index] = found + 1;
-    }
-    return &body->samples.items[b->sample_of[index] - 1];
+    otlp_identity identity = identity_of(b, kind, &sample->key);
+    uint32_t index =
+        location_table_intern(&body->table, &b->identities, &identity, sizeof identity);
+    if (index == body->samples.count)
+        body->table.failed |= !jfr_vec_push(&body->samples, (otlp_sample){.identity = identity});
+    return body->table.failed ? NULL : &body->samples.items[index];
 }
 
 static void add_totals(body_builder *b, profile_kind kind, item_range range)
 {
     const profile_sample *samples = b->body->model->series[kind].samples.items;
     for (size_t index = range.first; index < range.end; index++) {
-        otlp_sample *sum = find_sample(b, kind, (uint32_t)index);
+        otlp_sample *sum = add_sample(b, kind, &samples[index]);
         if (!sum)
             return;
         sum->count = add_clamped(sum->count, samples[index].count);
@@ -97,54 +97,40 @@ static void add_totals(body_builder *b, profile_kind kind, item_range range)
     }
 }
 
-/* Swaps each moment into its sample's stretch. There may be too many for a second copy. */
-static void group_moments(body_builder *b, size_t first_sample, profile_moment *moments)
+static void add_moments(body_builder *b, profile_series *series, profile_kind kind,
+                        item_range range)
 {
-    otlp_sample *samples = b->body->samples.items, *end = samples + b->body->samples.count;
-    for (otlp_sample *sample = samples + first_sample; sample < end; sample++) {
-        sample->moments = moments;
-        moments += sample->moment_count;
-        sample->moment_count = 0;
+    otlp_body *body = b->body;
+    moment_groups *groups = &body->moments[kind];
+    *groups = (moment_groups){.moments = series->moments.items + range.first,
+                              .count = range.end - range.first};
+    size_t first = body->samples.count;
+    atomic_bool *is_used = calloc(series->samples.count, sizeof *is_used);
+    uint32_t *group_of = calloc(series->samples.count, sizeof *group_of);
+    bool ok = is_used && group_of;
+    if (ok)
+        moment_groups_survey(groups, is_used, body->options->jobs);
+    for (size_t index = 0; ok && index < series->samples.count; index++) {
+        if (!is_used[index])
+            continue;
+        otlp_sample *sample = add_sample(b, kind, &series->samples.items[index]);
+        ok = sample != NULL;
+        if (ok)
+            sample->group = group_of[index] = (uint32_t)(sample - body->samples.items - first);
     }
-    for (otlp_sample *sample = samples + first_sample; sample < end; sample++) {
-        const profile_moment *stretch_end = sample + 1 < end ? sample[1].moments : moments;
-        for (profile_moment *next; (next = sample->moments + sample->moment_count) < stretch_end;) {
-            /* Not following each swap to its end lets the cache misses overlap. */
-            for (; next < stretch_end; next++) {
-                otlp_sample *owner = &samples[b->sample_of[next->sample] - 1];
-                profile_moment *place = owner->moments + owner->moment_count++, displaced = *place;
-                *place = *next;
-                *next = displaced;
-            }
-        }
-    }
-}
-
-static void add_moments(body_builder *b, profile_kind kind, profile_moment *moments, size_t count)
-{
-    size_t first_sample = b->body->samples.count;
-    for (size_t at = 0; at < count; at++) {
-        otlp_sample *sample = find_sample(b, kind, moments[at].sample);
-        if (!sample)
-            return;
-        int64_t time_ns = moments[at].time_ns;
-        bool is_first = sample->moment_count++ == 0;
-        sample->earliest_ns = is_first ? time_ns : JFR_MIN(sample->earliest_ns, time_ns);
-        sample->latest_ns = is_first ? time_ns : JFR_MAX(sample->latest_ns, time_ns);
-    }
-    group_moments(b, first_sample, moments);
+    ok = ok &&
+         moment_groups_sort(groups, group_of, body->samples.count - first, body->options->jobs);
+    body->table.failed |= !ok;
+    free(is_used);
+    free(group_of);
 }
 
 static void add_kind(body_builder *b, profile_series *series, profile_kind kind, item_range range)
 {
-    b->sample_of = calloc(series->samples.count, sizeof *b->sample_of);
-    if (!b->sample_of)
-        b->body->table.failed = true;
-    else if (has_moments(series, b->body->options->timestamps))
-        add_moments(b, kind, series->moments.items + range.first, range.end - range.first);
+    if (has_moments(series, b->body->options->timestamps))
+        add_moments(b, series, kind, range);
     else
         add_totals(b, kind, range);
-    free(b->sample_of);
 }
 
 static void add_origins(otlp_body *body)
@@ -199,6 +185,7 @@ bool otlp_body_build(otlp_body *body, profile *model, const format_options *opti
     }
     jfr_interner_free(&b.identities);
     jfr_idmap_free(&b.stacks);
+    jfr_buffer_free(&b.packed);
     add_origins(body);
     order_by_process(body);
     return !table->failed;
@@ -212,4 +199,6 @@ void otlp_body_free(otlp_body *body)
     jfr_interner_free(&body->attributes);
     jfr_interner_free(&body->attribute_texts);
     jfr_vec_free(&body->samples);
+    for (profile_kind kind = 0; kind < KIND_COUNT; kind++)
+        moment_groups_free(&body->moments[kind]);
 }

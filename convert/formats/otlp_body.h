@@ -4,6 +4,7 @@
 
 #include "convert/formats/format.h"
 #include "convert/formats/location_table.h"
+#include "convert/formats/moment_groups.h"
 #include "convert/formats/proto_stream.h"
 #include "convert/formats/series.h"
 
@@ -24,9 +25,7 @@ typedef struct {
 typedef struct {
     otlp_identity identity;
     int64_t count, total;
-    profile_moment *moments; /* NULL where it has only totals. */
-    size_t moment_count;
-    int64_t earliest_ns, latest_ns; /* Of the moments. */
+    size_t group; /* Among its kind's moments, if there are any. */
 } otlp_sample;
 
 typedef struct {
@@ -40,7 +39,9 @@ typedef struct {
     const format_options *options;
     const series_measures *measures; /* By kind. */
     location_table table;            /* Its `failed` is the whole body's. */
-    jfr_interner stacks, links, attributes, attribute_texts;
+    jfr_interner stacks;             /* Each is a packed Stack message. */
+    jfr_interner links, attributes, attribute_texts;
+    moment_groups moments[KIND_COUNT]; /* Empty for a kind that has only totals. */
     uint32_t origin_attributes[ORIGIN_COUNT];
     JFR_VEC(otlp_sample) samples; /* By process, then kind. */
 } otlp_body;

@@ -12,7 +12,9 @@ typedef struct {
     const otlp_sample *first, *end;
     uint32_t process;
     profile_kind kind;
-    int64_t start_ns, end_ns;
+    const moment_groups *moments;
+    int64_t start_ns, last_ns; /* Widened to each moment that is put. */
+    bool knows_times;          /* All have been. */
 } sample_run;
 
 typedef enum {
@@ -21,27 +23,65 @@ typedef enum {
     TIMES,
 } column;
 
-static void put_column(const otlp_sample *sample, column which, proto_stream *stream)
+static void put_piece(int64_t *numbers, size_t count, column which, proto_stream *stream)
 {
-    int64_t numbers[MOMENTS_PER_PIECE];
     Otlp__Sample piece = OTLP__SAMPLE__INIT;
     piece.values = numbers;
     piece.timestamps_unix_nano = (uint64_t *)numbers;
-    /* In binary, a time's size does not depend on it. */
-    bool needs_numbers = which != TIMES || stream->output || stream->is_json;
-    for (size_t done = 0; done < sample->moment_count; done += MOMENTS_PER_PIECE) {
-        const profile_moment *moments = sample->moments + done;
-        size_t count = JFR_MIN(sample->moment_count - done, MOMENTS_PER_PIECE);
-        for (size_t at = 0; needs_numbers && at < count; at++)
-            numbers[at] = which == TIMES    ? JFR_MAX(moments[at].time_ns, 0)
-                          : which == TOTALS ? moments[at].total
-                                            : moments[at].count;
-        *(which == TIMES ? &piece.n_timestamps_unix_nano : &piece.n_values) = count;
-        proto_put(stream, &piece.base);
+    *(which == TIMES ? &piece.n_timestamps_unix_nano : &piece.n_values) = count;
+    proto_put(stream, &piece.base);
+}
+
+/* Each reading of the moments is a pass over much memory, so none is made without need. */
+static void read_column(sample_run *run, const profile_moment *moments, size_t count, column which,
+                        int64_t *numbers)
+{
+    if (which == TIMES) {
+        for (size_t at = 0; at < count; at++)
+            numbers[at] = JFR_MAX(moments[at].time_ns, 0);
+    } else if (which == COUNTS && !run->moments->has_batches && run->knows_times) {
+        for (size_t at = 0; at < count; at++)
+            numbers[at] = 1;
+    } else {
+        int64_t start_ns = run->start_ns, last_ns = run->last_ns;
+        for (size_t at = 0; at < count; at++) {
+            numbers[at] = which == TOTALS ? moments[at].total : moments[at].count;
+            start_ns = JFR_MIN(start_ns, moments[at].time_ns);
+            last_ns = JFR_MAX(last_ns, moments[at].time_ns);
+        }
+        run->start_ns = start_ns;
+        run->last_ns = last_ns;
     }
 }
 
-static void put_sample(const otlp_sample *sample, column which, proto_stream *stream)
+static void put_column(sample_run *run, size_t group, column which, proto_stream *stream)
+{
+    int64_t numbers[MOMENTS_PER_PIECE];
+    size_t held = 0;
+    /* In binary, a time's size does not depend on it. */
+    bool needs_numbers = which != TIMES || stream->output || stream->is_json;
+    for (size_t block = 0; block < run->moments->block_count; block++) {
+        size_t left, unused;
+        const profile_moment *next = moment_groups_part(run->moments, group, block, &left);
+        if (needs_numbers && block + 1 < run->moments->block_count)
+            __builtin_prefetch(moment_groups_part(run->moments, group, block + 1, &unused));
+        while (left > 0) {
+            size_t count = JFR_MIN(left, MOMENTS_PER_PIECE - held);
+            if (needs_numbers)
+                read_column(run, next, count, which, numbers + held);
+            next += count;
+            left -= count;
+            held = (held + count) % MOMENTS_PER_PIECE;
+            if (held == 0)
+                put_piece(numbers, MOMENTS_PER_PIECE, which, stream);
+        }
+    }
+    if (held > 0)
+        put_piece(numbers, held, which, stream);
+}
+
+static void put_sample(sample_run *run, const otlp_sample *sample, column which,
+                       proto_stream *stream)
 {
     int32_t attributes[2];
     int64_t value = which == TOTALS ? sample->total : sample->count;
@@ -54,12 +94,12 @@ static void put_sample(const otlp_sample *sample, column which, proto_stream *st
     if (sample->identity.thread_id)
         attributes[entry.n_attribute_indices++] = (int32_t)sample->identity.thread_id;
     entry.values = &value;
-    entry.n_values = !sample->moments;
+    entry.n_values = run->moments->count == 0;
     proto_begin(stream, "samples");
     proto_put(stream, &entry.base);
-    if (sample->moments) {
-        put_column(sample, which, stream);
-        put_column(sample, TIMES, stream);
+    if (run->moments->count > 0) {
+        put_column(run, sample->group, which, stream);
+        put_column(run, sample->group, TIMES, stream);
     }
     proto_end(stream);
 }
@@ -72,7 +112,7 @@ static Otlp__ValueType value_type(otlp_body *body, measure m)
     return type;
 }
 
-static void put_profile(otlp_body *body, const sample_run *run, column which, proto_stream *stream)
+static void put_profile(otlp_body *body, sample_run *run, column which, proto_stream *stream)
 {
     const series_measures *measures = &body->measures[run->kind];
     measure own = which == TOTALS ? measures->total : measures->count;
@@ -84,31 +124,28 @@ static void put_profile(otlp_body *body, const sample_run *run, column which, pr
     head.sample_type = &sample_type;
     head.period_type = &period_type;
     head.period = measures->period;
-    head.time_unix_nano = (uint64_t)run->start_ns;
-    head.duration_nano = (uint64_t)(run->end_ns - run->start_ns);
     proto_begin(stream, "profiles");
     proto_put(stream, &head.base);
     for (const otlp_sample *sample = run->first; sample < run->end && !stream->failed; sample++)
-        put_sample(sample, which, stream);
+        put_sample(run, sample, which, stream);
+    /* The protocol wants every timestamp inside the range, whose end is not part of it. */
+    run->knows_times = true;
+    Otlp__Profile tail = OTLP__PROFILE__INIT;
+    int64_t start_ns = JFR_MAX(run->start_ns, 0);
+    int64_t last_ns = JFR_MAX(run->last_ns, run->moments->count > 0 ? start_ns : start_ns - 1);
+    tail.time_unix_nano = (uint64_t)start_ns;
+    tail.duration_nano = (uint64_t)(last_ns - start_ns) + 1;
+    proto_put(stream, &tail.base);
     proto_end(stream);
 }
 
-/* The protocol wants every timestamp inside the range, whose end is not part of it. */
-static void set_times(const otlp_body *body, sample_run *run)
+static void set_times(const profile *model, sample_run *run)
 {
-    const profile *model = body->model;
     const profile_process *process =
         run->process < model->processes.count ? &model->processes.items[run->process] : NULL;
-    int64_t start = process ? JFR_MAX(process->start_ns, model->start_ns) : model->start_ns;
-    int64_t end = process ? JFR_MIN(process->end_ns, model->end_ns) : model->end_ns;
-    for (const otlp_sample *sample = run->first; sample < run->end; sample++) {
-        if (sample->moments) {
-            start = JFR_MIN(start, sample->earliest_ns);
-            end = JFR_MAX(end, add_clamped(JFR_MAX(sample->latest_ns, 0), 1));
-        }
-    }
-    run->start_ns = JFR_MAX(start, 0);
-    run->end_ns = JFR_MAX(end, run->start_ns);
+    run->start_ns = process ? JFR_MAX(process->start_ns, model->start_ns) : model->start_ns;
+    run->last_ns =
+        add_clamped(process ? JFR_MIN(process->end_ns, model->end_ns) : model->end_ns, -1);
 }
 
 /* Gives the end of the process's samples. An empty body gets one profile with none. */
@@ -129,7 +166,8 @@ static const otlp_sample *put_process(otlp_body *body, const otlp_sample *next,
         while (next < end && next->identity.process == process && next->identity.kind == run.kind)
             next++;
         run.end = next;
-        set_times(body, &run);
+        run.moments = &body->moments[run.kind];
+        set_times(body->model, &run);
         put_profile(body, &run, TOTALS, stream);
         put_profile(body, &run, COUNTS, stream);
     } while (next < end && next->identity.process == process);
@@ -216,12 +254,11 @@ static void put_attributes(const otlp_body *body, proto_stream *stream)
 
 static void put_stacks(const otlp_body *body, proto_stream *stream)
 {
-    Otlp__Stack stack = OTLP__STACK__INIT;
     for (uint32_t index = 0; index < jfr_interner_count(&body->stacks); index++) {
         jfr_string bytes = jfr_interner_key(&body->stacks, index);
-        stack.location_indices = (int32_t *)(void *)bytes.data;
-        stack.n_location_indices = bytes.size / sizeof(int32_t);
-        proto_put_field(stream, "stack_table", &stack.base);
+        proto_begin(stream, "stack_table");
+        proto_put_packed(stream, bytes.data, bytes.size);
+        proto_end(stream);
     }
 }
 

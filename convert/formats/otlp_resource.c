@@ -30,8 +30,8 @@ static bool set_if_known(attribute_list *list, const char *key, jfr_string text)
 /* The JDK records "NAME (VERSION) for PLATFORM ...", and profilers the version alone. */
 static jfr_string version_in(const char *description)
 {
-    const char *open = strchr(description, '(');
-    return open ? (jfr_string){open + 1, strcspn(open + 1, ")")} : jfr_string_of(description);
+    const char *open = strstr(description, " (");
+    return open ? (jfr_string){open + 2, strcspn(open + 2, ")")} : jfr_string_of(description);
 }
 
 static bool gather(attribute_list *list, const jvm_identity *jvm, jfr_buffer *pid,

@@ -90,7 +90,11 @@ static void put_samples(pprof_writer *w, const profile_series *series)
         entry.value = w->measures.count.type ? values : values + 1;
         entry.n_label = sample->key.thread != 0;
         label.str = entry.n_label ? thread_name(w, sample->key.thread) : 0;
-        proto_put(&w->stream, &part.base);
+        /* A bound spares the pass that finds the exact size. */
+        w->scratch.size = 0;
+        uint8_t *bytes = jfr_buffer_reserve(&w->scratch, proto_most_bytes(entry.n_location_id));
+        if (bytes)
+            proto_put_packed(&w->stream, bytes, pprof__profile__pack(&part, bytes));
     }
 }
 

@@ -99,6 +99,12 @@ static void put_binary(proto_stream *stream, const ProtobufCMessage *part)
         stream->pending.size += protobuf_c_message_pack(part, to);
 }
 
+static void flush_if_full(proto_stream *stream)
+{
+    if (stream->pending.size >= PENDING_BYTES || stream->pending.failed)
+        flush(stream);
+}
+
 void proto_put(proto_stream *stream, const ProtobufCMessage *part)
 {
     if (stream->failed)
@@ -107,8 +113,26 @@ void proto_put(proto_stream *stream, const ProtobufCMessage *part)
         proto_json_fields(&stream->pending, &stream->levels[stream->depth].last_field, part);
     else
         put_binary(stream, part);
-    if (stream->pending.size >= PENDING_BYTES || stream->pending.failed)
-        flush(stream);
+    flush_if_full(stream);
+}
+
+void proto_put_packed(proto_stream *stream, const void *bytes, size_t size)
+{
+    if (stream->failed)
+        return;
+    if (stream->is_json) {
+        const ProtobufCMessageDescriptor *type = stream->levels[stream->depth].type;
+        ProtobufCMessage *part = protobuf_c_message_unpack(type, NULL, size, bytes);
+        stream->pending.failed |= !part;
+        if (part)
+            proto_put(stream, part);
+        protobuf_c_message_free_unpacked(part, NULL);
+    } else if (stream->output) {
+        jfr_buffer_put(&stream->pending, bytes, size);
+    } else {
+        stream->size += size;
+    }
+    flush_if_full(stream);
 }
 
 void proto_put_field(proto_stream *stream, const char *field_name, const ProtobufCMessage *value)

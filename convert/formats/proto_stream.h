@@ -50,6 +50,15 @@ void proto_end(proto_stream *stream);
  * come in several parts, with no other field between them. */
 void proto_put(proto_stream *stream, const ProtobufCMessage *part);
 
+/* The same for a part that is packed already. */
+void proto_put_packed(proto_stream *stream, const void *bytes, size_t size);
+
+/* Room enough to pack a message of this many 32-bit numbers and a few other small fields. */
+static inline size_t proto_most_bytes(size_t numbers)
+{
+    return 5 * numbers + 128;
+}
+
 /* Short for begin, put and end. */
 void proto_put_field(proto_stream *stream, const char *field_name, const ProtobufCMessage *value);
 
