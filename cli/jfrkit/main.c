@@ -7,34 +7,19 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
-#ifdef HAS_record
     {"record", record_command, "Profile a running JVM with the agent"},
-#endif
-#ifdef HAS_leaks
     {"leaks", leaks_command, "Tell what is leaking, where it was allocated and who holds it"},
-#endif
-#ifdef HAS_shrink
     {"shrink", shrink_command, "Rewrite recordings smaller"},
-#endif
-#ifdef HAS_summary
     {"summary", summary_command, "Tell what recordings hold"},
-#endif
-#ifdef HAS_print
     {"print", print_command, "Print events as text or JSON"},
-#endif
-#ifdef HAS_table
     {"table", table_command, "Write events as rows of CSV or JSON Lines"},
-#endif
-#ifdef HAS_metadata
     {"metadata", metadata_command, "List event types with their fields and units"},
-#endif
-    {0},
 };
 
 static int run_command(int argc, char **argv)
 {
     nearest_word nearest = {.word = argv[0]};
-    for (size_t at = 0; commands[at].name; at++) {
+    for (size_t at = 0; at < JFR_COUNT_OF(commands); at++) {
         if (strcmp(argv[0], commands[at].name) == 0)
             return commands[at].run(argc, argv);
         nearest_word_offer(&nearest, commands[at].name);
@@ -49,7 +34,7 @@ static int run_without_command(int argc, char **argv)
 {
     jfr_buffer list = {0};
     jfr_buffer_put_text(&list, "Commands:\n");
-    for (size_t at = 0; commands[at].name; at++)
+    for (size_t at = 0; at < JFR_COUNT_OF(commands); at++)
         jfr_buffer_printf(&list, "  %-10s%s\n", commands[at].name, commands[at].summary);
     jfr_buffer_put_text(&list, "\n'jfrkit COMMAND --help' explains a command. "
                                "Flame graphs are made by jfr2flame.\n");
