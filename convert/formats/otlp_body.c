@@ -2,10 +2,24 @@
 
 #include <otlp.pb-c.h>
 
+/* Most stacks have one class and one sample, and plain arrays find those without hashing. */
+typedef struct {
+    profile_frame object_class;
+    uint32_t stack; /* The body's; 0 until known. */
+} last_stack;
+
+typedef struct {
+    uint32_t name, id; /* Attributes. */
+    bool is_known;
+} thread_attributes;
+
 typedef struct {
     otlp_body *body;
-    jfr_interner identities;
-    jfr_idmap stacks; /* By the model's stack and class. */
+    last_stack *stacks;              /* By the model's stack. */
+    thread_attributes *threads;      /* By the model's thread. */
+    JFR_VEC(uint32_t) first_samples; /* By the body's stack, less one. */
+    jfr_interner other_identities;
+    JFR_VEC(uint32_t) other_samples; /* By those. */
     jfr_buffer packed;
 } body_builder;
 
@@ -42,9 +56,8 @@ static uint32_t add_attribute(otlp_body *body, const char *key, jfr_string text,
 static uint32_t add_stack(body_builder *b, const sample_key *key)
 {
     location_table *table = &b->body->table;
-    uint64_t both = (uint64_t)key->stack << 32 | key->object_class;
-    uint32_t index = jfr_idmap_get(&b->stacks, both);
-    if (index == JFR_ABSENT) {
+    last_stack *last = &b->stacks[key->stack];
+    if (!last->stack || last->object_class != key->object_class) {
         location_table_set_stack(table, key);
         Otlp__Stack stack = OTLP__STACK__INIT;
         stack.location_indices = (int32_t *)table->stack.items;
@@ -52,20 +65,24 @@ static uint32_t add_stack(body_builder *b, const sample_key *key)
         uint8_t *bytes = jfr_buffer_reserve(&b->packed, proto_most_bytes(table->stack.count));
         table->failed |= !bytes;
         size_t size = bytes ? otlp__stack__pack(&stack, bytes) : 0;
-        index = location_table_intern(table, &b->body->stacks, bytes, size);
-        table->failed |= !jfr_idmap_put(&b->stacks, both, index);
+        last->stack = location_table_intern(table, &b->body->stacks, bytes, size);
+        last->object_class = key->object_class;
     }
-    return index;
+    return last->stack;
 }
 
 static otlp_identity identity_of(body_builder *b, profile_kind kind, const sample_key *key)
 {
     otlp_body *body = b->body;
-    const profile_thread *thread = profile_thread_at(body->model, key->thread);
-    otlp_identity identity = {.process = key->process, .kind = kind, .stack = add_stack(b, key)};
-    identity.thread_name =
-        add_attribute(body, "thread.name", profile_string_at(body->model, thread->name), 0);
-    identity.thread_id = add_attribute(body, "thread.id", jfr_string_of(""), thread->java_id);
+    thread_attributes *thread = &b->threads[key->thread];
+    if (!thread->is_known) {
+        const profile_thread *about = profile_thread_at(body->model, key->thread);
+        thread->name =
+            add_attribute(body, "thread.name", profile_string_at(body->model, about->name), 0);
+        thread->id = add_attribute(body, "thread.id", jfr_string_of(""), about->java_id);
+        thread->is_known = true;
+    }
+    otlp_identity identity = {key->process, kind, add_stack(b, key), 0, thread->name, thread->id};
     if (key->span)
         identity.link =
             location_table_intern(&body->table, &body->links,
@@ -73,13 +90,32 @@ static otlp_identity identity_of(body_builder *b, profile_kind kind, const sampl
     return identity;
 }
 
+/* The index of the body's sample with this identity, or the next free one. */
+static uint32_t find_sample(body_builder *b, const otlp_identity *identity)
+{
+    location_table *table = &b->body->table;
+    uint32_t fresh = (uint32_t)b->body->samples.count;
+    if (identity->stack > b->first_samples.count) {
+        table->failed |= !jfr_vec_push(&b->first_samples, fresh);
+        return fresh;
+    }
+    uint32_t first = b->first_samples.items[identity->stack - 1];
+    if (memcmp(&b->body->samples.items[first].identity, identity, sizeof *identity) == 0)
+        return first;
+    uint32_t other = location_table_intern(table, &b->other_identities, identity, sizeof *identity);
+    if (other == b->other_samples.count)
+        table->failed |= !jfr_vec_push(&b->other_samples, fresh);
+    return table->failed ? fresh : b->other_samples.items[other];
+}
+
 /* The body's sample for one of the model's, or NULL when memory runs out. */
 static otlp_sample *add_sample(body_builder *b, profile_kind kind, const profile_sample *sample)
 {
     otlp_body *body = b->body;
     otlp_identity identity = identity_of(b, kind, &sample->key);
-    uint32_t index =
-        location_table_intern(&body->table, &b->identities, &identity, sizeof identity);
+    if (body->table.failed)
+        return NULL;
+    uint32_t index = find_sample(b, &identity);
     if (index == body->samples.count)
         body->table.failed |= !jfr_vec_push(&body->samples, (otlp_sample){.identity = identity});
     return body->table.failed ? NULL : &body->samples.items[index];
@@ -133,6 +169,28 @@ static void add_kind(body_builder *b, profile_series *series, profile_kind kind,
         add_totals(b, kind, range);
 }
 
+static void add_range(otlp_body *body, profile *model, item_range range)
+{
+    body_builder b = {.body = body};
+    b.stacks = calloc(jfr_interner_count(&model->stacks), sizeof *b.stacks);
+    b.threads = calloc(jfr_interner_count(&model->threads), sizeof *b.threads);
+    body->table.failed |= !b.stacks || !b.threads;
+    size_t before = 0;
+    for (profile_kind kind = 0; kind < KIND_COUNT && !body->table.failed; kind++) {
+        size_t after = before + items_of(&model->series[kind], body->options->timestamps);
+        size_t first = JFR_MAX(range.first, before), end = JFR_MIN(range.end, after);
+        if (first < end)
+            add_kind(&b, &model->series[kind], kind, (item_range){first - before, end - before});
+        before = after;
+    }
+    free(b.stacks);
+    free(b.threads);
+    jfr_vec_free(&b.first_samples);
+    jfr_interner_free(&b.other_identities);
+    jfr_vec_free(&b.other_samples);
+    jfr_buffer_free(&b.packed);
+}
+
 static void add_origins(otlp_body *body)
 {
     static const char *const names[ORIGIN_COUNT] = {"", "jvm", "native", "kernel"};
@@ -174,18 +232,7 @@ bool otlp_body_build(otlp_body *body, profile *model, const format_options *opti
     location_table_intern(table, &body->attributes, &(otlp_attribute){0}, sizeof(otlp_attribute));
     location_table_intern(table, &body->attribute_texts, "", 0);
 
-    body_builder b = {.body = body};
-    size_t before = 0;
-    for (profile_kind kind = 0; kind < KIND_COUNT && !table->failed; kind++) {
-        size_t after = before + items_of(&model->series[kind], options->timestamps);
-        size_t first = JFR_MAX(range.first, before), end = JFR_MIN(range.end, after);
-        if (first < end)
-            add_kind(&b, &model->series[kind], kind, (item_range){first - before, end - before});
-        before = after;
-    }
-    jfr_interner_free(&b.identities);
-    jfr_idmap_free(&b.stacks);
-    jfr_buffer_free(&b.packed);
+    add_range(body, model, range);
     add_origins(body);
     order_by_process(body);
     return !table->failed;
