@@ -74,7 +74,9 @@ def stacks(program: Path, options: str, source: Path, folder: Path) -> Counter[s
 
 def describe(ours: Counter[str], theirs: Counter[str]) -> str:
     """The sums, and a frame from each side that the other lacks."""
-    own, other = ({frame for stack in side for frame in stack.split(";")} for side in (ours, theirs))
+    own, other = (
+        {frame for stack in side for frame in stack.split(";")} for side in (ours, theirs)
+    )
     frames = f"{min(own - other, default='-')} and {min(other - own, default='-')}"
     return f"{ours.total()} and {theirs.total()}, {(ours - theirs).total()} only ours; {frames}"
 
