@@ -106,6 +106,7 @@ struct leak_analysis {
     jfr_idmap methods, known_stacks, known_steps;
     JFR_VEC(leak_frame) frames;
     jfr_buffer text;
+    uint64_t links_left;
 
     JFR_VEC(leak_process) processes;
     JFR_VEC(leak_snapshot) snapshots;

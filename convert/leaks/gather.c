@@ -4,6 +4,9 @@
 enum {
     ROWS_AT_ONCE = 256,
     TAG_SNAPSHOT = LIVE_SOURCE_COUNT,
+    /* Paths share their links in the file, and are written out in full here. */
+    BASE_LINKS = 1 << 20,
+    LINKS_PER_CHUNK_BYTE = 4,
 };
 
 typedef struct {
@@ -132,7 +135,9 @@ static jfr_status read_events(void *context, const walk_chunk *chunk, void *resu
     const found_events *found = result;
     if (!found || found->count == 0)
         return JFR_OK;
+    const jfr_chunk_info *info = jfr_chunk_get_info(chunk->chunk);
     analysis->chunk_count++;
+    analysis->links_left = BASE_LINKS + info->size_bytes * LINKS_PER_CHUNK_BYTE;
     jfr_idmap_clear(&analysis->methods);
     jfr_idmap_clear(&analysis->known_stacks);
     jfr_idmap_clear(&analysis->known_steps);
@@ -145,6 +150,9 @@ static jfr_status read_events(void *context, const walk_chunk *chunk, void *resu
         else
             read_sample(analysis, &event, each->tag, chunk->stream);
     }
+    if (analysis->links_left == 0)
+        add_note(analysis, "a chunk's paths from GC roots are past the limit on their total "
+                           "length, so some reachable objects have no path");
     return analysis->failed ? jfr_fail_nomem(err) : JFR_OK;
 }
 

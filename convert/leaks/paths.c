@@ -111,6 +111,9 @@ uint32_t read_path(leak_analysis *analysis, jfr_value object, jfr_value root)
         jfr_value holder = jfr_value_get(reference, "object");
         if (holder.kind != JFR_KIND_OBJECT)
             break;
+        if (analysis->links_left == 0)
+            return 0;
+        analysis->links_left--;
         path_step step = step_of(analysis, reference, holder);
         if (is_link(holder, object)) {
             int64_t skipped = jfr_value_long(jfr_value_get(reference, "skip"));

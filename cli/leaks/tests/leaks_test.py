@@ -253,6 +253,13 @@ class LeaksTest(harness.TestCase):
         self.assertIn("app.Ring", self.leaks(snapshot)["groups"][0]["holder"]["text"])
         self.assertIn("cut off", self.jfrkit("print", "0.jfr", status=3).err)
 
+    def test_a_small_file_cannot_ask_for_endless_paths(self):
+        snapshot = Snapshot(10).add("read", [1], ["app.A.b", "app.B.a"] * 125)
+        snapshot.events += snapshot.events[-1:] * 20_000
+        report = self.leaks(snapshot)
+        self.assertEqual(report["samples"], 20_001)
+        self.assertIn("past the limit", report["notes"][0])
+
     def test_what_is_missing_is_named_with_its_setting(self):
         for snapshot, advice in (
             (

@@ -22,12 +22,19 @@ class SparkTest(harness.TestCase):
             "spark.scheduler.minRegisteredResourcesRatio=1",
             "spark.cores.max=2",
         )
+        environment = {
+            **os.environ,
+            # spark-submit looks for pyspark with the first Python on PATH.
+            "PATH": os.path.dirname(os.path.realpath(submit)) + os.pathsep + os.environ["PATH"],
+            "SPARK_LOCAL_IP": "127.0.0.1",
+            "SPARK_LOCAL_DIRS": str(self.dir),
+        }
         result = self.run_program(
             *(submit, "--master", "local-cluster[2,1,512]"),
             *(word for setting in settings for word in ("--conf", setting)),
             *(harness.ROOT / "examples/spark/flame_job.py", self.dir / "fleet", "fleet.html"),
             *("--jfr2flame", harness.BIN / "jfr2flame", "--partitions", 4, "--cpu"),
-            env={**os.environ, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_DIRS": str(self.dir)},
+            env=environment,
             status=3,
             timeout=500,
         )
