@@ -7,7 +7,8 @@
 #include <xxhash.h>
 
 enum {
-    NS_PER_SECOND = 1000000000
+    NS_PER_SECOND = 1000000000,
+    SMALL_TAPE_BYTES = 1 << 20,
 };
 
 fingerprint fingerprint_of(const void *data, size_t size)
@@ -82,10 +83,27 @@ static void note_setting(transcriber *self, const jfr_event *event, jfr_idmap *s
         self->failure = JFR_NOMEM;
 }
 
+static void find_plain_types(const transcriber *self, const jfr_type *setting, plain_types *plain)
+{
+    const jfr_schema *schema = self->part->schema;
+    for (uint64_t id = JFR_RECORD_CHECKPOINT + 1; id < PLAIN_TYPE_IDS; id++) {
+        const jfr_type *type = jfr_schema_type_by_id(schema, id);
+        if (!type || !jfr_type_is_event(type) || type == setting)
+            continue;
+        const event_test *test = &self->plans[jfr_type_index(type)].test;
+        if (!test->drops_all && !test->asks_each)
+            plain->index_plus_one[id] = (uint32_t)jfr_type_index(type) + 1;
+    }
+}
+
 static void copy_events(transcriber *self, jfr_events events, const event_selection *selection)
 {
     chunk_part *part = self->part;
+    size_t size;
+    const uint8_t *bytes = jfr_chunk_bytes(self->chunk, &size);
     const jfr_type *setting = jfr_schema_find_type(part->schema, "jdk.ActiveSetting");
+    plain_types plain = {0};
+    find_plain_types(self, setting, &plain);
     jfr_idmap thread_verdicts = {0}, settings = {0};
     for (jfr_event event; !self->failure && jfr_events_next(&events, &event);) {
         size_t index = jfr_type_index(event.type);
@@ -97,6 +115,8 @@ static void copy_events(transcriber *self, jfr_events events, const event_select
         transcribe_event(self, &event, index);
         if (event.type == setting)
             note_setting(self, &event, &settings);
+        const uint8_t *rest = transcribe_plain_events(self, event.value.limit, &plain);
+        events = jfr_chunk_events_between(self->chunk, (size_t)(rest - bytes), size);
     }
     jfr_idmap_free(&thread_verdicts);
     jfr_idmap_free(&settings);
@@ -177,11 +197,42 @@ static void count_what_is_left(const transcriber *self)
 
 /* ---- Parts ---- */
 
+/* Growing page by page would cost a fifth of the time. What is not touched costs nothing. */
+static void presize(value_tape *tape, size_t chunk_bytes)
+{
+    tape->literals.data = jfr_alloc_large(chunk_bytes);
+    tape->literals.capacity = tape->literals.data ? chunk_bytes : 0;
+    tape->cues.items = jfr_alloc_large(chunk_bytes / 2 * sizeof *tape->cues.items);
+    tape->cues.capacity = tape->cues.items ? chunk_bytes / 2 : 0;
+}
+
+/* A batch may hold many small parts, which should not keep a huge page each. */
+static void trim(value_tape *tape)
+{
+    size_t cue_bytes = tape->cues.count * sizeof *tape->cues.items;
+    if (tape->literals.size + cue_bytes > SMALL_TAPE_BYTES)
+        return;
+    value_tape small = {0};
+    if (jfr_buffer_reserve(&small.literals, tape->literals.size + TAPE_SLACK) &&
+        jfr_vec_reserve(&small.cues, tape->cues.count + 1)) {
+        jfr_buffer_put(&small.literals, tape->literals.data, tape->literals.size);
+        if (cue_bytes)
+            memcpy(small.cues.items, tape->cues.items, cue_bytes);
+        small.cues.count = tape->cues.count;
+        value_tape large = *tape;
+        *tape = small;
+        small = large;
+    }
+    tape_free(&small);
+}
+
 static void fill_part(transcriber *self, const walk_chunk *source, const event_selection *selection)
 {
     transcriber_start(self);
     if (self->failure)
         return;
+    presize(&self->part->events, self->part->input_bytes);
+    presize(&self->part->constants, self->part->input_bytes);
     copy_events(self, source->events, selection);
     copy_whole_pools(self);
     transcribe_postponed(self);
@@ -190,6 +241,8 @@ static void fill_part(transcriber *self, const walk_chunk *source, const event_s
     hash_thread_names(self);
     note_kept_events(self->part);
     count_what_is_left(self);
+    trim(&self->part->events);
+    trim(&self->part->constants);
 }
 
 jfr_status part_make(chunk_part **out, const walk_chunk *source, const event_selection *selection,
@@ -234,5 +287,5 @@ void part_free(chunk_part *part)
 uint64_t part_size(const chunk_part *part)
 {
     return part->events.literals.size + part->constants.literals.size +
-           2 * (part->events.cues.count + part->constants.cues.count);
+           2 * (part->events.cues.count + part->constants.cues.count) + 16 * part->first_constant;
 }

@@ -92,7 +92,8 @@ jfr_status part_make(chunk_part **out, const walk_chunk *chunk, const event_sele
                      jfr_error *err);
 void part_free(chunk_part *part);
 
-/* About what it will take in the output. */
+/* About what it will take in the output, with an allowance for its types that bounds a batch's
+ * memory even if its parts are empty. */
 uint64_t part_size(const chunk_part *part);
 
 #endif

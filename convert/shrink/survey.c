@@ -19,6 +19,7 @@ enum {
 typedef struct {
     int64_t latest_dump_ns;
     jfr_record_totals totals;
+    uint64_t selected_count;
     uint8_t roles[]; /* A type_role for each of the schema's types. */
 } chunk_findings;
 
@@ -58,8 +59,10 @@ static jfr_status find_active_types(const jfr_chunk *chunk, const shrink_filters
             findings->roles[index] = ROLE_ACTIVE;
         const jfr_field *id = jfr_type_find_field(type, "id");
         uint32_t tag = tag_of(type, filters);
-        if (tag != TAG_NONE)
-            status = jfr_query_select(query, type, tag, &id, 1, err);
+        if (tag == TAG_NONE)
+            continue;
+        status = jfr_query_select(query, type, tag, &id, 1, err);
+        findings->selected_count += counts[index];
     }
     free(counts);
     return status;
@@ -94,10 +97,12 @@ static jfr_status look_at_chunk(void *context, const walk_chunk *chunk, unsigned
     jfr_status status = find_active_types(chunk->chunk, self->filters, findings, query, err);
     jfr_events events = chunk->events;
     jfr_row rows[ROWS];
-    for (size_t count;
-         status == JFR_OK && (count = jfr_events_next_rows(&events, query, rows, ROWS)) > 0;) {
+    /* Settings come early in a chunk, so asking for no more than there are spares the rest. */
+    for (uint64_t left = findings->selected_count; status == JFR_OK && left > 0;) {
+        size_t count = jfr_events_next_rows(&events, query, rows, JFR_MIN(left, ROWS));
         for (size_t at = 0; at < count; at++)
             note_row(chunk->chunk, &rows[at], findings);
+        left = count ? left - count : 0;
     }
     jfr_query_free(query);
     return status;
