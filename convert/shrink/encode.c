@@ -1,5 +1,7 @@
 #include "convert/shrink/encode.h"
 
+#include "convert/shrink/order.h"
+
 enum {
     PIECE_BYTES = 128 << 10, /* Handed to the writer while it is still in the cache. */
     BLOCK_BYTES = 16,
@@ -152,6 +154,8 @@ static bool number_constants(batch_encoder *self)
     for (size_t type = 0; type < self->type_count; type++) {
         batch_constant **constants = self->sorted + self->type_starts[type];
         size_t count = self->type_starts[type + 1] - self->type_starts[type];
+        if (self->target->for_compression)
+            order_for_compression(self->batch, jfr_schema_type(schema, type), constants, count);
         if (count &&
             !numbering_assign(self->target->numbering, jfr_type_id(jfr_schema_type(schema, type)),
                               constants, count))

@@ -52,7 +52,7 @@ typedef struct {
     fingerprint print;
     uint64_t source_id;
     uint64_t names_hash; /* Of a thread. */
-    size_t literals_at, cues_at;
+    size_t literals_at, literal_bytes, cues_at;
     uint32_t source_bytes;
     uint32_t uses;
     uint32_t type;  /* An index. */

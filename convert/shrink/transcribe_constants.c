@@ -51,6 +51,7 @@ static void keep_draft(transcriber *self, const value_tape *draft, uint32_t inde
     }
     part_node *node = &self->part->nodes.items[index];
     node->literals_at = tape->literals.size;
+    node->literal_bytes = draft->literals.size;
     node->cues_at = tape->cues.count;
     node->source_bytes = (uint32_t)size;
     node->is_defined = true;
