@@ -1,6 +1,8 @@
 /* What the JDK and JDK Mission Control demand of a type. docs/files.md says who demands what. */
 #include "writer/catalog.h"
 
+#include "base/java_name.h"
+
 static bool is_name_start(unsigned char c)
 {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' || c >= 0x80;
@@ -16,6 +18,17 @@ static bool is_java_name(const char *name, bool dotted)
         at_start = is_dot;
     }
     return !at_start;
+}
+
+static bool has_keyword(const char *name)
+{
+    for (;; name += strcspn(name, ".") + 1) {
+        size_t size = strcspn(name, ".");
+        if (jfr_is_java_keyword((jfr_string){name, size}))
+            return true;
+        if (name[size] == '\0')
+            return false;
+    }
 }
 
 static bool is_time_field(const catalog_field *field, const char *name, const char *annotation)
@@ -52,7 +65,8 @@ static const char *field_fault(const catalog_type *type, size_t index)
 
 jfr_status jfr_type_check_rules(const catalog_type *type, jfr_error *err)
 {
-    if (!is_java_name(type->name, true))
+    if (!is_java_name(type->name, true) ||
+        (type->stored == STORED_OBJECT && has_keyword(type->name)))
         return jfr_fail(err, JFR_INVALID, "not a Java name");
     if ((type->flags & JFR_TYPE_SIMPLE) && type->field_count != 1)
         return jfr_fail(err, JFR_INVALID, "a simple type has exactly one field");

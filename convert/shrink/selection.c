@@ -14,14 +14,24 @@ static const char *const SECRET_EVENTS[] = {
     "jdk.NativeAgent",
 };
 
-/* Text that repeats a command line, in events that tools need. */
+/* Text that repeats a command line, in events that tools need. NULL stands for any event. */
 static const struct {
     const char *event, *field;
 } SECRET_FIELDS[] = {
-    {"jdk.JVMInformation", "jvmArguments"},  {"jdk.JVMInformation", "jvmFlags"},
-    {"jdk.JVMInformation", "javaArguments"}, {"jdk.StringFlag", "value"},
-    {"jdk.StringFlagChanged", "oldValue"},   {"jdk.StringFlagChanged", "newValue"},
-    {"jdk.ActiveRecording", "name"},         {"jdk.ActiveRecording", "destination"},
+    {NULL, "jvmArguments"},
+    {NULL, "jvmFlags"},
+    {NULL, "javaArguments"},
+    {NULL, "commandLine"},
+    {NULL, "cmdLine"},
+    {"jdk.StringFlag", "value"},
+    {"jdk.StringFlagChanged", "oldValue"},
+    {"jdk.StringFlagChanged", "newValue"},
+    {"jdk.StringFlagChanged", "old_value"},
+    {"jdk.StringFlagChanged", "new_value"},
+    {"jdk.ActiveRecording", "name"},
+    {"jdk.ActiveRecording", "destination"},
+    {"legacy.recordings.recording", "name"},
+    {"legacy.recordings.recording", "destination"},
 };
 
 static bool is_named(const jfr_type *type, const char *name)
@@ -73,7 +83,8 @@ bool selection_blanks_field(const shrink_filters *filters, const jfr_type *type,
                             const jfr_field *field)
 {
     for (size_t at = 0; filters->redact && at < JFR_COUNT_OF(SECRET_FIELDS); at++) {
-        if (is_named(type, SECRET_FIELDS[at].event) &&
+        const char *event = SECRET_FIELDS[at].event;
+        if ((event ? is_named(type, event) : jfr_type_is_event(type)) &&
             strcmp(jfr_field_name(field), SECRET_FIELDS[at].field) == 0)
             return true;
     }

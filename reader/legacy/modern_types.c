@@ -1,6 +1,8 @@
 /* Gives the types of format 0.9 the names and fields that they have had since JDK 11. */
 #include "reader/legacy/model.h"
 
+#include "base/java_name.h"
+
 #include <ctype.h>
 
 /* A field of today, and its name of old. Where the file lacks it, it is a zero of this type. */
@@ -157,6 +159,11 @@ static const char *derived_name(legacy_chunk *chunk, const char *prefix, jfr_str
         name[prefix_size + at] = (char)(letter == '/'                      ? '.'
                                         : letter < 0x80 && isalnum(letter) ? letter
                                                                            : '_');
+    }
+    for (char *part = name; part; part = strchr(part, '.')) {
+        part += *part == '.';
+        if (jfr_is_java_keyword((jfr_string){part, strcspn(part, ".")}))
+            *part = (char)toupper((unsigned char)*part);
     }
     return name;
 }

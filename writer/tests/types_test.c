@@ -68,6 +68,7 @@ TEST(a_type_that_a_reader_would_not_take_is_refused_with_its_batch)
         {"has no name", {.name = NULL}},
         {"declared already", {.name = "long"}},
         {"not a Java name", {.name = "my event"}},
+        {"not a Java name", {.name = "my.native.Event"}},
         {"is taken", {.name = "t.T", .id = JFR_SYMBOL}},
         {"out of range", {.name = "t.T", .id = 1}},
         {"exactly one field", {.name = "t.T", .flags = JFR_TYPE_SIMPLE}},
