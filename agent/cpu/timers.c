@@ -13,7 +13,7 @@
 enum {
     NS_PER_SECOND = 1000000000,
     TIMER_MARK = 0x6a6672,
-    /* More than a tick's worth means that the signal was blocked, far from where it now lands. */
+    /* A signal that was blocked for hours must not flood the file. */
     MAX_PERIODS = 10000,
 };
 

@@ -32,6 +32,11 @@ static inline bool blob_is_method(const hotspot *vm, uintptr_t blob)
     return peek_starts_with(name, "nmethod") || peek_starts_with(name, "native nmethod");
 }
 
+static inline bool blob_is_for_continuations(const hotspot *vm, uintptr_t blob)
+{
+    return peek_starts_with(blob_name(vm, blob), "StubRoutines (continuation");
+}
+
 /* In bytes, with the return address; 0 where it has no fixed size. */
 static inline uintptr_t blob_frame_size(const hotspot *vm, uintptr_t blob)
 {

@@ -6,8 +6,14 @@
 #include "agent/walker/loader_watch.h"
 #include "agent/walker/sample_writer.h"
 #include "agent/walker/sampler.h"
+#include "agent/walker/short_ids.h"
 #include "agent/walker/stub_names.h"
 #include "agent/walker/threads.h"
+
+/* Nothing tells us when a Java thread is renamed. */
+#define NAMES_LAST_NS INT64_C(10000000000)
+
+static int64_t names_expire_at;
 
 static bool uses_signals(const agent_options *options)
 {
@@ -64,11 +70,25 @@ static jfr_status start(agent_recording *recording, jfr_error *err)
     return JFR_OK;
 }
 
+static void list_java_threads(agent_recording *recording)
+{
+    java_threads_add_existing(recording);
+    names_expire_at = agent_now() + NAMES_LAST_NS;
+}
+
+static void opened(agent_recording *recording)
+{
+    short_ids_reserve(recording);
+    list_java_threads(recording);
+}
+
 static void drain(agent_recording *recording)
 {
     guard_install();
     native_imports_refresh();
     sampler_drain(recording);
+    if (agent_now() >= names_expire_at)
+        list_java_threads(recording);
 }
 
 static void end_chunk(agent_recording *recording, agent_chunk_end why)
@@ -107,6 +127,6 @@ const agent_engine agent_walker_engine = {
     .release = release,
     .thread_started = java_threads_add_current,
     .thread_ended = java_threads_remove_current,
-    .opened = java_threads_add_existing,
+    .opened = opened,
     .forked = forked,
 };

@@ -1,16 +1,18 @@
 #include "agent/walker/sample_writer.h"
 
 #include "agent/native/symbols.h"
-#include "agent/walker/sites.h"
+#include "agent/walker/short_ids.h"
+#include "agent/walker/site_store.h"
 #include "agent/walker/stub_names.h"
-#include "base/interner.h"
-#include "base/text.h"
+#include "base/idmap.h"
+#include "base/vec.h"
 
 enum {
     /* Past these, what has been learnt is dropped and learnt again. */
-    MAX_STORED_FRAMES = 1 << 18,
-    MAX_STORED_TEXT_BYTES = 8 << 20,
     MAX_RESOLVED_FRAMES = 1 << 18,
+    MAX_KNOWN_STACKS = 1 << 18,
+
+    USES_BETWEEN_LOOKS = 8,
 };
 
 static const char *const note_names[NOTE_COUNT] = {
@@ -30,27 +32,13 @@ static const char *const note_names[NOTE_COUNT] = {
 };
 
 typedef struct {
-    uint32_t texts[3];
-    int32_t line, bci;
-    uint16_t type;
-    bool is_last;
-} stored_frame;
-
-/* The sites of one generation. The one before is kept for samples that are still on their way. */
-typedef struct {
-    jfr_idmap first_frames;
-    JFR_VEC(stored_frame) frames;
-    jfr_interner texts;
-} site_store;
-
-typedef struct {
     agent_frame frame;
     bool is_last;
+    uint32_t uses; /* In distinct stacks. */
 } resolved_frame;
 
-static site_store stores[2];
-
-/* What each frame of a sample has come to in this chunk. */
+/* What each stack, by its hash, and each frame of a sample has come to in this chunk. */
+static jfr_idmap stack_ids;
 static jfr_idmap first_resolved;
 static JFR_VEC(resolved_frame) resolved;
 
@@ -58,92 +46,49 @@ static JFR_VEC(agent_frame) stack;
 static jfr_buffer text;
 static uint64_t unfinished[NOTE_COUNT];
 
-static void free_store(site_store *store)
+static agent_frame resolve_stored(agent_recording *recording, uint64_t key,
+                                  const stored_frame *frame, uint32_t uses)
 {
-    jfr_idmap_free(&store->first_frames);
-    jfr_vec_free(&store->frames);
-    jfr_interner_free(&store->texts);
-    *store = (site_store){0};
-}
-
-static bool store_frame(site_store *store, const site_frame *frame, bool is_last)
-{
-    stored_frame stored = {
-        .line = frame->line, .bci = frame->bci, .type = frame->type, .is_last = is_last};
-    const char *bytes = (const char *)(frame + 1);
-    for (size_t which = 0; which < 3; bytes += frame->text_sizes[which++]) {
-        stored.texts[which] = jfr_intern(&store->texts, bytes, frame->text_sizes[which]);
-        if (stored.texts[which] == JFR_ABSENT)
-            return false;
-    }
-    return jfr_vec_push(&store->frames, stored);
-}
-
-void sample_writer_define(const site_record *site)
-{
-    site_store *store = &stores[site->key & 1];
-    if (jfr_idmap_get(&store->first_frames, site->key) != JFR_ABSENT)
-        return;
-    uint32_t first = (uint32_t)store->frames.count;
-    const site_frame *frame = (const site_frame *)(site + 1);
-    for (uint32_t left = site->frame_count; left > 0; left--) {
-        if (!store_frame(store, frame, left == 1))
-            return;
-        frame = (const site_frame *)((const uint8_t *)frame + site_frame_size(frame));
-    }
-    jfr_idmap_put(&store->first_frames, site->key, first);
-    if ((site->key & 1) == (sites_generation() & 1) &&
-        (store->frames.count > MAX_STORED_FRAMES ||
-         store->texts.copies.total_bytes > MAX_STORED_TEXT_BYTES)) {
-        free_store(&stores[!(site->key & 1)]);
-        sites_next_generation();
-    }
-}
-
-/* HotSpot keeps a hidden class as "p/C$$Lambda+0x1234", and JVMTI shows a dot for the plus. */
-static jfr_string as_jvmti_names_it(jfr_string class_name)
-{
-    const char *plus = memmem(class_name.data, class_name.size, "+0x", 3);
-    if (!plus)
-        return class_name;
-    text.size = 0;
-    jfr_buffer_put_string(&text, class_name);
-    if (text.failed)
-        return class_name;
-    text.data[plus - class_name.data] = '.';
-    return jfr_buffer_string(&text);
-}
-
-static agent_frame resolve_stored(agent_recording *recording, const site_store *store,
-                                  const stored_frame *frame)
-{
-    jfr_string name = jfr_interner_key(&store->texts, frame->texts[1]);
+    jfr_string names[3];
+    site_store_names(key, frame, names);
     if (frame->type == AGENT_FRAME_C)
-        return agent_native_frame(recording, "", stub_name_at((uint32_t)frame->bci, name.data),
+        return agent_native_frame(recording, "", stub_name_at((uint32_t)frame->bci, names[1].data),
                                   AGENT_FRAME_C);
-    return agent_named_frame(
-        recording, as_jvmti_names_it(jfr_interner_key(&store->texts, frame->texts[0])), name,
-        jfr_interner_key(&store->texts, frame->texts[2]), frame->line, frame->bci, frame->type);
+    agent_id short_id = short_id_of(recording, names, uses);
+    if (short_id)
+        return (agent_frame){short_id, frame->line, frame->bci, frame->type};
+    return agent_named_frame(recording, names[0], names[1], names[2], frame->line, frame->bci,
+                             frame->type);
 }
 
 static bool resolve_note(agent_recording *recording, walk_note note)
 {
     agent_frame frame = agent_native_frame(recording, "", note_names[note], AGENT_FRAME_C);
-    return jfr_vec_push(&resolved, (resolved_frame){frame, true});
+    return jfr_vec_push(&resolved, (resolved_frame){frame, true, 0});
 }
 
 static bool resolve_site(agent_recording *recording, uint64_t key)
 {
-    const site_store *store = &stores[key & 1];
-    uint32_t first = jfr_idmap_get(&store->first_frames, key);
-    if (first == JFR_ABSENT)
+    const stored_frame *frame = site_store_find(key);
+    if (!frame)
         return resolve_note(recording, NOTE_NONE);
-    for (const stored_frame *frame = &store->frames.items[first];; frame++) {
-        resolved_frame next = {resolve_stored(recording, store, frame), frame->is_last};
+    do {
+        resolved_frame next = {resolve_stored(recording, key, frame, 0), frame->is_last, 0};
         if (!jfr_vec_push(&resolved, next))
             return false;
-        if (frame->is_last)
-            return true;
+    } while (!frame++->is_last);
+    return true;
+}
+
+/* A site that keeps turning up in new stacks is worth short ids for its methods. */
+static void count_use(agent_recording *recording, uint64_t key, resolved_frame *first)
+{
+    if (++first->uses % USES_BETWEEN_LOOKS != 0)
+        return;
+    uint32_t uses = first->uses;
+    for (const stored_frame *frame = site_store_find(key); frame; first++) {
+        first->frame = resolve_stored(recording, key, frame, uses);
+        frame = first->is_last ? NULL : frame + 1;
     }
 }
 
@@ -152,11 +97,11 @@ static bool resolve_native(agent_recording *recording, const walk_frame *frame)
     native_name name = native_name_of((uint32_t)frame->detail, frame->subject, &text);
     agent_frame named = agent_native_frame(recording, name.library, name.symbol,
                                            name.is_cpp ? AGENT_FRAME_CPP : AGENT_FRAME_C);
-    return jfr_vec_push(&resolved, (resolved_frame){named, true});
+    return jfr_vec_push(&resolved, (resolved_frame){named, true, 0});
 }
 
 /* NULL when memory runs out. */
-static const resolved_frame *resolve(agent_recording *recording, const walk_frame *frame)
+static resolved_frame *resolve(agent_recording *recording, const walk_frame *frame)
 {
     /* A site's key is a hash, and is no likelier to equal one of the others than another site's. */
     uint64_t key = frame->subject ^ (uint64_t)(uint32_t)frame->detail << 32 ^
@@ -174,25 +119,40 @@ static const resolved_frame *resolve(agent_recording *recording, const walk_fram
 
 static void forget_resolved(void)
 {
+    jfr_idmap_clear(&stack_ids);
     jfr_idmap_clear(&first_resolved);
     resolved.count = 0;
 }
 
-static agent_id stack_of(agent_recording *recording, const sample_record *sample)
+static agent_id write_stack(agent_recording *recording, const sample_record *sample)
 {
-    if (resolved.count > MAX_RESOLVED_FRAMES)
-        forget_resolved();
     size_t depth = (size_t)agent_recording_options(recording)->stack_depth;
     const walk_frame *frames = (const walk_frame *)(sample + 1);
     stack.count = 0;
     for (uint32_t at = 0; at < sample->frame_count; at++) {
-        const resolved_frame *next = resolve(recording, &frames[at]);
+        resolved_frame *next = resolve(recording, &frames[at]);
+        if (next && frames[at].kind == WALK_SITE)
+            count_use(recording, frames[at].subject, next);
         do {
             if (!next || stack.count == depth || !jfr_vec_push(&stack, next->frame))
                 return agent_stack_id(recording, stack.items, stack.count, true);
         } while (!next++->is_last);
     }
     return agent_stack_id(recording, stack.items, stack.count, sample->is_truncated);
+}
+
+static agent_id stack_of(agent_recording *recording, const sample_record *sample)
+{
+    if (resolved.count > MAX_RESOLVED_FRAMES || stack_ids.count > MAX_KNOWN_STACKS)
+        forget_resolved();
+    uint64_t key =
+        jfr_hash_bytes(sample + 1, sample->frame_count * sizeof(walk_frame), sample->is_truncated);
+    agent_id id = jfr_idmap_get(&stack_ids, key);
+    if (id == JFR_ABSENT) {
+        id = write_stack(recording, sample);
+        jfr_idmap_put(&stack_ids, key, id);
+    }
+    return id;
 }
 
 void sample_writer_write(agent_recording *recording, const sample_record *sample)
@@ -227,8 +187,9 @@ void sample_writer_end_chunk(agent_recording *recording)
 
 void sample_writer_free(void)
 {
-    free_store(&stores[0]);
-    free_store(&stores[1]);
+    site_store_free();
+    short_ids_forget();
+    jfr_idmap_free(&stack_ids);
     jfr_idmap_free(&first_resolved);
     jfr_vec_free(&resolved);
     jfr_vec_free(&stack);

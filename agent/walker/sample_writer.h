@@ -4,7 +4,6 @@
 
 #include "agent/walker/records.h"
 
-void sample_writer_define(const site_record *site);
 void sample_writer_write(agent_recording *recording, const sample_record *sample);
 
 /* Writes how many stacks could not be finished, and forgets the chunk's ids. */

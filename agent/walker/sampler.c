@@ -3,6 +3,7 @@
 #include "agent/native/libraries.h"
 #include "agent/session/engine.h"
 #include "agent/walker/sample_writer.h"
+#include "agent/walker/site_store.h"
 #include "agent/walker/sites.h"
 #include "base/hash.h"
 
@@ -190,7 +191,7 @@ bool sampler_take(const sample_record *event, const walk_start *start)
 static void write_record(void *recording, const void *record)
 {
     if (*(const uint8_t *)record == RECORD_SITE)
-        sample_writer_define(record);
+        site_store_add(record);
     else
         sample_writer_write(recording, record);
 }

@@ -9,9 +9,8 @@
 
 enum {
     KNOWN_SITES = 1 << 17,
-    MAX_TEXT_BYTES = 2048,
     MAX_STUB_NAME_BYTES = 128,
-    MAX_FRAME_BYTES = sizeof(site_frame) + 3 * MAX_TEXT_BYTES,
+    MAX_FRAME_BYTES = sizeof(site_frame) + 3 * SITE_MAX_TEXT_BYTES,
     HIGHEST_C1_LEVEL = 3,
 };
 
@@ -52,7 +51,7 @@ static void add_site_frame(description *d, site_frame frame, const vm_symbol tex
 {
     uint8_t *start = (uint8_t *)d->site + d->site_size, *to = start + sizeof frame;
     for (size_t which = 0; which < 3; which++) {
-        frame.text_sizes[which] = (uint16_t)JFR_MIN(texts[which].size, (size_t)MAX_TEXT_BYTES);
+        frame.text_sizes[which] = (uint16_t)JFR_MIN(texts[which].size, (size_t)SITE_MAX_TEXT_BYTES);
         for (size_t at = 0; at < frame.text_sizes[which]; at++)
             *to++ = peek8(texts[which].bytes + at);
     }

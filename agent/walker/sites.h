@@ -7,6 +7,7 @@
 
 enum {
     SITE_BUFFER_BYTES = 64 << 10,
+    SITE_MAX_TEXT_BYTES = 2048,
     /* So that a full queue does not make freed blocks look leaked. */
     ROOM_FOR_FREES = 256 << 10,
 };

@@ -36,8 +36,7 @@ static bool is_java_return(const hotspot *vm, frame_registers at, uintptr_t *siz
     if (!blob)
         return false;
     if (!blob_is_method(vm, blob))
-        return is_after_call(at.pc) ||
-               peek_starts_with(blob_name(vm, blob), "StubRoutines (continuation");
+        return is_after_call(at.pc) || blob_is_for_continuations(vm, blob);
     *size = blob_frame_size(vm, blob);
     bool is_deoptimized = at.pc >= blob + vm_unsigned(blob, vm->nmethod.stubs);
     return *size && (is_deoptimized || is_after_call(at.pc));

@@ -241,7 +241,8 @@ static void step_stub(walk *w, uintptr_t blob)
     const hotspot *vm = w->vm;
     frame_registers at = w->frame.at, caller;
     /* The older frames of a virtual thread that has yielded stay in the heap until needed. */
-    if (w->has_seen_java && peek_starts_with(blob_name(vm, blob), "StubRoutines (continuation")) {
+    bool is_thaw = blob_is_for_continuations(vm, blob);
+    if (w->has_seen_java && is_thaw) {
         fail(w, ERROR_VIRTUAL_THREAD);
         return;
     }
@@ -255,7 +256,7 @@ static void step_stub(walk *w, uintptr_t blob)
     else if (find_caller_of_stub(vm, blob, &w->frame, &caller))
         go_to(w, caller, false);
     else
-        fail(w, ERROR_STUB_FRAME);
+        fail(w, is_thaw ? ERROR_VIRTUAL_THREAD : ERROR_STUB_FRAME);
 }
 
 static void step(walk *w)

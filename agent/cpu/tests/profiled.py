@@ -111,7 +111,7 @@ class TestCase(harness.TestCase):
         return self.run_program(*command, *arguments, **run_options)
 
     def profile_java(self, options, *arguments, flags=()):
-        """The recording, with what the program printed as .out. Nothing may go to standard error."""
+        """The recording, with the program's output as .out. Nothing may go to standard error."""
         result = self.java(options, *arguments, flags=flags)
         self.assertEqual(result.err, "")
         recording = self.read()
