@@ -2,7 +2,7 @@ import java.io.*;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.*;
 import java.util.function.IntUnaryOperator;
 
 /**
@@ -75,11 +75,12 @@ public class Stress {
     static void contend() {
         synchronized (ROUNDS) {
             Native.spin(5_000);
+            LockSupport.parkNanos(50_000);
         }
         LOCK.lock();
         try {
             sink = new byte[4096];
-            Thread.yield();
+            LockSupport.parkNanos(100_000);
         } finally {
             LOCK.unlock();
         }
