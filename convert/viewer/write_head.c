@@ -28,11 +28,20 @@ static void put_settings(jfr_buffer *out, const format_options *options)
     put_text(out, jfr_string_of(options->highlight));
 }
 
+/* The part of the recordings' time that --from and --to left. */
+static void put_span(jfr_buffer *out, const profile *model)
+{
+    int64_t from_ns = JFR_MAX(model->start_ns, model->from_ns);
+    int64_t to_ns = JFR_MIN(model->end_ns, model->to_ns);
+    bool is_cut = from_ns > 0 && from_ns <= to_ns;
+    put_signed(out, is_cut ? from_ns : model->start_ns);
+    put_signed(out, is_cut ? to_ns : model->end_ns);
+}
+
 static void put_recording(jfr_buffer *out, const page_writer *page)
 {
     const profile *model = page->model;
-    put_signed(out, model->start_ns);
-    put_signed(out, model->end_ns);
+    put_span(out, model);
     put_signed(out, model->bucket_ns);
     put_signed(out, page->origin_ns);
     jfr_buffer_put_varint(out, model->processes.count);

@@ -71,7 +71,7 @@ export class Analysis {
     this.stacks = stacks;
     this.state = state;
     this.unit = state.total ? series.unit : "samples";
-    this.hasHeatmap = head.settings.heatmap && head.bucketMs > 0 && !head.settings.diff;
+    this.hasHeatmap = head.settings.heatmap && stacks.lastMs >= 0 && !head.settings.diff;
     this.range = this.hasHeatmap ? parseRange(state.range) : null;
     this.secondRange = this.range && parseRange(state.versus);
     /** By sample, at any time. */
@@ -89,6 +89,7 @@ export class Analysis {
     const shape = state.fold && !state.table ? STEPS.fold(whole, head.names.texts.length) : whole;
     this.weighed = STEPS.weigh(
       head,
+      series.kind,
       shape,
       samples,
       STEPS.totals(shape, samples),

@@ -5,6 +5,7 @@ import { Header } from "./header.js";
 import { Heatmap } from "./heatmap.js";
 import { helpDialog, listenToKeys } from "./keys.js";
 import { Menu } from "./menu.js";
+import { Notes } from "./notes.js";
 import { loadStacks } from "./stacks.js";
 import { openingState, pathText } from "./state.js";
 import { StatusBar } from "./status.js";
@@ -45,6 +46,7 @@ export class App {
     this.status = new StatusBar();
     this.help = helpDialog(head.settings.heatmap);
     this.header = new Header(head, commands);
+    this.notes = new Notes(head);
     this.tabs = new Tabs(head, this.store);
     this.toolbar = new Toolbar(this.store, commands, this.menu);
     this.filters = new FilterBar(this.store);
@@ -56,6 +58,7 @@ export class App {
     this.parts = [
       this.header,
       this.tabs,
+      this.notes,
       this.toolbar,
       this.heatmap,
       this.filters,

@@ -21,7 +21,7 @@ const TYPE_CATEGORIES = [
 /** @type {Category} */
 const NEUTRAL = { label: "", hue: 220, light: [14, 86], dark: [9, 28] };
 /** @type {Category} */
-const MATCHED = { label: "Match", hue: 296, light: [80, 76], dark: [56, 44] };
+const MATCHED = { label: "Match", hue: 296, light: [80, 76], dark: [48, 45] };
 
 /** @param {number} type */
 export function typeLabel(type) {
@@ -49,9 +49,11 @@ export function matchColor() {
 /**
  * Collapsed text may have no types, and then a name's form is the best guess.
  * @param {string} name
+ * @param {boolean} isCode
  */
-function guessCategory(name) {
+function guessCategory(name, isCode) {
   if (/^\[.*\]$/.test(name)) return NEUTRAL;
+  if (!isCode) return TYPE_CATEGORIES[FrameType.PLAIN];
   if (name.includes("::")) return TYPE_CATEGORIES[FrameType.CPP];
   const looksLikeJava = /^(?:[\w$]+[./])*[A-Z][^\s]*\.[\w$<>]+(?:[:@]\d+)*$/.test(name);
   return TYPE_CATEGORIES[looksLikeJava ? FrameType.COMPILED : FrameType.PLAIN];
@@ -62,12 +64,12 @@ const FRAME_COLORS = new Map();
 
 /**
  * By type, and varied by name so that neighbours stand apart.
- * @param {string[]} names
+ * @param {import("./weights.js").Weighed} weighed
  * @param {number} name
  * @param {number} type
  * @param {boolean} dark
  */
-export function frameColor(names, name, type, dark = isDark()) {
+export function frameColor({ names, isOfCode }, name, type, dark = isDark()) {
   const key = (name * (CLASS_FLAG + 1) + type) * 2 + Number(dark);
   let color = FRAME_COLORS.get(key);
   if (color === undefined) {
@@ -75,7 +77,8 @@ export function frameColor(names, name, type, dark = isDark()) {
     let hash = 0;
     for (let at = 0; at < text.length; at++)
       hash = Math.imul(hash ^ text.charCodeAt(at), 0x9e3779b1);
-    const category = type === FrameType.PLAIN ? guessCategory(text) : TYPE_CATEGORIES[type];
+    const category =
+      type === FrameType.PLAIN ? guessCategory(text, isOfCode) : TYPE_CATEGORIES[type];
     color = name === 0 ? shade(NEUTRAL) : shade(category, hash / 2 ** 31);
     FRAME_COLORS.set(key, color);
   }

@@ -1,5 +1,5 @@
 import { make, prepareCanvas } from "./dom.js";
-import { layOut, ROW_HEIGHT } from "./layout.js";
+import { Layout, ROW_HEIGHT } from "./layout.js";
 import { Painter } from "./paint.js";
 import { styleValue } from "./theme.js";
 import { TYPE_MASK } from "./trie.js";
@@ -65,14 +65,18 @@ export function collapsedText(scene, withSuffixes) {
   const leaves = weighLeaves(scene);
   if (isTooLarge(weighed, leaves.keys())) return null;
   const names = weighed.names.map((text) => text.replaceAll(";", "|"));
+  const threads = new Set(weighed.threadNames);
   /** @type {Map<string, number[]>} */
   const stacks = new Map();
   for (const [leaf, pair] of leaves) {
-    const frames = [];
-    for (let node = leaf; node !== 0; node = parent[node]) {
-      frames.push(names[name[node]] + (withSuffixes ? TYPE_SUFFIXES[type[node] & TYPE_MASK] : ""));
-    }
-    addPair(stacks, (walk.isTowardsCallers ? frames : frames.reverse()).join(";"), pair);
+    const nodes = [];
+    for (let node = leaf; node !== 0; node = parent[node]) nodes.push(node);
+    if (!walk.isTowardsCallers) nodes.reverse();
+    else if (threads.has(name[nodes[nodes.length - 1]])) nodes.unshift(...nodes.splice(-1));
+    const frames = nodes.map(
+      (node) => names[name[node]] + (withSuffixes ? TYPE_SUFFIXES[type[node] & TYPE_MASK] : ""),
+    );
+    addPair(stacks, frames.join(";"), pair);
   }
   const whole = (/** @type {number} */ number) => BigInt(Math.round(number));
   const lines = [...stacks].map(([stack, [value, base]]) =>
@@ -94,7 +98,9 @@ export function sceneImage(scenes, title, width) {
   const mostRows = Math.floor(
     (TALLEST_IMAGE - 2 * IMAGE_TITLE_HEIGHT) / ROW_HEIGHT / scenes.length,
   );
-  const layouts = scenes.map((scene) => layOut(scene, width - 2 * IMAGE_MARGIN).slice(0, mostRows));
+  const layouts = scenes.map((scene) =>
+    new Layout(scene, width - 2 * IMAGE_MARGIN).extendTo(mostRows).slice(0, mostRows),
+  );
   const height = layouts.reduce(
     (sum, rows) => sum + rows.length * ROW_HEIGHT + IMAGE_MARGIN,
     IMAGE_TITLE_HEIGHT,

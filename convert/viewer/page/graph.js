@@ -1,8 +1,8 @@
 import { make, prepareCanvas } from "./dom.js";
-import { layOut, ROW_HEIGHT } from "./layout.js";
+import { Layout, ROW_HEIGHT } from "./layout.js";
 import { Painter } from "./paint.js";
 /** @import { Box } from "./box.js" */
-/** @import { Cell, Scene } from "./layout.js" */
+/** @import { Scene } from "./layout.js" */
 
 /**
  * @typedef {object} GraphListener
@@ -14,6 +14,8 @@ import { Painter } from "./paint.js";
 /** Rows of context to keep in view before a box that is scrolled to. */
 const CONTEXT_ROWS = 2;
 const RIGHT_MARGIN = 12;
+const SLICE_MS = 12;
+const FIRST_SLICE_DELAY_MS = 100;
 
 /** A flame graph or icicle on a canvas as large as its window, which scrolls over the rows. */
 export class Graph {
@@ -21,8 +23,9 @@ export class Graph {
   scene = null;
   /** The box that the pointer is over, or that the keys have moved to. @type {Box | null} */
   current = null;
-  /** @type {Cell[][]} */
-  #rows = [];
+  /** @type {Layout | null} */
+  #layout = null;
+  #scrollRoom = 0;
   #width = 0;
   #height = 0;
   /** How far the view has scrolled from the root, in pixels. */
@@ -68,6 +71,7 @@ export class Graph {
    * @param {Box} box
    */
   isNoticeable(box) {
+    this.#layout?.extendTo(box.depth + 1);
     const cell = this.#cellOf(box);
     return cell !== undefined && !cell.run && cell.width >= 12;
   }
@@ -130,26 +134,45 @@ export class Graph {
     this.#width = this.#usableWidth();
     this.#height = this.element.clientHeight;
     if (!this.scene || this.#width === 0) return;
-    this.#rows = layOut(this.scene, this.#width);
-    this.spacer.style.height = `${this.#height + this.#scrollRoom()}px`;
+    this.#layout = new Layout(this.scene, this.#width);
     this.#scrollTo(this.#offset);
+    this.#finishLater(this.#layout, FIRST_SLICE_DELAY_MS);
   }
 
-  #scrollRoom() {
-    return Math.max(0, (this.#rows.length + 1) * ROW_HEIGHT - this.#height);
+  /**
+   * The rows beyond the window only set how far it scrolls, so they wait until it is drawn.
+   * @param {Layout} layout
+   * @param {number} delayMs
+   */
+  #finishLater(layout, delayMs = 0) {
+    this.element.setAttribute("aria-busy", `${!layout.isComplete}`);
+    if (layout.isComplete) return;
+    setTimeout(() => {
+      if (layout !== this.#layout) return;
+      layout.extendFor(SLICE_MS);
+      if (layout.isComplete) this.#scrollTo(this.#offset);
+      this.#finishLater(layout);
+    }, delayMs);
+  }
+
+  get #rows() {
+    return this.#layout?.rows ?? [];
   }
 
   /** @param {number} offset */
   #scrollTo(offset) {
-    this.#offset = Math.max(0, Math.min(offset, this.#scrollRoom()));
+    this.#layout?.extendTo((Math.max(0, offset) + this.#height) / ROW_HEIGHT + CONTEXT_ROWS);
+    this.#scrollRoom = Math.max(0, (this.#rows.length + 1) * ROW_HEIGHT - this.#height);
+    this.spacer.style.height = `${this.#height + this.#scrollRoom}px`;
+    this.#offset = Math.max(0, Math.min(offset, this.#scrollRoom));
     // The canvas must fit first: a larger one would hold the scroll position back.
     this.#paint();
-    this.element.scrollTop = this.scene?.growsUp ? this.#scrollRoom() - this.#offset : this.#offset;
+    this.element.scrollTop = this.scene?.growsUp ? this.#scrollRoom - this.#offset : this.#offset;
   }
 
   #onScroll() {
     const { scrollTop } = this.element;
-    const offset = Math.round(this.scene?.growsUp ? this.#scrollRoom() - scrollTop : scrollTop);
+    const offset = Math.round(this.scene?.growsUp ? this.#scrollRoom - scrollTop : scrollTop);
     if (this.#isResized() || offset === this.#offset) return;
     this.#offset = offset;
     if (this.#isByPointer) this.#pointAt(null);

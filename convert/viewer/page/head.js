@@ -76,9 +76,7 @@ function readTables(from) {
   const text = () => texts[from.unsigned()];
   const siteNames = readNumbered(from, names.add(""), () => {
     const [owner, method, line, bci] = [text(), text(), from.signed(), from.signed()];
-    return names.add(
-      `${owner && `${owner}.`}${method}${line ? `:${line}` : ""}${bci ? `@${bci}` : ""}`,
-    );
+    return names.add(`${owner && `${owner}.`}${method}${line ? `:${line}` : bci ? `@${bci}` : ""}`);
   });
   /** @type {(label: string, group: string) => Thread} */
   const thread = (label, group) => {

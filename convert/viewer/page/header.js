@@ -1,12 +1,5 @@
 import { fill, iconButton, make } from "./dom.js";
-import {
-  counted,
-  formatAmount,
-  formatCount,
-  formatDuration,
-  formatMoment,
-  formatShare,
-} from "./format.js";
+import { counted, formatAmount, formatCount, formatDuration, formatMoment } from "./format.js";
 import { NS_PER_MS } from "./head.js";
 /** @import { Analysis } from "./analysis.js" */
 /** @import { Commands } from "./commands.js" */
@@ -29,16 +22,26 @@ function jvmFacts({ processes }) {
   ];
 }
 
-/** @param {Head} head */
-function timeFact({ startMs, endMs }) {
-  if (startMs === 0 || endMs < startMs) return null;
+/** @param {{ startMs: number, endMs: number }} span */
+function spanText({ startMs, endMs }) {
+  if (startMs === 0 || endMs < startMs) return "";
   const [from, to] = [formatMoment(startMs), formatMoment(endMs)];
   const until = from.day === to.day ? to.second : `${to.day} ${to.second}`;
-  return make(
-    "span",
-    {},
-    `${from.day} ${from.second} to ${until} UTC (${formatDuration((endMs - startMs) * NS_PER_MS)})`,
-  );
+  return `${from.day} ${from.second} to ${until} UTC (${formatDuration((endMs - startMs) * NS_PER_MS)})`;
+}
+
+/**
+ * The two sides of a difference were not recorded in one span.
+ * @param {Head} head
+ */
+function recordingFacts(head) {
+  if (!head.settings.diff)
+    return [...jvmFacts(head), spanText(head) !== "" && make("span", {}, spanText(head))];
+  if (head.processes.length !== 2) return [];
+  return head.processes.map((process, side) => {
+    const text = [jvmText(process), spanText(process)].filter(Boolean).join(", ");
+    return make("span", {}, make("b", {}, side === 0 ? "Base " : "New "), text);
+  });
 }
 
 /** @param {Series} series */
@@ -48,24 +51,9 @@ function eventFact({ events, source, period, unit }) {
   return make("span", {}, `${counted(events, "sample")}${source && ` of ${source}`}${interval}`);
 }
 
-/** @param {Analysis} analysis */
-function warningsOf({ series, stacks, state }) {
-  const warnings = [];
-  if (series.truncated > 0) {
-    warnings.push(
-      `${formatShare(series.truncated, series.events)} of these stacks are truncated and lack their roots. ` +
-        "Record with -XX:FlightRecorderOptions=stackdepth=2048 to keep them whole.",
-    );
-  }
-  if (stacks.hasNegatives && state.total)
-    warnings.push("Some totals are negative. The page leaves them out.");
-  return warnings;
-}
-
-/** Says what was recorded, and what to beware of. */
+/** Says what was recorded. */
 export class Header {
   #facts = make("div", { class: "facts" });
-  #notes = make("details", { class: "notes", hidden: "" });
 
   /**
    * @param {Head} head
@@ -73,39 +61,17 @@ export class Header {
    */
   constructor(head, commands) {
     this.head = head;
-    const about = make("div", { class: "about" }, make("h1", {}, head.settings.title), this.#facts);
     this.element = make(
       "header",
       {},
-      about,
+      make("div", { class: "about" }, make("h1", {}, head.settings.title), this.#facts),
       commands && iconButton("theme", "Light or dark (d)", commands.theme),
       commands && iconButton("help", "Keys (?)", commands.help),
-      this.#notes,
     );
   }
 
   /** @param {Analysis | null} analysis */
   show(analysis) {
-    const { head } = this;
-    fill(this.#facts, ...jvmFacts(head), timeFact(head), analysis && eventFact(analysis.series));
-    // Damage comes first, since only the first note is seen without a click.
-    const isDamage = (/** @type {string} */ text) => /damag|offset \d|cut short/.test(text);
-    const remarks = [...new Set(head.remarks)];
-    const warnings = [...remarks.filter(isDamage), ...(analysis ? warningsOf(analysis) : [])];
-    const [first, ...others] = [...warnings, ...remarks.filter((text) => !isDamage(text))];
-    this.#notes.hidden = first === undefined;
-    this.#notes.classList.toggle("warning", warnings.length > 0);
-    if (first === undefined || this.#notes.dataset.first === first) return;
-    this.#notes.dataset.first = first;
-    fill(
-      this.#notes,
-      make(
-        "summary",
-        {},
-        make("span", {}, first),
-        others.length > 0 && make("b", {}, `${others.length} more`),
-      ),
-      make("ul", {}, ...others.slice(0, 500).map((text) => make("li", {}, text))),
-    );
+    fill(this.#facts, ...recordingFacts(this.head), analysis && eventFact(analysis.series));
   }
 }

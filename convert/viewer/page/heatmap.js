@@ -24,10 +24,10 @@ import { swatch } from "./tooltip.js";
  * @param {number} width
  * @returns {Heat}
  */
-function measureHeat(head, { timeMs, trie, leaves, thread }, weights, mask, spanText, width) {
-  const lastMs = timeMs.reduce((last, ms) => (ms > last ? ms : last), 0);
+function measureHeat(head, stacks, weights, mask, spanText, width) {
+  const { timeMs, firstMs, lastMs, trie, leaves, thread } = stacks;
   const span = parseRange(spanText) ?? [
-    0,
+    Math.max(0, Math.min(firstMs, head.startMs - head.originMs)),
     Math.max(lastMs + head.bucketMs, head.endMs - head.originMs),
   ];
   const grid = new TimeGrid(span, head.bucketMs, width);
@@ -243,7 +243,7 @@ export class Heatmap {
       head.pauses.length > 0 && make("span", {}, swatch(styleValue("pause")), "GC pauses"),
       make(
         "span",
-        {},
+        { class: "wide" },
         this.#analysis.range ? "Shift-drag a second range to compare" : "Drag to choose a range",
       ),
     );

@@ -108,7 +108,8 @@ export function outlineRange(context, grid, range, color) {
     grid,
     grid.clamp(from),
   );
-  const [lastLeft, lastTop, lastWidth] = cellRectangle(context, grid, grid.clamp(to));
+  const [lastLeft, top, lastWidth] = cellRectangle(context, grid, grid.clamp(to));
+  const lastTop = Math.max(top, 1);
   const start = firstTop + firstHeight;
   const corners =
     firstLeft === lastLeft

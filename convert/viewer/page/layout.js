@@ -20,6 +20,8 @@
 
 export const ROW_HEIGHT = 18;
 const NARROWEST_BOX = 1;
+const MOST_ROWS_AT_ONCE = 128;
+const ROWS_PER_STEP = 4;
 
 /**
  * @param {Scene} scene
@@ -50,24 +52,51 @@ function placeChildren({ tree, leastWidth }, parent, scale, row) {
   }
 }
 
-/**
- * The cells of each row from the root on, left to right.
- * @param {Scene} scene
- * @param {number} width
- * @returns {Cell[][]}
- */
-export function layOut(scene, width) {
-  if (scene.focus.width === 0) return [];
-  /** @type {Cell[][]} */
-  const rows = scene.focus.path().map((box) => [{ box, x: 0, width, run: null }]);
-  const scale = width / scene.focus.width;
-  for (;;) {
-    /** @type {Cell[]} */
-    const row = [];
-    for (const cell of rows[rows.length - 1]) {
-      if (!cell.run) placeChildren(scene, cell, scale, row);
+/** The cells of each row from the root on, left to right. Rows are made as they are asked for. */
+export class Layout {
+  /**
+   * @param {Scene} scene
+   * @param {number} width
+   */
+  constructor(scene, width) {
+    this.scene = scene;
+    this.scale = width / scene.focus.width;
+    this.isComplete = scene.focus.width === 0;
+    /** @type {Cell[][]} */
+    this.rows = this.isComplete
+      ? []
+      : scene.focus.path().map((box) => [{ box, x: 0, width, run: null }]);
+  }
+
+  /** @param {number} count */
+  extendTo(count) {
+    while (!this.isComplete && this.rows.length < count) {
+      const end = Math.min(Math.ceil(count), this.rows.length + MOST_ROWS_AT_ONCE);
+      for (const cell of this.rows[this.rows.length - 1]) this.#descend(cell, end);
+      this.isComplete = this.rows.length < end;
     }
-    if (row.length === 0) return rows;
-    rows.push(row);
+    return this.rows;
+  }
+
+  /** @param {number} ms */
+  extendFor(ms) {
+    const deadline = performance.now() + ms;
+    while (!this.isComplete && performance.now() < deadline)
+      this.extendTo(this.rows.length + ROWS_PER_STEP);
+  }
+
+  /**
+   * Depth first, since a box's children need the memory that the box has just brought into cache.
+   * @param {Cell} parent
+   * @param {number} end
+   */
+  #descend(parent, end) {
+    const depth = parent.box.depth + 1;
+    if (parent.run || depth === end) return;
+    const row = this.rows[depth] ?? [];
+    const first = row.length;
+    placeChildren(this.scene, parent, this.scale, row);
+    if (row.length > 0) this.rows[depth] = row;
+    for (let at = first; at < row.length; at++) this.#descend(row[at], end);
   }
 }

@@ -2,22 +2,23 @@ import { App } from "./app.js";
 import { fill, make } from "./dom.js";
 import { readHead } from "./head.js";
 import { Header } from "./header.js";
+import { Notes } from "./notes.js";
 import { applyTheme } from "./theme.js";
 
 const APP_ROOT = document.getElementById("app") ?? document.body;
 
 /**
- * @param {HTMLElement | null} header
+ * @param {HTMLElement[]} parts
  * @param {string} message
  */
-function showOnly(header, message) {
-  fill(APP_ROOT, header, make("p", { class: "notice", role: "alert" }, message));
+function showOnly(parts, message) {
+  fill(APP_ROOT, ...parts, make("p", { class: "notice", role: "alert" }, message));
   APP_ROOT.setAttribute("aria-busy", "false");
 }
 
 /** @param {unknown} error */
 function showFailure(error) {
-  showOnly(null, `This page cannot be shown: ${error instanceof Error ? error.message : error}.`);
+  showOnly([], `This page cannot be shown: ${error instanceof Error ? error.message : error}.`);
 }
 
 async function openPage() {
@@ -27,9 +28,12 @@ async function openPage() {
     new App(head, APP_ROOT, showFailure).render();
     return;
   }
-  const header = new Header(head, null);
-  header.show(null);
-  showOnly(header.element, "The profile has no samples.");
+  const parts = [new Header(head, null), new Notes(head)];
+  for (const part of parts) part.show(null);
+  showOnly(
+    parts.map(({ element }) => element),
+    "The profile has no samples.",
+  );
 }
 
 openPage().catch(showFailure);

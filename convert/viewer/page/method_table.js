@@ -177,7 +177,7 @@ export class MethodTable {
       const name = names[method.name];
       const short = withoutPackage(name);
       const packageName = name.slice(0, Math.max(0, name.length - short.length - 1));
-      const color = swatch(frameColor(names, method.name, method.type));
+      const color = swatch(frameColor(analysis.weighed, method.name, method.type));
       const nameCell = make(
         "td",
         { class: "name", title: name },

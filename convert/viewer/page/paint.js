@@ -4,6 +4,8 @@ import { withoutPackage } from "./names.js";
 import { isDark, styleValue } from "./theme.js";
 /** @import { Box } from "./box.js" */
 /** @import { Cell, Scene } from "./layout.js" */
+/** @import { Matches } from "./matches.js" */
+/** @import { BoxTree } from "./tree.js" */
 
 const LABEL_PADDING = 4;
 const NARROWEST_LABEL = 24;
@@ -42,6 +44,22 @@ function labelFor(context, name, room) {
   if (fittingStart(context, short, room) === short) return short;
   const start = fittingStart(context, short, room - ELLIPSIS_WIDTH);
   return start.length < FEWEST_LETTERS ? "" : `${start}…`;
+}
+
+/** @type {WeakMap<Box[], { matches: Matches, holdsOne: boolean }>} Each move of the pointer paints. */
+const RUN_MATCHES = new WeakMap();
+
+/**
+ * A run also counts if a match is somewhere beyond it, which shows where to zoom.
+ * @param {Box[]} run
+ * @param {BoxTree} tree
+ * @param {Matches} matches
+ */
+function holdsMatch(run, tree, matches) {
+  const isInside = run[0].parent?.path().some(({ name }) => matches.mask[name]);
+  return run.some(
+    (box) => matches.mask[box.name] || (!isInside && tree.walk.matchedWidth(box, matches) > 0),
+  );
 }
 
 /** Draws the rows of one scene. */
@@ -97,26 +115,24 @@ export class Painter {
   /** @param {Box} box */
   #colorOf({ name, type, value, base }) {
     const { weighed } = this.scene.tree;
-    if (!weighed.isComparison) return frameColor(weighed.names, name, type, this.dark);
+    if (!weighed.isComparison) return frameColor(weighed, name, type, this.dark);
     return changeColor(
       weighed.changeOf(value, base) / Math.max(value, base * weighed.baseScale),
       this.dark,
     );
   }
 
-  /**
-   * A run also counts if a match is somewhere beyond it, which shows where to zoom.
-   * @param {Cell} cell
-   */
+  /** @param {Cell} cell */
   #isMatch({ box, run }) {
-    const { matches, tree } = this.scene;
+    const { matches } = this.scene;
     if (!matches) return false;
     if (!run) return matches.mask[box.name] === 1;
-    const isInside =
-      box.parent !== null && box.parent.path().some(({ name }) => matches.mask[name]);
-    return run.some(
-      (each) => matches.mask[each.name] || (!isInside && tree.walk.matchedWidth(each, matches) > 0),
-    );
+    let known = RUN_MATCHES.get(run);
+    if (known?.matches !== matches) {
+      known = { matches, holdsOne: holdsMatch(run, this.scene.tree, matches) };
+      RUN_MATCHES.set(run, known);
+    }
+    return known.holdsOne;
   }
 
   /**

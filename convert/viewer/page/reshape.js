@@ -8,7 +8,7 @@ import { CLASS_FLAG, FrameType, Trie } from "./trie.js";
  * @param {Shape} shape
  * @returns {Shape}
  */
-function inDepthFirstOrder({ trie, leaves }) {
+function inDepthFirstOrder({ trie, leaves, threadNames }) {
   const sizes = new Int32Array(trie.count).fill(1);
   for (let node = trie.count - 1; node > 0; node--) sizes[trie.parent[node]] += sizes[node];
   const ordered = new Trie(trie.count);
@@ -22,7 +22,7 @@ function inDepthFirstOrder({ trie, leaves }) {
     places[node] = ordered.add(parent, trie.name[node], trie.type[node]);
   }
   ordered.count = trie.count;
-  return { trie: ordered, leaves: leaves.map((leaf) => places[leaf]) };
+  return { trie: ordered, leaves: leaves.map((leaf) => places[leaf]), threadNames };
 }
 
 /**
@@ -71,7 +71,35 @@ export function splitByThread(stacks, threads) {
     for (const node of nodes) copies[node] = trie.add(copies[parent[node]], name[node], type[node]);
     for (const sample of samplesByThread[thread]) leaves[sample] = copies[stacks.leaves[sample]];
   });
-  return inDepthFirstOrder({ trie, leaves });
+  const threadNames = stacks.thread.map((thread) => thread && threads[thread].name);
+  return inDepthFirstOrder({ trie, leaves, threadNames });
+}
+
+const RECENT_NODE_BITS = 15;
+
+/** Builds a trie in which most equal siblings are one node. To find them all would cost more. */
+class TrieJoiner {
+  #recent = new Int32Array(1 << RECENT_NODE_BITS);
+
+  /** @param {number} capacity */
+  constructor(capacity) {
+    this.trie = new Trie(capacity);
+  }
+
+  /**
+   * @param {number} parent
+   * @param {number} name
+   * @param {number} type
+   */
+  child(parent, name, type) {
+    const { trie } = this;
+    const hash = Math.imul(Math.imul(name * 16 + type, 0x85ebca6b) ^ parent, 0x9e3779b1);
+    const slot = hash >>> (32 - RECENT_NODE_BITS);
+    const node = this.#recent[slot];
+    const isEqual =
+      trie.parent[node] === parent && trie.name[node] === name && trie.type[node] === type;
+    return isEqual ? node : (this.#recent[slot] = trie.add(parent, name, type));
+  }
 }
 
 /**
@@ -79,8 +107,9 @@ export function splitByThread(stacks, threads) {
  * @param {Shape} shape
  * @param {number} nameCount
  */
-export function foldRecursion({ trie: source, leaves }, nameCount) {
-  const trie = new Trie(source.count);
+export function foldRecursion({ trie: source, leaves, threadNames }, nameCount) {
+  const joiner = new TrieJoiner(source.count);
+  const { trie } = joiner;
   const copies = new Int32Array(source.count);
   const depths = new Int32Array(source.count);
   // The folded stack of the current node, and where in it each name was last put.
@@ -107,8 +136,8 @@ export function foldRecursion({ trie: source, leaves }, nameCount) {
     undo[undoSize++] = depth;
     undo[undoSize++] = path[depth] ?? 0;
     undo[undoSize++] = known;
-    path[depth] = copies[node] = trie.add(parent, name, source.type[node]);
+    path[depth] = copies[node] = joiner.child(parent, name, source.type[node]);
     depthOfName[name] = depths[copies[node]] = depth;
   }
-  return inDepthFirstOrder({ trie, leaves: leaves.map((leaf) => copies[leaf]) });
+  return inDepthFirstOrder({ trie, leaves: leaves.map((leaf) => copies[leaf]), threadNames });
 }

@@ -18,6 +18,9 @@ export class Stacks {
     this.thread = new Int32Array(size);
     /** After the head's origin, or NaN. */
     this.timeMs = new Float64Array(hasTimes ? size : 0);
+    /** The times of the first and last samples, if any has one. */
+    this.firstMs = Infinity;
+    this.lastMs = -Infinity;
     this.count = new Float64Array(size);
     this.total = new Float64Array(size);
     this.hasNegatives = false;
@@ -84,7 +87,9 @@ function readSamples(stacks, block, head, node, index) {
     stacks.leaves[index] = label === 0 ? node : classNodeOfLabel[label];
     if (head.bucketMs > 0) {
       bucket += samples.signed();
-      stacks.timeMs[index] = bucket === 0 ? NaN : (bucket - 1) * head.bucketMs;
+      const ms = (stacks.timeMs[index] = bucket === 0 ? NaN : (bucket - 1) * head.bucketMs);
+      if (ms < stacks.firstMs) stacks.firstMs = ms;
+      if (ms > stacks.lastMs) stacks.lastMs = ms;
     }
     const count = samples.signed();
     const total = samples.signed();

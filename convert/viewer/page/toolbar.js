@@ -20,9 +20,13 @@ export class Toolbar {
     this.reverse = button("Reverse", commands.reverse, {
       title: "Start from where the stacks end (r)",
     });
-    this.fold = button("Fold recursion", commands.fold, {
-      title: "Cut the loops out of the stacks (f)",
-    });
+    this.fold = button(
+      make("span", {}, "Fold", make("span", { class: "wide" }, " recursion")),
+      commands.fold,
+      {
+        title: "Cut the loops out of the stacks (f)",
+      },
+    );
     this.threads = new ThreadPicker(store);
     this.search = new SearchBox(store, commands.stepThroughMatches);
     this.undo = iconButton("undo", "Undo filter (u)", commands.undo);

@@ -68,6 +68,8 @@ export class Trie {
 }
 
 /**
- * A trie, and by sample the node at which its stack ends.
- * @typedef {{ trie: Trie, leaves: Int32Array }} Shape
+ * @typedef {object} Shape
+ * @property {Trie} trie
+ * @property {Int32Array} leaves By sample: the node at which its stack ends.
+ * @property {Int32Array} [threadNames] By sample, where stacks begin with their thread: its name, or 0.
  */

@@ -1,4 +1,5 @@
 import { BoxTree } from "./tree.js";
+import { FrameType } from "./trie.js";
 /** @import { Box } from "./box.js" */
 /** @import { Matches } from "./matches.js" */
 /** @import { Walk } from "./tree.js" */
@@ -82,7 +83,13 @@ class CallerWalk {
     this.starts = starts;
     this.weights = weights;
     this.startsAreRoot = startsAreRoot;
+    this.threadNames = startsAreRoot ? undefined : weighed.threadNames;
     this.next = startsAreRoot ? starts.map((node) => weighed.trie.parent[node]) : starts.slice();
+    this.passed = {
+      names: new Int32Array(starts.length),
+      types: new Uint8Array(starts.length),
+      values: new Float64Array(starts.length),
+    };
   }
 
   /** @param {Box} root */
@@ -102,22 +109,56 @@ class CallerWalk {
    * @param {BoxTree} tree
    */
   expand(box, tree) {
-    const { name, type, parent } = this.weighed.trie;
-    const { value, base } = this.weights;
-    const { next } = this;
-    const climbs = box.members;
+    const { threadNames } = this;
+    const climbs =
+      threadNames && box.depth === 0 ? this.#handToThreads(box, tree, threadNames) : box.members;
+    const { names, types, values } = this.#step(climbs);
+    const { base } = this.weights;
     box.members = [];
-    for (const climb of climbs) {
+    for (let at = 0; at < climbs.length; at++) {
+      const climb = climbs[at];
+      const hasEnded = names[at] === 0 || names[at] === threadNames?.[climb];
+      const target = hasEnded ? box : tree.childNamed(box, names[at]);
+      target.members.push(climb);
+      if (target !== box) target.add(types[at], values[at], base ? base[climb] : 0);
+    }
+  }
+
+  /**
+   * Reversed stacks still begin with their thread. Returns the climbs that have none.
+   * @param {Box} root
+   * @param {BoxTree} tree
+   * @param {Int32Array} threadNames
+   */
+  #handToThreads(root, tree, threadNames) {
+    const { value, base } = this.weights;
+    for (const climb of root.members.filter((each) => threadNames[each] !== 0)) {
+      const thread = tree.childNamed(root, threadNames[climb]);
+      thread.members.push(climb);
+      thread.add(FrameType.PLAIN, value[climb], base ? base[climb] : 0);
+    }
+    return root.members.filter((climb) => threadNames[climb] === 0);
+  }
+
+  /**
+   * Takes each climb one node up, and returns what it passed. The nodes are far apart in memory,
+   * and in a loop without branches the processor fetches many at once.
+   * @param {number[]} climbs
+   */
+  #step(climbs) {
+    const { name, type, parent } = this.weighed.trie;
+    const { value } = this.weights;
+    const { next } = this;
+    const { names, types, values } = this.passed;
+    for (let at = 0; at < climbs.length; at++) {
+      const climb = climbs[at];
       const node = next[climb];
-      if (node === 0) {
-        box.members.push(climb);
-        continue;
-      }
-      const child = tree.childNamed(box, name[node]);
-      child.members.push(climb);
-      child.add(type[node], value[climb], base ? base[climb] : 0);
+      names[at] = name[node];
+      types[at] = type[node];
+      values[at] = value[climb];
       next[climb] = parent[node];
     }
+    return this.passed;
   }
 
   /**

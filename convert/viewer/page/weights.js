@@ -96,16 +96,20 @@ export function totalsOf(shape, { value, base }) {
 export class Weighed {
   /**
    * @param {Head} head
+   * @param {string} kind
    * @param {Shape} shape
    * @param {Sides} samples
    * @param {Sides} totals
    * @param {boolean} normalize
    * @param {string} widths In a comparison, which side gives a box its width: new, base or both.
    */
-  constructor(head, { trie, leaves }, samples, totals, normalize, widths) {
+  constructor(head, kind, { trie, leaves, threadNames }, samples, totals, normalize, widths) {
     this.names = head.names.texts;
+    /** Otherwise the frames are fields and GC roots. */
+    this.isOfCode = kind !== "retained";
     this.trie = trie;
     this.leaves = leaves;
+    this.threadNames = threadNames;
     this.samples = samples;
     this.totals = totals;
     this.isComparison = totals.base !== null;

@@ -95,7 +95,8 @@ export class Workspace {
   }
 
   focus() {
-    (this.graph.element.hidden ? this.table : this.graph).element.focus();
+    const quietly = { preventScroll: true, focusVisible: false };
+    (this.graph.element.hidden ? this.table : this.graph).element.focus(quietly);
   }
 
   /** @param {Analysis} analysis */
