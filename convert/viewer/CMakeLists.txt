@@ -16,3 +16,10 @@ target_sources(jfrkit_convert PRIVATE parts.c payload.c read_blocks.c read_head.
 target_link_libraries(jfrkit_convert PUBLIC deps::deflate)
 
 jfrkit_unit_test(page_payload_test SOURCES tests/payload_test.c LINK jfrkit_convert)
+jfrkit_python_test(page_input_test tests/page_input_test.py)
+
+foreach(subject explore graph heatmap recording)
+  jfrkit_command_test(page_${subject}_test LABELS browser
+    COMMAND sh -c "command -v node >/dev/null || exit ${JFRKIT_TEST_SKIPPED} && exec node \"$0\""
+            ${CMAKE_CURRENT_SOURCE_DIR}/tests/${subject}_test.js)
+endforeach()
