@@ -1,7 +1,7 @@
 """Checks, option by option, that jfr2flame gives the stacks and sums of the jfrconv in $JFRCONV.
 
 Takes recordings by async-profiler, or else the one in testdata/. What docs/from-jfrconv.md lists
-is left out or evened out, where that can be done: suffixes, events with no stack, times from the end.
+is avoided where it can be: suffixes, events with no stack, times from the end.
 """
 
 import gzip

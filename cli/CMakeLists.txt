@@ -5,7 +5,6 @@ add_subdirectory(jfr2flame)
 add_executable(jfrkit_program jfrkit/main.c)
 set_target_properties(jfrkit_program PROPERTIES OUTPUT_NAME jfrkit)
 target_link_libraries(jfrkit_program PRIVATE jfrkit_cli)
-install(TARGETS jfrkit_program)
 
 foreach(command shrink leaks summary print metadata table record)
   add_subdirectory(${command})

@@ -2,7 +2,6 @@ add_executable(jfr2flame
   arguments.c conversion.c fleet.c fleet_plan.c load.c load_recordings.c main.c options.c
   output_formats.c probe.c settings.c)
 target_link_libraries(jfr2flame PRIVATE jfrkit_cli)
-install(TARGETS jfr2flame)
 
 foreach(subject arguments fleet otlp text_input transform)
   jfrkit_python_test(jfr2flame_${subject} tests/${subject}_test.py)

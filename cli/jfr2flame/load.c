@@ -46,19 +46,40 @@ static jfr_status sort_inputs(sorted_inputs *sorted, cli_words inputs, jfr_error
     return JFR_OK;
 }
 
-static jfr_status load_text(const conversion *c, profile *model, const char *path, jfr_error *err)
+/* Passes messages on, and keeps the damage for the page to show. */
+typedef struct {
+    const message_sink *next;
+    profile *model;
+    JFR_VEC(uint32_t) remarks;
+} damage_keeper;
+
+static void keep_damage(void *context, message_level level, const char *text)
+{
+    damage_keeper *keeper = context;
+    say(keeper->next, level, "%s", text);
+    if (level != MESSAGE_DAMAGE)
+        return;
+    jfr_buffer remark = {0};
+    jfr_buffer_printf(&remark, "warning: %s", text);
+    uint32_t string = profile_add_string(keeper->model, jfr_buffer_string(&remark));
+    keeper->model->failed |= remark.failed || !jfr_vec_push(&keeper->remarks, string);
+    jfr_buffer_free(&remark);
+}
+
+static jfr_status load_text(const message_sink *messages, profile *model, const char *path,
+                            jfr_error *err)
 {
     bool is_standard = strcmp(path, "-") == 0;
     int fd = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return jfr_fail_os(err, errno, "cannot read %s", path);
+    const char *name = is_standard ? "standard input" : path;
     size_t remarks = model->remarks.count;
-    jfr_status status =
-        read_text_input(model, fd, is_standard ? "standard input" : path, &c->messages, err);
+    jfr_status status = read_text_input(model, fd, name, messages, err);
     if (!is_standard)
         close(fd);
     for (; remarks < model->remarks.count; remarks++)
-        say(&c->messages, MESSAGE_NOTE, "%s",
+        say(messages, MESSAGE_NOTE, "%s: %s", name,
             profile_string_at(model, model->remarks.items[remarks]).data);
     return status;
 }
@@ -78,18 +99,19 @@ static jfr_status check_options_fit_text(const conversion *c, jfr_error *err)
 }
 
 /* One bad input among several is damage, and the rest go on. */
-static jfr_status count_result(const conversion *c, jfr_status status, bool is_alone,
+static jfr_status count_result(const message_sink *messages, jfr_status status, bool is_alone,
                                size_t *successes, const jfr_error *err)
 {
     *successes += status == JFR_OK;
     if (status == JFR_OK || status == JFR_NOMEM || status == JFR_INVALID || is_alone)
         return status;
-    say(&c->messages, MESSAGE_DAMAGE, "%s", err->message);
+    say(messages, MESSAGE_DAMAGE, "%s", err->message);
     return JFR_OK;
 }
 
 static jfr_status load_sorted(const conversion *c, const sorted_inputs *sorted,
-                              collect_options collect, profile *model, jfr_error *err)
+                              collect_options collect, profile *model, const message_sink *messages,
+                              jfr_error *err)
 {
     size_t successes = 0;
     if (sorted->texts.count > 0) {
@@ -101,11 +123,12 @@ static jfr_status load_sorted(const conversion *c, const sorted_inputs *sorted,
         walk_options walk = {sorted->recordings.items, sorted->recordings.count, c->jobs,
                              c->settings->input.keep_duplicates, c->messages};
         jfr_status status = load_recordings(model, &walk, collect, c->settings, err);
-        JFR_TRY(count_result(c, status, sorted->texts.count == 0, &successes, err));
+        JFR_TRY(count_result(messages, status, sorted->texts.count == 0, &successes, err));
     }
     bool is_alone = sorted->texts.count == 1 && sorted->recordings.count == 0;
     JFR_VEC_FOR_EACH (path, &sorted->texts)
-        JFR_TRY(count_result(c, load_text(c, model, *path, err), is_alone, &successes, err));
+        JFR_TRY(count_result(messages, load_text(messages, model, *path, err), is_alone, &successes,
+                             err));
     if (sorted->texts.count > 0)
         model->processes.count = 0;
     return successes ? JFR_OK : jfr_fail(err, JFR_CORRUPT, "none of the inputs could be read");
@@ -115,9 +138,14 @@ static jfr_status load_side(const conversion *c, cli_words inputs, const collect
                             loaded_profile *loaded, jfr_error *err)
 {
     sorted_inputs sorted = {0};
+    damage_keeper keeper = {.next = &c->messages, .model = loaded->model};
+    message_sink messages = {.say = keep_damage, .context = &keeper};
     jfr_status status = sort_inputs(&sorted, inputs, err);
     if (status == JFR_OK)
-        status = load_sorted(c, &sorted, *collect, loaded->model, err);
+        status = load_sorted(c, &sorted, *collect, loaded->model, &messages, err);
+    JFR_VEC_FOR_EACH (remark, &keeper.remarks)
+        loaded->model->failed |= !jfr_vec_push(&loaded->model->remarks, *remark);
+    jfr_vec_free(&keeper.remarks);
     loaded->has_text |= sorted.texts.count > 0;
     jfr_vec_free(&sorted.recordings);
     jfr_vec_free(&sorted.texts);

@@ -61,6 +61,8 @@ void proto_begin(proto_stream *stream, const char *field_name)
     if (stream->is_json) {
         proto_json_lead(&stream->pending, &parent->last_field, field);
         jfr_buffer_put_u8(&stream->pending, '{');
+    } else if (stream->output && stream->next_length == stream->lengths.count) {
+        stream->failed = stream->pending.failed = true;
     } else if (stream->output) {
         jfr_buffer_put_varint(&stream->pending, tag_of(field));
         jfr_buffer_put_varint(&stream->pending, stream->lengths.items[stream->next_length++]);
@@ -83,15 +85,11 @@ void proto_end(proto_stream *stream)
     }
 }
 
-/* A size is remembered from the first pass, if there was one. */
 static void put_binary(proto_stream *stream, const ProtobufCMessage *part)
 {
-    bool is_measured = stream->output && stream->next_length < stream->lengths.count;
-    uint64_t size = is_measured ? stream->lengths.items[stream->next_length++]
-                                : protobuf_c_message_get_packed_size(part);
+    size_t size = protobuf_c_message_get_packed_size(part);
     if (!stream->output) {
         stream->size += size;
-        stream->failed = !jfr_vec_push(&stream->lengths, size);
         return;
     }
     uint8_t *to = jfr_buffer_reserve(&stream->pending, size);

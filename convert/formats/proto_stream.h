@@ -2,7 +2,8 @@
  * never in memory as a whole.
  *
  * The binary form puts each message's length before it. So if the caller uses proto_begin(), it
- * makes the same calls twice: first to measure, and then to write. */
+ * makes the same calls twice: first to measure, and then to write. If the calls differ, as when
+ * memory runs out in one pass, the bytes are wrong and the caller must fail. */
 #ifndef JFRKIT_CONVERT_PROTO_STREAM_H
 #define JFRKIT_CONVERT_PROTO_STREAM_H
 

@@ -161,6 +161,11 @@ class Pages(Case):
         self.jfr2flame("in.collapsed", "page.html")
         self.assertEqual(self.collapsed("page.html"), parse_collapsed(CLEAN))
 
+    def test_a_page_remembers_that_its_input_was_damaged(self):
+        self.write("in.collapsed", b"a 1\nbad\n")
+        self.jfr2flame("in.collapsed", "page.html", status=3)
+        self.assertIn("in.collapsed: line 2", self.jfr2flame("page.html", "out.collapsed").err)
+
     def test_pages_of_async_profiler(self):
         for data in (PAGE.encode(), PAGE.replace("\n", "\r\n").encode("utf-16")):
             self.assertEqual(parse_collapsed(self.convert(data).out), PAGE_STACKS)
