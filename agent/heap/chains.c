@@ -61,7 +61,7 @@ static uint64_t write_holder(const heap_search *search, agent_recording *recordi
 {
     uint32_t type_node = search->nodes[node].type;
     agent_class *type =
-        type_node ? agent_class_of(recording, search->classes[type_node - 1]) : NULL;
+        type_node ? agent_class_of(recording, search->jni, search->classes[type_node - 1]) : NULL;
     uint64_t id = write_object(search, recording, node, HOLDER_ADDRESS(node), type, referrer);
     agent_entry_release(type);
     return id;

@@ -73,10 +73,10 @@ void heap_live_add(heap_live *live, agent_recording *recording, JNIEnv *jni,
         candidate.length = (*jni)->GetArrayLength(jni, object);
     candidate.allocated_at = agent_now();
     candidate.heap_used = live->collections.used_after_pause;
-    candidate.object = (*jni)->NewWeakGlobalRef(jni, object);
+    candidate.object = agent_weak_reference(jni, object);
     candidate.pauses = heap_pauses();
     if (!candidate.object) {
-        (*jni)->ExceptionClear(jni);
+
         agent_site_release(&candidate.site);
         live->losses.no_memory++;
     } else if (!agent_queue_push(&live->arriving, &candidate, sizeof candidate)) {

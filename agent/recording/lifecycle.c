@@ -46,7 +46,7 @@ JNIEnv *agent_recording_jni(const agent_recording *recording)
 static jfr_status prepare(agent_recording *recording, jfr_error *err)
 {
     agent_queue_init(&recording->posted, MOST_QUEUE_BYTES);
-    if (!agent_table_init(&recording->classes, MOST_CLASS_BYTES, NULL) ||
+    if (!agent_classes_init(&recording->classes, MOST_CLASS_BYTES) ||
         !agent_table_init(&recording->methods, MOST_METHOD_BYTES, NULL) ||
         !agent_table_init(&recording->java_threads, MOST_THREAD_BYTES, NULL) ||
         !agent_table_init(&recording->os_threads, MOST_THREAD_BYTES, NULL) ||
@@ -141,7 +141,8 @@ void agent_recording_tend(agent_recording *recording)
     bool due = now - recording->swept_at >= SWEEP_NS;
     if (due)
         recording->swept_at = now;
-    sweep_if(&recording->traces, due || is_crowded(&recording->methods));
+    sweep_if(&recording->traces,
+             due || is_crowded(&recording->methods) || is_crowded(&recording->classes));
     sweep_if(&recording->methods, due);
     sweep_if(&recording->classes, due);
     sweep_if(&recording->java_threads, due);

@@ -18,7 +18,21 @@ static char *copy_text(char *to, jfr_string text)
     return to + text.size + 1;
 }
 
-agent_class *agent_class_of(agent_recording *recording, jclass type)
+static void forget_class(agent_entry *entry)
+{
+    const agent_jvm *jvm = agent_jvm_get();
+    jweak first = ((agent_class *)entry)->first;
+    JNIEnv *jni;
+    if (first && jvm && (*jvm->vm)->GetEnv(jvm->vm, (void **)&jni, JNI_VERSION_1_6) == JNI_OK)
+        (*jni)->DeleteWeakGlobalRef(jni, first);
+}
+
+bool agent_classes_init(agent_table *classes, size_t most_bytes)
+{
+    return agent_table_init(classes, most_bytes, forget_class);
+}
+
+agent_class *agent_class_of(agent_recording *recording, JNIEnv *jni, jclass type)
 {
     const agent_jvm *jvm = agent_jvm_get();
     char *signature = NULL;
@@ -29,8 +43,10 @@ agent_class *agent_class_of(agent_recording *recording, jclass type)
     agent_class *known = agent_table_find(&recording->classes, key);
     if (!known) {
         known = agent_entry_new(key, sizeof *known + name.size + 1);
-        if (known)
+        if (known) {
+            known->first = agent_weak_reference(jni, type);
             copy_text(known->name, name);
+        }
         known = agent_table_put(&recording->classes, known);
     }
     agent_jvmti_free(jvm->jvmti, signature);

@@ -8,6 +8,7 @@
 
 typedef struct {
     agent_entry entry;
+    jweak first; /* The class that had this name first. May be NULL. */
     char name[]; /* "java/lang/String", or "[I". */
 } agent_class;
 
@@ -24,7 +25,9 @@ typedef struct {
     agent_line lines[];
 } agent_method;
 
-agent_class *agent_class_of(agent_recording *recording, jclass type);
+bool agent_classes_init(agent_table *classes, size_t most_bytes);
+
+agent_class *agent_class_of(agent_recording *recording, JNIEnv *jni, jclass type);
 agent_method *agent_method_of(agent_recording *recording, JNIEnv *jni, jmethodID method);
 
 /* 0 if unknown. */

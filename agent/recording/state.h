@@ -26,6 +26,7 @@ struct agent_recording {
     agent_queue posted;
     agent_losses lost_allocations, lost_locks;
     _Atomic(agent_java_walker) walker;
+    atomic_bool has_deep_stacks;
 
     /* For the recording thread. */
     JNIEnv *jni;

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #define NAME_LIFETIME_NS AGENT_SECOND
@@ -15,6 +16,14 @@ enum {
     LONGEST_NAME = 1024,
     FIRST_SPARE_ID = 1 << 22, /* Linux's thread ids stay below it. */
 };
+
+/* Several times cheaper than agent_now, and every sample asks. */
+static int64_t coarse_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now.tv_sec * AGENT_SECOND + now.tv_nsec;
+}
 
 static agent_thread *new_thread(uint64_t key, pid_t tid, int64_t java_id, const char *name,
                                 int64_t stale_at)
@@ -62,14 +71,14 @@ bool agent_read_thread_name(pid_t tid, char name[static AGENT_OS_NAME_BYTES])
 static agent_thread *os_thread(agent_recording *recording, pid_t tid)
 {
     agent_thread *known = agent_table_find(&recording->os_threads, (uint64_t)tid);
-    if (known && (known->stale_at == NEVER || known->stale_at > agent_now()))
+    if (known && (known->stale_at == NEVER || known->stale_at > coarse_now()))
         return known;
     char name[AGENT_OS_NAME_BYTES];
     if (!agent_read_thread_name(tid, name))
         snprintf(name, sizeof name, "%s", known ? known->name : "[ended]");
     agent_entry_release(known);
-    return agent_table_put(&recording->os_threads,
-                           new_thread((uint64_t)tid, tid, 0, name, agent_now() + NAME_LIFETIME_NS));
+    return agent_table_put(&recording->os_threads, new_thread((uint64_t)tid, tid, 0, name,
+                                                              coarse_now() + NAME_LIFETIME_NS));
 }
 
 static agent_thread *java_thread(agent_recording *recording, const agent_jvm *jvm, JNIEnv *jni,
@@ -80,7 +89,7 @@ static agent_thread *java_thread(agent_recording *recording, const agent_jvm *jv
     if (id == 0)
         return os_thread(recording, gettid());
     agent_thread *known = agent_table_find(&recording->java_threads, id);
-    int64_t now = agent_now();
+    int64_t now = coarse_now();
     if (known && known->stale_at > now)
         return known;
     agent_entry_release(known);

@@ -3,16 +3,17 @@
 #include "agent/recording/state.h"
 #include "agent/session/jvm.h"
 
-static void release_methods(agent_entry *entry)
+static void release_names(agent_entry *entry)
 {
     agent_trace *trace = (agent_trace *)entry;
+    agent_entry_release(trace->usual_type);
     for (uint32_t at = 0; at < trace->count; at++)
         agent_entry_release(trace->frames[at].method);
 }
 
 bool agent_repository_init(agent_table *repository, size_t most_bytes)
 {
-    return agent_table_init(repository, most_bytes, release_methods);
+    return agent_table_init(repository, most_bytes, release_names);
 }
 
 void agent_set_java_walker(agent_recording *recording, agent_java_walker walker)
@@ -34,35 +35,47 @@ static int walk(agent_recording *recording, JNIEnv *jni, bool is_virtual, jvmtiF
     return code == JVMTI_ERROR_NONE ? count : code == JVMTI_ERROR_THREAD_NOT_ALIVE ? 0 : -1;
 }
 
+/* Into the capture's own room, until the first stack that does not fit there. */
+static int walk_into(agent_capture *capture, agent_recording *recording, JNIEnv *jni, int capacity)
+{
+    bool is_virtual = capture->thread->tid == 0;
+    if (!atomic_load_explicit(&recording->has_deep_stacks, memory_order_relaxed)) {
+        int room = JFR_MIN(capacity, (int)JFR_COUNT_OF(capture->few));
+        int count = walk(recording, jni, is_virtual, capture->few, room);
+        if (count < room || room == capacity) {
+            capture->frames = capture->few;
+            return count;
+        }
+        recording->has_deep_stacks = true;
+    }
+    capture->frames = malloc((size_t)capacity * sizeof *capture->frames);
+    return capture->frames ? walk(recording, jni, is_virtual, capture->frames, capacity) : -1;
+}
+
 void agent_capture_begin(agent_capture *capture, agent_recording *recording, JNIEnv *jni,
                          jthread thread, jclass type)
 {
     int depth = (int)recording->options.stack_depth;
-    *capture = (agent_capture){
-        .thread = agent_current_thread(recording, jni, thread),
-        .type = type ? agent_class_of(recording, type) : NULL,
-    };
-    if (!capture->thread || (type && !capture->type))
+    capture->thread = agent_current_thread(recording, jni, thread);
+    capture->type = type;
+    capture->frames = NULL;
+    /* One frame more shows that there are more. */
+    int count = capture->thread ? walk_into(capture, recording, jni, depth + 1) : -1;
+    capture->walked = count >= 0;
+    if (!capture->walked)
         return;
-    /* Not on the stack, which may be nearly full. One frame more shows that there are more. */
-    jvmtiFrameInfo *frames = malloc((size_t)(depth + 1) * sizeof *frames);
-    int count = frames ? walk(recording, jni, capture->thread->tid == 0, frames, depth + 1) : -1;
-    if (count < 0) {
-        free(frames);
-        return;
-    }
-    capture->frames = frames;
     capture->truncated = count > depth;
     capture->count = (uint32_t)JFR_MIN(count, depth);
-    capture->hash = jfr_hash_bytes(frames, capture->count * sizeof *frames,
-                                   recording->seed + capture->truncated);
+    /* A seed would cost time, and these are addresses, which no input chooses. */
+    capture->hash = jfr_hash_bytes(capture->frames, capture->count * sizeof *capture->frames, 0) +
+                    capture->truncated;
 }
 
 void agent_capture_end(agent_capture *capture)
 {
     agent_entry_release(capture->thread);
-    agent_entry_release(capture->type);
-    free(capture->frames);
+    if (capture->frames != capture->few)
+        free(capture->frames);
 }
 
 /* The methods are on this thread's stack, so none can unload while its name is copied. */
@@ -72,6 +85,7 @@ static agent_trace *new_trace(const agent_capture *capture, agent_recording *rec
         agent_entry_new(capture->hash, sizeof *trace + capture->count * sizeof *trace->frames);
     if (!trace)
         return NULL;
+    trace->usual_type = capture->type ? agent_class_of(recording, jni, capture->type) : NULL;
     trace->count = capture->count;
     trace->truncated = capture->truncated;
     pthread_mutex_lock(&recording->methods.lock);
@@ -84,7 +98,7 @@ static agent_trace *new_trace(const agent_capture *capture, agent_recording *rec
         if (!trace->frames[at].method)
             trace->frames[at].method = agent_method_of(recording, jni, capture->frames[at].method);
         if (!trace->frames[at].method) {
-            release_methods(&trace->entry);
+            release_names(&trace->entry);
             free(trace);
             return NULL;
         }
@@ -92,20 +106,32 @@ static agent_trace *new_trace(const agent_capture *capture, agent_recording *rec
     return trace;
 }
 
+static agent_class *class_at(const agent_trace *trace, agent_recording *recording, JNIEnv *jni,
+                             jclass type)
+{
+    agent_class *usual = trace->usual_type;
+    if (!usual || !(*jni)->IsSameObject(jni, usual->first, type))
+        return agent_class_of(recording, jni, type);
+    agent_entry_retain(&usual->entry);
+    return usual;
+}
+
 bool agent_capture_keep(const agent_capture *capture, agent_recording *recording, JNIEnv *jni,
                         agent_table *repository, agent_site *site)
 {
-    if (!capture->frames)
+    if (!capture->walked)
         return false;
     agent_trace *trace = agent_table_find(repository, capture->hash);
     if (!trace)
         trace = agent_table_put(repository, new_trace(capture, recording, jni));
-    if (!trace)
+    agent_class *type =
+        trace && capture->type ? class_at(trace, recording, jni, capture->type) : NULL;
+    if (!trace || (capture->type && !type)) {
+        agent_entry_release(trace);
         return false;
+    }
     agent_entry_retain(&capture->thread->entry);
-    if (capture->type)
-        agent_entry_retain(&capture->type->entry);
-    *site = (agent_site){capture->thread, trace, capture->type};
+    *site = (agent_site){capture->thread, trace, type};
     return true;
 }
 

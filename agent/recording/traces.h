@@ -12,6 +12,8 @@ typedef struct __attribute__((packed, aligned(4))) {
 
 typedef struct {
     agent_entry entry;
+    agent_class
+        *usual_type; /* That of its first event, or NULL. Comparing is cheaper than naming. */
     uint32_t count;
     bool truncated;
     agent_trace_frame frames[]; /* Leaf first. */
@@ -27,11 +29,12 @@ typedef struct {
 /* The calling thread as it is now: one walk, which can go into several repositories. */
 typedef struct {
     agent_thread *thread;
-    agent_class *type;
+    jclass type;
     jvmtiFrameInfo *frames;
     uint32_t count;
-    bool truncated;
+    bool walked, truncated;
     uint64_t hash;
+    jvmtiFrameInfo few[128]; /* No more, since the thread's stack may be nearly full. */
 } agent_capture;
 
 bool agent_repository_init(agent_table *repository, size_t most_bytes);

@@ -46,6 +46,14 @@ void agent_jvmti_free(jvmtiEnv *jvmti, void *memory)
         (*jvmti)->Deallocate(jvmti, memory);
 }
 
+jweak agent_weak_reference(JNIEnv *jni, jobject object)
+{
+    jweak weak = (*jni)->NewWeakGlobalRef(jni, object);
+    if (!weak)
+        (*jni)->ExceptionClear(jni);
+    return weak;
+}
+
 /* By name, since FindClass would initialise the class, and that starts threads. */
 bool agent_jvm_is_virtual(const agent_jvm *jvm, JNIEnv *jni, jthread thread)
 {

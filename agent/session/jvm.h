@@ -23,6 +23,9 @@ const agent_jvm *agent_jvm_get(void);
 
 bool agent_jvm_is_virtual(const agent_jvm *jvm, JNIEnv *jni, jthread thread);
 
+/* NULL, and no exception, when memory runs out. */
+jweak agent_weak_reference(JNIEnv *jni, jobject object);
+
 /* JFR_UNSUPPORTED, saying that `what` failed with this JVMTI error; JFR_OK if there is none. */
 jfr_status agent_jvmti_check(jvmtiError code, const char *what, jfr_error *err);
 

@@ -11,7 +11,8 @@ import harness
 class Frames(agent_harness.TestCase):
     def check_sites(self, *flags):
         result = self.java_quietly(*flags, "Sites", "alloc=0,file=a.jfr")
-        events = [e for e in events_of(self.read("a.jfr"), ALLOCATION) if e.leaf == "Sites.leaf"]
+        allocations = events_of(self.read("a.jfr"), ALLOCATION)
+        events = [event for event in allocations if event.leaf == "Sites.leaf"]
         callers = [(f"Sites.{name}", line_of("Sites", name)) for name in ("middle", "repeat")]
         for event in events:
             self.assertEqual(event.stack[1:3], callers)
@@ -26,6 +27,8 @@ class Frames(agent_harness.TestCase):
                 ("[S", line_of("Sites", "matrix")): 300,
             },
         )
+        (deep,) = [e for e in allocations if e.leaf == "Sites.descend"]
+        self.assertEqual([name for name, _ in deep.stack].count("Sites.descend"), 301)
         self.assertEqual({e.weight for e in events if e.objectClass.name == "Sites$Point"}, {32})
         return result.out
 
