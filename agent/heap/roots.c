@@ -74,15 +74,29 @@ static bool find_place(const heap_search *search, jvmtiHeapReferenceKind kind,
 }
 
 /* The clock starts at the first step, since the wait for the safepoint is no part of the pause. */
-static bool is_out_of_budget(heap_search *search)
+static bool is_out_of_time(heap_search *search)
 {
-    if (search->steps++ % STEPS_PER_LOOK_AT_CLOCK == 0) {
-        int64_t now = agent_now();
-        search->deadline = search->deadline ? search->deadline : now + search->pause_ns;
-        search->cut_short = now > search->deadline;
+    if (search->steps++ % STEPS_PER_LOOK_AT_CLOCK != 0)
+        return false;
+    int64_t now = agent_now();
+    search->deadline = search->deadline ? search->deadline : now + search->pause_ns;
+    search->cut_short |= now > search->deadline;
+    return now > search->deadline;
+}
+
+/* The JVM tells all the references of one object before it follows any. So that a huge table leaves
+ * room to follow some of its entries to their ends, no object may use more than half of what is
+ * left. */
+static bool has_room_below(heap_search *search, uint32_t holder)
+{
+    if (holder != search->holder_in_turn) {
+        search->holder_in_turn = holder;
+        search->nodes_before_turn = search->node_count;
     }
-    search->cut_short |= search->node_count == search->most_nodes;
-    return search->cut_short;
+    bool has_room =
+        search->node_count - search->nodes_before_turn < search->most_nodes - search->node_count;
+    search->cut_short |= !has_room;
+    return has_room;
 }
 
 /* In the pause, where nothing but the tags and our own memory may be touched. */
@@ -93,7 +107,7 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     (void)size;
     heap_search *search = context;
     int32_t place;
-    if (search->unsettled == 0 || is_out_of_budget(search))
+    if (search->unsettled == 0 || is_out_of_time(search))
         return JVMTI_VISIT_ABORT;
     uint32_t holder = holder_tag ? (uint32_t)*holder_tag : 0;
     if (!find_place(search, kind, info, holder_class, &place) ||
@@ -101,7 +115,8 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
         return 0;
     uint32_t type = heap_node_is_class(search, (uint64_t)class_tag) ? (uint32_t)class_tag : 0;
     if (*tag == 0) {
-        if (type && search->facts[type - 1].sort == HEAP_CLASS_LEAF)
+        if ((type && search->facts[type - 1].sort == HEAP_CLASS_LEAF) ||
+            !has_room_below(search, holder))
             return 0;
         *tag = add_node(search);
     }
@@ -264,6 +279,7 @@ void heap_search_roots(heap_search *search, agent_recording *recording,
         return;
     }
     tag_targets(search, survivors);
+    search->nodes_before_turn = search->node_count;
     jvmtiEnv *jvmti = search->jvmti;
     jvmtiError code = (*jvmti)->FollowReferences(jvmti, 0, NULL, NULL, &callbacks, search);
     bool all_found = true;

@@ -46,7 +46,8 @@ typedef struct {
     uint32_t *targets; /* A node for each survivor, or 0. */
     size_t unsettled;  /* Targets that lack a short chain. */
     int64_t pause_ns, deadline;
-    uint32_t steps;
+    uint32_t steps, holder_in_turn;
+    size_t nodes_before_turn;
     bool cut_short;
 
     jfr_idmap written_fields; /* Their ids, by class and number. */

@@ -79,6 +79,13 @@ class Roots(agent_harness.TestCase):
                 self.assertLessEqual(set(range(101, 113)), set(arrays))
                 self.assertIsNone(arrays[112].root)
 
+    def test_a_table_larger_than_the_budget_is_still_named(self):
+        self.java_quietly("Hoard", "live=8k,roots,rootsmemory=4m,file=a.jfr")
+        ((snapshot, samples),) = snapshots_of(self.read("a.jfr"))
+        paths = [path_of(sample) for sample in samples if sample.object.type.name == "[C"]
+        self.assertTrue(snapshot.rootsCutShort)
+        self.assertEqual({path[-1] if path else None for path in paths}, {"Hoard::MAP", None})
+
     def test_the_end_of_a_long_list_is_found_within_the_budget(self):
         snapshot, arrays = self.search(options=",rootspause=60s", ballast=[100_000])
         self.assertFalse(snapshot.rootsCutShort)
