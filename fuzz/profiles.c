@@ -15,10 +15,9 @@ static jfr_status transform(profile *model, jfr_error *err)
     return model->failed ? jfr_fail_nomem(err) : JFR_OK;
 }
 
-jfr_status write_profile(profile *model, profile_way way, unsigned jobs, jfr_output *output,
-                         jfr_error *err)
+jfr_status write_profile(profile *model, profile_way way, jfr_output *output, jfr_error *err)
 {
-    format_options format = {.jobs = jobs};
+    format_options format = {.jobs = 1};
     switch (way) {
     case AS_PAGE:
     case AS_HEATMAP:
@@ -45,7 +44,7 @@ void use_up_profile(profile *model, jfr_status read_status, size_t number)
         jfr_output *output;
         jfr_error err;
         REQUIRE(jfr_output_open(&output, "/dev/null", (jfr_output_opts){0}, NULL) == JFR_OK);
-        write_profile(model, (profile_way)(number % WAY_COUNT), 1, output, &err);
+        write_profile(model, (profile_way)(number % WAY_COUNT), output, &err);
         jfr_output_abandon(output);
     }
     profile_free(model);

@@ -15,8 +15,7 @@ typedef enum {
     WAY_COUNT,
 } profile_way;
 
-jfr_status write_profile(profile *model, profile_way way, unsigned jobs, jfr_output *output,
-                         jfr_error *err);
+jfr_status write_profile(profile *model, profile_way way, jfr_output *output, jfr_error *err);
 
 /* Writes the model to nowhere, in the way that the number picks, and frees it. A model whose
  * reading failed is only freed. */

@@ -1,0 +1,28 @@
+/* All that the programs do with a recording, each as one call: every format, report and shrink. */
+#ifndef JFRKIT_FUZZ_JOBS_H
+#define JFRKIT_FUZZ_JOBS_H
+
+#include "base/error.h"
+
+typedef struct job job;
+
+size_t job_count(void);
+const job *job_at(size_t number); /* Any number: they repeat. */
+const job *job_named(const char *name);
+const char *job_name(const job *task);
+
+typedef struct {
+    jfr_status status;
+    bool damaged; /* A program would say what was lost, and end with status 3. */
+    jfr_error err;
+} job_outcome;
+
+/* On one thread, so that it allocates in the same order every time. */
+job_outcome job_run(const job *task, const void *data, size_t size, const char *output_path);
+
+static inline bool job_seems_whole(const job_outcome *outcome)
+{
+    return outcome->status == JFR_OK && !outcome->damaged;
+}
+
+#endif
