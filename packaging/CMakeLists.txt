@@ -8,3 +8,4 @@ include(Install.cmake)
 include(Packages.cmake)
 
 jfrkit_python_test(library_test tests/library_test.py)
+jfrkit_python_test(help_test tests/help_test.py LABELS slow)

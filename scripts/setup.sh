@@ -6,7 +6,7 @@ BUILD_PACKAGES=(gcc:cc libc6-dev cmake:cmake ninja-build:ninja pkg-config:pkg-co
     zlib1g-dev liblz4-dev libzstd-dev libxxhash-dev libdeflate-dev libpcre2-dev
     libprotobuf-c-dev protobuf-c-compiler:protoc-c libiberty-dev)
 JDK_PACKAGE=default-jdk-headless:javac
-TEST_PACKAGES=("$JDK_PACKAGE" libcmocka-dev python3:python3 g++:c++ lz4:lz4 zstd:zstd)
+TEST_PACKAGES=("$JDK_PACKAGE" libcmocka-dev python3:python3 g++:c++ lz4:lz4 zstd:zstd time)
 
 PROJECT_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
@@ -54,5 +54,5 @@ install_packages() {
 
 # build PRESET, into build/PRESET
 build() {
-    (cd "$PROJECT_ROOT" && cmake --preset "$1" --log-level=NOTICE && cmake --build --preset "$1")
+    (cd "$PROJECT_ROOT" && cmake --preset "$1" && cmake --build --preset "$1")
 }
