@@ -11,6 +11,7 @@
 enum {
     DEFAULT_JOIN_BYTES = 16 << 20,
     MAX_JOIN_BYTES = 1 << 30,
+    USEFUL_JOBS = 4, /* Chunks are written one at a time, so more only take memory. */
 };
 
 typedef struct {
@@ -40,7 +41,7 @@ static const char EXAMPLES[] =
     "  jfrkit shrink --dry-run app.jfr\n"
     "  jfrkit shrink --redact --last-old-objects app.jfr for-support.jfr.gz\n"
     "  jfrkit shrink --from -5m --include-categories GC app.jfr gc.jfr\n"
-    "  jfrkit shrink /tmp/2026_01_31_09_00_00_4242 rescued.jfr\n";
+    "  jfrkit shrink repository/2026_01_31_09_00_00_4242 rescued.jfr\n";
 
 /* ---- Guarding what is there ---- */
 
@@ -51,11 +52,27 @@ static bool is_same_file(const char *path, const struct stat *file)
     return result == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
+static jfr_status check_ending(const char *path, jfr_error *err)
+{
+    static const char *const OTHER_CODECS[] = {".zip", ".zst", ".xz", ".bz2"};
+    for (size_t at = 0; at < JFR_COUNT_OF(OTHER_CODECS); at++) {
+        if (jfr_string_ends_with(jfr_string_of(path), OTHER_CODECS[at]))
+            return jfr_fail(err, JFR_INVALID, "%s: a compressed output must end in .gz or .lz4",
+                            path);
+    }
+    return JFR_OK;
+}
+
 static jfr_status check_output(shrink_job *job, jfr_error *err)
 {
     const shrink_settings *settings = job->settings;
-    if (settings->dry_run || strcmp(job->path, "-") == 0 || stat(job->path, &job->replaced) != 0)
+    JFR_TRY(check_ending(job->path, err));
+    if (strcmp(job->path, "-") == 0 || stat(job->path, &job->replaced) != 0)
         return JFR_OK;
+    if (settings->dry_run) {
+        say(console_sink(), MESSAGE_NOTE, "%s stands for the output, and is not read", job->path);
+        return JFR_OK;
+    }
     if (S_ISDIR(job->replaced.st_mode))
         return jfr_fail(err, JFR_INVALID, "the output %s is a directory", job->path);
     if (!S_ISREG(job->replaced.st_mode) || strcmp(job->path, "/dev/stdout") == 0)
@@ -126,6 +143,8 @@ static jfr_status write_recording(shrink_job *job, jfr_error *err)
     if (status == JFR_OK)
         status = open_output(job, &output, err);
     if (status == JFR_OK) {
+        if (!settings->input.jobs)
+            walk.jobs = JFR_MIN(walk.jobs, USEFUL_JOBS);
         job->console = walk.messages;
         walk.messages = (message_sink){pass_message, pass_progress, job};
         status = shrink_run(&walk, &options, output, &job->sizes, err);
@@ -166,8 +185,8 @@ static jfr_status run(const shrink_settings *settings, cli_words words, jfr_erro
     if (words.count > 1) {
         job.path = words.items[--job.inputs.count];
         job.codec = jfr_codec_of_name(job.path);
+        JFR_TRY(check_output(&job, err));
     }
-    JFR_TRY(check_output(&job, err));
     jfr_status status = write_recording(&job, err);
     if (status == JFR_OK && (settings->dry_run || !console_notes_are_hidden()))
         status = print_table(&job, err);

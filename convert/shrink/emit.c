@@ -166,12 +166,9 @@ static bool encode_and_count(chunk_emitter *self, part_batch *batch)
     return fits;
 }
 
-jfr_status emit_batch(chunk_emitter *self, part_batch *batch, jfr_error *err)
+static jfr_status write_chunk(chunk_emitter *self, part_batch *batch, jfr_error *err)
 {
-    jfr_status status = prepare_types(self, batch, err);
-    if (status == JFR_INVALID) /* Not the caller's fault, but the file's. */
-        return err ? err->status = JFR_CORRUPT : JFR_CORRUPT;
-    JFR_TRY(status);
+    JFR_TRY(prepare_types(self, batch, err));
     jfr_chunk_facts facts = batch->facts;
     facts.metadata_id = self->metadata_id;
     if (!make_start_distinct(self, &facts) || !encode_and_count(self, batch))
@@ -179,6 +176,16 @@ jfr_status emit_batch(chunk_emitter *self, part_batch *batch, jfr_error *err)
     jfr_writer_describe_chunk(self->writer, &facts);
     JFR_TRY(jfr_writer_rotate(self->writer, 0, err));
     return jfr_writer_status(self->writer, err);
+}
+
+jfr_status emit_batch(chunk_emitter *self, part_batch *batch, jfr_error *err)
+{
+    jfr_error cause;
+    jfr_status status = write_chunk(self, batch, &cause);
+    if (status == JFR_INVALID) /* What the writer refuses came from the input, not from the user. */
+        return jfr_fail(err, JFR_CORRUPT, "an input's metadata cannot be written: %s",
+                        cause.message);
+    return status == JFR_OK ? JFR_OK : jfr_error_copy(err, &cause);
 }
 
 void emitter_free(chunk_emitter *self)

@@ -135,24 +135,25 @@ static void add_notes(const shrinker *self)
 }
 
 /* The second pass tells of the damage that both meet. If there will be none, the first must. */
-static jfr_status survey_quietly(shrinker *self, const walk_options *walk, jfr_error *err)
+static jfr_status survey_quietly(shrinker *self, const time_window *window, jfr_error *err)
 {
-    walk_options quiet = *walk;
-    quiet.messages = (message_sink){0};
+    time_window quiet = *window;
+    quiet.walk.messages = (message_sink){0};
     jfr_status status = survey_run(&self->survey, &quiet, &self->options->filters, err);
     if (status == JFR_OK || status == JFR_NOMEM)
         return status;
-    return survey_run(&self->survey, walk, &self->options->filters, err);
+    survey_free(&self->survey);
+    return survey_run(&self->survey, window, &self->options->filters, err);
 }
 
-static jfr_status rewrite(shrinker *self, const walk_options *walk, jfr_error *err)
+static jfr_status rewrite(shrinker *self, const time_window *window, jfr_error *err)
 {
-    JFR_TRY(survey_quietly(self, walk, err));
+    JFR_TRY(survey_quietly(self, window, err));
     self->sizes->metadata.before = self->survey.metadata;
     self->sizes->undeclared = self->survey.undeclared;
     stream_table streams = {0};
     walk_visitor visitor = {make_part, take_part, release_part, self};
-    jfr_status status = walk_run(walk, &visitor, 1, &streams, err);
+    jfr_status status = walk_run(&window->walk, &visitor, 1, &streams, err);
     streams_free(&streams);
     JFR_TRY(status);
     JFR_TRY(write_the_rest(self, err));
@@ -175,7 +176,7 @@ jfr_status shrink_run(const walk_options *walk, const shrink_options *options, j
                                        .sizes = sizes,
                                        .survey = &self.survey,
                                        .for_compression = options->for_compression};
-        status = rewrite(&self, &window.walk, err);
+        status = rewrite(&self, &window, err);
     }
     part_free(self.empty_part);
     batch_free(&self.batch);

@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
     input_survey *survey;
+    const time_window *window;
     const shrink_filters *filters;
     stream_table streams;
     size_t first_input;
@@ -68,7 +69,8 @@ static jfr_status find_active_types(const jfr_chunk *chunk, const shrink_filters
     return status;
 }
 
-static void note_row(const jfr_chunk *chunk, const jfr_row *row, chunk_findings *findings)
+static void note_row(const surveyor *self, const jfr_chunk *chunk, const jfr_row *row,
+                     chunk_findings *findings)
 {
     jfr_event event;
     if (row->tag == TAG_SETTING) {
@@ -77,7 +79,9 @@ static void note_row(const jfr_chunk *chunk, const jfr_row *row, chunk_findings 
             findings->roles[jfr_type_index(named)] = ROLE_NAMED;
     } else if (jfr_chunk_event_at(chunk, row->offset_bytes, &event)) {
 
-        findings->latest_dump_ns = JFR_MAX(findings->latest_dump_ns, jfr_event_start_ns(&event));
+        int64_t ns = jfr_event_start_ns(&event);
+        if (ns <= self->window->to_ns)
+            findings->latest_dump_ns = JFR_MAX(findings->latest_dump_ns, ns);
     }
 }
 
@@ -101,7 +105,7 @@ static jfr_status look_at_chunk(void *context, const walk_chunk *chunk, unsigned
     for (uint64_t left = findings->selected_count; status == JFR_OK && left > 0;) {
         size_t count = jfr_events_next_rows(&events, query, rows, JFR_MIN(left, ROWS));
         for (size_t at = 0; at < count; at++)
-            note_row(chunk->chunk, &rows[at], findings);
+            note_row(self, chunk->chunk, &rows[at], findings);
         left = count ? left - count : 0;
     }
     jfr_query_free(query);
@@ -172,13 +176,14 @@ static bool has_processes_in_several_files(const stream_table *streams)
     return false;
 }
 
-jfr_status survey_run(input_survey *survey, const walk_options *walk, const shrink_filters *filters,
-                      jfr_error *err)
+jfr_status survey_run(input_survey *survey, const time_window *window,
+                      const shrink_filters *filters, jfr_error *err)
 {
     survey->earliest_ns = INT64_MAX;
-    surveyor self = {.survey = survey, .filters = filters, .first_input = SIZE_MAX};
+    surveyor self = {
+        .survey = survey, .window = window, .filters = filters, .first_input = SIZE_MAX};
     walk_visitor visitor = {look_at_chunk, add_findings, release_findings, &self};
-    jfr_status status = walk_run(walk, &visitor, 1, &self.streams, err);
+    jfr_status status = walk_run(&window->walk, &visitor, 1, &self.streams, err);
     if (status == JFR_OK)
         status = find_latest_dumps(&self, err);
     survey->is_merge |= has_processes_in_several_files(&self.streams);
@@ -192,4 +197,5 @@ void survey_free(input_survey *survey)
     jfr_interner_free(&survey->active_types);
     jfr_interner_free(&survey->named_types);
     jfr_idmap_free(&survey->latest_dumps);
+    *survey = (input_survey){0};
 }

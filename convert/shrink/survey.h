@@ -16,8 +16,8 @@ typedef struct {
     bool is_merge; /* Of recordings with different clocks, which must become one. */
 } input_survey;
 
-jfr_status survey_run(input_survey *survey, const walk_options *walk, const shrink_filters *filters,
-                      jfr_error *err);
+jfr_status survey_run(input_survey *survey, const time_window *window,
+                      const shrink_filters *filters, jfr_error *err);
 void survey_free(input_survey *survey);
 
 static inline bool survey_has(const jfr_interner *names, const jfr_type *type)

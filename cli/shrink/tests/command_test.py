@@ -198,6 +198,11 @@ class SafetyTest(ShrinkCase):
         self.assertIn("cut.jfr", result.err)
         self.assertEqual(self.event_counts("small.jfr"), self.event_counts("first.jfr"))
 
+    def test_a_flush_that_a_kill_cut_short_is_mended(self):
+        self.write("killed.jfr", self.original + self.original[68:1000])
+        self.shrink("killed.jfr", "mended.jfr", status=3)
+        self.assertEqual(self.event_counts("mended.jfr"), self.event_counts(self.source))
+
     def test_what_is_no_recording_fails_and_writes_nothing(self):
         self.assertIn("missing.jfr", self.shrink("missing.jfr", "out.jfr", status=1).err)
         for content in (b"", b"main;work 1\n", self.original[:60]):
@@ -209,6 +214,7 @@ class SafetyTest(ShrinkCase):
             [],
             [self.source],
             [self.source, "."],
+            [self.source, "o.zip"],
             ["--join", "9g", self.source, "o"],
         ):
             self.assertTrue(self.shrink(*arguments, status=2).err)

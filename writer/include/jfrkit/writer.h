@@ -81,8 +81,8 @@ JFR_API jfr_status jfr_writer_open(jfr_writer **out, const char *path, const jfr
 JFR_API jfr_status jfr_writer_open_sink(jfr_writer **out, jfr_sink sink, void *context,
                                         const jfr_writer_opts *opts, jfr_error *err);
 
-/** Makes the file on disk a complete recording, up to now_ticks, that every JDK reads. It costs
- *  some twenty bytes and two system calls. It outlasts the process, not the machine: no fsync. */
+/** Makes the file on disk a complete recording, up to now_ticks, that every JDK reads. That takes
+ *  two system calls. The file outlasts the process, not the machine: there is no fsync. */
 JFR_API jfr_status jfr_writer_flush(jfr_writer *writer, int64_t now_ticks, jfr_error *err);
 
 /** Ends the chunk at now_ticks, begins the next, and forgets the constants that have expired.
@@ -345,6 +345,7 @@ JFR_API jfr_status jfr_writer_event(jfr_writer *writer, jfr_writer_type type, co
  *
  * A type's ids come either all from the writer (intern, new_id) or all from the caller. Keep your
  * own below 2^31: async-profiler's converter cuts them to 32 bits, and shows a thread's as its tid.
+ * Give none a second meaning, even after it has expired and the writer can no longer tell.
  */
 
 /** The id of the constant with these values, which is made if there is none. 0 on failure. */
