@@ -1,7 +1,7 @@
 """Runs JVMs under every event at 1 ms, and fails on a crash, a hang or a file that is not whole.
 
 Each JDK that $JDK<release>_HOME names is tried, side by side; without any, the one on PATH.
-It needs the test programs of a `dev` build: JFRKIT_BIN=build/dev/bin.
+It takes long, so it runs only the cases that are named.
 """
 
 import argparse
@@ -20,7 +20,6 @@ import harness
 
 PROGRAMS = harness.ROOT / "agent/cpu/tests/programs"
 AGENT = harness.LIB / "libjfrkit-agent.so"
-WORKLOAD = harness.LIB.parent / "tests/profiled/libprofiled_workload.so"
 RELEASES = (8, 11, 17, 21, 25)
 WAYS_OUT = ("return", "exit", "halt", "native")
 PATIENCE_SECONDS = 300
@@ -55,7 +54,13 @@ class Jvm:
             *native,
             f"-agentpath:{AGENT}={options}",
         ]
-        command += [f"-Dworkload={WORKLOAD}", "-cp", self.classes, "Stress", *map(str, arguments)]
+        command += [
+            f"-Dworkload={self.classes}/workload.so",
+            "-cp",
+            self.classes,
+            "Stress",
+            *map(str, arguments),
+        ]
         out, err = self.folder / "out.txt", self.folder / "err.txt"
         with out.open("w") as stdout, err.open("w") as stderr:
             process = subprocess.Popen(command, cwd=self.folder, stdout=stdout, stderr=stderr)
@@ -135,6 +140,18 @@ def jdk_homes() -> dict[int, Path]:
     return {int(version[1]) if version else 0: harness.jdk()}
 
 
+def compile_programs(folder: Path) -> None:
+    jdk = harness.jdk()
+    javac: Words = [jdk / "bin/javac", "-nowarn", "--release", "8", "-d", folder]
+    subprocess.run([*javac, *PROGRAMS.glob("*.java")], check=True)
+    headers = [jdk / "include", jdk / "include/linux"]
+    headers += [harness.ROOT / "agent/include", harness.ROOT / "base/include"]
+    cc = ["cc", "-O2", "-shared", "-fPIC", f'-DPLUGIN_PATH="{folder}/plugin.so"']
+    cc += [f"-I{path}" for path in headers]
+    for name in ("plugin", "workload"):
+        subprocess.run([*cc, f"{PROGRAMS}/{name}.c", "-o", f"{folder}/{name}.so"], check=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help="any of: " + ", ".join(CASES))
@@ -142,14 +159,14 @@ def main() -> None:
     args = parser.parse_args()
     if set(args.cases) - set(CASES):
         parser.error("the cases are " + ", ".join(CASES))
-    if not WORKLOAD.exists():
-        sys.exit(f"{WORKLOAD} is missing: build the dev preset, and set JFRKIT_BIN=build/dev/bin")
+    if not args.cases:
+        print("\nagent_soak runs only the cases that are named: " + ", ".join(CASES))
+        return
     homes = jdk_homes()
     failed = False
     with harness.scratch() as classes, ThreadPoolExecutor(len(homes)) as pool:
-        javac: Words = [harness.jdk() / "bin/javac", "-nowarn", "--release", "8", "-d", classes]
-        subprocess.run([*javac, *PROGRAMS.glob("*.java")], check=True)
-        for case in args.cases or CASES:
+        compile_programs(classes)
+        for case in args.cases:
             jvms = [
                 Jvm(release, home, classes, Path(tempfile.mkdtemp(prefix="jfrkit-soak-")))
                 for release, home in homes.items()

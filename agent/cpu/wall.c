@@ -18,6 +18,7 @@
 
 enum {
     MAX_THREADS = 1 << 16,
+    MAX_LOOKS = 4,
     /* A batch is written after this long for each thread, within the limits below. That keeps it to
      * 20 events a second, and what a killed process takes with it small. */
     BATCH_NS_PER_THREAD = 50000000,
@@ -101,42 +102,48 @@ static void extend_batch(watched_thread *thread, int64_t now, uint32_t ticks)
         send_batch(thread);
 }
 
-static bool begin_batch(watched_thread *thread, int64_t cpu_time)
+/* Leaves no batch if the thread has stirred since its clock was read. */
+static void begin_batch(watched_thread *thread, frame_registers at, int64_t cpu_time)
 {
-    walk_start start = {.fp_is_unknown = true, .is_elsewhere = true};
-    if (!thread_is_asleep(thread->tid, &start.at))
-        return false;
-    start.java_thread = java_thread_with_id(thread->tid);
+    walk_start start = {.at = at,
+                        .fp_is_unknown = true,
+                        .is_elsewhere = true,
+                        .java_thread = java_thread_with_id(thread->tid)};
     thread->generation = sites_generation();
-    thread->cpu_time = cpu_time;
     sample_record event = {.kind = SAMPLE_WALL, .state = AGENT_STATE_SLEEPING, .tid = thread->tid};
     sample_record *sample = sampler_capture(&event, &start);
     if (!sample)
-        return false;
-    if (sample->error == ERROR_NO_GUARD)
-        thread->cpu_time = -1; /* Not worth repeating. */
+        return;
+    thread->cpu_time = sample->error == ERROR_NO_GUARD ? -1 : cpu_time; /* Not worth repeating. */
     if (thread_cpu_time(thread->tid) == cpu_time && (thread->batch = malloc(sample_size(sample))))
         memcpy(thread->batch, sample, sample_size(sample));
     sampler_release(sample);
-    return thread->batch;
 }
 
 static void look_at(uint32_t entry, int64_t now, uint32_t ticks)
 {
     watched_thread *thread = &watched.items[entry];
-    int64_t cpu_time = thread_cpu_time(thread->tid);
-    if (cpu_time != thread->cpu_time || thread->generation != sites_generation())
-        end_batch(thread);
-    if (cpu_time < 0)
-        return;
-    if (thread->batch || begin_batch(thread, cpu_time)) {
-        /* It ran with the signal blocked. */
-        ticks_lost += atomic_exchange(&ticks_owed[entry], 0);
-        extend_batch(thread, now, ticks);
-    } else {
-        ticks_owed[entry] += ticks;
-        sampling_signal_send(thread->tid, (int)entry);
+    for (int looks = 0; looks < MAX_LOOKS; looks++) {
+        int64_t cpu_time = thread_cpu_time(thread->tid);
+        if (cpu_time != thread->cpu_time || thread->generation != sites_generation())
+            end_batch(thread);
+        if (cpu_time < 0)
+            return;
+        frame_registers at;
+        if (!thread->batch && !thread_is_asleep(thread->tid, &at)) {
+            ticks_owed[entry] += ticks;
+            sampling_signal_send(thread->tid, (int)entry);
+            return;
+        }
+        if (!thread->batch)
+            begin_batch(thread, at, cpu_time);
+        if (thread->batch) {
+            ticks_lost += atomic_exchange(&ticks_owed[entry], 0); /* It had the signal blocked. */
+            extend_batch(thread, now, ticks);
+            return;
+        }
     }
+    ticks_lost += ticks;
 }
 
 static uint32_t entry_for(pid_t tid)

@@ -215,3 +215,8 @@ void native_symbols_forget(void)
         }
     }
 }
+
+void native_symbols_abandon(void)
+{
+    memset(loaded, 0, sizeof loaded);
+}

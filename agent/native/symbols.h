@@ -20,4 +20,7 @@ bool native_demangle(const char *symbol, jfr_buffer *text);
 
 void native_symbols_forget(void);
 
+/* The same without freeing, for the child of a fork. */
+void native_symbols_abandon(void);
+
 #endif

@@ -1,6 +1,9 @@
 /* Starts a recording as the library loads, if JFRKIT_AGENT asks for one. */
 #include "agent/session/engine.h"
 
+#include <jfrkit/agent.h>
+
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +12,14 @@
 #define COMMAND_VARIABLE "JFRKIT_AGENT"
 /* Set to the id of the first process, so that those it starts know that they are not it. */
 #define OWNER_VARIABLE "JFRKIT_AGENT_PID"
+
+/* Inside dlopen the loader holds a lock that the recording thread would wait for, and we for it.
+ * A library is not yet in the program's scope then. */
+static bool came_with_the_program(void)
+{
+    void *program = dlopen(NULL, RTLD_LAZY);
+    return program && dlsym(program, "jfr_agent_execute") == (void *)jfr_agent_execute;
+}
 
 /* A process that has replaced itself by exec, as the java launcher may, is still the first. */
 static bool is_first_process(void)
@@ -43,6 +54,10 @@ __attribute__((constructor)) static void start_from_environment(void)
     const char *command = secure_getenv(COMMAND_VARIABLE);
     if (!command || !*command)
         return;
+    if (!came_with_the_program()) {
+        agent_say(COMMAND_VARIABLE " is ignored, as the library was neither preloaded nor linked");
+        return;
+    }
     const char *place = is_first_process() ? NULL : place_for_pid(command);
     char *renamed = NULL;
     if (place && asprintf(&renamed, "%.*s-%%p%s", (int)(place - command), command, place) < 0)

@@ -14,6 +14,7 @@
 #define NAMES_LAST_NS INT64_C(10000000000)
 
 static int64_t names_expire_at;
+static bool is_unreleased;
 
 static bool uses_signals(const agent_options *options)
 {
@@ -59,12 +60,15 @@ static jfr_status take_on_jvm(agent_recording *recording, jfr_error *err)
 
 static jfr_status start(agent_recording *recording, jfr_error *err)
 {
+    if (is_unreleased)
+        sample_writer_abandon();
     JFR_TRY(sampler_open(agent_recording_options(recording), err));
     jfr_status status = take_on_jvm(recording, err);
     if (status != JFR_OK) {
         sampler_close();
         return status;
     }
+    is_unreleased = true;
     threads_watch();
     loader_watch_start();
     return JFR_OK;
@@ -107,6 +111,7 @@ static void release(agent_recording *recording)
     (void)recording;
     java_threads_forget();
     sample_writer_free();
+    is_unreleased = false;
     sampler_close();
 }
 

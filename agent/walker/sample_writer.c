@@ -197,3 +197,15 @@ void sample_writer_free(void)
     memset(unfinished, 0, sizeof unfinished);
     native_symbols_forget();
 }
+
+void sample_writer_abandon(void)
+{
+    stack_ids = first_resolved = (jfr_idmap){0};
+    memset(&resolved, 0, sizeof resolved);
+    memset(&stack, 0, sizeof stack);
+    text = (jfr_buffer){0};
+    memset(unfinished, 0, sizeof unfinished);
+    site_store_abandon();
+    short_ids_forget();
+    native_symbols_abandon();
+}

@@ -11,4 +11,7 @@ void sample_writer_end_chunk(agent_recording *recording);
 
 void sample_writer_free(void);
 
+/* Starts afresh without freeing: the child of a fork may have caught anything half changed. */
+void sample_writer_abandon(void);
+
 #endif

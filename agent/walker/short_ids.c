@@ -9,7 +9,7 @@ enum {
 
 static agent_id reserved[SHORT_IDS];
 static size_t reserved_count, used_count;
-static jfr_idmap ids_by_name;
+static uint64_t name_hashes[SHORT_IDS];
 
 void short_ids_reserve(agent_recording *recording)
 {
@@ -45,13 +45,14 @@ agent_id short_id_of(agent_recording *recording, const jfr_string names[3], uint
     uint64_t key = recording->seed;
     for (size_t which = 0; which < 3; which++)
         key = jfr_hash_bytes(names[which].data, names[which].size, key);
-    agent_id id = jfr_idmap_get(&ids_by_name, key);
-    if (id != JFR_ABSENT)
-        return id;
+    for (size_t at = 0; at < used_count; at++) {
+        if (name_hashes[at] == key)
+            return reserved[at];
+    }
     /* The price rises, or a program's start would take them all. */
-    if (uses < FIRST_PRICE + used_count || used_count == reserved_count ||
-        !jfr_idmap_put(&ids_by_name, key, reserved[used_count]))
+    if (uses < FIRST_PRICE + used_count || used_count == reserved_count)
         return 0;
+    name_hashes[used_count] = key;
     define_method(recording, reserved[used_count], names);
     return reserved[used_count++];
 }
@@ -59,5 +60,4 @@ agent_id short_id_of(agent_recording *recording, const jfr_string names[3], uint
 void short_ids_forget(void)
 {
     reserved_count = used_count = 0;
-    jfr_idmap_free(&ids_by_name);
 }

@@ -95,3 +95,8 @@ void site_store_free(void)
     free_store(&stores[0]);
     free_store(&stores[1]);
 }
+
+void site_store_abandon(void)
+{
+    memset(stores, 0, sizeof stores);
+}

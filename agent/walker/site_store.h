@@ -20,5 +20,6 @@ const stored_frame *site_store_find(uint64_t key);
 void site_store_names(uint64_t key, const stored_frame *frame, jfr_string names[3]);
 
 void site_store_free(void);
+void site_store_abandon(void);
 
 #endif

@@ -6,7 +6,9 @@
 #include "base/idmap.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 typedef struct {
     void *(*routine)(void *);
@@ -24,18 +26,25 @@ static SIGNAL_SAFE_LOCAL bool has_java_name;
 static jfr_idmap java_threads;
 static pthread_mutex_t java_threads_lock = PTHREAD_MUTEX_INITIALIZER;
 
+/* Not with opendir, whose malloc would show in the profile. */
 bool threads_list(thread_ids *tids)
 {
     tids->count = 0;
-    DIR *folder = opendir("/proc/self/task");
-    if (!folder)
+    int folder = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
         return false;
+    _Alignas(struct dirent64) char entries[8192];
     bool is_whole = true;
-    for (struct dirent *entry; is_whole && (entry = readdir(folder));) {
-        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
-        is_whole = tid <= 0 || jfr_vec_push(tids, tid);
+    for (ssize_t size; is_whole && (size = getdents64(folder, entries, sizeof entries));) {
+        is_whole = size > 0;
+        for (ssize_t at = 0; is_whole && at < size;) {
+            const struct dirent64 *entry = (const void *)(entries + at);
+            pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+            is_whole = tid <= 0 || jfr_vec_push(tids, tid);
+            at += entry->d_reclen;
+        }
     }
-    closedir(folder);
+    close(folder);
     return is_whole;
 }
 

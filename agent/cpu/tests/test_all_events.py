@@ -1,5 +1,9 @@
 """Every engine at once, under the work that is hardest on them."""
 
+import re
+import subprocess
+from subprocess import PIPE
+
 import profiled
 from profiled import having
 
@@ -34,11 +38,34 @@ class AllEvents(profiled.TestCase):
     def test_jfr2flame_finds_the_c_leak(self):
         self.java(EVERYTHING, "Mixed")
         leaks = self.collapsed("--nativemem", "--leak", "--total", "out.jfr")
-        in_c = {stack: size for stack, size in leaks.items() if "Java_Native_" in stack}
+        in_c = {s: size for s, size in leaks.items() if re.search("Java_Native_(leak|churn)", s)}
         self.assertEqual({stack.rsplit(";", 1)[1] for stack in in_c}, {"forget_to_free"})
         self.assert_near(sum(in_c.values()), 400 * 20_000, 0.35)
         for kind in ["--cpu", "--wall"]:
             self.assertTrue([s for s in self.collapsed(kind, "out.jfr") if "Mixed.inner" in s])
+
+    def test_jfrkit_record_attaches_to_a_jvm_that_is_at_work(self):
+        java = [self.jdk / "bin/java", profiled.WORKLOAD, "-cp", profiled.classes()]
+        with subprocess.Popen([*java, "Stress", "serve", "0"], stdin=PIPE, stdout=PIPE) as jvm:
+            jvm.stdout.readline()
+            events = [
+                "-e",
+                "cpu",
+                "-i",
+                "1ms",
+                "--wall",
+                "5ms",
+                "--lock",
+                "0",
+                "--nativemem",
+                "16k",
+            ]
+            self.jfrkit("record", "-d", "2", *events, "--cstack", "vmx", "-f", "out.jfr", jvm.pid)
+        recording = self.read()
+        for event_type in TYPES[:5]:
+            self.assertTrue(recording.of(event_type), event_type)
+        self.assertEqual({e.thread for e in having(recording.wall, "Stress.main")}, {"main"})
+        self.assertTrue(having(recording.mallocs, "Stress.goNative", "Java_Native_churn"))
 
     def test_nearly_all_stacks_of_a_real_program_are_complete(self):
         cpu = self.profile_java("event=cpu,interval=1ms", "CompileLoad", "3").cpu

@@ -49,6 +49,19 @@ class LateJvm(profiled.TestCase):
         self.assert_has_c(self.read("first.jfr"))
         self.assert_has_java(self.read("second.jfr"))
 
+    def test_a_forked_child_can_record_and_make_a_jvm(self):
+        parent, child = (f"start,{CPU},wall,file={name}.jfr" for name in ["parent", "child"])
+        self.host(parent, "burn", "fork", child, "burn", "jvm", "java")
+        self.assert_has_c(self.read("parent.jfr"))
+        recording = self.read("child.jfr")
+        self.assert_has_c(recording)
+        self.assert_has_java(recording)
+
+    def test_the_variable_is_ignored_where_the_jvm_loads_the_library(self):
+        result = self.java("", "-version", env={**os.environ, "JFRKIT_AGENT": "start"})
+        self.assertIn("jfrkit: JFRKIT_AGENT is ignored", result.err)
+        self.assertEqual(list(self.dir.iterdir()), [])
+
     def test_the_java_launcher_is_such_a_program(self):
         java = [self.jdk / "bin/java", profiled.WORKLOAD, "-cp", profiled.classes()]
         self.assertNotIn("jfrkit", self.preloaded(CPU, *java, "Mixed").err)

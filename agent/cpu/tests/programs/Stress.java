@@ -9,6 +9,7 @@ import java.util.function.IntUnaryOperator;
  * Everything that is hard on a stack walker, at once.
  *
  *   Stress run SECONDS             prints how often each kind of work was done
+ *   Stress serve 0                 prints a line, and ends with its standard input
  *   Stress cycle COUNT OPTIONS     starts and stops a recording meanwhile
  *   Stress exit MILLIS HOW         ends by return, exit, halt or native
  */
@@ -175,6 +176,10 @@ public class Stress {
             if (args[2].equals("exit")) System.exit(0);
             if (args[2].equals("halt")) Runtime.getRuntime().halt(0);
             if (args[2].equals("native")) Native.exit();
+        } else if (args[0].equals("serve")) {
+            System.out.println("ready");
+            System.in.read();
+            return;
         } else {
             Thread.sleep(amount * 1000);
             while (ROUNDS.values().stream().anyMatch(rounds -> rounds.get() == 0)) Thread.sleep(10);

@@ -1,5 +1,6 @@
-/* A C program that makes a JVM. Each argument is a step: "burn", "jvm", "java" (runs Mixed), or a
- * command for the agent. The environment gives LIBJVM, unless it is linked, and JVM_OPTION_n. */
+/* A C program that makes a JVM. Each argument is a step: "burn", "fork", "jvm", "java" (runs
+ * Mixed), or a command for the agent. The environment gives LIBJVM, unless it is linked, and
+ * JVM_OPTION_n. */
 #include "burn.h"
 
 #include <jfrkit/agent.h>
@@ -9,6 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static JNIEnv *jni;
 
@@ -48,12 +51,22 @@ OWN_FRAME void run_c(void)
     burn_for(100);
 }
 
+static void go_on_as_child(void)
+{
+    int status;
+    pid_t child = fork();
+    if (child != 0)
+        exit(waitpid(child, &status, 0) != child || status != 0);
+}
+
 int main(int argc, char **argv)
 {
     for (int at = 1; at < argc; at++) {
         jfr_error err;
         if (strcmp(argv[at], "burn") == 0)
             run_c();
+        else if (strcmp(argv[at], "fork") == 0)
+            go_on_as_child();
         else if (strcmp(argv[at], "jvm") == 0)
             create_jvm();
         else if (strcmp(argv[at], "java") == 0)
