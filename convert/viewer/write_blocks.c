@@ -1,12 +1,15 @@
 /* Stores one kind's stacks in sorted order, each as what it adds to the one before it. The blocks
- * are cut by a fixed count, so they are the same for any number of workers. */
+ * are cut by count alone, so they are the same for any number of workers. */
 #include "base/workers.h"
 #include "convert/profile/path_order.h"
 #include "convert/viewer/page_writer.h"
 #include "convert/viewer/payload.h"
 
 enum {
-    STACKS_PER_BLOCK = 8192,
+    FEWEST_STACKS_PER_BLOCK = 1024,
+    MOST_STACKS_PER_BLOCK = 8192,
+    BLOCKS_WANTED = 4,
+    FEWEST_STACKS_TO_SORT_IN_PARALLEL = 16384,
     PREFETCH_DISTANCE = 8,
     SAMPLE_FIELDS = 6,
 };
@@ -16,7 +19,7 @@ typedef struct {
     const profile_sample *samples;
     uint32_t *next_sample; /* The next with the same stack, or JFR_ABSENT. */
     sorted_path *paths;    /* Each owned by the first sample that has it. */
-    size_t path_count;
+    size_t path_count, stacks_per_block;
     jfr_buffer *elements;
 } sorted_series;
 
@@ -167,8 +170,9 @@ static void make_block(void *context, size_t index, unsigned worker)
         series->elements[index].failed = true;
         return;
     }
-    size_t start = index * STACKS_PER_BLOCK;
-    fill_block(series, scratch, start, JFR_MIN(start + STACKS_PER_BLOCK, series->path_count));
+    size_t start = index * series->stacks_per_block;
+    fill_block(series, scratch, start,
+               JFR_MIN(start + series->stacks_per_block, series->path_count));
     pack_part(&scratch->packer, &scratch->block, &series->elements[index]);
 }
 
@@ -204,9 +208,13 @@ bool write_blocks(page_writer *page, profile_kind kind)
 {
     const profile_series *source = &page->model->series[kind];
     sorted_series series = {.page = page, .samples = source->samples.items};
-    bool done = gather_paths(&series, source->samples.count) &&
-                sort_paths(series.paths, series.path_count, UINT32_MAX, page->jobs);
-    size_t count = (series.path_count + STACKS_PER_BLOCK - 1) / STACKS_PER_BLOCK;
+    bool done = gather_paths(&series, source->samples.count);
+    unsigned sorters = series.path_count < FEWEST_STACKS_TO_SORT_IN_PARALLEL ? 1 : page->jobs;
+    done = done && sort_paths(series.paths, series.path_count, UINT32_MAX, sorters);
+    series.stacks_per_block =
+        JFR_MIN(JFR_MAX(series.path_count / BLOCKS_WANTED + 1, FEWEST_STACKS_PER_BLOCK),
+                MOST_STACKS_PER_BLOCK);
+    size_t count = (series.path_count + series.stacks_per_block - 1) / series.stacks_per_block;
     series.elements = done ? calloc(count + 1, sizeof *series.elements) : NULL;
     done = series.elements != NULL;
     if (done) {

@@ -79,7 +79,7 @@ function findingCard(finding, measure, showSite) {
     make(
       "div",
       { class: "title" },
-      make("b", {}, `${finding.rank}. ${finding.class}`),
+      make("b", { title: finding.class }, `${finding.rank}. ${withoutPackage(finding.class)}`),
       history.length > 1 && historyChart(history),
       make("span", { class: `trend ${finding.trend}` }, finding.trend),
     ),

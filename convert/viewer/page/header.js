@@ -3,7 +3,7 @@ import { counted, formatAmount, formatCount, formatDuration, formatMoment } from
 import { NS_PER_MS } from "./head.js";
 /** @import { Analysis } from "./analysis.js" */
 /** @import { Commands } from "./commands.js" */
-/** @import { Head, Series } from "./head.js" */
+/** @import { Head } from "./head.js" */
 
 /** @param {Head["processes"][number]} process */
 function jvmText({ name, version, pid }) {
@@ -44,8 +44,10 @@ function recordingFacts(head) {
   });
 }
 
-/** @param {Series} series */
-function eventFact({ events, source, period, unit }) {
+/** @param {Analysis} analysis */
+function eventFact({ head, series: { events, source, period, unit } }) {
+  // The sum of a difference's two sides means nothing; the status bar gives each.
+  if (head.settings.diff) return source !== "" && make("span", {}, source);
   const interval =
     period > 0 && unit !== "samples" ? `, one every ${formatAmount(period, unit)}` : "";
   return make("span", {}, `${counted(events, "sample")}${source && ` of ${source}`}${interval}`);
@@ -72,6 +74,6 @@ export class Header {
 
   /** @param {Analysis | null} analysis */
   show(analysis) {
-    fill(this.#facts, ...recordingFacts(this.head), analysis && eventFact(analysis.series));
+    fill(this.#facts, ...recordingFacts(this.head), analysis && eventFact(analysis));
   }
 }

@@ -45,6 +45,23 @@ test("folding cuts loops out, whatever their length", async () => {
   assert.deepEqual(await reader.saved(), linesOf(profile));
 });
 
+test("folding agrees with the plain way of doing it, on thousands of random stacks", async () => {
+  let seed = 1;
+  const random = (below) => (seed = (seed * 48271) % 2147483647) % below;
+  const stacks = Array.from({ length: 6000 }, () =>
+    Array.from({ length: 1 + random(14) }, () => "abcdef"[random(6)]),
+  );
+  const fold = (frames) =>
+    frames.reduce(
+      (path, frame) =>
+        path.includes(frame) ? path.slice(0, path.indexOf(frame) + 1) : [...path, frame],
+      [],
+    );
+  const text = (all) => all.map((frames) => `${frames.join(";")} 1\n`).join("");
+  const reader = await open(pageOf(fileWith(text(stacks))), "#fold=1");
+  assert.deepEqual(await reader.saved(), collapsed(fileWith(text(stacks.map(fold)))));
+});
+
 test("saving keeps to the zoom, in either direction", async () => {
   const reader = await open(small);
   await reader.clickFrame(0.9, 2);
