@@ -162,7 +162,7 @@ static bool write_lines(const collapsed_lines *lines, bool is_diff, jfr_output *
     JFR_VEC(size_t) word_ends = {0};
     bool ok = true;
     JFR_VEC_FOR_EACH (path, &lines->paths) {
-        ok = jfr_vec_reserve(&word_ends, path->length) && word_ends.items;
+        ok = jfr_vec_reserve(&word_ends, path->length) && word_ends.items && !line.failed;
         if (!ok)
             break;
         line.size = path->shared ? word_ends.items[path->shared - 1] : 0;
@@ -173,7 +173,7 @@ static bool write_lines(const collapsed_lines *lines, bool is_diff, jfr_output *
         line_values values = *values_of(lines, path);
         if (values.base == 0 && values.value == 0)
             continue;
-        jfr_buffer_put(&out, line.data, line.size);
+        jfr_buffer_put_string(&out, jfr_buffer_string(&line));
         put_values(&out, values, is_diff);
         jfr_buffer_put_u8(&out, '\n');
         if (!jfr_output_drain_if_full(output, &out))

@@ -40,7 +40,7 @@ static jfr_status try_body(otlp_writer *w, otlp_body *body, proto_stream *stream
         *pieces = JFR_MIN((size + size / 8) / w->limit + 1, items);
         return JFR_OK;
     }
-    if (w->output_is_used)
+    if (w->output_is_used && w->options->next_body)
         JFR_TRY(w->options->next_body(w->options->context, &w->output, err));
     w->output_is_used = true;
     size = run_pass(body, stream, w->output);

@@ -82,6 +82,8 @@ static const rule rules[] = {
     {"InlineCacheBuffer", RUNTIME, VM, FRAME_NATIVE},
     {"call_stub", RUNTIME, VM, FRAME_NATIVE},
     {"unknown_Java", RUNTIME, VM, FRAME_NATIVE},
+    {"not_walkable_Java", RUNTIME, VM, FRAME_NATIVE},
+    {"deoptimization", RUNTIME, VM, FRAME_NATIVE},
     {"*_arraycopy", HELPER, NO_CATEGORY, FRAME_NATIVE},
     {"*pthread_cond*", HELPER, NO_CATEGORY, FRAME_NATIVE},
     {"*", NO_ROLE, NO_CATEGORY, FRAME_PLAIN},

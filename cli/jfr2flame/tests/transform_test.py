@@ -75,6 +75,7 @@ class Classify(Case):
             "A.a_[j];Runtime1::new_instance": "[c1_comp]_[1]",
             "A.a_[j];B.b_[0];fault_[k]": "[Interpreter]",
             "A.a_[j];JVM_Sleep;nanosleep": "[vm]",
+            "not_walkable_Java;clock_gettime": "[vm]",
             "A.a_[j];read": "[native]",
             "A.a_[j];jbyte_arraycopy": "[c2_comp]_[i]",
             "A.a_[j];itable stub": "[vtable_stubs]",
