@@ -64,7 +64,8 @@ void heap_collections_mark(heap_collections *collections, JNIEnv *jni)
     if (latest > before ||
         !atomic_compare_exchange_strong(&collections->latest, &latest, before + 1))
         return;
-    int64_t used = collections->used_after_pause = heap_used_bytes(collections);
+    int64_t used = heap_used_bytes(collections);
+    collections->used_after_pause = used;
     if (collections->most_bytes && collections->most_bytes() - used < LEAST_ROOM_BYTES)
         return;
     heap_canary canary = {new_garbage(collections->object_class, jni), before};

@@ -157,7 +157,8 @@ static void bound_nursery(heap_live *live, JNIEnv *jni)
     if (count <= live->most_young && !deep)
         return;
     size_t wanted = (JFR_MIN(count, live->most_young) + 1) / 2;
-    double threshold = live->threshold = thin_to(live, &live->nursery, wanted, jni);
+    double threshold = thin_to(live, &live->nursery, wanted, jni);
+    live->threshold = threshold;
     live->highest_threshold = JFR_MAX(live->highest_threshold, threshold);
 }
 

@@ -133,6 +133,7 @@ static jfr_status begin_live(agent_recording *recording, jfr_error *err)
     JFR_TRY(heap_live_new(&live, recording, err));
     the_live = live;
     exhausted_at = 0;
+    exhaustion_waits = false;
     listen_for(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, true);
     listen_for(JVMTI_EVENT_RESOURCE_EXHAUSTED, true);
     return JFR_OK;

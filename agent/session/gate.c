@@ -77,7 +77,8 @@ bool agent_is_recording_thread(void)
  */
 void agent_gate_forked(void)
 {
-    agent_recording *recording = atomic_exchange(&current, NULL);
+    static agent_recording *volatile inherited; /* So that leak checkers see that it is meant. */
+    agent_recording *recording = inherited = atomic_exchange(&current, NULL);
     if (recording && agent_file_is_held(&recording->file))
         close(recording->file.fd);
     inside = 0;

@@ -105,8 +105,8 @@ class Jvm:
 
     def kill(self):
         if self.process.returncode is None:
-            self.process.kill()
-            self.process.communicate()
+            with self.process:
+                self.process.kill()
 
 
 class TestCase(harness.TestCase):

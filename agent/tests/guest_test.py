@@ -1,5 +1,7 @@
 """The agent harms no JVM, and its names and files outlast what goes away."""
 
+import os
+import re
 import resource
 import shutil
 import time
@@ -62,6 +64,20 @@ class Disasters(agent_harness.TestCase):
         self.assertEqual(status, 0)
         self.assertRegex(errors, r"\Ajfrkit: the recording has ended: .*File too large\n\Z")
         self.read("a.jfr")
+
+    def test_a_stalled_disk_holds_up_no_thread_and_the_loss_is_counted(self):
+        os.mkfifo(self.dir / "pipe")
+        with open(os.open(self.dir / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+            jvm = self.obey(agentpath("start,alloc=0,chunksize=16k,file=pipe"))
+            self.assertEqual([jvm.ask("flood"), jvm.ask("flood")], ["done", "done"])
+            jvm.process.stdin.close()
+            os.set_blocking(pipe.fileno(), True)
+            self.write("a.jfr", pipe.read())
+        printed = self.jfr("print", "--events", "jfrkit.Lost", "a.jfr")
+        self.assertIn('reason = "queue full"', printed)
+        lost = sum(int(count) for count in re.findall(r"count = (\d+)", printed))
+        kept = re.search(rf"{ALLOCATION} +(\d+)", self.jfr("summary", "a.jfr"))[1]
+        self.assert_near(lost + int(kept), 600_000, 0.01)
 
     def test_sigkill_costs_at_most_two_seconds(self):
         jvm = self.obey(agentpath("start,alloc=256k,file=a.jfr"), drips=True)

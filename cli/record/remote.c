@@ -24,6 +24,18 @@ bool find_beside_program(const char *relative, char path[static PATH_MAX])
     return realpath(joined, path) != NULL;
 }
 
+/* Where it is installed, where it is built, and where someone may have copied the two. */
+static bool find_installed_library(char path[static PATH_MAX])
+{
+    static const char *const places[] = {(JFRKIT_BIN_TO_LIB "/" LIBRARY_NAME),
+                                         ("../lib/" LIBRARY_NAME), LIBRARY_NAME};
+    for (size_t at = 0; at < JFR_COUNT_OF(places); at++) {
+        if (find_beside_program(places[at], path))
+            return true;
+    }
+    return false;
+}
+
 /* Only the copy that the JVM has loaded knows of its recording. */
 static jfr_status choose_library(remote *agent, const char *given, jfr_error *err)
 {
@@ -32,9 +44,7 @@ static jfr_status choose_library(remote *agent, const char *given, jfr_error *er
         return realpath(given, agent->library) ? JFR_OK : jfr_fail_os(err, errno, "%s", given);
     if (!agent->library_is_ours)
         memcpy(agent->library, agent->jvm.agent, sizeof agent->library);
-    else if (!find_beside_program(JFRKIT_BIN_TO_LIB "/" LIBRARY_NAME, agent->library) &&
-             !find_beside_program("../lib/" LIBRARY_NAME, agent->library) &&
-             !find_beside_program(LIBRARY_NAME, agent->library))
+    else if (!find_installed_library(agent->library))
         return jfr_fail(err, JFR_IO,
                         LIBRARY_NAME " is not installed with this program: use --agent");
     return JFR_OK;

@@ -15,6 +15,7 @@
 
 enum {
     STARTING_PATIENCE_MS = 10000,
+    EXEC_PATIENCE_MS = 500, /* After "java ... &" it may still be the shell. */
     POLL_MS = 20,
 };
 
@@ -146,8 +147,9 @@ static bool has_thread_named(const target *jvm, const char *line, jfr_buffer *sc
 
 /* JFR_END while it may yet turn out to be a JVM. Having libjvm.so is not enough: a program that has
  * created no JVM may have its own use for SIGQUIT. */
-static jfr_status examine(target *jvm, jfr_buffer *text, bool last_look, jfr_error *err)
+static jfr_status examine(target *jvm, jfr_buffer *text, int waited_ms, jfr_error *err)
 {
+    bool last_look = waited_ms >= STARTING_PATIENCE_MS;
     read_file(jvm->proc, "status", text);
     JFR_TRY(read_status(jvm, jfr_buffer_text(text), err));
     bool named_java = strncmp(jfr_buffer_text(text), "Name:\tjava\n", 11) == 0;
@@ -163,7 +165,7 @@ static jfr_status examine(target *jvm, jfr_buffer *text, bool last_look, jfr_err
     /* Early builds of JDK 8 do not name their threads. */
     if (found.has_libjvm && found.has_counters && last_look)
         return JFR_OK;
-    if ((found.has_libjvm || named_java) && !last_look)
+    if (found.has_libjvm || named_java ? !last_look : waited_ms < EXEC_PATIENCE_MS)
         return JFR_END;
     return jfr_fail(err, JFR_UNSUPPORTED, "process %d is not a JVM", jvm->pid);
 }
@@ -177,9 +179,7 @@ jfr_status target_open(target *jvm, pid_t pid, jfr_error *err)
         return jfr_fail(err, JFR_IO, "there is no process %d", pid);
     jfr_buffer text = {0};
     jfr_status status;
-    for (int waited = 0;
-         (status = examine(jvm, &text, waited >= STARTING_PATIENCE_MS, err)) == JFR_END;
-         waited += POLL_MS)
+    for (int waited = 0; (status = examine(jvm, &text, waited, err)) == JFR_END; waited += POLL_MS)
         sleep_ms(POLL_MS);
     if (status == JFR_OK) {
         /* Again, since it may have set its handler in the meantime. */

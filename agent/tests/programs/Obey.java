@@ -3,7 +3,8 @@ import java.util.*;
 
 /**
  * Does what each line of its input says, and answers with a line: "leak" keeps 8 MiB and collects,
- * "LIBRARY COMMAND" goes to that agent. With an argument, a thread leaks a little all the time.
+ * "flood" allocates 300,000 objects, and "LIBRARY COMMAND" goes to that agent. With an argument, a
+ * thread leaks a little all the time.
  */
 public class Obey {
     static final List<Object> KEPT = new Vector<>();
@@ -20,6 +21,10 @@ public class Obey {
         }
     }
 
+    static void flood() {
+        for (int i = 0; i < 300_000; i++) garbage = new Object();
+    }
+
     static volatile Object garbage;
 
     public static void main(String[] args) throws Exception {
@@ -30,7 +35,11 @@ public class Obey {
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
         for (String line; (line = input.readLine()) != null; ) {
             String[] words = line.split(" ", 2);
-            if (line.equals("leak")) {
+            if (line.equals("flood")) {
+                Thread flooder = new Thread(Obey::flood);
+                flooder.start();
+                flooder.join();
+            } else if (line.equals("leak")) {
                 Thread leaker = new Thread(() -> leak(16384), "leaker");
                 leaker.start();
                 leaker.join();
