@@ -66,6 +66,13 @@ static void keep_damage(void *context, message_level level, const char *text)
     jfr_buffer_free(&remark);
 }
 
+static void pass_progress(void *context, uint64_t done_bytes, uint64_t total_bytes)
+{
+    const message_sink *next = ((damage_keeper *)context)->next;
+    if (next->progress)
+        next->progress(next->context, done_bytes, total_bytes);
+}
+
 static jfr_status load_text(const message_sink *messages, profile *model, const char *path,
                             jfr_error *err)
 {
@@ -139,8 +146,12 @@ static jfr_status load_side(const conversion *c, cli_words inputs, const collect
 {
     sorted_inputs sorted = {0};
     damage_keeper keeper = {.next = &c->messages, .model = loaded->model};
-    message_sink messages = {.say = keep_damage, .context = &keeper};
+    message_sink messages = {keep_damage, pass_progress, &keeper};
     jfr_status status = sort_inputs(&sorted, inputs, err);
+    /* Which files of a directory are text inputs is known only now. */
+    if (status == JFR_OK)
+        status = cli_check_not_an_input(
+            c->output, (cli_words){(char **)sorted.texts.items, sorted.texts.count}, err);
     if (status == JFR_OK)
         status = load_sorted(c, &sorted, *collect, loaded->model, &messages, err);
     JFR_VEC_FOR_EACH (remark, &keeper.remarks)

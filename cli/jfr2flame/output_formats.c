@@ -6,7 +6,7 @@
 static const output_format formats[] = {
     {"html", {".html", ".htm"}, .writer = WRITER_HTML},
     {"collapsed", {".collapsed", ".folded", ".txt", ".csv"}, .writer = WRITER_COLLAPSED},
-    {"heatmap", {".html"}, .writer = WRITER_HTML, .is_heatmap = true},
+    {"heatmap", {".html", ".heatmap"}, .writer = WRITER_HTML, .is_heatmap = true},
     {"pprof", {".pprof", ".pb"}, .writer = WRITER_PPROF},
     {"pb.gz", {".pb.gz"}, .writer = WRITER_PPROF, .is_gzipped = true},
     {"otlp", {".otlp"}, .writer = WRITER_OTLP},

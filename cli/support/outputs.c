@@ -93,7 +93,7 @@ static bool is_recording_file(const char *path)
     return size > 0 && jfr_is_recording(start, (size_t)size);
 }
 
-static jfr_status check_not_an_input(const char *path, cli_words inputs, jfr_error *err)
+jfr_status cli_check_not_an_input(const char *path, cli_words inputs, jfr_error *err)
 {
     struct stat output, input;
     if (!stat_path(path, STDOUT_FILENO, &output) || !S_ISREG(output.st_mode))
@@ -118,7 +118,7 @@ jfr_status cli_output_open(jfr_output **out, const char *path, cli_words inputs,
     *out = NULL;
     if (!*path)
         return jfr_fail(err, JFR_INVALID, "the output's name is empty");
-    JFR_TRY(check_not_an_input(path, inputs, err));
+    JFR_TRY(cli_check_not_an_input(path, inputs, err));
     if ((strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) && isatty(STDOUT_FILENO)) {
         if (opts.binary || opts.file.codec != JFR_CODEC_NONE)
             return jfr_fail(err, JFR_INVALID,

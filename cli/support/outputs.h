@@ -11,8 +11,12 @@ typedef struct {
     bool binary; /* Compressed output always is. */
 } cli_output_opts;
 
-/* path may be "-". Wrong usage (JFR_INVALID) if it is one of the inputs or a recording in a
- * directory among them, or a terminal and the output is binary. After a failure *out is NULL. */
+/* Wrong usage (JFR_INVALID) if path is one of the inputs, or a recording in a directory among them.
+ */
+jfr_status cli_check_not_an_input(const char *path, cli_words inputs, jfr_error *err);
+
+/* Makes that check, and refuses binary output to a terminal. path may be "-". After a failure *out
+ * is NULL. */
 jfr_status cli_output_open(jfr_output **out, const char *path, cli_words inputs,
                            cli_output_opts opts, jfr_error *err);
 

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -111,6 +112,8 @@ content_kind content_of(const void *start, size_t size)
 typedef struct {
     gzFile file;
     const char *name;
+    const message_sink *messages;
+    uint64_t size_bytes; /* 0 if unknown. */
     uint8_t *block;
     decoder decoder;
     bool at_end;
@@ -126,6 +129,9 @@ static jfr_status read_block(text_source *source, jfr_error *err)
         return jfr_fail_os(err, os_error, "cannot read %s", source->name);
     if (size > 0)
         decode(&source->decoder, source->block, (size_t)size);
+    if (source->messages->progress && source->size_bytes > 0)
+        source->messages->progress(source->messages->context, (uint64_t)gzoffset(source->file),
+                                   source->size_bytes);
     source->at_end = size < BLOCK_BYTES;
     source->is_cut = cause != Z_OK;
     if (cause == Z_MEM_ERROR || source->decoder.text.failed)
@@ -135,15 +141,14 @@ static jfr_status read_block(text_source *source, jfr_error *err)
     return JFR_OK;
 }
 
-static jfr_status read_page(profile *model, text_source *source, const message_sink *messages,
-                            jfr_error *err)
+static jfr_status read_page(profile *model, text_source *source, jfr_error *err)
 {
     while (!source->at_end)
         JFR_TRY(read_block(source, err));
     jfr_string text = trim_blanks(jfr_buffer_string(&source->decoder.text));
     if (is_own_html(text))
         return read_own_html(model, text, source->name, err);
-    return read_foreign_page(model, text, source->name, messages, err);
+    return read_foreign_page(model, text, source->name, source->messages, err);
 }
 
 /* Hands over the whole lines that have come, and keeps the rest. `seen` bytes have no line end. */
@@ -163,10 +168,10 @@ static void pass_lines(text_source *source, size_t seen, collapsed_input *input)
     text->size -= size;
 }
 
-static jfr_status read_lines(profile *model, text_source *source, const message_sink *messages,
-                             jfr_error *err)
+static jfr_status read_lines(profile *model, text_source *source, jfr_error *err)
 {
-    collapsed_input input = {.stack.model = model, .name = source->name, .messages = messages};
+    collapsed_input input = {
+        .stack.model = model, .name = source->name, .messages = source->messages};
     jfr_status status = JFR_OK;
     pass_lines(source, 0, &input);
     while (status == JFR_OK && !source->at_end && !model->failed) {
@@ -187,13 +192,19 @@ jfr_status read_text_input(profile *model, int fd, const char *name, const messa
     int own_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
     if (own_fd < 0)
         return jfr_fail_os(err, errno, "cannot read %s", name);
-    text_source source = {.file = gzdopen(own_fd, "r"), .name = name, .block = malloc(BLOCK_BYTES)};
+    text_source source = {.file = gzdopen(own_fd, "r"),
+                          .name = name,
+                          .messages = messages,
+                          .block = malloc(BLOCK_BYTES)};
+    struct stat info;
+    if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode))
+        source.size_bytes = (uint64_t)info.st_size;
     jfr_status status =
         source.file && source.block ? read_block(&source, err) : jfr_fail_nomem(err);
     if (status == JFR_OK && is_page(jfr_buffer_string(&source.decoder.text)))
-        status = read_page(model, &source, messages, err);
+        status = read_page(model, &source, err);
     else if (status == JFR_OK)
-        status = read_lines(model, &source, messages, err);
+        status = read_lines(model, &source, err);
     if (status == JFR_OK && source.is_cut)
         say(messages, MESSAGE_DAMAGE,
             "%s: the gzip stream is cut or damaged after %lld bytes of text; the rest is lost",

@@ -71,6 +71,7 @@ class Outputs(Case):
     def test_no_input_is_overwritten(self):
         self.write("a.collapsed", b"a 1\n")
         self.write("b.collapsed", b"b 2\n")
+        self.write("texts/all.collapsed", b"c 3\n")
         self.write("one/app.jfr", JDK.read_bytes())
         self.write("two/app.jfr", JDK.read_bytes())
         self.jfr2flame("a.collapsed", "a.html")
@@ -85,6 +86,7 @@ class Outputs(Case):
             (["a.collapsed", "--out", "link"], "would overwrite"),
             (["a.html", "b.html", "--out", "."], "would overwrite"),
             (["--diff", "a.collapsed", "b.collapsed", "b.collapsed"], "would overwrite"),
+            (["texts", "--out", "texts/all.collapsed"], "would overwrite"),
             (["one/app.jfr", "--out", "two/app.jfr"], "recording"),
             (["--diff", "a.collapsed", "b.collapsed", "two/app.jfr"], "recording"),
         ]:
