@@ -37,6 +37,7 @@ bool leaks_add_retained(profile *model, const leak_analysis *analysis, name_styl
                                       : UNIT_SAMPLES;
     series->source = profile_add_string(model, jfr_string_of(live_source_name(LIVE_JDK)));
     jfr_buffer name = {0};
+    style.dot = true; /* As the class is written in the other kinds. */
     JFR_VEC_FOR_EACH (sample, &analysis->samples) {
         if (!is_in_latest(analysis, sample))
             continue;

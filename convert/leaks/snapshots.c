@@ -152,9 +152,12 @@ static leak_snapshot *find_snapshot(leak_analysis *analysis, jfr_interner *keys,
 {
     int64_t key[] = {process, time_ns};
     uint32_t index = leaks_intern(analysis, keys, key, sizeof key);
-    if (!analysis->failed && index == found->count)
-        analysis->failed = !jfr_vec_push(found, (process_snapshot){process, {.time_ns = time_ns}});
-    return analysis->failed ? NULL : &found->items[index].snapshot;
+    analysis->failed |= !jfr_vec_reserve(found, found->count + 1);
+    if (analysis->failed || !found->items)
+        return NULL;
+    if (index == found->count)
+        found->items[found->count++] = (process_snapshot){process, {.time_ns = time_ns}};
+    return &found->items[index].snapshot;
 }
 
 /* Of very many, an even choice that has the first and the latest. */

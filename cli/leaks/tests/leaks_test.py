@@ -1,6 +1,7 @@
 """jfrkit leaks, on heaps whose history is known exactly and on real recordings."""
 
 import json
+from collections import Counter
 
 from synthetic import SECOND, STACK, THREAD, Chunk
 
@@ -314,6 +315,13 @@ class RealRecordingsTest(harness.TestCase):
         self.assertIsNone(self.first_group("async-profiler")["holder"])
 
 
+def by_class(stacks):
+    totals = Counter()
+    for stack, value in stacks.items():
+        totals[stack.rpartition(";")[2]] += value
+    return totals
+
+
 class RetainedTest(harness.TestCase):
     def test_the_flame_graph_runs_from_the_root_to_the_class(self):
         recording = self.write("a.jfr", b"".join(history(service)))
@@ -333,7 +341,7 @@ class RetainedTest(harness.TestCase):
         recording = harness.TESTDATA / "jdk25.jfr.gz"
         live = self.collapsed("--live", "--total", recording)
         retained = self.collapsed("--live", "--retained", "--total", recording)
-        self.assertEqual(sum(retained.values()), sum(live.values()))
+        self.assertEqual(by_class(retained), by_class(live))
 
 
 if __name__ == "__main__":
