@@ -33,11 +33,11 @@ void put_class(jfr_buffer *out, jfr_value type)
     put_class_name(out, jfr_value_string(jfr_value_get(type, "name")), (name_style){.dot = true});
 }
 
-/* Profilers give a C function its library, or nothing, as a class, and a descriptor that no Java
- * method can have. */
+/* Profilers give a C or kernel function its library, or nothing, as a class, and a descriptor that
+ * no Java method can have. */
 static bool is_java_method(jfr_value method)
 {
-    return !jfr_string_is(jfr_value_string(jfr_value_get(method, "descriptor")), "()L;") &&
+    return !jfr_string_ends_with(jfr_value_string(jfr_value_get(method, "descriptor")), ")L;") &&
            jfr_value_string(jfr_value_get(method, "type.name")).size > 0;
 }
 

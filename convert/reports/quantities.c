@@ -222,8 +222,9 @@ static void put_rounded_amount(jfr_buffer *out, double amount, const char *word,
         return;
     }
     size_t prefix = 0;
-    for (size /= 1024; size >= 1024; size /= 1024)
-        prefix++;
+    size /= 1024;
+    for (; size >= 1024; prefix++)
+        size /= 1024;
     uint64_t tenths = (uint64_t)(size * 10 + 0.5);
     put_part(out, sign, tenths / 10, ".");
     put_part(out, "", tenths % 10, " ");

@@ -72,6 +72,18 @@ class TableTest(harness.TestCase):
             },
         )
 
+    def test_c_and_kernel_functions_go_without_their_library(self):
+        chunk = Chunk()
+        chunk.declare_event("a.Value", STACK)
+        library = chunk.java_class("libc.so.6")
+        functions = (("schedule", "(Lk;)L;"), ("a;b", "()L;"))
+        frames = [(chunk.constant("jdk.types.Method", library, *each), 0) for each in functions]
+        chunk.event("a.Value", 0, chunk.constant("jdk.types.StackTrace", False, frames))
+        self.assertEqual(
+            self.rows(bytes(chunk), "--fields", "stackTrace,topLine"),
+            [{"stackTrace": "a|b;schedule", "topLine": None}],
+        )
+
     def test_wrong_usage_says_what_would_be_right(self):
         for options, message in (
             (("--event", "Order", "--fields", "prize"), "price"),
