@@ -64,14 +64,14 @@ def table(runs: int) -> None:
 
 
 def leaks(runs: int) -> None:
-    stacks = harness.recording("stacks")
-    view: list[str | Path] = [harness.jdk(25) / "bin/jfr", "view", "memory-leaks-by-site", stacks]
-    commands = [jfrkit("jfrkit leaks", "leaks", stacks), Command("jfr view", view, runs=1)]
-    harness.compare("leaks stacks.jfr", commands, runs)
+    typical = harness.recording("typical")
+    view: list[str | Path] = [harness.jdk(25) / "bin/jfr", "view", "memory-leaks-by-site", typical]
+    commands = [jfrkit("jfrkit leaks", "leaks", typical), Command("jfr view", view, runs=1)]
+    harness.compare("leaks typical.jfr", commands, runs)
 
 
 def memory(_runs: int) -> None:
-    reports = (["summary"], ["print", "--jsonl"], ["table", "--event", EVENT])
+    reports = (["summary"], ["print", "--jsonl", "--stack-depth", "1"], ["table", "--event", EVENT])
     with harness.scratch() as folder:
         parts = [first_chunks(harness.recording("events"), count, folder) for count in (4, 12)]
         rows = []
