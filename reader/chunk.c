@@ -1,6 +1,7 @@
 #include "reader/chunk.h"
 
 #include "base/varint_bulk.h"
+#include "base/workers.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -58,16 +59,41 @@ void jfr_locate_error(jfr_error *err, const char *file, uint64_t index, uint64_t
     jfr_error_prefix(err, "%s: chunk %" PRIu64 " at offset %" PRIu64, file, index + 1, offset);
 }
 
-static jfr_status read_bytes(jfr_chunk *chunk, jfr_error *err)
+typedef struct {
+    const jfr_chunk *chunk;
+    atomic_int os_error;
+    atomic_bool is_short;
+} piecewise_read;
+
+enum {
+    PIECE_BYTES = 2 << 20
+};
+
+static void read_piece(void *context, size_t piece, unsigned worker)
+{
+    (void)worker;
+    piecewise_read *read = context;
+    const jfr_chunk *chunk = read->chunk;
+    size_t from = piece * PIECE_BYTES, size = JFR_MIN(PIECE_BYTES, chunk->header.size - from);
+    int64_t got =
+        jfr_read_at(chunk->origin->fd, chunk->block.data + from, size, chunk->file_offset + from);
+    if (got < 0)
+        read->os_error = errno;
+    else if ((size_t)got < size)
+        read->is_short = true;
+}
+
+static jfr_status read_bytes(jfr_chunk *chunk, unsigned threads, jfr_error *err)
 {
     chunk->block = jfr_shared_take_block(chunk->shared, chunk->header.size);
     if (!chunk->block.data)
         return jfr_fail_nomem(err);
-    int64_t got =
-        jfr_read_at(chunk->origin->fd, chunk->block.data, chunk->header.size, chunk->file_offset);
-    if (got < 0)
-        return jfr_fail_os(err, errno, "cannot be read");
-    if ((uint64_t)got < chunk->header.size)
+    piecewise_read read = {.chunk = chunk};
+    jfr_parallel_for(threads, (chunk->header.size + PIECE_BYTES - 1) / PIECE_BYTES, read_piece,
+                     &read);
+    if (read.os_error)
+        return jfr_fail_os(err, read.os_error, "cannot be read");
+    if (read.is_short)
         return jfr_fail(err, JFR_TRUNCATED, "the file shrank while it was read; the chunk is lost");
     /* A file that is still being written may have a newer header by now. */
     jfr_header_encode(&chunk->header, chunk->block.data);
@@ -94,9 +120,14 @@ static jfr_status read_schema(jfr_chunk *chunk, jfr_error *err)
 
 jfr_status jfr_chunk_load(jfr_chunk *chunk, jfr_error *err)
 {
+    return jfr_chunk_load_parallel(chunk, 1, err);
+}
+
+jfr_status jfr_chunk_load_parallel(jfr_chunk *chunk, unsigned threads, jfr_error *err)
+{
     if (chunk->schema)
         return JFR_OK;
-    jfr_status status = chunk->block.data ? JFR_OK : read_bytes(chunk, err);
+    jfr_status status = chunk->block.data ? JFR_OK : read_bytes(chunk, threads, err);
     if (status == JFR_OK) {
         memset(chunk->block.data + chunk->header.size, 0, JFR_BULK_PADDING);
         chunk->data = chunk->block.data;

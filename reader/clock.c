@@ -13,7 +13,13 @@ static int64_t clamp(__int128_t value)
 static __int128_t ticks_to_ns(const jfr_chunk *chunk, __int128_t ticks)
 {
     int64_t rate = chunk->info.ticks_per_second;
-    return rate == NS_PER_SECOND ? ticks : ticks * NS_PER_SECOND / rate;
+    if (rate == NS_PER_SECOND)
+        return ticks;
+    /* The same quotient in 64 bits, which is several times as fast. */
+    if (ticks == (int64_t)ticks && rate <= INT64_MAX / NS_PER_SECOND)
+        return (__int128_t)((int64_t)ticks / rate) * NS_PER_SECOND +
+               (int64_t)ticks % rate * NS_PER_SECOND / rate;
+    return ticks * NS_PER_SECOND / rate;
 }
 
 int64_t jfr_chunk_ticks_to_duration_ns(const jfr_chunk *chunk, int64_t ticks)

@@ -120,13 +120,14 @@ static void work(void *context, lane_item *link, unsigned worker, bool is_alone)
     pthread_mutex_lock(&run->repeats_lock);
     bool is_repeat = adds_nothing(repeats_find(&run->repeats, info), info);
     pthread_mutex_unlock(&run->repeats_lock);
-    if (is_repeat || jfr_chunk_load(item->chunk, &item->unreadable) != JFR_OK)
+    item->view.spare_jobs = is_alone && item->ends_input ? run->options->jobs - 1 : 0;
+    if (is_repeat || jfr_chunk_load_parallel(item->chunk, item->view.spare_jobs + 1,
+                                             &item->unreadable) != JFR_OK)
         return;
     /* Clocks alone could join one file to the next though they are of two JVMs. */
     if (info->index == 0 && run->files.list.count > 1)
         item->jvm = jvm_identity_in(item->chunk);
     item->view.chunk = item->chunk;
-    item->view.spare_jobs = is_alone && item->ends_input ? run->options->jobs - 1 : 0;
     visit(run, item, 0, worker);
 }
 

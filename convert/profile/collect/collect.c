@@ -14,8 +14,13 @@ typedef struct {
 static void say_and_remark(void *context, message_level level, const char *text)
 {
     const remark_sink *sink = context;
-    if (sink->model->remarks.count < MAX_REMARKS)
-        profile_add_remark(sink->model, text);
+    if (sink->model->remarks.count < MAX_REMARKS) {
+        jfr_buffer remark = {0};
+        jfr_buffer_printf(&remark, "%s%s", level == MESSAGE_DAMAGE ? "warning: " : "", text);
+        profile_add_remark(sink->model, jfr_buffer_text(&remark));
+        sink->model->failed |= remark.failed;
+        jfr_buffer_free(&remark);
+    }
     say(sink->user, level, "%s", text);
 }
 

@@ -22,8 +22,7 @@ struct constant_finder {
 
     /* By a constant's id, or for what is found by value, by its address. */
     jfr_idmap threads, method_sites, class_sites, texts[TEXT_OBJECT_CLASS + 1], named_stacks;
-    jfr_interner places; /* A method's site with a line and bci; numbered like place_sites. */
-    JFR_VEC(uint32_t) place_sites;
+    jfr_idmap placed_sites; /* By a method's site and a line, or else a bci. */
     uint32_t truncated_site;
 
     /* Bound to the first type of stack trace that is asked for. */
@@ -129,25 +128,23 @@ JFR_ALWAYS_INLINE uint32_t method_site(constant_finder *finder, const jfr_field 
     return JFR_LIKELY(site != JFR_ABSENT) ? site : add_method_site(finder, field, id);
 }
 
-static uint32_t placed_site(constant_finder *finder, uint32_t method, int64_t line, int64_t bci)
+static __attribute__((noinline)) uint32_t add_placed_site(constant_finder *finder, uint64_t key,
+                                                          uint32_t method, int32_t place)
 {
-    unsigned parts = finder->options->parts;
-    int32_t place[] = {(int32_t)method, parts & PART_LINE && line > 0 ? (int32_t)line : 0,
-                       parts & PART_BCI && bci > 0 ? (int32_t)bci : 0};
-    if (place[1] > 0)
-        place[2] = 0; /* A name shows only one of them. */
-    uint32_t number = jfr_intern(&finder->places, place, sizeof place);
-    if (!has_memory(finder, number != JFR_ABSENT) || finder->failure.status != JFR_OK)
-        return 0;
-    if (number == finder->place_sites.count) {
-        profile_site site = finder->found->sites.items[method];
-        site.line = place[1];
-        site.bci = place[2];
-        uint32_t added = APPEND(finder, sites, site);
-        if (!has_memory(finder, jfr_vec_push(&finder->place_sites, added)))
-            return 0;
-    }
-    return finder->place_sites.items[number];
+    profile_site site = finder->found->sites.items[method];
+    site.line = JFR_MAX(place, 0);
+    site.bci = JFR_MAX(-place, 0);
+    return remember(finder, &finder->placed_sites, key, APPEND(finder, sites, site));
+}
+
+/* A name shows the bci only where there is no line. */
+JFR_ALWAYS_INLINE uint32_t placed_site(constant_finder *finder, uint32_t method, int32_t line,
+                                       int32_t bci)
+{
+    int32_t place = line > 0 ? line : -JFR_MAX(bci, 0);
+    uint64_t key = (uint64_t)method << 32 | (uint32_t)place;
+    uint32_t site = jfr_idmap_get(&finder->placed_sites, key);
+    return JFR_LIKELY(site != JFR_ABSENT) ? site : add_placed_site(finder, key, method, place);
 }
 
 static frame_type frame_type_of_id(const constant_finder *finder, uint64_t id)
@@ -205,10 +202,13 @@ static void convert_frames(constant_finder *finder, int64_t *const *columns, siz
                      JFR_LIKELY(kind < SMALL_FRAME_TYPE_IDS) ? finder->frame_types[kind]
                                                              : frame_type_of_id(finder, kind));
     }
-    for (size_t at = 0; at < depth && (finder->options->parts & (PART_LINE | PART_BCI)); at++) {
+    bool has_lines = finder->options->parts & PART_LINE,
+         has_bcis = finder->options->parts & PART_BCI;
+    for (size_t at = 0; at < depth && (has_lines || has_bcis); at++) {
         profile_frame *frame = &frames[depth - 1 - at];
-        *frame = frame_of(placed_site(finder, frame_site(*frame), columns[FRAME_LINE][at],
-                                      columns[FRAME_BCI][at]),
+        *frame = frame_of(placed_site(finder, frame_site(*frame),
+                                      has_lines ? (int32_t)columns[FRAME_LINE][at] : 0,
+                                      has_bcis ? (int32_t)columns[FRAME_BCI][at] : 0),
                           frame_type_of(*frame));
     }
 }
@@ -275,7 +275,8 @@ static uint32_t add_stack(constant_finder *finder, jfr_value trace)
     int64_t *columns[FRAME_COLUMNS];
     for (size_t column = 0; column < FRAME_COLUMNS; column++)
         columns[column] = finder->columns.items + column * depth;
-    size_t needed = finder->options->parts & (PART_LINE | PART_BCI) ? FRAME_COLUMNS : FRAME_LINE;
+    unsigned parts = finder->options->parts;
+    size_t needed = parts & PART_BCI ? FRAME_COLUMNS : parts & PART_LINE ? FRAME_BCI : FRAME_LINE;
     if (!jfr_value_columns(stored, finder->frame_fields, needed, columns) &&
         !read_frames_singly(finder, stored, columns))
         return find_named_stack(finder, no_stack);
@@ -390,8 +391,7 @@ jfr_status finder_finish(constant_finder *finder, jfr_error *err)
     jfr_idmap_free(&finder->named_stacks);
     for (size_t role = 0; role < JFR_COUNT_OF(finder->texts); role++)
         jfr_idmap_free(&finder->texts[role]);
-    jfr_interner_free(&finder->places);
-    jfr_vec_free(&finder->place_sites);
+    jfr_idmap_free(&finder->placed_sites);
     jfr_vec_free(&finder->columns);
     free(finder);
     return status;

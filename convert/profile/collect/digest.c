@@ -42,8 +42,8 @@ static void classify_rows(const digester *self)
 {
     chunk_digest *digest = self->digest;
     int64_t snapshot_ns = digest->table.facts.snapshot_ns;
-    for (size_t at = 0; at < digest->table.tallies.count; at++) {
-        const tally *sum = &digest->table.tallies.items[at];
+    for (size_t at = 0; at < digest->table.sums.tallies.count; at++) {
+        const tally *sum = &digest->table.sums.tallies.items[at];
         const planned_event *event = &self->plan->events.items[sum->key.event];
         profile_feed feed = feed_of(self, sum);
         jfr_string state = self->request->options->states ? state_of(self, sum) : (jfr_string){0};
@@ -104,8 +104,8 @@ static void resolve_rows(const digester *self)
     const tally_table *table = &self->digest->table;
     digest_row *rows = self->digest->rows;
     unsigned feeds = feeds_worth_resolving(self);
-    for (size_t at = 0; at < table->tallies.count; at++) {
-        const tally_key *key = &table->tallies.items[at].key;
+    for (size_t at = 0; at < table->sums.tallies.count; at++) {
+        const tally_key *key = &table->sums.tallies.items[at].key;
         rows[at].counts &= (feeds & FEED_BIT(rows[at].feed)) != 0;
         if (rows[at].counts)
             rows[at].stack =
@@ -113,9 +113,9 @@ static void resolve_rows(const digester *self)
                            key->stack);
     }
     read_wanted_stacks(self->finder);
-    for (size_t at = 0; at < table->tallies.count; at++) {
+    for (size_t at = 0; at < table->sums.tallies.count; at++) {
         if (rows[at].counts)
-            resolve_row(self, &table->tallies.items[at], &rows[at]);
+            resolve_row(self, &table->sums.tallies.items[at], &rows[at]);
     }
 }
 
@@ -148,9 +148,9 @@ static bool count_unread(const digester *self)
 jfr_status digest_chunk(chunk_digest *digest, const walk_chunk *chunk, const event_plan *plan,
                         const collect_request *request, jfr_error *err)
 {
-    if (!tally_events(&digest->table, chunk->events, chunk->chunk, plan, request))
+    if (!tally_events(&digest->table, chunk, plan, request))
         return jfr_fail_nomem(err);
-    size_t count = digest->table.tallies.count;
+    size_t count = digest->table.sums.tallies.count;
     digest->rows = calloc(count + 1, sizeof *digest->rows);
     digester self = {digest, chunk->chunk, plan, request, NULL, false};
     self.finder = digest->rows ? finder_new(&digest->constants, chunk->chunk, request) : NULL;

@@ -57,10 +57,10 @@ static int64_t period_of(const chunk_merge *merge, profile_feed feed)
     int64_t period = settings_interval(&merge->state->settings, feed), count = 0, total = 0;
     if (period > 0 || (feed != FEED_CPU_TIME && feed != FEED_CPU_TIME_LOST))
         return period;
-    for (size_t at = 0; at < merge->digest->table.tallies.count; at++) {
+    for (size_t at = 0; at < merge->digest->table.sums.tallies.count; at++) {
         if (merge->digest->rows[at].feed == FEED_CPU_TIME) {
-            count += merge->digest->table.tallies.items[at].count;
-            total = add_clamped(total, merge->digest->table.tallies.items[at].total);
+            count += merge->digest->table.sums.tallies.items[at].count;
+            total = add_clamped(total, merge->digest->table.sums.tallies.items[at].total);
         }
     }
     return count > 0 ? total / count : 0;
@@ -113,14 +113,14 @@ static bool carries_past(const chunk_merge *merge, size_t at)
 {
     return merge->digest->rows[at].is_first_sample &&
            jfr_idmap_get(&merge->state->known_threads,
-                         merge->digest->table.tallies.items[at].key.thread) == JFR_ABSENT;
+                         merge->digest->table.sums.tallies.items[at].key.thread) == JFR_ABSENT;
 }
 
 static void enter_rows(const chunk_merge *merge, profile_feed stored_feed, ledger_entry *entry)
 {
     const chunk_digest *digest = merge->digest;
-    for (size_t at = 0; at < digest->table.tallies.count; at++) {
-        const tally *sum = &digest->table.tallies.items[at];
+    for (size_t at = 0; at < digest->table.sums.tallies.count; at++) {
+        const tally *sum = &digest->table.sums.tallies.items[at];
         const digest_row *row = &digest->rows[at];
         if (row->feed != stored_feed || !row->counts)
             continue;
@@ -185,8 +185,8 @@ static jfr_status enter_feeds(const chunk_merge *merge, jfr_error *err)
     const chunk_digest *digest = merge->digest;
     int64_t *held = self->events_held[self->streams->list.items[merge->chunk->stream].producer];
     size_t row_counts[FEED_COUNT] = {0};
-    for (size_t at = 0; at < digest->table.tallies.count; at++) {
-        const tally *sum = &digest->table.tallies.items[at];
+    for (size_t at = 0; at < digest->table.sums.tallies.count; at++) {
+        const tally *sum = &digest->table.sums.tallies.items[at];
         profile_feed feed = digest->rows[at].feed, settled = settled_feed(merge, feed);
         row_counts[feed] += digest->rows[at].counts;
         held[settled] = add_clamped(held[settled], sum->count);
@@ -212,7 +212,7 @@ jfr_status merge_digest(collector *self, const walk_chunk *chunk, chunk_digest *
                          {0},  NULL,  NULL};
     chunk_facts *facts = &digest->table.facts;
     size_t moment_bytes = (digest->table.moments.count + 1) * sizeof *merge.moment_numbers;
-    merge.row_numbers = calloc(digest->table.tallies.count + 1, sizeof *merge.row_numbers);
+    merge.row_numbers = calloc(digest->table.sums.tallies.count + 1, sizeof *merge.row_numbers);
     if (facts->heap_calls.count > 0 && (merge.moment_numbers = malloc(moment_bytes)))
         memset(merge.moment_numbers, 0xff, moment_bytes);
 

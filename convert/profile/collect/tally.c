@@ -1,9 +1,6 @@
 #include "convert/profile/collect/tally.h"
 
-enum {
-    FIRST_SLOT_COUNT = 4096,
-    SLOTS_PER_TALLY = 4, /* So sparse that a probe's branch is nearly always foreseen. */
-};
+#include "convert/profile/collect/slices.h"
 
 typedef struct {
     tally_table *table;
@@ -15,79 +12,6 @@ typedef struct {
     jfr_idmap earliest_by_thread;
     JFR_VEC(jfr_row) earliest;
 } tally_run;
-
-JFR_ALWAYS_INLINE uint64_t hash_of(const tally_key *key, uint64_t seed)
-{
-    uint64_t rest = key->detail * (seed | 1) + (key->thread << 40 | key->thread >> 24) +
-                    ((uint64_t)key->extra << 20) + key->event + (uint64_t)key->bucket_ns;
-    __uint128_t product = (__uint128_t)(key->stack ^ seed) * (rest ^ 0x9e3779b97f4a7c15u);
-    return (uint64_t)(product >> 64) ^ (uint64_t)product;
-}
-
-JFR_ALWAYS_INLINE bool same_key(const tally_key *a, const tally_key *b)
-{
-    return ((a->stack ^ b->stack) | (a->detail ^ b->detail) | (a->thread ^ b->thread) |
-            (a->event ^ b->event) | (a->extra ^ b->extra) |
-            (uint64_t)(a->bucket_ns ^ b->bucket_ns)) == 0;
-}
-
-static void place(tally_table *table, size_t index)
-{
-    size_t at = hash_of(&table->tallies.items[index].key, table->seed);
-    while (table->slots[at & table->slot_mask] != 0)
-        at++;
-    table->slots[at & table->slot_mask] = (uint32_t)index + 1;
-}
-
-static bool resize(tally_table *table, size_t slot_count)
-{
-    uint32_t *slots = calloc(slot_count, sizeof *slots);
-    if (!slots || !jfr_vec_reserve(&table->tallies, slot_count / SLOTS_PER_TALLY)) {
-        free(slots);
-        return false;
-    }
-    free(table->slots);
-    table->slots = slots;
-    table->slot_mask = slot_count - 1;
-    for (size_t index = 0; index < table->tallies.count; index++)
-        place(table, index);
-    return true;
-}
-
-/* Without memory it gives another tally, and the table has failed. */
-static __attribute__((noinline)) tally *add_tally(tally_table *table, tally_key key)
-{
-    size_t slot_count = table->slot_mask + 1;
-    if (table->tallies.count == slot_count / SLOTS_PER_TALLY && !resize(table, 4 * slot_count)) {
-        table->failed = true;
-        return table->tallies.items;
-    }
-    table->tallies.items[table->tallies.count] = (tally){.key = key};
-    place(table, table->tallies.count);
-    return &table->tallies.items[table->tallies.count++];
-}
-
-JFR_ALWAYS_INLINE tally *add_to(tally_table *table, tally_key key, int64_t count, int64_t total)
-{
-    tally *found;
-    for (size_t at = hash_of(&key, table->seed);; at++) {
-        uint32_t slot = table->slots[at & table->slot_mask];
-        found = JFR_LIKELY(slot) ? &table->tallies.items[slot - 1] : add_tally(table, key);
-        if (JFR_LIKELY(!slot || same_key(&found->key, &key)))
-            break;
-    }
-    found->count = add_clamped(found->count, count);
-    found->total = add_clamped(found->total, total);
-    return found;
-}
-
-JFR_ALWAYS_INLINE tally_key key_of(const jfr_row *row, bool with_thread)
-{
-    return (tally_key){.stack = (uint64_t)row->columns[COLUMN_STACK],
-                       .detail = (uint64_t)row->columns[COLUMN_DETAIL],
-                       .thread = with_thread ? (uint64_t)row->columns[COLUMN_THREAD] : 0,
-                       .event = row->tag};
-}
 
 static int64_t bucket_of(int64_t time_ns, int64_t bucket_ns)
 {
@@ -106,10 +30,10 @@ static void add_timed(tally_run *run, const planned_event *event, tally_key key,
     bool is_snapshot = event->rule->feed == FEED_OLD_OBJECT;
     key.bucket_ns =
         is_snapshot ? moment.time_ns : bucket_of(moment.time_ns, run->request->options->bucket_ns);
-    tally *sum = add_to(table, key, moment.count, moment.total);
+    tally *sum = tally_add(&table->sums, key, moment.count, moment.total);
     if (is_snapshot)
         table->facts.snapshot_ns = JFR_MAX(table->facts.snapshot_ns, moment.time_ns);
-    moment.sample = (uint32_t)(sum - table->tallies.items);
+    moment.sample = (uint32_t)(sum - table->sums.tallies.items);
     if (run->request->moment_feeds & FEED_BIT(event->rule->feed))
         table->failed |= !jfr_vec_push(&table->moments, moment);
 }
@@ -163,7 +87,7 @@ static void add_sample(tally_run *run, const jfr_row *row, uint32_t extra)
     if (!is_selected(run, time_ns) || !jfr_chunk_event_at(run->chunk, row->offset_bytes, &event))
         return;
     tally_table *table = run->table;
-    tally_key key = key_of(row, run->request->keeps_threads || extra == FIRST_OF_THREAD);
+    tally_key key = tally_key_of(row, run->request->keeps_threads || extra == FIRST_OF_THREAD);
     key.extra = extra | (planned->span_id ? span_number(table, planned, &event) : 0);
     profile_moment moment = weigh(planned, &event);
     moment.time_ns = time_ns;
@@ -198,7 +122,7 @@ static __attribute__((noinline)) void add_unusual(tally_run *run, const jfr_row 
     if (planned->is_plain) {
         int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(run->chunk, row->columns[COLUMN_TIME]);
         if (is_selected(run, time_ns))
-            add_timed(run, planned, key_of(row, run->request->keeps_threads),
+            add_timed(run, planned, tally_key_of(row, run->request->keeps_threads),
                       (profile_moment){time_ns, row->columns[COLUMN_VALUE], 0, 1});
         return;
     }
@@ -217,23 +141,48 @@ static void add_row(void *context, const jfr_row *row, uint64_t count)
 {
     tally_run *run = context;
     if (JFR_LIKELY(run->summed_tags >> row->tag & 1))
-        add_to(run->table, key_of(row, run->request->keeps_threads), (int64_t)count,
-               row->columns[COLUMN_VALUE]);
+        tally_add(&run->table->sums, tally_key_of(row, run->request->keeps_threads), (int64_t)count,
+                  row->columns[COLUMN_VALUE]);
     else
         add_unusual(run, row);
 }
 
-bool tally_events(tally_table *table, jfr_events events, const jfr_chunk *chunk,
-                  const event_plan *plan, const collect_request *request)
+static void add_slice(tally_run *run, const chunk_slice *slice)
 {
-    table->seed = jfr_hash_seed();
-    if (!resize(table, FIRST_SLOT_COUNT))
+    JFR_VEC_FOR_EACH (sum, &slice->sums.tallies)
+        tally_add(&run->table->sums, sum->key, sum->count, sum->total);
+    JFR_VEC_FOR_EACH (offset, &slice->other_events) {
+        jfr_events one = jfr_chunk_events_between(run->chunk, *offset, *offset + 1);
+        jfr_row row;
+        if (jfr_events_next_rows(&one, run->plan->query, &row, 1) == 1)
+            add_unusual(run, &row);
+    }
+}
+
+static void add_events(tally_run *run, const walk_chunk *chunk)
+{
+    slice_request slicing = {run->plan->query, run->summed_tags, run->request->keeps_threads};
+    slice_list slices = {0};
+    if (run->summed_tags && sum_in_slices(&slices, chunk, &slicing)) {
+        JFR_VEC_FOR_EACH (slice, &slices)
+            add_slice(run, slice);
+    } else {
+        jfr_events events = chunk->events;
+        jfr_sum_request sums = {run->summed_tags, COLUMN_VALUE, add_row, run};
+        run->table->failed |= jfr_events_sum(&events, run->plan->query, &sums, NULL) != JFR_OK;
+    }
+    slices_free(&slices);
+}
+
+bool tally_events(tally_table *table, const walk_chunk *chunk, const event_plan *plan,
+                  const collect_request *request)
+{
+    if (!tally_sums_begin(&table->sums))
         return false;
-    tally_run run = {.table = table, .chunk = chunk, .plan = plan, .request = request};
+    tally_run run = {.table = table, .chunk = chunk->chunk, .plan = plan, .request = request};
     for (size_t tag = 0; tag < plan->events.count && !request->needs_times; tag++)
         run.summed_tags |= (uint64_t)plan->events.items[tag].is_plain << tag;
-    jfr_sum_request sums = {run.summed_tags, COLUMN_VALUE, add_row, &run};
-    table->failed |= jfr_events_sum(&events, plan->query, &sums, NULL) != JFR_OK;
+    add_events(&run, chunk);
     JFR_VEC_FOR_EACH (row, &run.earliest) {
         add_sample(&run, row, FIRST_OF_THREAD);
         table->failed |=
@@ -241,13 +190,12 @@ bool tally_events(tally_table *table, jfr_events events, const jfr_chunk *chunk,
     }
     jfr_idmap_free(&run.earliest_by_thread);
     jfr_vec_free(&run.earliest);
-    return !table->failed;
+    return !table->failed && !table->sums.failed;
 }
 
 void tally_table_free(tally_table *table)
 {
-    jfr_vec_free(&table->tallies);
-    free(table->slots);
+    tally_sums_free(&table->sums);
     jfr_interner_free(&table->spans);
     jfr_vec_free(&table->moments);
     jfr_vec_free(&table->sampled_threads);

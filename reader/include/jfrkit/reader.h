@@ -119,6 +119,9 @@ typedef struct {
  *  before anything but jfr_chunk_free(). After a failure the chunk can only be freed. */
 JFR_API jfr_status jfr_chunk_load(jfr_chunk *chunk, jfr_error *err);
 
+/** The same, with up to this many threads, the caller's among them, for a large chunk. */
+JFR_API jfr_status jfr_chunk_load_parallel(jfr_chunk *chunk, unsigned threads, jfr_error *err);
+
 JFR_API void jfr_chunk_free(jfr_chunk *chunk);
 JFR_API const jfr_chunk_info *jfr_chunk_get_info(const jfr_chunk *chunk);
 JFR_API const jfr_schema *jfr_chunk_schema(const jfr_chunk *chunk);
