@@ -141,7 +141,8 @@ static bool is_plainly_whole(jfr_framer *framer, const jfr_header *header)
     if (window->size < header->size || !ends_as_promised(window, header))
         return false;
     size_t last_record = JFR_MAX(header->metadata_offset, header->checkpoint_offset);
-    return jfr_find_header(window->bytes, last_record, header->size) == header->size;
+    return jfr_find_header(window->bytes, last_record, header->size) == header->size &&
+           !jfr_may_end_in_header(window->bytes, header->size);
 }
 
 void jfr_lender_free(jfr_lender *lender)

@@ -72,3 +72,12 @@ size_t jfr_find_header(const uint8_t *bytes, size_t from, size_t size)
     }
     return size;
 }
+
+bool jfr_may_end_in_header(const uint8_t *bytes, size_t size)
+{
+    for (size_t left = JFR_MIN(size, JFR_HEADER_BYTES - 1); left > 0; left--) {
+        if (memcmp(bytes + size - left, JFR_MAGIC, JFR_MIN(left, sizeof JFR_MAGIC)) == 0)
+            return true;
+    }
+    return false;
+}

@@ -26,6 +26,9 @@ bool jfr_header_is_consistent(const jfr_header *header);
  * that a JVM keeps inside its chunk do not count. */
 size_t jfr_find_header(const uint8_t *bytes, size_t from, size_t size);
 
+/* Whether the last bytes could be the start of a header that goes on after them. */
+bool jfr_may_end_in_header(const uint8_t *bytes, size_t size);
+
 typedef struct {
     uint64_t size, type_id;
     jfr_cursor payload;

@@ -1,5 +1,7 @@
 #include "convert/input/input_files.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -25,13 +27,43 @@ static jfr_status add_file(void *context, const char *path)
     return file.source.path && jfr_vec_push(&list->files->list, file) ? JFR_OK : JFR_NOMEM;
 }
 
+static bool is_below(const input_file *file, jfr_string directory)
+{
+    return strncmp(file->source.path, directory.data, directory.size) == 0;
+}
+
+/* The .part file of a live or killed JDK 11 needs the metadata of the chunk before it, which only a
+ * reader of the whole repository has. So its directory takes the place of the files in it. */
+static bool join_repositories(input_files *files, size_t first)
+{
+    input_file *list = files->list.items;
+    size_t kept = first;
+    for (size_t at = first; at < files->list.count; at++) {
+        input_file file = list[at];
+        const char *slash = strrchr(file.source.path, '/');
+        if (slash && jfr_string_ends_with(jfr_string_of(slash), ".part")) {
+            jfr_string directory = {file.source.path, (size_t)(slash + 1 - file.source.path)};
+            while (kept > first && is_below(&list[kept - 1], directory))
+                file.size_bytes += list[--kept].size_bytes;
+            while (at + 1 < files->list.count && is_below(&list[at + 1], directory))
+                file.size_bytes += list[++at].size_bytes;
+            file.source.path = jfr_arena_copy(&files->names, directory.data, directory.size);
+            if (!file.source.path)
+                return false;
+        }
+        list[kept++] = file;
+    }
+    files->list.count = kept;
+    return true;
+}
+
 static jfr_status add_input(input_files *files, walk_input source, size_t input, jfr_error *err)
 {
     if (source.data)
         return jfr_vec_push(&files->list, (input_file){source, input, source.size, false})
                    ? JFR_OK
                    : jfr_fail_nomem(err);
-    struct stat about;
+    struct stat about = {0};
     if (strcmp(source.path, "-") != 0 && stat(source.path, &about) != 0)
         return jfr_fail_os(err, errno, "%s", source.path);
     listing list = {files, input, files->list.count};
@@ -39,7 +71,9 @@ static jfr_status add_input(input_files *files, walk_input source, size_t input,
     /* An empty directory is listed as itself, so that opening it says what is wrong. */
     if (status == JFR_OK && files->list.count == list.count_before)
         status = add_file(&list, source.path);
-    return status == JFR_OK ? JFR_OK : jfr_fail_nomem(err);
+    bool listed = status == JFR_OK &&
+                  (!S_ISDIR(about.st_mode) || join_repositories(files, list.count_before));
+    return listed ? JFR_OK : jfr_fail_nomem(err);
 }
 
 jfr_status input_files_list(input_files *files, const walk_options *options, jfr_error *err)

@@ -23,10 +23,9 @@ static size_t find_size(jfr_framer *framer, uint64_t metadata_offset)
         record_size < LEGACY_FRAMING_BYTES || record_size > JFR_MAX_METADATA_BYTES)
         return 0;
     size_t size = metadata_offset + record_size;
-    jfr_window_fill(window, size);
-    return window->size >= size && jfr_find_header(window->bytes, metadata_offset, size) == size
-               ? size
-               : 0;
+    jfr_window_fill(window, size + JFR_HEADER_BYTES);
+    return window->size >= size && jfr_find_header(window->bytes, 1, window->size) >= size ? size
+                                                                                           : 0;
 }
 
 static jfr_status hand_over(jfr_framer *framer, const jfr_buffer *translated,

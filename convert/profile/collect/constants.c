@@ -186,6 +186,9 @@ static void bind_stack_type(constant_finder *finder, const jfr_type *type)
         finder->frame_types[id] = (uint8_t)frame_type_of_id(finder, id);
     const jfr_pool *methods =
         jfr_chunk_pool(finder->chunk, jfr_field_type(finder->frame_fields[FRAME_METHOD]));
+    /* A chunk cut between its stacks and its methods has only nameless frames. */
+    if (!methods)
+        finder->stack_pool = NULL;
     has_memory(finder, jfr_idmap_reserve(&finder->method_sites, 2 * jfr_pool_count(methods)));
 }
 
