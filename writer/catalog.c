@@ -250,9 +250,18 @@ static jfr_status enter_type(jfr_catalog *catalog, const jfr_type_spec *spec, jf
     return spec->id ? give_id(catalog, type, spec->id, err) : JFR_OK;
 }
 
+static jfr_status blame(const catalog_type *type, jfr_status status, jfr_error *err)
+{
+    if (status != JFR_OK)
+        jfr_error_prefix(err, "%s", type->name);
+    return status;
+}
+
 static jfr_status add_types(jfr_catalog *catalog, const jfr_type_spec *specs, size_t count,
                             jfr_error *err)
 {
+    if (count == 0)
+        return JFR_OK;
     size_t first = catalog->types.count;
     for (size_t at = 0; at < count; at++)
         JFR_TRY(enter_type(catalog, &specs[at], err));
@@ -264,16 +273,11 @@ static jfr_status add_types(jfr_catalog *catalog, const jfr_type_spec *specs, si
             catalog->lowest_free_id++;
         JFR_TRY(give_id(catalog, catalog->types.items[first + at], catalog->lowest_free_id, err));
     }
-    for (size_t at = 0; at < count; at++) {
-        catalog_type *type = catalog->types.items[first + at];
-        jfr_status status = build_type(catalog, type, &specs[at], err);
-        if (status == JFR_OK && !catalog->lenient)
-            status = jfr_type_check_rules(type, err);
-        if (status != JFR_OK) {
-            jfr_error_prefix(err, "%s", type->name);
-            return status;
-        }
-    }
+    catalog_type **added = catalog->types.items + first;
+    for (size_t at = 0; at < count; at++)
+        JFR_TRY(blame(added[at], build_type(catalog, added[at], &specs[at], err), err));
+    for (size_t at = 0; at < count && !catalog->lenient; at++)
+        JFR_TRY(blame(added[at], jfr_type_check_rules(added[at], err), err));
     return JFR_OK;
 }
 

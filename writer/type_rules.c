@@ -55,6 +55,8 @@ static const char *field_fault(const catalog_type *type, size_t index)
     }
     if (field->type->flags & (JFR_TYPE_EVENT | JFR_TYPE_ANNOTATION))
         return "has an event or an annotation as its type";
+    if (field->stored == STORED_OBJECT && field->type->field_count == 0)
+        return "is an inline object with no fields";
     if (field->stored == STORED_ID && field->type->stored < STORED_STRING)
         return "is a number, which cannot be a constant";
     if (in_event && strcmp(field->name, "duration") == 0 &&

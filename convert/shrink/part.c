@@ -133,6 +133,16 @@ static void copy_whole_pools(transcriber *self)
     }
 }
 
+static void copy_borrowed_stacks(transcriber *self, const jfr_idmap *borrowed)
+{
+    const jfr_type *type = jfr_schema_find_type(self->part->schema, "jdk.types.StackTrace");
+    const jfr_pool *pool = borrowed->count ? jfr_chunk_pool(self->chunk, type) : NULL;
+    for (size_t index = 0; pool && index < jfr_pool_count(pool); index++) {
+        if (jfr_idmap_get(borrowed, jfr_pool_id(pool, index)) != JFR_ABSENT)
+            transcribe_id(self, (uint32_t)jfr_type_index(type), jfr_pool_id(pool, index));
+    }
+}
+
 static void hash_thread_names(const transcriber *self)
 {
     JFR_VEC_FOR_EACH (node, &self->part->nodes) {
@@ -235,6 +245,7 @@ static void fill_part(transcriber *self, const walk_chunk *source, const event_s
     presize(&self->part->constants, self->part->input_bytes);
     copy_events(self, source->events, selection);
     copy_whole_pools(self);
+    copy_borrowed_stacks(self, &selection->survey->borrowed_stacks);
     transcribe_postponed(self);
     if (self->failure)
         return;

@@ -12,6 +12,7 @@ typedef enum {
 enum {
     TAG_SETTING,
     TAG_DUMP,
+    TAG_LOCK,
     TAG_NONE,
     ROWS = 256,
 };
@@ -20,6 +21,9 @@ typedef struct {
     int64_t latest_dump_ns;
     jfr_record_totals totals;
     uint64_t selected_count;
+    JFR_VEC(uint64_t) borrowed_stacks;
+    const jfr_type *stack_type;
+    bool failed;
     uint8_t roles[]; /* A type_role for each of the schema's types. */
 } chunk_findings;
 
@@ -32,14 +36,17 @@ typedef struct {
     JFR_VEC(int64_t) latest_dump_ns; /* By stream. */
 } surveyor;
 
-static uint32_t tag_of(const jfr_type *type, const shrink_filters *filters)
+static uint32_t tag_of(const jfr_chunk *chunk, const jfr_type *type, const shrink_filters *filters)
 {
     const char *name = jfr_type_modern_name(type);
     if (strcmp(name, "jdk.ActiveSetting") == 0 && selection_keeps_type(filters, type))
         return TAG_SETTING;
     if (filters->last_old_objects && selection_is_of_a_dump(type))
         return TAG_DUMP;
-    return TAG_NONE;
+    bool is_lock = strcmp(name, "jdk.JavaMonitorEnter") == 0 || strcmp(name, "jdk.ThreadPark") == 0;
+    return is_lock && jfr_chunk_get_info(chunk)->minor == 0 && selection_keeps_type(filters, type)
+               ? TAG_LOCK
+               : TAG_NONE;
 }
 
 static jfr_status find_active_types(const jfr_chunk *chunk, const shrink_filters *filters,
@@ -58,8 +65,8 @@ static jfr_status find_active_types(const jfr_chunk *chunk, const shrink_filters
             continue;
         if (selection_keeps_type(filters, type))
             findings->roles[index] = ROLE_ACTIVE;
-        const jfr_field *id = jfr_type_find_field(type, "id");
-        uint32_t tag = tag_of(type, filters);
+        uint32_t tag = tag_of(chunk, type, filters);
+        const jfr_field *id = jfr_type_find_field(type, tag == TAG_LOCK ? "stackTrace" : "id");
         if (tag == TAG_NONE)
             continue;
         status = jfr_query_select(query, type, tag, &id, 1, err);
@@ -77,6 +84,10 @@ static void note_row(const surveyor *self, const jfr_chunk *chunk, const jfr_row
         const jfr_type *named = jfr_schema_type_by_id(jfr_chunk_schema(chunk), row->columns[0]);
         if (named && findings->roles[jfr_type_index(named)] == ROLE_IDLE)
             findings->roles[jfr_type_index(named)] = ROLE_NAMED;
+    } else if (row->tag == TAG_LOCK) {
+        uint64_t id = (uint64_t)row->columns[0];
+        if (id && !jfr_chunk_constant(chunk, findings->stack_type, id).kind)
+            findings->failed |= !jfr_vec_push(&findings->borrowed_stacks, id);
     } else if (jfr_chunk_event_at(chunk, row->offset_bytes, &event)) {
 
         int64_t ns = jfr_event_start_ns(&event);
@@ -96,6 +107,7 @@ static jfr_status look_at_chunk(void *context, const walk_chunk *chunk, unsigned
         return jfr_fail_nomem(err);
     *result = findings;
     findings->latest_dump_ns = INT64_MIN;
+    findings->stack_type = jfr_schema_find_type(schema, "jdk.types.StackTrace");
     jfr_query *query;
     JFR_TRY(jfr_query_new(&query, schema, err));
     jfr_status status = find_active_types(chunk->chunk, self->filters, findings, query, err);
@@ -109,7 +121,7 @@ static jfr_status look_at_chunk(void *context, const walk_chunk *chunk, unsigned
         left = count ? left - count : 0;
     }
     jfr_query_free(query);
-    return status;
+    return findings->failed ? jfr_fail_nomem(err) : status;
 }
 
 static jfr_status add_findings(void *context, const walk_chunk *chunk, void *result, jfr_error *err)
@@ -122,6 +134,10 @@ static jfr_status add_findings(void *context, const walk_chunk *chunk, void *res
         type_role role = findings->roles[index];
         jfr_interner *names = role == ROLE_ACTIVE ? &survey->active_types : &survey->named_types;
         if (role != ROLE_IDLE && !survey_add(names, jfr_schema_type(schema, index)))
+            return jfr_fail_nomem(err);
+    }
+    JFR_VEC_FOR_EACH (id, &findings->borrowed_stacks) {
+        if (!jfr_idmap_put(&survey->borrowed_stacks, *id, 0))
             return jfr_fail_nomem(err);
     }
     while (self->latest_dump_ns.count <= chunk->stream) {
@@ -143,6 +159,7 @@ static jfr_status add_findings(void *context, const walk_chunk *chunk, void *res
 static void release_findings(void *context, void *result)
 {
     (void)context;
+    jfr_vec_free(&((chunk_findings *)result)->borrowed_stacks);
     free(result);
 }
 
@@ -197,5 +214,6 @@ void survey_free(input_survey *survey)
     jfr_interner_free(&survey->active_types);
     jfr_interner_free(&survey->named_types);
     jfr_idmap_free(&survey->latest_dumps);
+    jfr_idmap_free(&survey->borrowed_stacks);
     *survey = (input_survey){0};
 }

@@ -11,6 +11,9 @@ typedef struct {
      * Every chunk declares them all, for the sake of the rule at next_metadata_id() in emit.c. */
     jfr_interner active_types, named_types;
     jfr_idmap latest_dumps; /* The time of each process's last dump of old objects, in ns. */
+    /* Ids of stack traces that a lock event uses in a chunk that lacks them. JDK 8 and 11 leave
+     * them in the chunk where the wait began, and jfrconv finds them there. */
+    jfr_idmap borrowed_stacks;
     tally metadata, undeclared;
     int64_t earliest_ns;
     bool is_merge; /* Of recordings with different clocks, which must become one. */

@@ -90,7 +90,9 @@ static jfr_type_spec copy_type(spec_builder *builder, const jfr_type *type,
     bool is_active = is_event && survey_has(&survey->active_types, type);
     bool is_named = is_event && survey_has(&survey->named_types, type);
     bool is_needed = is_active || is_named || marks_its_producer(type) ||
-                     pool_policy_of(type) != POOL_RENUMBERED;
+                     pool_policy_of(type) != POOL_RENUMBERED ||
+                     (survey->borrowed_stacks.count &&
+                      strcmp(jfr_type_modern_name(type), "jdk.types.StackTrace") == 0);
     bool with_prose = !is_event || is_active;
     jfr_field_spec *fields = allocate(builder, jfr_type_field_count(type), sizeof *fields);
     jfr_type_spec spec = {

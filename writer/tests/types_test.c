@@ -83,6 +83,7 @@ TEST(a_type_that_a_reader_would_not_take_is_refused_with_its_batch)
           JFR_FIELDS(JFR_FIELD_START_TIME, JFR_FIELD_EVENT_THREAD, JFR_FIELD_DURATION)}},
         {"is not declared", {.name = "t.T", JFR_FIELDS({.name = "a", .type = "t.Missing"})}},
         {"is not declared", {.name = "t.T", JFR_ANNOTATIONS({.type = "t.Missing"})}},
+        {"with no fields", {.name = "t.T", JFR_FIELDS({.name = "a", .type = "t.Fine"})}},
         {"declared twice", {.name = "t.T", JFR_FIELDS(JFR_FIELD_DURATION, JFR_FIELD_DURATION)}},
         {"cannot be a constant",
          {.name = "t.T", JFR_FIELDS({.name = "a", .type = "int", .flags = JFR_FIELD_CONSTANT})}},

@@ -17,6 +17,9 @@ static const jfr_type_spec OTHER_SPECS[] = {
     {.name = "profiler.LiveObject", .flags = JFR_TYPE_EVENT, JFR_FIELDS(JFR_FIELD_START_TIME)},
     {.name = "jdk.OldObjectSample", .flags = JFR_TYPE_EVENT, JFR_FIELDS(JFR_FIELD_START_TIME)},
     {.name = "jfrkit.Snapshot", .flags = JFR_TYPE_EVENT, JFR_FIELDS(JFR_FIELD_START_TIME)},
+    {.name = "jdk.ThreadPark",
+     .flags = JFR_TYPE_EVENT,
+     JFR_FIELDS(JFR_FIELD_START_TIME, JFR_FIELD_STACK_TRACE)},
     {.name = "test.Idle", .flags = JFR_TYPE_EVENT, JFR_FIELDS(JFR_FIELD_START_TIME)},
 };
 
@@ -281,6 +284,27 @@ TEST(an_id_that_only_an_earlier_chunk_defines_still_points_there)
     free_recording(&all);
 }
 
+TEST(a_stack_stays_in_its_chunk_if_a_later_lock_event_borrows_it)
+{
+    static const uint8_t two_empty_stacks[] = {77, false, 0, 78, true, 0};
+    jfr_buffer file = {0};
+    notebook book = begin_chunk(&file, 0);
+    assert_ok(jfr_writer_append_pool(book.writer, JFR_STACK_TRACE, 2, two_empty_stacks,
+                                     sizeof two_empty_stacks));
+    end_chunk(&book, 0);
+    book = begin_chunk(&file, 1);
+    assert_ok(jfr_writer_event(book.writer, jfr_writer_find_type(book.writer, "jdk.ThreadPark"),
+                               JFR_ARGS(jfr_arg_long(0), jfr_arg_id(78))));
+    assert_int_equal(jfr_writer_close(book.writer, 2 * SECOND, NULL), JFR_INVALID);
+    recording all = shrink(&file);
+    assert_int_equal(entries_in(all.chunks[0], "jdk.types.StackTrace"), 1);
+    jfr_value stack =
+        jfr_chunk_constant(all.chunks[0], type_in(all.chunks[0], "jdk.types.StackTrace"),
+                           id_in(all.chunks[1], 0, "stackTrace"));
+    assert_true(jfr_value_long(jfr_value_get(stack, "truncated")));
+    free_recording(&all);
+}
+
 TEST(a_merge_has_one_clock_distinct_starts_and_the_same_times)
 {
     jfr_buffer files[2] = {0};
@@ -369,6 +393,7 @@ int main(void)
         cmocka_unit_test(chunks_with_other_settings_or_with_two_snapshots_stay_apart),
         cmocka_unit_test(a_renamed_thread_gets_a_new_id_with_the_same_low_bits),
         cmocka_unit_test(an_id_that_only_an_earlier_chunk_defines_still_points_there),
+        cmocka_unit_test(a_stack_stays_in_its_chunk_if_a_later_lock_event_borrows_it),
         cmocka_unit_test(a_merge_has_one_clock_distinct_starts_and_the_same_times),
         cmocka_unit_test(a_merge_gives_two_event_types_with_one_id_two_ids),
         cmocka_unit_test(the_last_old_objects_are_those_of_the_latest_dump_even_an_empty_one),
