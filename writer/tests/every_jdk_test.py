@@ -1,7 +1,8 @@
 """jdk_test.py under the oldest and the newest JDKs."""
 
-import harness
 import jdk_test
+
+import harness
 
 
 class Jdk11Test(jdk_test.JdkTest):

@@ -6,8 +6,9 @@ import resource
 import signal
 import subprocess
 
-import harness
 from judging import SAMPLES, ShrinkCase, chunks_of, parse_table
+
+import harness
 
 KINDS = ["--cpu", "--wall", "--alloc", "--live", "--lock", "--nativemem"]
 

@@ -1,7 +1,8 @@
 """Shrinks every recording of the corpus, and has the JDK compare each with its original."""
 
-import harness
 from judging import ShrinkCase, add_digests
+
+import harness
 
 # The JDK goes on showing a renamed thread's old name, so it judges these chunk by chunk.
 WITH_RENAMED_THREADS = {"goland-multichunk.jfr", "asprof45-all-events.jfr"}

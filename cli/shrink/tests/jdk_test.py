@@ -2,8 +2,9 @@
 
 import os
 
-import harness
 from judging import QUICK_JVM, ShrinkCase, add_digests
+
+import harness
 
 
 class JdkTest(ShrinkCase):

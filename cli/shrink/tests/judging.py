@@ -50,7 +50,7 @@ class ShrinkCase(harness.TestCase):
         return {name: row[2] for name, row in rows.items() if name != "Events"}
 
     def with_one_clock(self, path):
-        """A file's chunks as files of their own, all with the first's clock, as JDK 25 takes them."""
+        """A file's chunks as files of their own, with the first's clock, as JDK 25 takes them."""
         chunks = chunks_of(path.read_bytes())
         return [
             self.write(f"{path.name}.{index}", chunk[:32] + chunks[0][32:64] + chunk[64:])

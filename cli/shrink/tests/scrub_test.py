@@ -1,7 +1,8 @@
-"""The filters choose what those of JDK 25's jfr scrub choose, and its other tools read the result."""
+"""The filters choose what JDK 25's jfr scrub chooses, and its other tools read the result."""
+
+from judging import ShrinkCase
 
 import harness
-from judging import ShrinkCase
 
 FILTERS = [
     ["--include-events", "jdk.Thread*,Order"],
