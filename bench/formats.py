@@ -10,10 +10,17 @@ FORMATS = ["html", "pprof", "pb.gz", "otlp", "otlp --timestamps", "otlp-json", "
 
 
 def count_events(source: Path) -> int:
-    words = [str(harness.program("jfr2flame")), "-q", "--alloc", "--simple", "-o", "collapsed"]
-    with subprocess.Popen([*words, source, "-"], stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        return sum(int(line.rpartition(b" ")[2]) for line in process.stdout)
+    words = [
+        str(harness.program("jfr2flame")),
+        "-q",
+        "--alloc",
+        "-o",
+        "collapsed",
+        str(source),
+        "-",
+    ]
+    lines = subprocess.run(words, capture_output=True, check=True).stdout.splitlines()
+    return sum(int(line.rpartition(b" ")[2]) for line in lines)
 
 
 def compare_formats(name: str, runs: int) -> None:
@@ -26,9 +33,10 @@ def compare_formats(name: str, runs: int) -> None:
             commands.append(Command("jfrconv pprof", [*peer, folder / "peer.pprof"], runs=1))
         title = f"{source.name}, {source.stat().st_size / 1e6:.0f} MB"
         results = {result.label: result for result in harness.compare(title, commands, runs)}
-    events = count_events(source)
-    extra_mb = results["otlp --timestamps"].peak_mb - results["otlp"].peak_mb
-    print(f"\n--timestamps adds {extra_mb * 1e6 / events:.1f} bytes for each of {events:,} events.")
+    if name == "events":
+        events = count_events(source)
+        extra = (results["otlp --timestamps"].peak_mb - results["otlp"].peak_mb) * 1e6
+        print(f"\n--timestamps adds {extra / events:.1f} bytes for each of {events:,} events.")
 
 
 def main() -> None:
