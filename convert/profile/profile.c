@@ -101,10 +101,12 @@ static void fill_slots(profile_series *series, uint64_t seed)
         *find_slot(series, &series->samples.items[index].key, seed) = index;
 }
 
-static bool make_room_for_sample(profile_series *series, uint64_t seed)
+static bool make_room(profile_series *series, size_t count, uint64_t seed)
 {
-    if (series->samples.count >= series->slot_mask / 2) {
+    if (count > series->slot_mask / 2) {
         size_t slot_count = series->slots ? 4 * (series->slot_mask + 1) : 256;
+        while (count >= slot_count / 2)
+            slot_count *= 2;
         uint32_t *slots =
             slot_count < JFR_ABSENT ? jfr_alloc_large(slot_count * sizeof *slots) : NULL;
         if (!slots)
@@ -114,14 +116,27 @@ static bool make_room_for_sample(profile_series *series, uint64_t seed)
         series->slot_mask = slot_count - 1;
         fill_slots(series, seed);
     }
-    return jfr_vec_reserve(&series->samples, series->samples.count + 1);
+    return jfr_vec_reserve(&series->samples, count);
+}
+
+void profile_expect_samples(profile *model, profile_kind kind, size_t count)
+{
+    model->failed |= count > 0 && !make_room(&model->series[kind], count, model->seed);
+}
+
+void profile_prefetch_sample(const profile *model, profile_kind kind, const sample_key *key)
+{
+    const profile_series *series = &model->series[kind];
+    if (series->slots)
+        __builtin_prefetch(
+            &series->slots[jfr_hash_bytes(key, sizeof *key, model->seed) & series->slot_mask]);
 }
 
 uint32_t profile_add_sample(profile *model, profile_kind kind, const sample_key *key, int64_t count,
                             int64_t total)
 {
     profile_series *series = &model->series[kind];
-    if (!make_room_for_sample(series, model->seed)) {
+    if (!make_room(series, series->samples.count + 1, model->seed)) {
         model->failed = true;
         return 0;
     }

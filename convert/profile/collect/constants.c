@@ -21,9 +21,13 @@ struct constant_finder {
     jfr_error failure;
 
     /* By a constant's id, or for what is found by value, by its address. */
-    jfr_idmap threads, method_sites, class_sites, texts[TEXT_OBJECT_CLASS + 1], named_stacks;
+    jfr_idmap threads, class_names, method_sites, class_sites, texts[TEXT_OBJECT_CLASS + 1],
+        named_stacks;
     jfr_idmap placed_sites; /* By a method's site and a line, or else a bci. */
     uint32_t truncated_site;
+
+    const jfr_type *method_type;
+    const jfr_field *method_class, *method_name, *method_descriptor;
 
     /* Bound to the first type of stack trace that is asked for. */
     const jfr_type *stack_type;
@@ -99,26 +103,45 @@ uint32_t find_class_site(constant_finder *finder, jfr_value name)
 }
 
 /* Profilers give a C or kernel function its library as a class, and one of these descriptors. */
-static bool is_foreign_function(jfr_value method)
+static bool is_foreign_function(jfr_value descriptor)
 {
-    jfr_value descriptor = jfr_value_get(method, "descriptor");
-    if (jfr_value_encoded_size(descriptor) > 16)
+    enum {
+        LONGEST_BYTES = 16
+    };
+    if (descriptor.kind != JFR_KIND_STRING || jfr_value_encoded_size(descriptor) > LONGEST_BYTES)
         return false;
     jfr_string text = jfr_value_string(descriptor);
     return jfr_string_is(text, "()L;") || jfr_string_is(text, "(Lk;)L;");
 }
 
+static uint32_t class_name_of(constant_finder *finder, jfr_value method)
+{
+    uint64_t id = jfr_value_field_id(method, finder->method_class);
+    uint32_t known = id ? jfr_idmap_get(&finder->class_names, id) : JFR_ABSENT;
+    if (known != JFR_ABSENT)
+        return known;
+    jfr_value name = jfr_value_get(jfr_value_field(method, finder->method_class), "name");
+    return remember(finder, &finder->class_names, id,
+                    text_of_value(finder, name, TEXT_FRAME_CLASS));
+}
+
 static __attribute__((noinline)) uint32_t add_method_site(constant_finder *finder,
                                                           const jfr_field *field, uint64_t id)
 {
-    jfr_value method = jfr_chunk_constant(finder->chunk, jfr_field_type(field), id);
-    profile_site site = {.method_name =
-                             text_of_value(finder, jfr_value_get(method, "name"), TEXT_PLAIN)};
+    const jfr_type *type = jfr_field_type(field);
+    if (type != finder->method_type) {
+        finder->method_type = type;
+        finder->method_class = jfr_type_find_field(type, "type");
+        finder->method_name = jfr_type_find_field(type, "name");
+        finder->method_descriptor = jfr_type_find_field(type, "descriptor");
+    }
+    jfr_value method = jfr_chunk_constant(finder->chunk, type, id);
+    profile_site site = {.method_name = text_of_value(
+                             finder, jfr_value_field(method, finder->method_name), TEXT_PLAIN)};
     if (site.method_name == 0)
         site.method_name = find_text(finder, jfr_string_of("unknown"));
-    if (!is_foreign_function(method))
-        site.class_name = text_of_value(
-            finder, jfr_value_get(jfr_value_get(method, "type"), "name"), TEXT_FRAME_CLASS);
+    if (!is_foreign_function(jfr_value_field(method, finder->method_descriptor)))
+        site.class_name = class_name_of(finder, method);
     return remember(finder, &finder->method_sites, id, APPEND(finder, sites, site));
 }
 
@@ -189,7 +212,9 @@ static void bind_stack_type(constant_finder *finder, const jfr_type *type)
     /* A chunk cut between its stacks and its methods has only nameless frames. */
     if (!methods)
         finder->stack_pool = NULL;
-    has_memory(finder, jfr_idmap_reserve(&finder->method_sites, 2 * jfr_pool_count(methods)));
+    has_memory(finder,
+               jfr_idmap_reserve(&finder->method_sites, jfr_pool_count(methods)) &&
+                   jfr_idmap_reserve(&finder->texts[TEXT_PLAIN], jfr_pool_count(methods) / 2));
 }
 
 /* Frames are stored leaf first, and kept root first. */
@@ -389,6 +414,7 @@ jfr_status finder_finish(constant_finder *finder, jfr_error *err)
     jfr_status status = jfr_error_copy(err, &finder->failure);
     free(finder->stack_numbers);
     jfr_idmap_free(&finder->threads);
+    jfr_idmap_free(&finder->class_names);
     jfr_idmap_free(&finder->method_sites);
     jfr_idmap_free(&finder->class_sites);
     jfr_idmap_free(&finder->named_stacks);

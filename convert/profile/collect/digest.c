@@ -1,5 +1,7 @@
 #include "convert/profile/collect/digest.h"
 
+#include "base/workers.h"
+
 typedef struct {
     chunk_digest *digest;
     const jfr_chunk *chunk;
@@ -145,14 +147,34 @@ static bool count_unread(const digester *self)
     return true;
 }
 
+typedef struct {
+    const digester *self;
+    const walk_chunk *chunk;
+    bool tallied;
+} first_pass;
+
+/* A worker that is to spare indexes the pools while the events are added up. */
+static void tally_or_index(void *context, size_t task, unsigned worker)
+{
+    (void)worker;
+    first_pass *pass = context;
+    const digester *self = pass->self;
+    if (task == 0)
+        pass->tallied = tally_events(&self->digest->table, pass->chunk, self->plan, self->request);
+    else
+        jfr_chunk_pool(self->chunk, jfr_schema_type(self->plan->schema, 0));
+}
+
 jfr_status digest_chunk(chunk_digest *digest, const walk_chunk *chunk, const event_plan *plan,
                         const collect_request *request, jfr_error *err)
 {
-    if (!tally_events(&digest->table, chunk, plan, request))
+    digester self = {digest, chunk->chunk, plan, request, NULL, false};
+    first_pass pass = {&self, chunk, false};
+    jfr_parallel_for(chunk->spare_jobs + 1, 2, tally_or_index, &pass);
+    if (!pass.tallied)
         return jfr_fail_nomem(err);
     size_t count = digest->table.sums.tallies.count;
     digest->rows = calloc(count + 1, sizeof *digest->rows);
-    digester self = {digest, chunk->chunk, plan, request, NULL, false};
     self.finder = digest->rows ? finder_new(&digest->constants, chunk->chunk, request) : NULL;
     if (!self.finder)
         return jfr_fail_nomem(err);

@@ -1,6 +1,10 @@
 /* The same work is never counted twice: in each process one source of a kind counts. */
 #include "convert/profile/collect/collector.h"
 
+enum {
+    PREFETCH_ROWS = 8
+};
+
 typedef struct {
     int64_t covered_ns[MAX_CANDIDATES];
     int64_t latest_snapshot_ns[MAX_CANDIDATES];
@@ -52,6 +56,7 @@ static uint32_t process_of(const settlement *run, const ledger_entry *entry)
 static void measure_coverage(const settlement *run)
 {
     const ledger_entry *previous = NULL;
+    size_t row_count = 0;
     JFR_VEC_FOR_EACH (entry, &run->self->ledger.entries) {
         int candidate = candidate_of(run, entry);
         if (candidate < 0)
@@ -66,7 +71,13 @@ static void measure_coverage(const settlement *run)
             process->covered_ns[candidate] =
                 add_clamped(process->covered_ns[candidate], entry->covered_ns);
         previous = entry;
+        row_count += entry->row_count;
     }
+    /* Rows of many chunks may be few samples, but seldom are there many more samples than stacks.
+     */
+    profile_expect_samples(
+        run->self->model, run->kind,
+        JFR_MIN(row_count, 2 * (size_t)jfr_interner_count(&run->self->model->stacks)));
 }
 
 /* The best among those that cover at least nine tenths as much time as the longest. */
@@ -160,13 +171,16 @@ static jfr_status take_entry(settlement *run, const ledger_entry *entry,
         recount(run, entry, rows, moments);
 
     uint32_t process = (uint32_t)self->model->processes.count + process_of(run, entry);
+    for (profile_sample *row = rows; row < rows + entry->row_count; row++) {
+        row->key.thread = options->parts & PART_THREAD ? row->key.thread : 0;
+        row->key.process = options->parts & PART_PROCESS ? process : 0;
+    }
     for (size_t at = 0; at < entry->row_count; at++) {
-        sample_key key = rows[at].key;
-        key.thread = options->parts & PART_THREAD ? key.thread : 0;
-        key.process = options->parts & PART_PROCESS ? process : 0;
+        if (at + PREFETCH_ROWS < entry->row_count)
+            profile_prefetch_sample(self->model, run->kind, &rows[at + PREFETCH_ROWS].key);
         if (rows[at].count > 0)
-            run->sample_numbers.items[at] =
-                profile_add_sample(self->model, run->kind, &key, rows[at].count, rows[at].total);
+            run->sample_numbers.items[at] = profile_add_sample(
+                self->model, run->kind, &rows[at].key, rows[at].count, rows[at].total);
     }
     for (size_t at = 0; moments && (options->parts & PART_MOMENTS) && at < entry->moment_count;
          at++) {

@@ -48,16 +48,11 @@ static void take_row(void *context, const jfr_row *row, uint64_t count)
         slice->sums.failed |= !jfr_vec_push(&slice->other_events, row->offset_bytes);
 }
 
-/* Task 0 has the pools indexed meanwhile, since the samples will need them next. */
-static void do_task(void *context, size_t task, unsigned worker)
+static void sum_slice(void *context, size_t index, unsigned worker)
 {
     (void)worker;
     const slice_job *job = context;
-    if (task == 0) {
-        jfr_chunk_pool(job->chunk, jfr_schema_type(jfr_chunk_schema(job->chunk), 0));
-        return;
-    }
-    chunk_slice *slice = &job->slices->items[task - 1];
+    chunk_slice *slice = &job->slices->items[index];
     jfr_events events = jfr_chunk_events_between(job->chunk, slice->from_bytes, slice->to_bytes);
     jfr_sum_request sums = {slice->request->summed_tags, COLUMN_VALUE, take_row, slice};
     slice->is_sound = tally_sums_begin(&slice->sums) &&
@@ -83,7 +78,7 @@ bool sum_in_slices(slice_list *slices, const walk_chunk *chunk, const slice_requ
                       (chunk_slice){.from_bytes = from, .to_bytes = size, .request = request}))
         return false;
     slice_job job = {chunk->chunk, slices};
-    jfr_parallel_for(chunk->spare_jobs + 1, slices->count + 1, do_task, &job);
+    jfr_parallel_for(chunk->spare_jobs + 1, slices->count, sum_slice, &job);
     JFR_VEC_FOR_EACH (slice, slices) {
         if (!slice->is_sound)
             return false;
