@@ -1,6 +1,7 @@
 /* jfr2flame: recordings to flame graphs and other formats of profiles. */
 #include "cli/jfr2flame/conversion.h"
 #include "cli/jfr2flame/fleet.h"
+#include "cli/support/heap.h"
 
 static jfr_status run(settings *s, cli_words arguments, destination *to, jfr_error *err)
 {
@@ -17,6 +18,7 @@ static jfr_status run(settings *s, cli_words arguments, destination *to, jfr_err
 
 int main(int argc, char **argv)
 {
+    prepare_heap();
     settings s;
     cli_words arguments;
     int exit_status;
