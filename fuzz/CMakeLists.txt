@@ -33,5 +33,12 @@ if(TARGET jfrkit_agent_elf)
   fuzz_target(elf elf_fuzz.c jfrkit_agent_elf)
 endif()
 
-jfrkit_unit_test(damage_sweep_test SOURCES tests/damage_sweep_test.c
-                 LINK jfrkit_fuzz_support LABELS one-thread)
+foreach(sweep damage starvation)
+  jfrkit_unit_test(${sweep}_sweep_test SOURCES tests/${sweep}_sweep_test.c
+                   LINK jfrkit_fuzz_support LABELS one-thread)
+endforeach()
+if(JFRKIT_TESTS)
+  target_link_options(starvation_sweep_test PRIVATE
+    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup
+    LINKER:--wrap=aligned_alloc,--wrap=posix_memalign)
+endif()

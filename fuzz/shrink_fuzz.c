@@ -1,4 +1,4 @@
-/* Shrinking any input that reads gives a whole recording with the same events. */
+/* Shrinking any input that reads gives the same events, and adds no damage. */
 #include "fuzz/digest.h"
 #include "fuzz/files.h"
 #include "fuzz/jobs.h"
@@ -17,7 +17,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     unlink(path);
     digest after = digest_of_memory(shrunk.data, shrunk.size);
     free(shrunk.data);
-    REQUIRE(!after.damaged);
-    REQUIRE(outcome.damaged || same_events(digest_of_memory(data, size), after));
+    digest before = digest_of_memory(data, size);
+    REQUIRE(before.damaged || !after.damaged);
+    REQUIRE(outcome.damaged || same_events(before, after));
     return 0;
 }

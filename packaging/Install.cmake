@@ -39,7 +39,7 @@ foreach(archive ${archives})
   endif()
 endforeach()
 
-if(NOT TARGET jfr2flame)
+if(NOT JFRKIT_PROGRAMS)
   return()
 endif()
 
