@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import checkout
+
 import harness
 
 EXAMPLES = harness.ROOT / "examples"
@@ -82,8 +83,12 @@ class Installed(harness.TestCase):
         (package,) = self.packages.glob("*.deb")
         self.assertRegex(self.use("dpkg-deb", "--field", package, "Depends"), r"^libc6 [^,]*$")
         self.write("var/lib/dpkg/status", b"")
-        into_empty_root = [f"--root={self.dir}", "--force-depends,not-root,bad-path", "--log=log"]
-        self.use("dpkg", *into_empty_root, "--install", package)
+        # The empty root has no shell, so the package's script runs outside, with a mock ldconfig.
+        self.write("mock/ldconfig", f"#!/bin/sh\ntouch {self.dir}/cache".encode()).chmod(0o755)
+        path = f"{self.dir}/mock:{os.environ['PATH']}"
+        options = ["--force-depends,not-root,bad-path,script-chrootless", "--log=log"]
+        self.use("dpkg", f"--root={self.dir}", *options, "--install", package, PATH=path)
+        self.assertTrue((self.dir / "cache").exists())
         self.check_tree(self.dir / "usr")
         self.assertTrue((self.dir / "usr/share/zsh/vendor-completions/_jfrkit").exists())
 

@@ -3,6 +3,7 @@
 import re
 
 import checkout
+
 import harness
 
 
