@@ -22,6 +22,7 @@ function(fuzz_target name source)
 endfunction()
 
 fuzz_target(reader reader_fuzz.c)
+fuzz_target(legacy reader_fuzz.c)
 fuzz_target(containers containers_fuzz.c)
 fuzz_target(jobs jobs_fuzz.c)
 fuzz_target(shrink shrink_fuzz.c)

@@ -22,9 +22,10 @@ class Readme(harness.TestCase):
         self.assertEqual(count, 1)
         path = f"{self.dir}/.local/bin:{checkout.ENVIRONMENT['PATH']}"
         environment = {**checkout.ENVIRONMENT, "HOME": str(self.dir), "PATH": path}
-        done = self.run_program("bash", "-euxc", script, cwd=source, env=environment, timeout=1200)
+        self.run_program("bash", "-euxc", script, cwd=source, env=environment, timeout=1200)
 
-        self.assertIn("CompileLoad.RETAINED", done.out)
+        # How much CompileLoad leaks in its few seconds depends on the machine.
+        self.assertIn("jfrkit.Snapshot", self.jfrkit("summary", source / "heap.jfr").out)
         expected = self.collapsed(source / "app.jfr.gz")
         for name in ("flamegraph.html", "app.html", "small.jfr", "for-support.jfr.gz"):
             self.assertEqual(self.collapsed(source / name), expected, name)
