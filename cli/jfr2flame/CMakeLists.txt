@@ -3,7 +3,7 @@ add_executable(jfr2flame
   output_formats.c probe.c settings.c)
 target_link_libraries(jfr2flame PRIVATE jfrkit_cli)
 
-foreach(subject arguments fleet otlp text_input transform)
+foreach(subject arguments fleet limits otlp text_input transform)
   jfrkit_python_test(jfr2flame_${subject} tests/${subject}_test.py)
 endforeach()
 jfrkit_python_test(jfr2flame_otlp_bindings tests/otlp_bindings_test.py LABELS slow)

@@ -155,6 +155,33 @@ static bool sort_as_text(collapsed_lines *lines, bool is_diff)
     return ok;
 }
 
+/* A small file can put a very long name in very many frames. */
+static jfr_status check_size(const collapsed_lines *lines, jfr_error *err)
+{
+    enum {
+        FREE_BYTES = 1 << 30,
+        BYTES_PER_LINE = 128 << 10
+    };
+    const jfr_string *words = lines->words.items;
+    const sorted_path *previous = NULL;
+    uint64_t line_bytes = 0;
+    double all_bytes = 0;
+    JFR_VEC_FOR_EACH (path, &lines->paths) {
+        for (uint32_t at = path->shared; previous && at < previous->length; at++)
+            line_bytes -= words[previous->steps[at]].size;
+        for (uint32_t at = path->shared; at < path->length; at++)
+            line_bytes += words[path->steps[at]].size;
+        all_bytes += (double)line_bytes;
+        previous = path;
+    }
+    if (all_bytes <= FREE_BYTES + (double)lines->paths.count * BYTES_PER_LINE)
+        return JFR_OK;
+    return jfr_fail(err, JFR_LIMIT,
+                    "the collapsed text would take %.1f GB in only %zu lines; "
+                    "the other formats store each name once",
+                    all_bytes / 1e9, lines->paths.count);
+}
+
 /* Each line keeps what it shares with the one before, and adds the rest. */
 static bool write_lines(const collapsed_lines *lines, bool is_diff, jfr_output *output)
 {
@@ -193,6 +220,7 @@ jfr_status write_collapsed(const profile *model, const format_options *options, 
     profile_kind kind = first_kind_with_samples(model, options->first_kind);
     if (model->series[kind].samples.count == 0)
         return JFR_OK;
+    JFR_TRY(check_repeated_frames(model, kind, err));
     collapsed_lines lines;
     bool ok = collapsed_lines_build(&lines, model, kind, options);
     if (ok && options->diff && options->normalize)
@@ -201,7 +229,9 @@ jfr_status write_collapsed(const profile *model, const format_options *options, 
         ok = drop_narrow_lines(&lines, options);
     if (ok && order_depends_on_values(&lines))
         ok = sort_as_text(&lines, options->diff);
-    ok = ok && write_lines(&lines, options->diff, output);
+    jfr_status status = ok ? check_size(&lines, err) : jfr_fail_nomem(err);
+    if (status == JFR_OK && !write_lines(&lines, options->diff, output))
+        status = jfr_fail_nomem(err);
     collapsed_lines_free(&lines);
-    return ok ? JFR_OK : jfr_fail_nomem(err);
+    return status;
 }

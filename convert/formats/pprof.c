@@ -148,6 +148,7 @@ jfr_status write_pprof(const profile *model, const format_options *options, jfr_
                        jfr_error *err)
 {
     profile_kind kind = first_kind_with_samples(model, options->first_kind);
+    JFR_TRY(check_repeated_frames(model, kind, err));
     pprof_writer w = {.measures = measures_of(model, kind)};
     location_table_init(&w.table, model);
     w.thread_names = calloc(jfr_interner_count(&model->threads), sizeof *w.thread_names);

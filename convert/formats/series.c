@@ -1,5 +1,7 @@
 #include "convert/formats/series.h"
 
+#include <inttypes.h>
+
 profile_kind first_kind_with_samples(const profile *model, profile_kind preferred)
 {
     if (model->series[preferred].samples.count > 0)
@@ -14,6 +16,24 @@ profile_kind first_kind_with_samples(const profile *model, profile_kind preferre
 bool has_samples(const profile *model)
 {
     return model->series[first_kind_with_samples(model, KIND_CPU)].samples.count > 0;
+}
+
+jfr_status check_repeated_frames(const profile *model, profile_kind kind, jfr_error *err)
+{
+    enum {
+        FREE_FRAMES = 1 << 28,
+        FRAMES_PER_SAMPLE = 2048
+    };
+    const profile_series *series = &model->series[kind];
+    uint64_t frames = 0;
+    JFR_VEC_FOR_EACH (sample, &series->samples)
+        frames += profile_stack_at(model, sample->key.stack).depth;
+    if (frames <= FREE_FRAMES + (uint64_t)series->samples.count * FRAMES_PER_SAMPLE)
+        return JFR_OK;
+    return jfr_fail(err, JFR_LIMIT,
+                    "the output would hold %" PRIu64 " frames in only %zu stacks; "
+                    "html and otlp store each stack once",
+                    frames, series->samples.count);
 }
 
 /* No two kinds share a name, since a backend would add them up. */

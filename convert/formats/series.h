@@ -9,6 +9,10 @@ profile_kind first_kind_with_samples(const profile *model, profile_kind preferre
 
 bool has_samples(const profile *model);
 
+/* For formats that repeat a stack in each of its samples: JFR_LIMIT if a few deep stacks, shared by
+ * many, would make the output out of all proportion to the input. */
+jfr_status check_repeated_frames(const profile *model, profile_kind kind, jfr_error *err);
+
 /* A type of value, as pprof and OTLP name it. */
 typedef struct {
     const char *type, *unit;
