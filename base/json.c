@@ -89,7 +89,7 @@ static void put_shortest(jfr_buffer *out, double value, bool single)
         jfr_buffer_put_text(out, "null");
         return;
     }
-    char text[32];
+    char text[48];
     int most = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
     /* %g drops trailing zeros, so the first try covers all shorter forms, except of subnormals. */
     int digits = fabs(value) < (single ? FLT_MIN : DBL_MIN) ? 2 : single ? FLT_DIG : DBL_DIG;

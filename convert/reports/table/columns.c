@@ -90,7 +90,7 @@ static const char *unique_header(column_set *columns, const char *name, const ch
             if (jfr_interner_find(&columns->headers, header.data, header.size) == JFR_ABSENT)
                 break;
         }
-    uint32_t index = jfr_intern(&columns->headers, jfr_buffer_text(&header), header.size);
+    uint32_t index = jfr_intern(&columns->headers, jfr_buffer_string(&header).data, header.size);
     bool made = !header.failed && index != JFR_ABSENT;
     jfr_buffer_free(&header);
     return made ? jfr_interner_key(&columns->headers, index).data : NULL;

@@ -93,7 +93,7 @@ static bool plan_cell(row_writer *rows, planned_cell *cell, const column *wanted
     else if (cell->path.count == 0)
         put_null_cell(&rows->cells, &lead);
     cell->lead.size = lead.size;
-    cell->lead.data = jfr_arena_copy(&rows->plans, jfr_buffer_text(&lead), lead.size);
+    cell->lead.data = jfr_arena_copy(&rows->plans, jfr_buffer_string(&lead).data, lead.size);
     bool made = cell->lead.data && !lead.failed;
     jfr_buffer_free(&lead);
     return made;
