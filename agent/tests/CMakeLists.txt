@@ -22,13 +22,18 @@ add_custom_command(
           -d ${classes} ${programs})
 add_custom_target(agent_programs ALL DEPENDS ${classes}/Agent.class)
 
-foreach(name alloc live roots guest)
-  jfrkit_python_test(agent_${name}_test ${name}_test.py LABELS jvm)
+# NAME_test runs on the JDK on PATH, and the slow NAME_jdkN_test on each other one.
+function(jfrkit_test_on_each_jdk name file)
+  jfrkit_python_test(${name}_test ${file} LABELS jvm)
   foreach(release 11 21 25)
-    jfrkit_command_test(agent_${name}_jdk${release}_test LABELS jvm slow
+    jfrkit_command_test(${name}_jdk${release}_test LABELS jvm slow
       COMMAND env JFRKIT_TEST_JDK=${release}
-              ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
+              ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
   endforeach()
+endfunction()
+
+foreach(name alloc live roots guest)
+  jfrkit_test_on_each_jdk(agent_${name} ${name}_test.py)
 endforeach()
 jfrkit_python_test(agent_releases_test releases_test.py LABELS jvm slow)
 jfrkit_python_test(agent_jfrconv_test jfrconv_test.py LABELS jvm slow optional)
