@@ -158,7 +158,7 @@ export class Painter {
       left,
       this.#snap(y),
       Math.max(span - gap, 1 / this.density),
-      this.#snap(ROW_HEIGHT - 1),
+      this.#snap(y + ROW_HEIGHT) - this.#snap(y) - this.#snap(1),
     );
     if (run || span < NARROWEST_LABEL) return;
 

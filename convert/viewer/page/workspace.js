@@ -109,7 +109,8 @@ export class Workspace {
     this.graph.element.hidden = isEmpty || state.table;
     this.table.element.hidden = isEmpty || !state.table;
     this.sandwich.hidden = this.table.element.hidden || !analysis.methodTrees?.callees.root.width;
-    if (this.findings) this.findings.hidden = series.kind !== "live" && series.kind !== "retained";
+    if (this.findings)
+      this.findings.hidden = !["live", "retained"].includes(series.kind) || !this.sandwich.hidden;
 
     if (!this.table.element.hidden) this.table.show(analysis);
     fill(this.#chosenName, withoutPackage(state.method));
