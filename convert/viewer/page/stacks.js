@@ -52,16 +52,34 @@ function splitBlock(from, head) {
 /** @typedef {ReturnType<typeof splitBlock>} Block */
 
 /**
+ * Adds a chain of nodes below one, and returns the last. This is most of a large page's time, so
+ * it fills the arrays itself, and leaves their ends to closeNodes().
+ * @param {Trie} trie
+ * @param {Block} block
+ * @param {number} node
+ * @param {number} levels
+ */
+function openNodes(trie, { labels, nameOfLabel, typeOfLabel }, node, levels) {
+  const { name, type, parent, count } = trie;
+  for (let next = count; next < count + levels; node = next++) {
+    const label = labels.unsigned();
+    name[next] = nameOfLabel[label];
+    type[next] = typeOfLabel[label];
+    parent[next] = node;
+  }
+  trie.count += levels;
+  return node;
+}
+
+/**
  * Ends the subtrees of a node and of those above it, and returns the next one up.
  * @param {Trie} trie
  * @param {number} node
  * @param {number} levels
  */
 function closeNodes(trie, node, levels) {
-  for (; levels > 0 && node !== 0; levels--) {
-    trie.end[node] = trie.count;
-    node = trie.parent[node];
-  }
+  const { end, parent, count } = trie;
+  for (; levels > 0 && node !== 0; levels--, node = parent[node]) end[node] = count;
   return node;
 }
 
@@ -108,14 +126,11 @@ function readSamples(stacks, block, head, node, index) {
  */
 function readBlock(stacks, block, head, index) {
   const { trie } = stacks;
-  const { shapes, labels, nameOfLabel, typeOfLabel } = block;
+  const { shapes } = block;
   let node = 0;
   for (let left = block.stackCount; left > 0; left--) {
     node = closeNodes(trie, node, shapes.unsigned());
-    for (let added = shapes.unsigned(); added > 0; added--) {
-      const label = labels.unsigned();
-      node = trie.add(node, nameOfLabel[label], typeOfLabel[label]);
-    }
+    node = openNodes(trie, block, node, shapes.unsigned());
     index = readSamples(stacks, block, head, node, index);
   }
   closeNodes(trie, node, trie.count);
