@@ -4,6 +4,7 @@ $JFRKIT_BENCH_JDKS lists the releases to run on (default: 25). --runs counts rou
 """
 
 import os
+import random
 import socket
 import statistics
 import subprocess
@@ -68,27 +69,26 @@ class Bench:
         """Runs differ by more than sampling costs, so one JVM takes each agent in turn."""
         flags = ["-XX:+StartAttachListener", "-XX:+UseSerialGC", "-Xms128m", "-Xmx128m"]
         flags += ["-XX:+EnableDynamicAgentLoading"] if self.release >= 21 else []
-        shares: dict[tuple[str, str], list[float]] = {(o, a): [] for o in settings for a in AGENTS}
+        rates: dict[tuple[str, str], list[float]] = {(o, a): [] for o in settings for a in AGENTS}
+        rates["", ""] = []
         command = [*self.java, *flags, "PacedLoad"]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as jvm:
-            rate(jvm, 3000)
-            before = rate(jvm, 100)
+            rate(jvm, 2500)
             for _ in range(self.rounds):
-                for (options, agent), found in shares.items():
-                    load_agent(jvm.pid, agent, f"start,{options},quiet,file={self.file}")
-                    rate(jvm, 60)
-                    sampled = rate(jvm, 200)
-                    load_agent(jvm.pid, agent, "stop,quiet")
-                    after = rate(jvm, 100)
-                    found.append(2 * sampled / (before + after))
-                    before = after
-        rows = [[o, *(summary(shares[o, agent]) for agent in AGENTS)] for o in settings]
+                # In a fixed order, whatever recurs in the JVM would always hit the same agent.
+                for options, agent in random.sample(list(rates), len(rates)):
+                    load_agent(jvm.pid, agent, f"start,{options},file={self.file}")
+                    rate(jvm, 100)
+                    rates[options, agent].append(rate(jvm, 200))
+                    load_agent(jvm.pid, agent, "stop")
+        alone = statistics.median(rates["", ""])
+        rows = [[o, *(summary(rates[o, agent], alone) for agent in AGENTS)] for o in settings]
         title = f"Share of throughput kept, with quartiles, JDK {self.release}"
         harness.print_table(title, ["Options", *AGENTS], rows)
 
 
-def summary(shares: list[float]) -> str:
-    low, middle, high = statistics.quantiles(shares * 2, method="inclusive")
+def summary(rates: list[float], alone: float) -> str:
+    low, middle, high = (value / alone for value in statistics.quantiles(rates * 2))
     return f"{middle:.3f} ({low:.2f} to {high:.2f})"
 
 
@@ -100,8 +100,9 @@ def rate(jvm: subprocess.Popen[bytes], milliseconds: int) -> float:
 
 
 def load_agent(pid: int, agent: str, options: str) -> None:
-    if agent == OURS:
-        options = options.replace(",quiet", "")
+    if not agent:
+        return
+    options += ",quiet" if agent == PEER else ""
     with socket.socket(socket.AF_UNIX) as listener:
         listener.connect(f"/tmp/.java_pid{pid}")
         listener.sendall(f"1\0load\0{AGENTS[agent]}\0true\0{options}\0".encode())

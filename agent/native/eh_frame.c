@@ -76,10 +76,9 @@ typedef struct {
 
 static uint64_t read_little_endian(jfr_cursor *c, size_t size)
 {
-    const uint8_t *bytes = jfr_cursor_take(c, size);
     uint64_t value = 0;
-    for (size_t at = size; bytes && at-- > 0;)
-        value = value << 8 | bytes[at];
+    for (size_t at = 0; at < size; at++)
+        value |= (uint64_t)jfr_cursor_u8(c) << 8 * at;
     return value;
 }
 
@@ -113,10 +112,9 @@ static uint64_t read_sleb(jfr_cursor *c)
 
 static jfr_cursor take_part(jfr_cursor *c, uint64_t size)
 {
-    const uint8_t *bytes = jfr_cursor_take(c, size);
-    jfr_cursor part = jfr_cursor_over(bytes, bytes ? size : 0);
-    part.failed = !bytes;
-    return part;
+    const uint8_t *start = c->pos;
+    jfr_cursor_take(c, size);
+    return (jfr_cursor){start, c->pos, c->failed};
 }
 
 static jfr_cursor read_block(jfr_cursor *c)

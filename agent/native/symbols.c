@@ -206,16 +206,6 @@ native_name native_name_of(uint32_t library_serial, uint64_t offset, jfr_buffer 
     return (native_name){name, symbol, false};
 }
 
-void native_symbols_forget(void)
-{
-    for (size_t slot = 0; slot < NATIVE_MAX_LIBRARIES; slot++) {
-        if (loaded[slot].serial) {
-            elf_symbols_free(&loaded[slot].table);
-            loaded[slot].serial = 0;
-        }
-    }
-}
-
 void native_symbols_abandon(void)
 {
     memset(loaded, 0, sizeof loaded);

@@ -1,5 +1,5 @@
-/* Names for native code. A library's symbols are read when the first of its addresses is named.
- * For one thread at a time. */
+/* Names for native code. A library's symbols are read when the first of its addresses is named,
+ * and kept while it is loaded. For one thread at a time. */
 #ifndef JFRKIT_AGENT_NATIVE_SYMBOLS_H
 #define JFRKIT_AGENT_NATIVE_SYMBOLS_H
 
@@ -18,9 +18,7 @@ native_name native_name_of(uint32_t library_serial, uint64_t offset, jfr_buffer 
 /* Replaces `text` with a C++ or Rust name, without its parameters. False if it is neither. */
 bool native_demangle(const char *symbol, jfr_buffer *text);
 
-void native_symbols_forget(void);
-
-/* The same without freeing, for the child of a fork. */
+/* Starts afresh without freeing, for the child of a fork. */
 void native_symbols_abandon(void);
 
 #endif

@@ -37,7 +37,7 @@ bool guard_run(void (*work)(void *context), void *context);
 DEFINE_PEEK(peek8, uint8_t)
 DEFINE_PEEK(peek16, uint16_t)
 DEFINE_PEEK(peek32, uint32_t)
-DEFINE_PEEK(peek, uintptr_t)
+DEFINE_PEEK(peek, uintptr_t) /* NOLINT(clang-analyzer-core.NullDereference): it may well be. */
 
 static inline uintptr_t peek_slot(uintptr_t base, intptr_t slot)
 {

@@ -77,7 +77,7 @@ static bool recover_fp(const hotspot *vm, const native_library *library, walk_st
 {
     unwind_rule rule = read_rule(library, frame->at.pc - 1);
     uintptr_t lowest = frame->at.sp;
-    if (rule.kind == UNWIND_REGISTER)
+    if (library && rule.kind == UNWIND_REGISTER)
         lowest += prologue_reservation(library->begin + rule.function_start, frame->at.pc) +
                   WORD * (uintptr_t)__builtin_popcount(rule.saved_registers & ~(1u << DWARF_FP));
     lowest = (lowest + STACK_ALIGNMENT - 1) & ~(uintptr_t)(STACK_ALIGNMENT - 1);

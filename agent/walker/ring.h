@@ -9,9 +9,9 @@
 #include <stdint.h>
 
 typedef struct {
+    _Alignas(64) _Atomic uint64_t reserved;
     uint8_t *data; /* Zeroed, and aligned to 8. */
     size_t size;   /* A power of two. */
-    _Alignas(64) _Atomic uint64_t reserved;
     _Alignas(64) _Atomic uint64_t consumed;
 } record_ring;
 

@@ -195,7 +195,6 @@ void sample_writer_free(void)
     jfr_vec_free(&stack);
     jfr_buffer_free(&text);
     memset(unfinished, 0, sizeof unfinished);
-    native_symbols_forget();
 }
 
 void sample_writer_abandon(void)

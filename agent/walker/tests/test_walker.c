@@ -126,7 +126,6 @@ TEST(a_walk_goes_through_the_c_library_to_the_start)
     assert_int_equal(stack.error, NOTE_NONE);
     assert_false(stack.is_truncated);
     assert_true(has_frame("compare_and_walk") && has_frame(__func__) && has_frame("_start"));
-    native_symbols_forget();
 }
 
 TEST(a_walk_from_wild_registers_ends_in_an_error)
