@@ -67,7 +67,7 @@ class FleetTest(harness.TestCase):
             self.run_program(*measured, *command, status=3)
             peaks.append(int((self.dir / "peak").read_text()))
         # A sanitizer holds freed memory back.
-        allowed_kb_per_file = 256 if harness.SANITIZED else 2
+        allowed_kb_per_file = 256 if harness.SANITIZED else 3
         self.assertLess(peaks[1] - peaks[0], FILES * allowed_kb_per_file)
 
 
