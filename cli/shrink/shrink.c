@@ -4,7 +4,7 @@
 #include "cli/support/cli.h"
 
 #include <errno.h>
-#include <fcntl.h>
+#include <malloc.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -175,6 +175,14 @@ static jfr_status print_table(const shrink_job *job, jfr_error *err)
     return os_error ? jfr_fail_os(err, os_error, "cannot write the table") : JFR_OK;
 }
 
+/* Left to itself, glibc comes to keep freed chunks in its arenas: half as much memory again. */
+static void return_large_blocks_at_once(void)
+{
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 2 << 20);
+#endif
+}
+
 static jfr_status run(const shrink_settings *settings, cli_words words, jfr_error *err)
 {
     if (words.count < (settings->dry_run ? 1 : 2))
@@ -187,6 +195,7 @@ static jfr_status run(const shrink_settings *settings, cli_words words, jfr_erro
         job.codec = jfr_codec_of_name(job.path);
         JFR_TRY(check_output(&job, err));
     }
+    return_large_blocks_at_once();
     jfr_status status = write_recording(&job, err);
     if (status == JFR_OK && (settings->dry_run || !console_notes_are_hidden()))
         status = print_table(&job, err);

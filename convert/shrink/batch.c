@@ -93,10 +93,9 @@ static void count_as_duplicate(chunk_part *part, const part_node *node)
 static uint32_t add_constant(part_batch *batch, chunk_part *part, const part_node *node)
 {
     uint32_t index = jfr_idmap_get(&batch->by_print, node->print.low);
-    batch_constant *known = index == JFR_ABSENT ? NULL : &batch->constants.items[index];
-    if (known && known->node->type == node->type &&
-        fingerprint_equal(known->node->print, node->print)) {
-        known->uses += node->uses;
+    if (index < batch->constants.count && batch->constants.items[index].node->type == node->type &&
+        fingerprint_equal(batch->constants.items[index].node->print, node->print)) {
+        batch->constants.items[index].uses += node->uses;
         count_as_duplicate(part, node);
         return index;
     }
