@@ -63,9 +63,9 @@ static jfr_writer_type take_id(type_id_table *table, uint64_t wanted, uint32_t s
 
 static jfr_writer_type pool_type_id(type_id_table *table, run_types *run, const jfr_type *type)
 {
-    const run_type *known = find_in_run(run, type);
-    if (known)
-        return known->id;
+    uint32_t known = jfr_idmap_get(&run->by_source_id, jfr_type_id(type));
+    if (known < run->list.count)
+        return run->list.items[known].id;
     run_type added = {layout_hash(type), take_id(table, jfr_type_id(type), GIVEN_TO_POOL_TYPE)};
     bool fits = jfr_vec_push(&run->list, added) &&
                 jfr_idmap_put(&run->by_source_id, jfr_type_id(type), (uint32_t)run->list.count - 1);
