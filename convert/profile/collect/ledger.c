@@ -11,25 +11,12 @@ enum {
     MAX_HELD_BYTES_WITHOUT_FILE = 1 << 30,
 };
 
-static jfr_status spill(sample_ledger *ledger, ledger_entry *entry, size_t size, jfr_error *err)
+/* Moves the entry's rows to the file, or else to the arena: thousands of small blocks that stay
+ * would split up the heap. */
+static jfr_status store_rows(sample_ledger *ledger, ledger_entry *entry, jfr_error *err)
 {
-    int os_error = jfr_write_fully(ledger->fd, entry->rows, size);
-    if (os_error)
-        return jfr_fail_os(err, os_error, "cannot write a temporary file (set TMPDIR)");
-    free(entry->rows);
-    entry->rows = NULL;
-    entry->file_offset = ledger->file_bytes;
-    ledger->file_bytes += size;
-    return JFR_OK;
-}
-
-jfr_status ledger_add(sample_ledger *ledger, ledger_entry entry, jfr_error *err)
-{
-    if (!jfr_vec_push(&ledger->entries, entry)) {
-        free(entry.rows);
-        return jfr_fail_nomem(err);
-    }
-    size_t size = entry.row_count * sizeof *entry.rows;
+    const profile_sample *rows = entry->rows;
+    size_t size = entry->row_count * sizeof *rows;
     if (ledger->held_bytes + size > MAX_HELD_BYTES && !ledger->has_file) {
         /* A container may have nowhere to write; memory then serves as long as is decent. */
         jfr_status status = jfr_scratch_file(&ledger->fd, err);
@@ -37,10 +24,27 @@ jfr_status ledger_add(sample_ledger *ledger, ledger_entry entry, jfr_error *err)
         if (!ledger->has_file && ledger->held_bytes > MAX_HELD_BYTES_WITHOUT_FILE)
             return status;
     }
-    if (ledger->has_file)
-        return spill(ledger, &ledger->entries.items[ledger->entries.count - 1], size, err);
-    ledger->held_bytes += size;
-    return JFR_OK;
+    if (!ledger->has_file) {
+        entry->rows = (void *)jfr_arena_copy(&ledger->held, rows, size);
+        ledger->held_bytes += size;
+        return entry->rows ? JFR_OK : jfr_fail_nomem(err);
+    }
+    entry->rows = NULL;
+    entry->file_offset = ledger->file_bytes;
+    ledger->file_bytes += size;
+    int os_error = jfr_write_fully(ledger->fd, rows, size);
+    return os_error ? jfr_fail_os(err, os_error, "cannot write a temporary file (set TMPDIR)")
+                    : JFR_OK;
+}
+
+jfr_status ledger_add(sample_ledger *ledger, ledger_entry entry, jfr_error *err)
+{
+    profile_sample *given = entry.rows;
+    jfr_status status = store_rows(ledger, &entry, err);
+    free(given);
+    if (status == JFR_OK && !jfr_vec_push(&ledger->entries, entry))
+        return jfr_fail_nomem(err);
+    return status;
 }
 
 jfr_status ledger_read(sample_ledger *ledger, const ledger_entry *entry, profile_sample **rows,
@@ -59,8 +63,7 @@ jfr_status ledger_read(sample_ledger *ledger, const ledger_entry *entry, profile
 
 void ledger_free(sample_ledger *ledger)
 {
-    JFR_VEC_FOR_EACH (entry, &ledger->entries)
-        free(entry->rows);
+    jfr_arena_free(&ledger->held);
     jfr_vec_free(&ledger->entries);
     for (profile_feed feed = 0; feed < FEED_COUNT; feed++)
         jfr_vec_free(&ledger->moments[feed]);

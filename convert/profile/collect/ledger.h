@@ -26,6 +26,7 @@ typedef struct {
     int fd;
     uint64_t file_bytes;
     JFR_VEC(profile_sample) read_back;
+    jfr_arena held; /* The rows that are not in the file. */
 } sample_ledger;
 
 /* Takes over the entry's rows, also on failure. */
