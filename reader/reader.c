@@ -128,7 +128,7 @@ static jfr_status begin_directory(jfr_reader *reader, const char *path, jfr_erro
     if (jfr_list_files(path, remember_path, reader, err) != JFR_OK)
         return jfr_fail_nomem(err);
     if (reader->paths.count == 0)
-        return jfr_fail_os(err, ENOENT, "%s: the directory holds no files", path);
+        return jfr_fail(err, JFR_NOT_JFR, "%s: the directory holds no files", path);
     return JFR_OK;
 }
 

@@ -97,9 +97,15 @@ void put_site_name(jfr_buffer *out, const profile *model, uint32_t site)
 void put_thread_name(jfr_buffer *out, const profile *model, uint32_t thread)
 {
     const profile_thread *about = profile_thread_at(model, thread);
+    /* async-profiler calls a thread with no name "[tid=N]" already. */
+    jfr_string name = profile_string_at(model, about->name);
+    if (jfr_string_starts_with(name, "[tid=") && jfr_string_ends_with(name, "]")) {
+        jfr_buffer_put_string(out, name);
+        return;
+    }
     jfr_buffer_put_u8(out, '[');
     if (about->name) {
-        jfr_buffer_put_string(out, profile_string_at(model, about->name));
+        jfr_buffer_put_string(out, name);
         jfr_buffer_put_u8(out, ' ');
     }
     jfr_buffer_put_text(out, "tid=");

@@ -46,6 +46,7 @@ typedef enum {
     VALUE_SCALED,   /* The field times the event's `weight`. */
 } value_rule;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order in which a row reads. */
 typedef struct {
     const char *event;
     unsigned producers;

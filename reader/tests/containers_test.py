@@ -5,8 +5,9 @@ import io
 import tarfile
 import zipfile
 
-import harness
 from profiles import patched, split_chunks
+
+import harness
 
 PLAIN = harness.unpacked(harness.TESTDATA / "jdk17.jfr.gz")
 CHUNKS = split_chunks(PLAIN)

@@ -6,10 +6,11 @@ import json
 import resource
 import struct
 
-import harness
 import synthetic
 from profiles import ProfilerChunk, patched
 from synthetic import record, string, varint
+
+import harness
 
 
 def capped():

@@ -4,8 +4,9 @@ import gzip
 import json
 import struct
 
-import harness
 from profiles import ProfilerChunk, patched, split_chunks
+
+import harness
 
 
 def chunks_of(name):

@@ -3,9 +3,10 @@
 import os
 import struct
 
-import harness
 from profiles import JdkChunk, ProfilerChunk, joined
 from synthetic import EPOCH_NS
+
+import harness
 
 
 class WalkTest(harness.TestCase):

@@ -225,5 +225,6 @@ void plan_free(event_plan *plan)
     jfr_query_free(plan->query);
     jfr_schema_release(plan->schema);
     jfr_vec_free(&plan->events);
-    *plan = (event_plan){0};
+    plan->query = NULL;
+    plan->schema = NULL;
 }

@@ -18,7 +18,6 @@ typedef struct {
     kind_outcome *outcome;
     process_sources *processes;
     bool has_unit;
-    JFR_VEC(uint32_t) sample_numbers; /* Of the rows at hand. */
 } settlement;
 
 static void list_candidates(const collect_request *request, profile_kind kind,
@@ -165,7 +164,8 @@ static jfr_status take_entry(settlement *run, const ledger_entry *entry,
     profile_moment *moments = entry->moment_count ? feed_moments + entry->first_moment : NULL;
     profile_sample *rows;
     JFR_TRY(ledger_read(&self->ledger, entry, &rows, err));
-    if (!jfr_vec_reserve(&run->sample_numbers, entry->row_count + 1))
+    uint32_t *sample_numbers = calloc(entry->row_count + 1, sizeof *sample_numbers);
+    if (!sample_numbers)
         return jfr_fail_nomem(err);
     if (moments && (self->request.within_spans || (options->leak && entry->feed == FEED_MALLOC)))
         recount(run, entry, rows, moments);
@@ -179,17 +179,18 @@ static jfr_status take_entry(settlement *run, const ledger_entry *entry,
         if (at + PREFETCH_ROWS < entry->row_count)
             profile_prefetch_sample(self->model, run->kind, &rows[at + PREFETCH_ROWS].key);
         if (rows[at].count > 0)
-            run->sample_numbers.items[at] = profile_add_sample(
-                self->model, run->kind, &rows[at].key, rows[at].count, rows[at].total);
+            sample_numbers[at] = profile_add_sample(self->model, run->kind, &rows[at].key,
+                                                    rows[at].count, rows[at].total);
     }
     for (size_t at = 0; moments && (options->parts & PART_MOMENTS) && at < entry->moment_count;
          at++) {
         profile_moment moment = moments[at];
         if (moment.count == 0)
             continue;
-        moment.sample = run->sample_numbers.items[moment.sample];
+        moment.sample = sample_numbers[moment.sample];
         self->model->failed |= !jfr_vec_push(&run->series->moments, moment);
     }
+    free(sample_numbers);
     return self->model->failed ? jfr_fail_nomem(err) : JFR_OK;
 }
 
@@ -254,6 +255,5 @@ jfr_status settle_kind(collector *self, profile_kind kind, kind_outcome *outcome
             status = take_feed(&run, feed, err);
     }
     free(run.processes);
-    jfr_vec_free(&run.sample_numbers);
     return status;
 }

@@ -110,6 +110,7 @@ static void hold_back_earliest(tally_run *run, jfr_row row)
         return;
     }
     jfr_row *held = &run->earliest.items[known];
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the map holds only indexes of rows. */
     bool is_earlier = row.columns[COLUMN_TIME] < held->columns[COLUMN_TIME];
     add_sample(run, is_earlier ? held : &row, 0);
     if (is_earlier)

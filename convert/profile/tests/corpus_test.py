@@ -2,8 +2,9 @@
 
 import csv
 
-import harness
 import oracle
+
+import harness
 
 
 def table(name):

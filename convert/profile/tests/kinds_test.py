@@ -1,7 +1,8 @@
 """The rules for each kind of profile, on chunks whose content is known exactly."""
 
-import harness
 from profiles import JdkChunk, ProfilerChunk, joined
+
+import harness
 
 MS = 10**6
 TLAB, SAMPLED = "jdk.ObjectAllocationInNewTLAB", "jdk.ObjectAllocationSample"
@@ -132,6 +133,11 @@ class KindsTest(harness.TestCase):
         self.assertEqual(stacks, {"App.a": 1, "[no stack]": 2, "[truncated];App.a": 1})
         self.assertIn("25% of the --cpu stacks are truncated", self.notes)
         self.assertIn("-XX:FlightRecorderOptions=stackdepth", self.notes)
+
+    def test_a_thread_without_a_name_shows_its_id_once(self):
+        chunk = ProfilerChunk().sample("a", thread="[tid=7]").sample("b", thread="main")
+        stacks = self.convert([chunk], "--threads")
+        self.assertEqual(set(stacks), {"[tid=7];App.a", "[main tid=2];App.b"})
 
     def test_an_unfit_event_or_weight_is_a_usage_error(self):
         chunks = [JdkChunk().sample("a")]

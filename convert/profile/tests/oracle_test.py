@@ -1,7 +1,8 @@
 """The stacks of our own recordings equal the JDK's."""
 
-import harness
 import oracle
+
+import harness
 
 
 class TestdataTest(oracle.OracleTest):

@@ -85,7 +85,8 @@ function readTables(from) {
   };
   const storedThreads = readNumbered(from, thread("[no thread]", "[no thread]"), () => {
     const [name, id] = [text(), from.signed(), from.signed(), from.signed()];
-    return thread(`[${name && `${name} `}tid=${id}]`, threadGroupOf(name));
+    const label = /^\[tid=.*\]$/.test(name) ? name : `[${name && `${name} `}tid=${id}]`;
+    return thread(label, threadGroupOf(name));
   });
   const threadIndexes = new Map([...storedThreads.keys()].map((number, index) => [number, index]));
   return { names, siteNames, threads: [...storedThreads.values()], threadIndexes };

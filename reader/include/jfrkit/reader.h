@@ -63,7 +63,8 @@ typedef struct {
 
 /** Opens a file, a pipe, a directory of recordings or chunks, or standard input ("-"). The content
  *  may be plain, gzip, LZ4 frame, zip or zstd. opts may be NULL.
- *  On failure *out is NULL and the result is JFR_IO, JFR_UNSUPPORTED (an option) or JFR_NOMEM. */
+ *  On failure *out is NULL and the result is JFR_IO, JFR_NOT_JFR (an empty directory),
+ *  JFR_UNSUPPORTED (an option) or JFR_NOMEM. */
 JFR_API jfr_status jfr_reader_open(jfr_reader **out, const char *path, const jfr_reader_opts *opts,
                                    jfr_error *err);
 
