@@ -28,7 +28,5 @@ set_target_properties(jfrkit_agent PROPERTIES OUTPUT_NAME jfrkit-agent
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 foreach(folder native walker cpu locks nativemem preload tests)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

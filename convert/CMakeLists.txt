@@ -1,15 +1,7 @@
 # Each folder adds its own sources and tests to this one library.
 add_library(jfrkit_convert STATIC)
-target_link_libraries(jfrkit_convert PUBLIC jfrkit_base m)
-target_include_directories(jfrkit_convert PUBLIC ../reader/include)
-foreach(library jfrkit_reader jfrkit_writer)
-  if(TARGET ${library})
-    target_link_libraries(jfrkit_convert PUBLIC ${library})
-  endif()
-endforeach()
+target_link_libraries(jfrkit_convert PUBLIC jfrkit_base jfrkit_reader jfrkit_writer m)
 
 foreach(folder input profile transform formats viewer shrink reports leaks)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

@@ -52,6 +52,16 @@ class WalkTest(harness.TestCase):
             ]
             self.assertEqual(len({(run.stdout, run.stderr) for run in runs}), 1, output)
 
+    def test_sums_that_outgrow_memory_come_back_whole_with_or_without_a_file(self):
+        chunk = ProfilerChunk()
+        for number in range(10_000):
+            chunk.sample(f"m{number % 100}", thread=f"t{number // 100}" + "." * (number // 100))
+        self.write("many.jfr", bytes(chunk) * 25)
+        for folder in (self.dir, self.dir / "missing"):
+            environment = {**os.environ, "TMPDIR": str(folder)}
+            stacks = self.collapsed("-t", "--keep-duplicates", "many.jfr", env=environment)
+            self.assertEqual((len(stacks), set(stacks.values())), (10_000, {25}))
+
     def test_a_very_large_chunk_is_shared_without_losing_an_event(self):
         chunk = ProfilerChunk()
         for number in range(50):
