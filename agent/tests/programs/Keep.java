@@ -27,7 +27,8 @@ public class Keep {
         Agent.sink = null;
         System.gc();
         Agent.run("dump");
-        afterTheCollection();
+        // In a new thread, for a running one still counts down from the default interval.
+        Agent.inThread("late", Keep::afterTheCollection);
         Agent.run("stop");
     }
 }

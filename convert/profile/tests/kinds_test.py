@@ -139,6 +139,14 @@ class KindsTest(harness.TestCase):
         stacks = self.convert([chunk], "--threads")
         self.assertEqual(set(stacks), {"[tid=7];App.a", "[main tid=2];App.b"})
 
+    def test_what_the_agent_dropped_is_told(self):
+        chunk = ProfilerChunk().sample("a", "DEFAULT")
+        chunk.declare_event("jfrkit.Lost", "kind:java.lang.String", "count:long")
+        for kind, count in (("cpu", 3), ("alloc", 4), ("cstack", 100)):
+            chunk.event("jfrkit.Lost", 0, kind, count)
+        self.convert([chunk], "--cpu")
+        self.assertIn("had to drop 7 samples", self.notes)
+
     def test_an_unfit_event_or_weight_is_a_usage_error(self):
         chunks = [JdkChunk().sample("a")]
         self.convert(chunks, "--event", "ThreadStart", status=2)
