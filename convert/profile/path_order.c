@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    FEWEST_PATHS_PER_WORKER = 4096
+    FEWEST_PATHS_PER_WORKER = 2048
 };
 
 typedef struct {

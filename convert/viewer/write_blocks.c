@@ -9,7 +9,6 @@ enum {
     FEWEST_STACKS_PER_BLOCK = 1024,
     MOST_STACKS_PER_BLOCK = 8192,
     BLOCKS_WANTED = 4,
-    FEWEST_STACKS_TO_SORT_IN_PARALLEL = 16384,
     PREFETCH_DISTANCE = 8,
     SAMPLE_FIELDS = 6,
 };
@@ -209,8 +208,7 @@ bool write_blocks(page_writer *page, profile_kind kind)
     const profile_series *source = &page->model->series[kind];
     sorted_series series = {.page = page, .samples = source->samples.items};
     bool done = gather_paths(&series, source->samples.count);
-    unsigned sorters = series.path_count < FEWEST_STACKS_TO_SORT_IN_PARALLEL ? 1 : page->jobs;
-    done = done && sort_paths(series.paths, series.path_count, UINT32_MAX, sorters);
+    done = done && sort_paths(series.paths, series.path_count, UINT32_MAX, page->jobs);
     series.stacks_per_block =
         JFR_MIN(JFR_MAX(series.path_count / BLOCKS_WANTED + 1, FEWEST_STACKS_PER_BLOCK),
                 MOST_STACKS_PER_BLOCK);
