@@ -8,6 +8,7 @@ include(Install.cmake)
 include(Packages.cmake)
 
 jfrkit_python_test(library_test tests/library_test.py)
+jfrkit_python_test(links_test tests/links_test.py)
 jfrkit_python_test(help_test tests/help_test.py LABELS slow)
 jfrkit_python_test(install_test tests/install_test.py LABELS slow jvm TIMEOUT 1500)
 jfrkit_python_test(readme_test tests/readme_test.py LABELS slow jvm TIMEOUT 1500)

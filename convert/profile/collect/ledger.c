@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 enum {
-    MAX_HELD_BYTES = 8 << 20,
+    MAX_HELD_BYTES = 1 << 20,
     MAX_HELD_BYTES_WITHOUT_FILE = 1 << 30,
 };
 

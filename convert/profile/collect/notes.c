@@ -96,7 +96,7 @@ void say_kind_notes(collector *self, profile_kind kind, const kind_outcome *outc
     }
     if (outcome->emptied_count > 0)
         NOTE(self,
-             "the first allocation sample of a thread older than the recording carries its whole "
+             "in --alloc, the first sample of a thread older than the recording carries its whole "
              "past; "
              "%" PRId64 " such, of %" PRId64 " bytes in all, count as samples with no bytes",
              outcome->emptied_count, outcome->emptied_bytes);
