@@ -1,6 +1,11 @@
 /* The metadata record of format 0.9, and stepping over values by it. */
 #include "reader/legacy/model.h"
 
+static uint8_t read_u1(jfr_cursor *c)
+{
+    return (uint8_t)jfr_cursor_big_endian(c, 1);
+}
+
 static uint32_t read_u4(jfr_cursor *c)
 {
     return (uint32_t)jfr_cursor_big_endian(c, 4);
@@ -47,9 +52,9 @@ static legacy_field read_field(describer *self)
     jfr_cursor *in = &self->in;
     legacy_field field = {.name = read_text(in)};
     field.label = read_text(in);
-    read_text(in);     /* Description. */
-    jfr_cursor_u8(in); /* Transition. */
-    uint32_t data = jfr_cursor_u8(in);
+    read_text(in); /* Description. */
+    read_u1(in);   /* Transition. */
+    uint32_t data = read_u1(in);
     field.content = read_u4(in);
     uint32_t index = read_u4(in);
     read_u4(in);
@@ -88,10 +93,10 @@ static void read_event(describer *self)
     event.label = read_text(in);
     event.description = read_text(in);
     event.path = read_text(in);
-    event.has_start = jfr_cursor_u8(in);
-    event.has_thread = jfr_cursor_u8(in);
-    event.has_stack = jfr_cursor_u8(in);
-    jfr_cursor_u8(in); /* Requestable. */
+    event.has_start = read_u1(in);
+    event.has_thread = read_u1(in);
+    event.has_stack = read_u1(in);
+    read_u1(in); /* Requestable. */
     event.layout = layout_numbered(self, read_u4(in));
     read_u4(in);
     require_memory(self,
@@ -106,7 +111,7 @@ static void read_pool(describer *self)
     legacy_pool pool = {.content = read_u4(in)};
     pool.name = read_text(in);
     read_text(in); /* Description. */
-    pool.key = jfr_cursor_u8(in);
+    pool.key = read_u1(in);
     pool.layout = layout_numbered(self, read_u4(in));
     if (pool.key > LEGACY_U8)
         jfr_cursor_fail(in);
