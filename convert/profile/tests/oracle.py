@@ -50,7 +50,8 @@ class OracleTest(harness.TestCase):
             if data[64] == 0:
                 plain = self.write(recording.name.removesuffix(".gz"), data)
                 cases += [(event, weight, plain) for event, weight in CASES]
-        words = [word for case in cases for word in case]
+        # The JDK knows format 1.0's events only by their old names.
+        words = [word for e, *rest in cases for word in (f"{e},com.oracle.{e}", *rest)]
         answers = self.run_program(tools / "java", "-cp", ".", "Driver", *words).out.split("----\n")
         compared = 0
         for (event, weight, plain), answer in zip(cases, answers[:-1], strict=True):
