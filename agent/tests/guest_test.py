@@ -40,6 +40,7 @@ class Refusals(agent_harness.TestCase):
         self.assertRegex(jvm.ask(f"{AGENT} stop"), "^ok")
         self.assertRegex(jvm.ask(f"{second} start,alloc=64k,file=second.jfr"), "^ok")
         jvm.ask("leak")
+        self.assertRegex(jvm.ask(f"{second} stop"), "^ok")
         self.assertEqual(jvm.finish(), (0, ""))
         for name in ("first.jfr", "second.jfr"):
             leaked = agent_harness.bytes_by_leaf(events_of(self.read(name), ALLOCATION))
