@@ -19,4 +19,20 @@ typedef struct {
 
 void say(const message_sink *sink, message_level level, const char *format, ...) JFR_PRINTF(3, 4);
 
+/* What stands before a message where it is kept with a profile. */
+static inline const char *remark_prefix(message_level level)
+{
+    return level == MESSAGE_DAMAGE ? "warning: " : "";
+}
+
+/* Sees each message on its way to another sink. */
+typedef struct {
+    message_sink next;
+    void (*see)(void *context, message_level level, const char *text);
+    void *context;
+} message_tap;
+
+/* The sink that leads through the tap, which it borrows. */
+message_sink sink_through(message_tap *tap);
+
 #endif

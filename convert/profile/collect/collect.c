@@ -6,29 +6,16 @@ enum {
     MAX_REMARKS = 100
 };
 
-typedef struct {
-    profile *model;
-    const message_sink *user;
-} remark_sink;
-
-static void say_and_remark(void *context, message_level level, const char *text)
+static void keep_as_remark(void *context, message_level level, const char *text)
 {
-    const remark_sink *sink = context;
-    if (sink->model->remarks.count < MAX_REMARKS) {
-        jfr_buffer remark = {0};
-        jfr_buffer_printf(&remark, "%s%s", level == MESSAGE_DAMAGE ? "warning: " : "", text);
-        profile_add_remark(sink->model, jfr_buffer_text(&remark));
-        sink->model->failed |= remark.failed;
-        jfr_buffer_free(&remark);
-    }
-    say(sink->user, level, "%s", text);
-}
-
-static void pass_progress(void *context, uint64_t done_bytes, uint64_t total_bytes)
-{
-    const message_sink *user = ((const remark_sink *)context)->user;
-    if (user->progress)
-        user->progress(user->context, done_bytes, total_bytes);
+    profile *model = context;
+    if (model->remarks.count >= MAX_REMARKS)
+        return;
+    jfr_buffer remark = {0};
+    jfr_buffer_printf(&remark, "%s%s", remark_prefix(level), text);
+    profile_add_remark(model, jfr_buffer_text(&remark));
+    model->failed |= remark.failed;
+    jfr_buffer_free(&remark);
 }
 
 static jfr_status work(void *context, const walk_chunk *chunk, unsigned worker, void **result,
@@ -141,9 +128,8 @@ static void collector_free(collector *self, unsigned jobs)
 jfr_status profile_collect(profile *model, const walk_options *walk, const collect_options *options,
                            stream_table *streams, jfr_error *err)
 {
-    remark_sink remarks = {model, &walk->messages};
-    collector self = {
-        .model = model, .streams = streams, .messages = {say_and_remark, pass_progress, &remarks}};
+    message_tap remarks = {walk->messages, keep_as_remark, model};
+    collector self = {.model = model, .streams = streams, .messages = sink_through(&remarks)};
     time_window window;
     jfr_status status = time_window_open(&window, &options->range, walk, err);
     if (status == JFR_OK)
