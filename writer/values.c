@@ -2,11 +2,7 @@
 
 #include "base/format.h"
 #include "base/text.h"
-
-enum {
-    MAX_NESTING = 32,
-    MAX_STRING_BYTES = 1 << 28,
-};
+#include "base/value_bounds.h"
 
 static const jfr_arg_kind ARG_KINDS[] = {
     [STORED_BOOLEAN] = JFR_ARG_LONG,  [STORED_BYTE] = JFR_ARG_LONG,
@@ -75,7 +71,7 @@ static void put_real(jfr_buffer *out, double value, stored_as stored)
 
 static jfr_status encode_string(encoder *e, const catalog_field *field, const jfr_arg *arg)
 {
-    if (arg->size > MAX_STRING_BYTES)
+    if (arg->size > JFR_MAX_STRING_BYTES)
         return jfr_fail(e->err, JFR_INVALID, "the field %s has over 256 MiB of text", field->name);
     if (arg->as.text)
         jfr_put_utf8_value(&e->out->bytes, (jfr_string){arg->as.text, arg->size});
@@ -127,8 +123,9 @@ static jfr_status encode_scalar(encoder *e, const catalog_field *field)
 
 static jfr_status encode_object(encoder *e, const catalog_type *type, unsigned depth)
 {
-    if (depth > MAX_NESTING)
-        return jfr_fail(e->err, JFR_INVALID, "objects are nested over %d deep", MAX_NESTING);
+    if (depth > JFR_MAX_VALUE_NESTING)
+        return jfr_fail(e->err, JFR_INVALID, "objects are nested over %d deep",
+                        JFR_MAX_VALUE_NESTING);
     for (size_t at = 0; at < type->field_count; at++) {
         const catalog_field *field = &type->fields[at];
         uint64_t elements = 1;

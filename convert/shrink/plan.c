@@ -1,11 +1,5 @@
 #include "convert/shrink/plan.h"
 
-typedef struct {
-    const event_selection *selection;
-    bool rebases;
-    bool *takes_no_bytes; /* By type index. */
-} planner;
-
 pool_policy pool_policy_of(const jfr_type *type)
 {
     const char *name = jfr_type_modern_name(type);
@@ -35,29 +29,27 @@ static copy_step step_for_value(const jfr_type *type)
     return step;
 }
 
-static copy_action action_for_long(const planner *self, const jfr_type *owner,
+static copy_action action_for_long(const event_selection *selection, const jfr_type *owner,
                                    const jfr_field *field)
 {
     if (strcmp(jfr_field_name(field), "id") == 0 &&
         strcmp(jfr_type_modern_name(owner), "jdk.ActiveSetting") == 0)
         return COPY_TYPE_ID;
-    if (!self->rebases)
+    if (!selection->survey->is_merge || jfr_field_unit_ns(field) != 0)
         return COPY_NUMBER;
-    if (jfr_type_is_event(owner) &&
-        strcmp(jfr_field_name(field), "startTime") == 0) /* Even if bare. */
-        return jfr_field_unit_ns(field) == 0 ? COPY_TIMESTAMP : COPY_NUMBER;
-    if (jfr_field_meaning(field) == JFR_MEANING_TIMESTAMP && jfr_field_unit_ns(field) == 0)
+    /* A start time counts in ticks even where no annotation says so. */
+    bool is_start = jfr_type_is_event(owner) && strcmp(jfr_field_name(field), "startTime") == 0;
+    if (is_start || jfr_field_meaning(field) == JFR_MEANING_TIMESTAMP)
         return COPY_TIMESTAMP;
-    if (jfr_field_meaning(field) == JFR_MEANING_TIMESPAN && jfr_field_unit_ns(field) == 0)
-        return COPY_TIMESPAN;
-    return COPY_NUMBER;
+    return jfr_field_meaning(field) == JFR_MEANING_TIMESPAN ? COPY_TIMESPAN : COPY_NUMBER;
 }
 
-static copy_step step_for_field(const planner *self, const jfr_type *owner, const jfr_field *field)
+static copy_step step_for_field(const event_selection *selection, const jfr_type *owner,
+                                const jfr_field *field)
 {
     const jfr_type *type = jfr_field_type(field);
     copy_step step = step_for_value(type);
-    bool blanks = selection_blanks_field(self->selection->filters, owner, field);
+    bool blanks = selection_blanks_field(selection->filters, owner, field);
     step.is_array = jfr_field_is_array(field);
     if (jfr_field_is_constant(field)) {
         step.action = pool_policy_of(type) == POOL_KEPT_WHOLE ? COPY_NUMBER
@@ -67,44 +59,18 @@ static copy_step step_for_field(const planner *self, const jfr_type *owner, cons
     } else if (step.action == COPY_STRING && blanks) {
         step.action = COPY_BLANK;
     } else if (jfr_type_kind(type) == JFR_KIND_LONG) {
-        step.action = action_for_long(self, owner, field);
+        step.action = action_for_long(selection, owner, field);
     }
     return step;
 }
 
-static bool field_takes_no_bytes(const planner *self, const jfr_field *field)
-{
-    return !jfr_field_is_array(field) && !jfr_field_is_constant(field) &&
-           self->takes_no_bytes[jfr_type_index(jfr_field_type(field))];
-}
-
-/* Such fields get no step, so that the work on a value is bounded by its size. */
-static void find_empty_types(planner *self, const jfr_schema *schema)
-{
-    bool found_more = true;
-    for (int round = 0; found_more && round < MAX_INLINE_DEPTH; round++) {
-        found_more = false;
-        for (size_t index = 0; index < jfr_schema_type_count(schema); index++) {
-            const jfr_type *type = jfr_schema_type(schema, index);
-            bool is_empty = jfr_type_kind(type) == JFR_KIND_OBJECT && !self->takes_no_bytes[index];
-            for (size_t at = 0; is_empty && at < jfr_type_field_count(type); at++)
-                is_empty = field_takes_no_bytes(self, jfr_type_field(type, at));
-            self->takes_no_bytes[index] |= is_empty;
-            found_more |= is_empty;
-        }
-    }
-}
-
-static size_t fill_steps(const planner *self, const jfr_type *type, copy_step *steps)
+static size_t fill_steps(const event_selection *selection, const jfr_type *type, copy_step *steps)
 {
     size_t count = 0;
     if (jfr_type_kind(type) != JFR_KIND_OBJECT)
         steps[count++] = step_for_value(type);
-    for (size_t at = 0; jfr_type_kind(type) == JFR_KIND_OBJECT && at < jfr_type_field_count(type);
-         at++) {
-        if (!field_takes_no_bytes(self, jfr_type_field(type, at)))
-            steps[count++] = step_for_field(self, type, jfr_type_field(type, at));
-    }
+    for (size_t at = 0; at < jfr_type_field_count(type); at++)
+        steps[count++] = step_for_field(selection, type, jfr_type_field(type, at));
     for (size_t at = count, run = 0; at-- > 0;) {
         run = steps[at].action == COPY_NUMBER && !steps[at].is_array ? JFR_MIN(run + 1, 8) : 0;
         steps[at].run = (uint8_t)run;
@@ -116,12 +82,9 @@ copy_plan *plans_make(jfr_arena *arena, const jfr_chunk *chunk, const event_sele
 {
     const jfr_schema *schema = jfr_chunk_schema(chunk);
     size_t type_count = jfr_schema_type_count(schema);
-    planner self = {selection, selection->survey->is_merge,
-                    jfr_arena_zeroed(arena, type_count + 1, sizeof(bool))};
     copy_plan *plans = jfr_arena_zeroed(arena, type_count + 1, sizeof *plans);
-    if (!plans || !self.takes_no_bytes)
+    if (!plans)
         return NULL;
-    find_empty_types(&self, schema);
     for (size_t index = 0; index < type_count; index++) {
         const jfr_type *type = jfr_schema_type(schema, index);
         copy_step *steps = jfr_arena_zeroed(arena, jfr_type_field_count(type) + 1, sizeof *steps);
@@ -129,7 +92,7 @@ copy_plan *plans_make(jfr_arena *arena, const jfr_chunk *chunk, const event_sele
             return NULL;
         plans[index] = (copy_plan){.type = type,
                                    .steps = steps,
-                                   .end = steps + fill_steps(&self, type, steps),
+                                   .end = steps + fill_steps(selection, type, steps),
                                    .policy = pool_policy_of(type)};
         if (jfr_type_is_event(type))
             plans[index].test = selection_test_for(selection, chunk, type);

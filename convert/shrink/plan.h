@@ -53,8 +53,4 @@ typedef struct {
 /* One plan per type of the chunk's schema, in the arena. NULL when memory runs out. */
 copy_plan *plans_make(jfr_arena *arena, const jfr_chunk *chunk, const event_selection *selection);
 
-enum {
-    MAX_INLINE_DEPTH = 64
-};
-
 #endif

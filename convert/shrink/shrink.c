@@ -77,7 +77,7 @@ static void report_unreadable(const shrinker *self, const jfr_chunk *chunk, uint
     say(self->messages, MESSAGE_DAMAGE,
         "%s: chunk %" PRIu64 " at offset %" PRIu64 ": left out %" PRIu64
         " events or constants that do not fit their types",
-        info->file, info->index, info->offset_bytes, count);
+        info->file, info->index + 1, info->offset_bytes, count);
 }
 
 static jfr_status take_part(void *context, const walk_chunk *chunk, void *result, jfr_error *err)

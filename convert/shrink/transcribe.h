@@ -30,7 +30,6 @@ typedef struct {
     int64_t origin_ns; /* When ticks are rebased, they count from here. */
 
     const uint8_t *chunk_end;
-    const jfr_type *string_type;
     source_pool *pools; /* By type index. */
     jfr_idmap node_by_print;
     constant_draft drafts[MAX_REFERENCE_DEPTH + 1];

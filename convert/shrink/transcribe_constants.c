@@ -133,6 +133,16 @@ static bool is_alias(const transcriber *self, uint32_t type, uint64_t id, size_t
     return size == plain_size && memcmp(bytes, plain_bytes, size) == 0;
 }
 
+/* A simple type or a pooled string may lead on to other constants without end. The reader finds
+ * that out as it resolves the value, and notes it as the chunk's damage. */
+static bool is_lost_to_damage(const transcriber *self, uint32_t type, size_t index)
+{
+    const jfr_type *held = self->plans[type].type;
+    return (jfr_type_is_simple(held) || jfr_type_kind(held) == JFR_KIND_STRING) &&
+           jfr_pool_value(self->pools[type].pool, index).kind == JFR_KIND_NULL &&
+           jfr_chunk_damage(self->chunk, NULL) != JFR_OK;
+}
+
 uint32_t transcribe_new_id(transcriber *self, uint32_t type, uint64_t id)
 {
     uint32_t node = jfr_idmap_get(&self->pools[type].node_by_id, id);
@@ -146,6 +156,8 @@ uint32_t transcribe_new_id(transcriber *self, uint32_t type, uint64_t id)
         size_t index = pool ? jfr_pool_find(pool, id) : JFR_NOT_FOUND;
         if (index == JFR_NOT_FOUND) {
             node = node_for_dangling_id(self, type, id);
+        } else if (is_lost_to_damage(self, type, index)) {
+            node = NODE_NULL;
         } else if (is_alias(self, type, id, index)) {
             node = transcribe_id(self, type, (uint32_t)id);
         } else if (self->depth < MAX_REFERENCE_DEPTH) {
@@ -184,7 +196,6 @@ void transcriber_start(transcriber *self)
     size_t chunk_size, type_count = jfr_schema_type_count(part->schema);
     self->chunk_end = jfr_chunk_bytes(self->chunk, &chunk_size);
     self->chunk_end += chunk_size;
-    self->string_type = jfr_schema_find_type(part->schema, "java.lang.String");
     self->pools = calloc(type_count + 1, sizeof *self->pools);
     if (!self->pools)
         self->failure = JFR_NOMEM;

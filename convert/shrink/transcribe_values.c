@@ -3,6 +3,7 @@
 
 #include "base/cursor.h"
 #include "base/format.h"
+#include "base/value_bounds.h"
 
 /* Reads from a chunk and writes to a tape that has room. */
 typedef struct {
@@ -91,21 +92,25 @@ JFR_ALWAYS_INLINE void copy_reference(transcriber *self, copier *c, uint32_t typ
 }
 
 /* Text keeps its encoding: a round trip through UTF-8 would lose a lone surrogate. */
-static void copy_string(transcriber *self, copier *c, bool blank)
+static void copy_string(transcriber *self, copier *c, const copy_step *step)
 {
+    bool blank = step->action == COPY_BLANK;
     uint8_t *start = c->literal, tag = jfr_cursor_u8(&c->in);
     *c->literal++ = tag;
-    if (tag == JFR_STRING_POOLED && self->string_type && !blank) {
-        copy_reference(self, c, (uint32_t)jfr_type_index(self->string_type));
+    if (tag == JFR_STRING_POOLED && !blank) {
+        copy_reference(self, c, step->type);
     } else if (tag > JFR_STRING_LATIN1) {
         jfr_cursor_fail(&c->in);
     } else if (tag > JFR_STRING_EMPTY) {
         uint64_t count = jfr_cursor_varint(&c->in);
         c->literal = jfr_varint_put(c->literal, count);
+        const uint8_t *text = c->literal;
         if (tag == JFR_STRING_UTF8 || tag == JFR_STRING_LATIN1)
             copy_bytes(c, count);
         for (; tag == JFR_STRING_UTF16 && count > 0 && !c->in.failed; count--)
             c->literal = jfr_varint_put(c->literal, (uint16_t)jfr_cursor_varint(&c->in));
+        if (!blank && c->literal - text > JFR_MAX_STRING_BYTES)
+            jfr_cursor_fail(&c->in);
     }
     if (blank && tag != JFR_STRING_NULL) {
         c->literal = start;
@@ -160,7 +165,7 @@ static void copy_field(transcriber *self, copier *c, const copy_step *step, unsi
             break;
         case COPY_STRING:
         case COPY_BLANK:
-            copy_string(self, c, step->action == COPY_BLANK);
+            copy_string(self, c, step);
             break;
         case COPY_NULL:
             jfr_cursor_varint(&c->in);
@@ -197,9 +202,10 @@ static void copy_objects(transcriber *self, copier *shared, const copy_plan *pla
                          unsigned nesting)
 {
     copier c = *shared;
-    if (nesting > MAX_INLINE_DEPTH)
+    /* As the reader does. Since each object then takes a byte, its size bounds the work on it. */
+    if (count > 0 && nesting > 0 && (nesting > JFR_MAX_VALUE_NESTING || plan->steps == plan->end))
         jfr_cursor_fail(&c.in);
-    for (; count > 0 && plan->steps != plan->end && !c.in.failed; count--)
+    for (; count > 0 && !c.in.failed; count--)
         copy_fields(self, &c, plan, nesting);
     *shared = c;
 }

@@ -115,10 +115,13 @@ jfr_status declare_schema(jfr_writer *writer, const jfr_schema *schema, const jf
                           const input_survey *survey, jfr_error *err)
 {
     spec_builder builder = {.ids = ids};
-    size_t count = jfr_schema_type_count(schema);
-    jfr_type_spec *specs = allocate(&builder, count, sizeof *specs);
-    for (size_t index = 0; specs && index < count; index++)
-        specs[index] = copy_type(&builder, jfr_schema_type(schema, index), survey);
+    size_t count = 0;
+    jfr_type_spec *specs = allocate(&builder, jfr_schema_type_count(schema), sizeof *specs);
+    for (size_t index = 0; specs && index < jfr_schema_type_count(schema); index++) {
+        const jfr_type *type = jfr_schema_type(schema, index);
+        if (type == jfr_schema_type_by_id(schema, jfr_type_id(type))) /* An id may come twice. */
+            specs[count++] = copy_type(&builder, type, survey);
+    }
     jfr_status status =
         builder.failed ? jfr_fail_nomem(err) : jfr_writer_declare(writer, specs, count, NULL, err);
     jfr_arena_free(&builder.arena);
