@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+import resource
 
 from synthetic import DURATION, SECOND, STACK, THREAD, Chunk
 
@@ -184,6 +185,40 @@ class TableTest(harness.TestCase):
         self.assertEqual([path.name for path in self.dir.iterdir()], ["out"])
         sizes = [path.read_text().count("\n") for path in (self.dir / "out").iterdir()]
         self.assertEqual(sorted(sizes), [0, 1, 1, 1, 1, 1])
+
+    def test_a_full_disk_leaves_no_table_that_lacks_rows(self):
+        data = b""
+        for second in range(2):
+            chunk = Chunk(second * SECOND)
+            chunk.declare_event("a.Small")
+            chunk.declare_event("a.Large", f"text:{TEXT}")
+            chunk.event("a.Small", chunk.start)
+            chunk.event("a.Large", chunk.start, "x" * 20000)
+            data += bytes(chunk)
+
+        def limit_file_size():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (10000, 10000))
+
+        command = ("table", "--all", "out", "-")
+        result = self.jfrkit(*command, stdin=data, status=1, preexec_fn=limit_file_size)
+        self.assertIn("a.Large.csv", result.err)
+        self.assertEqual(list((self.dir / "out").iterdir()), [])
+
+    def test_a_timespan_with_a_fraction_is_in_nanoseconds_too(self):
+        for field, expected in (
+            ("double@Timespan=MILLISECONDS", 1_500_000),
+            ("float@Timespan=SECONDS", 1_500_000_000),
+            ("double@Timespan=TICKS", 1.5),
+        ):
+            (row,) = self.rows(single_field(f"value:{field}", [1.5]))
+            self.assertEqual(row["value_ns"], expected)
+
+    def test_whole_and_fractional_numbers_sort_together(self):
+        whole, fractions = [3, -2, 2**62, 0], [2.5, -2.5, 1e300, -1e300, -0.25, 3.5]
+        data = single_field("value:long", whole)
+        data += single_field("value:double", fractions, start=SECOND)
+        rows = self.rows(data, "--sort", "value", "--ascending")
+        self.assertEqual([row["value"] for row in rows], sorted(whole + fractions))
 
     def test_too_many_fields_or_types_are_reported(self):
         chunk = Chunk()

@@ -262,10 +262,32 @@ static bool is_floating(jfr_value value)
     return value.kind == JFR_KIND_FLOAT || value.kind == JFR_KIND_DOUBLE;
 }
 
+/* A timestamp is shown as a time, whatever its type. */
+static bool is_whole_number(jfr_value value)
+{
+    return is_integer_kind(value.kind) ||
+           (is_floating(value) && jfr_field_meaning(value.field) == JFR_MEANING_TIMESTAMP);
+}
+
+static bool is_floating_timespan(jfr_value value)
+{
+    return is_floating(value) && jfr_field_meaning(value.field) == JFR_MEANING_TIMESPAN;
+}
+
+/* In the column's unit. */
+static double floating_number(jfr_value value)
+{
+    double number = jfr_value_double(value);
+    if (!is_floating_timespan(value))
+        return number;
+    int64_t unit_ns = jfr_field_unit_ns(value.field);
+    double ticks_per_second = (double)jfr_chunk_get_info(value.chunk)->ticks_per_second;
+    return number * (unit_ns ? (double)unit_ns : NS_PER_SECOND / ticks_per_second);
+}
+
 static bool is_null(jfr_value value)
 {
-    return value.kind == JFR_KIND_NULL ||
-           (is_floating(value) && !isfinite(jfr_value_double(value)));
+    return value.kind == JFR_KIND_NULL || (is_floating(value) && !isfinite(floating_number(value)));
 }
 
 void put_value_cell(cell_writer *cells, column_form form, jfr_value value, jfr_buffer *out)
@@ -275,8 +297,10 @@ void put_value_cell(cell_writer *cells, column_form form, jfr_value value, jfr_b
         put_null_cell(cells, out);
     } else if (form == FORM_STACK_ID) {
         put_stack_id(cells, value, out);
-    } else if (is_integer_kind(value.kind)) {
+    } else if (is_whole_number(value)) {
         put_integer_cell(cells, jfr_value_long(value), value.field, out);
+    } else if (is_floating_timespan(value)) {
+        jfr_json_put_double(out, floating_number(value));
     } else if (is_floating(value) || value.kind == JFR_KIND_BOOLEAN) {
         put_json_value(cells->printer, value, out);
     } else {
@@ -290,14 +314,30 @@ void put_value_cell(cell_writer *cells, column_form form, jfr_value value, jfr_b
     out->failed |= cells->text.failed;
 }
 
+static void put_whole_key(wide_ns number, jfr_buffer *out)
+{
+    jfr_buffer_put_big_endian(out, (uint64_t)(number >> 64) ^ UINT64_C(1) << 63, 8);
+    jfr_buffer_put_big_endian(out, (uint64_t)number, 8);
+}
+
+/* It begins with the key of its whole part, since another recording may have integers there. */
+static void put_floating_key(double number, jfr_buffer *out)
+{
+    const double far = 0x1p100;
+    double whole = JFR_MAX(-far, JFR_MIN(floor(number), far));
+    put_whole_key((wide_ns)whole, out);
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    if (number != whole || whole == -far)
+        jfr_buffer_put_big_endian(out, number < 0 ? ~bits : bits | UINT64_C(1) << 63, 8);
+}
+
 void put_integer_sort_key(cell_writer *cells, int64_t number, const jfr_field *field,
                           jfr_buffer *out)
 {
     wide_ns plain;
-    if (!plain_number(cells, number, field, &plain))
-        return;
-    jfr_buffer_put_big_endian(out, (uint64_t)(plain >> 64) ^ UINT64_C(1) << 63, 8);
-    jfr_buffer_put_big_endian(out, (uint64_t)plain, 8);
+    if (plain_number(cells, number, field, &plain))
+        put_whole_key(plain, out);
 }
 
 void put_sort_key(cell_writer *cells, column_form form, jfr_value value, jfr_buffer *out)
@@ -305,13 +345,10 @@ void put_sort_key(cell_writer *cells, column_form form, jfr_value value, jfr_buf
     value = value_in_form(form, value);
     if (is_null(value))
         return;
-    if (is_integer_kind(value.kind)) {
+    if (is_whole_number(value)) {
         put_integer_sort_key(cells, jfr_value_long(value), value.field, out);
     } else if (is_floating(value) || value.kind == JFR_KIND_BOOLEAN) {
-        double number = jfr_value_double(value);
-        uint64_t bits;
-        memcpy(&bits, &number, sizeof bits);
-        jfr_buffer_put_big_endian(out, number < 0 ? ~bits : bits | UINT64_C(1) << 63, 8);
+        put_floating_key(floating_number(value), out);
     } else {
         bool is_json;
         jfr_buffer_put_u8(out, 0); /* Empty text is not a null. */
