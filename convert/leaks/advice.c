@@ -18,6 +18,13 @@ static const char *const FOR_PATHS[] = {
     [LIVE_JDK] = "`jcmd PID JFR.dump path-to-gc-roots=true` gives them",
 };
 
+static const char *const RECORDERS[] = {
+    [LIVE_AGENT] = "the agent",
+    [LIVE_DATADOG] = "this version of Datadog's profiler",
+    [LIVE_ASYNC_PROFILER] = "async-profiler",
+    [LIVE_JDK] = "the JDK",
+};
+
 void add_note(leak_analysis *analysis, const char *format, ...)
 {
     va_list arguments;
@@ -51,11 +58,11 @@ static void advise_on_process(leak_analysis *analysis, uint32_t number)
         add_note(analysis, "with one snapshot, growth is judged by the objects' ages, and a cache "
                            "that replaces its entries can look like a leak; three or more dumps "
                            "of one recording tell them apart");
-    if (process->source == LIVE_JDK || process->source == LIVE_ASYNC_PROFILER)
+    if (!process->has_weights)
         add_note(analysis,
                  "%s does not record how many bytes a sample stands for, so groups are "
                  "ranked by samples; `jfrkit record --live` estimates bytes",
-                 process->source == LIVE_JDK ? "the JDK" : "async-profiler");
+                 RECORDERS[process->source]);
 }
 
 void add_advice(leak_analysis *analysis, const stream_table *streams)

@@ -72,7 +72,7 @@ typedef struct {
     live_source source;
     size_t first_snapshot, snapshot_count; /* At most MAX_SNAPSHOTS, the latest among them. */
     size_t snapshots_taken;
-    bool has_paths;
+    bool has_paths, has_weights;
     int64_t searched_ns; /* The latest snapshot with paths. */
 } leak_process;
 

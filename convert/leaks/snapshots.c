@@ -2,7 +2,7 @@
 #include "convert/leaks/analysis.h"
 
 typedef struct {
-    bool present, has_paths, has_stacks, has_sizes;
+    bool present, has_paths, has_stacks, has_sizes, has_weights;
 } source_facts;
 
 typedef struct {
@@ -35,10 +35,13 @@ static void choose_source(leak_analysis *analysis, process_facts *process, bool 
     process->number = best->present ? (uint32_t)analysis->processes.count : JFR_ABSENT;
     if (!best->present)
         return;
-    analysis->weighted &= process->best == LIVE_AGENT || process->best == LIVE_DATADOG;
-    analysis->sized &= best->has_sizes || process->best == LIVE_AGENT;
-    leak_process added = {.start_ns = INT64_MAX, .source = process->best};
-    added.has_paths = best->has_paths;
+    bool is_agent = process->best == LIVE_AGENT; /* Its snapshots may all be empty. */
+    leak_process added = {.start_ns = INT64_MAX,
+                          .source = process->best,
+                          .has_paths = best->has_paths,
+                          .has_weights = best->has_weights || is_agent};
+    analysis->weighted &= added.has_weights;
+    analysis->sized &= best->has_sizes || is_agent;
     analysis->failed |= !jfr_vec_push(&analysis->processes, added);
 }
 
@@ -67,6 +70,7 @@ static void list_processes(leak_analysis *analysis, const stream_table *streams,
         source->has_paths |= sample->path != 0;
         source->has_stacks |= sample->stack != 0;
         source->has_sizes |= sample->size != 0;
+        source->has_weights |= sample->weight != 0;
     }
     JFR_VEC_FOR_EACH (mark, &analysis->marks)
         facts[list[mark->stream].process].sources[LIVE_AGENT].present = true;

@@ -295,6 +295,17 @@ class LeaksTest(harness.TestCase):
         self.assertEqual((group["class"], group["trend"]), ("int[]", "growing"))
         self.assertEqual(group["history"], [7500, 15000, 22500])
 
+    def test_samples_without_weights_are_counted_not_called_no_bytes(self):
+        chunk = Chunk()
+        chunk.declare_event("datadog.HeapLiveObject", "objectClass:*java.lang.Class", "size:long")
+        for ticks in range(2):
+            chunk.event("datadog.HeapLiveObject", ticks, chunk.java_class("[I"), 1000)
+        report = self.leaks(bytes(chunk))
+        (group,) = report["groups"]
+        self.assertEqual(report["measure"], "samples")
+        self.assertEqual((group["estimatedBytes"], group["sampledBytes"]), (None, 2000))
+        self.assertIn("ranked by samples", " ".join(report["notes"]))
+
 
 class RealRecordingsTest(harness.TestCase):
     def first_group(self, name):
