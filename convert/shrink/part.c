@@ -256,6 +256,20 @@ static void fill_part(transcriber *self, const walk_chunk *source, const event_s
     trim(&self->part->constants);
 }
 
+static jfr_status explain_failure(const transcriber *self, jfr_error *err)
+{
+    const char *file = jfr_chunk_get_info(self->chunk)->file;
+    if (self->failure == JFR_LIMIT)
+        return jfr_fail(err, JFR_LIMIT, "%s: a chunk has more than %d constants in use", file,
+                        MAX_NODES);
+    if (self->failure == JFR_UNSUPPORTED)
+        return jfr_fail(err, JFR_UNSUPPORTED,
+                        "%s: %s has ticks in a field that is no long, which a merge cannot put on "
+                        "its one clock; shrink this file alone, or leave those events out",
+                        file, jfr_type_name(self->refused_type));
+    return self->failure ? jfr_fail_nomem(err) : JFR_OK;
+}
+
 jfr_status part_make(chunk_part **out, const walk_chunk *source, const event_selection *selection,
                      jfr_error *err)
 {
@@ -277,10 +291,7 @@ jfr_status part_make(chunk_part **out, const walk_chunk *source, const event_sel
         self.failure = JFR_NOMEM;
     transcriber_free(&self);
     jfr_arena_free(&arena);
-    if (self.failure == JFR_LIMIT)
-        return jfr_fail(err, JFR_LIMIT, "%s: a chunk has more than %d constants in use",
-                        jfr_chunk_get_info(source->chunk)->file, MAX_NODES);
-    return self.failure ? jfr_fail_nomem(err) : JFR_OK;
+    return explain_failure(&self, err);
 }
 
 void part_free(chunk_part *part)

@@ -35,7 +35,8 @@ typedef struct {
     constant_draft drafts[MAX_REFERENCE_DEPTH + 1];
     unsigned depth;
     JFR_VEC(uint32_t) postponed;
-    jfr_status failure; /* JFR_NOMEM or JFR_LIMIT. */
+    jfr_status failure; /* JFR_NOMEM, JFR_LIMIT, or JFR_UNSUPPORTED for this type: */
+    const jfr_type *refused_type;
 } transcriber;
 
 /* The event types that are kept with no questions asked, by id. */

@@ -174,6 +174,11 @@ static void copy_field(transcriber *self, copier *c, const copy_step *step, unsi
         case COPY_TYPE_ID:
             copy_type_id(self, c);
             break;
+        case COPY_REFUSED:
+            self->failure = JFR_UNSUPPORTED;
+            self->refused_type = self->plans[step->type].type;
+            jfr_cursor_fail(&c->in);
+            break;
         default:
             c->literal = jfr_varint_put(
                 c->literal, rebase(self, (int64_t)jfr_cursor_varint(&c->in), step->action));

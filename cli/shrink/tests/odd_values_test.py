@@ -1,7 +1,10 @@
-"""Values that the reader calls damaged are left out, so that the output reads as whole."""
+"""jfrkit shrink on odd values. What the reader calls damaged goes, so the output reads as whole."""
+
+import struct
+
+from synthetic import SECOND, Chunk, record, string, varint
 
 import harness
-from synthetic import Chunk, record, string, varint
 
 POOLED = b"\2"
 
@@ -85,6 +88,20 @@ class OddValuesTest(harness.TestCase):
         chunk.event("test.Odd", 0, 5)
         data = bytes(chunk).replace(b"OdD", b"Odd").replace(b"inT", b"int")
         self.assertIn("value = 5", self.shrunk(data, 0))
+
+    def test_a_merge_refuses_ticks_that_it_cannot_convert(self):
+        for field in ("int", "double"):
+            chunk = chunk_with(f"pause:{field}@Timespan=TICKS")
+            chunk.event("test.Odd", 0, 1000)
+            data = bytes(chunk)
+            self.write("ns.jfr", data)
+            self.write("us.jfr", data[:48] + struct.pack(">qq", 5, 10**6) + data[64:])
+            self.write("other.jfr", bytes(Chunk(100 * SECOND)))
+            merge = ("shrink", "--force", "other.jfr")
+            self.jfrkit(*merge, "ns.jfr", "out.jfr")
+            result = self.jfrkit(*merge, "us.jfr", "out.jfr", status=1)
+            self.assertIn("us.jfr: test.Odd has ticks in a field that is no long", result.err)
+            self.jfrkit(*merge, "--exclude-events", "Odd", "us.jfr", "out.jfr")
 
 
 if __name__ == "__main__":
