@@ -1,3 +1,4 @@
+#include "base/visible.h"
 #include "convert/leaks/wording.h"
 #include "convert/reports/quantities.h"
 
@@ -18,7 +19,7 @@ typedef struct {
 
 static void end_line(text_report *report)
 {
-    make_visible(report->out, report->line_start);
+    jfr_buffer_make_visible(report->out, report->line_start);
     jfr_buffer_put_u8(report->out, '\n');
     report->line_start = report->out->size;
 }

@@ -1,6 +1,6 @@
 #include "base/interner.h"
 #include "base/json.h"
-#include "convert/reports/quantities.h"
+#include "base/visible.h"
 #include "convert/reports/reports.h"
 
 #include <inttypes.h>
@@ -43,7 +43,7 @@ static const char *last_part(const char *name)
 static void put_name(jfr_buffer *out, const char *before, const char *name, const char *after)
 {
     jfr_buffer_put_text(out, before);
-    put_visible(out, jfr_string_of(name));
+    jfr_buffer_put_visible(out, jfr_string_of(name));
     jfr_buffer_put_text(out, after);
 }
 

@@ -41,10 +41,4 @@ void put_rounded_bits(jfr_buffer *out, double bits);
 
 void put_wide(jfr_buffer *out, wide_ns number);
 
-/* UTF-8 with its control characters as \n, \u001b and so on. Gives the number of characters. */
-size_t put_visible(jfr_buffer *out, jfr_string text);
-
-/* The same to what the buffer holds from `start` on. */
-void make_visible(jfr_buffer *out, size_t start);
-
 #endif

@@ -1,4 +1,5 @@
 #include "base/json.h"
+#include "base/visible.h"
 #include "convert/profile/names.h"
 #include "convert/reports/quantities.h"
 #include "convert/reports/summary.h"
@@ -26,7 +27,7 @@ static void put_process_text(jfr_buffer *out, const summary_process *process)
             jfr_buffer_printf(out, "%s%s", lead, producer_name(producer));
             lead = " and ";
         }
-    make_visible(out, start);
+    jfr_buffer_make_visible(out, start);
     jfr_buffer_put_u8(out, '\n');
 }
 
@@ -67,7 +68,7 @@ static void put_titles(jfr_buffer *out, const char *name, const char *count)
 static void put_line(jfr_buffer *out, const summary *found, const char *name,
                      const census_entry *entry)
 {
-    size_t width = put_visible(out, jfr_string_of(name));
+    size_t width = jfr_buffer_put_visible(out, jfr_string_of(name));
     jfr_buffer_printf(out, "%*s %12" PRIu64 " %14" PRIu64 " %6.1f%%\n",
                       width < NAME_COLUMN_WIDTH ? (int)(NAME_COLUMN_WIDTH - width) : 0, "",
                       entry->count, entry->bytes,

@@ -1,4 +1,5 @@
 #include "base/json.h"
+#include "base/visible.h"
 #include "convert/reports/printer.h"
 
 #include <inttypes.h>
@@ -23,7 +24,7 @@ static void new_line(jfr_buffer *out, unsigned depth)
 static void put_quoted(jfr_buffer *out, jfr_string text)
 {
     jfr_buffer_put_u8(out, '"');
-    put_visible(out, text);
+    jfr_buffer_put_visible(out, text);
     jfr_buffer_put_u8(out, '"');
 }
 
@@ -130,7 +131,7 @@ static bool put_frame(printer *p, jfr_value frame, jfr_buffer *out)
     if (!text_cache_put_known(&p->cache, key | FRAME_METHOD_KEY, out)) {
         size_t start = out->size;
         put_signature(method, out);
-        make_visible(out, start);
+        jfr_buffer_make_visible(out, start);
         text_cache_keep(&p->cache, key | FRAME_METHOD_KEY, out, start);
     }
     int64_t line = jfr_value_long(jfr_value_get(frame, "lineNumber"));
@@ -178,7 +179,7 @@ static void put_link(jfr_value reference, jfr_value object, jfr_buffer *out)
     jfr_string description = jfr_value_string(jfr_value_get(object, "description"));
     if (description.size > 0)
         jfr_buffer_printf(out, " %.*s", JFR_STRING_ARGS(description));
-    make_visible(out, start);
+    jfr_buffer_make_visible(out, start);
 }
 
 static void put_old_object(printer *p, jfr_value object, jfr_buffer *out)
@@ -202,7 +203,7 @@ static void put_old_object(printer *p, jfr_value object, jfr_buffer *out)
 static void put_field(printer *p, const char *name, jfr_value value, jfr_buffer *out)
 {
     new_line(out, p->depth);
-    put_visible(out, jfr_string_of(name));
+    jfr_buffer_put_visible(out, jfr_string_of(name));
     jfr_buffer_put_text(out, " = ");
     bool cached = p->depth == 1 && is_constant_object(value);
     if (cached && text_cache_put_known(&p->cache, (uintptr_t)value.data, out))
@@ -265,7 +266,7 @@ static void put_object(printer *p, jfr_value object, jfr_buffer *out)
         put_members(p, object, out);
         return;
     }
-    make_visible(out, start);
+    jfr_buffer_make_visible(out, start);
 }
 
 static void put_value(printer *p, jfr_value value, jfr_buffer *out)
@@ -280,7 +281,7 @@ static void put_value(printer *p, jfr_value value, jfr_buffer *out)
         break;
     case JFR_KIND_CHAR:
         jfr_buffer_put_code_point(out, (uint16_t)jfr_value_long(value));
-        make_visible(out, start);
+        jfr_buffer_make_visible(out, start);
         break;
     case JFR_KIND_STRING:
         put_quoted(out, jfr_value_string(value));
@@ -298,7 +299,7 @@ static void put_value(printer *p, jfr_value value, jfr_buffer *out)
 
 void put_text_event(printer *p, const jfr_event *event, jfr_buffer *out)
 {
-    put_visible(out, jfr_string_of(jfr_type_name(event->type)));
+    jfr_buffer_put_visible(out, jfr_string_of(jfr_type_name(event->type)));
     jfr_buffer_put_text(out, " {");
     p->depth++;
     jfr_value item, thread = {0}, trace = {0};

@@ -1,5 +1,7 @@
 #include "convert/shrink/sizes.h"
 
+#include "base/visible.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -64,12 +66,9 @@ static void put_number(jfr_buffer *out, uint64_t value, int width)
 
 static void put_indented(int indent, const char *name, const size_line *line, jfr_buffer *out)
 {
-    size_t start = out->size;
-    jfr_buffer_printf(out, "%*s%-*s", indent, "", NAME_WIDTH - indent, name);
-    for (size_t at = start; at < out->size; at++) { /* The name came from a file. */
-        if (out->data[at] < ' ' || out->data[at] == 0x7f)
-            out->data[at] = '?';
-    }
+    jfr_buffer_printf(out, "%*s", indent, "");
+    size_t width = (size_t)indent + jfr_buffer_put_visible(out, jfr_string_of(name));
+    jfr_buffer_printf(out, "%*s", width < NAME_WIDTH ? (int)(NAME_WIDTH - width) : 0, "");
     put_number(out, line->before.bytes, 13);
     put_number(out, line->after.bytes, 13);
     if (line->before.bytes)

@@ -103,6 +103,13 @@ class OddValuesTest(harness.TestCase):
             self.assertIn("us.jfr: test.Odd has ticks in a field that is no long", result.err)
             self.jfrkit(*merge, "--exclude-events", "Odd", "us.jfr", "out.jfr")
 
+    def test_the_table_shows_control_characters_in_a_name_escaped(self):
+        chunk = Chunk()
+        chunk.declare_event("a.\x1b\x9b")
+        chunk.event("a.\x1b\x9b", 0)
+        table = self.jfrkit("shrink", "--dry-run", "-", stdin=bytes(chunk)).out
+        self.assertIn("a.\\u001b\\u009b ", table)
+
 
 if __name__ == "__main__":
     harness.main()
