@@ -29,7 +29,6 @@ typedef struct {
     jfr_codec codec;
     bool replaces_input;
     struct stat replaced; /* If replaces_input. */
-    message_sink console;
     bool met_damage;
     size_report sizes;
     uint64_t file_bytes;
@@ -107,18 +106,10 @@ static jfr_status check_before_replacing_input(const shrink_job *job, jfr_error 
     return JFR_OK;
 }
 
-static void pass_message(void *context, message_level level, const char *text)
+static void note_damage(void *context, message_level level, const char *text)
 {
-    shrink_job *job = context;
-    job->met_damage |= level == MESSAGE_DAMAGE;
-    job->console.say(job->console.context, level, text);
-}
-
-static void pass_progress(void *context, uint64_t done_bytes, uint64_t total_bytes)
-{
-    const shrink_job *job = context;
-    if (job->console.progress)
-        job->console.progress(job->console.context, done_bytes, total_bytes);
+    (void)text;
+    ((shrink_job *)context)->met_damage |= level == MESSAGE_DAMAGE;
 }
 
 /* ---- Writing ---- */
@@ -138,6 +129,7 @@ static jfr_status write_recording(shrink_job *job, jfr_error *err)
     shrink_options options = {settings->filters, (uint64_t)settings->join_bytes,
                               job->codec != JFR_CODEC_NONE};
     walk_options walk;
+    message_tap tap = {.see = note_damage, .context = job};
     jfr_output *output = NULL;
     jfr_status status = cli_walk_open(&walk, job->inputs, &settings->input, err);
     if (status == JFR_OK)
@@ -145,8 +137,8 @@ static jfr_status write_recording(shrink_job *job, jfr_error *err)
     if (status == JFR_OK) {
         if (!settings->input.jobs)
             walk.jobs = JFR_MIN(walk.jobs, USEFUL_JOBS);
-        job->console = walk.messages;
-        walk.messages = (message_sink){pass_message, pass_progress, job};
+        tap.next = walk.messages;
+        walk.messages = sink_through(&tap);
         status = shrink_run(&walk, &options, output, &job->sizes, err);
     }
     cli_walk_close(&walk);

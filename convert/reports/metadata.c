@@ -1,9 +1,8 @@
 #include "base/interner.h"
 #include "base/json.h"
 #include "base/visible.h"
+#include "convert/input/chunk_messages.h"
 #include "convert/reports/reports.h"
-
-#include <inttypes.h>
 
 /* Names are shared in the file and repeated here, so the text could be far larger than the chunk.
  */
@@ -205,10 +204,9 @@ static jfr_status list_types(void *context, const walk_chunk *chunk, void *resul
         run->text.size = 0;
         (run->options->json ? put_json_type : put_text_type)(run, type);
         if (run->text.size > run->allowance) {
-            say(run->messages, MESSAGE_DAMAGE,
-                "%s: chunk %" PRIu64 " at offset %" PRIu64 ": its metadata expands past the limit "
-                "on output; the rest of its types are left out",
-                info->file, info->index + 1, info->offset_bytes);
+            say_chunk_damage(run->messages, chunk->chunk,
+                             "its metadata expands past the limit on output; the rest of its types "
+                             "are left out");
             break;
         }
         if (run->text.failed || !list_type(run, type))

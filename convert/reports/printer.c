@@ -1,6 +1,7 @@
 #include "convert/reports/printer.h"
 
 #include "base/clamped.h"
+#include "convert/input/chunk_messages.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -38,17 +39,17 @@ void printer_begin_chunk(printer *p, const jfr_chunk *chunk)
 
 void printer_end_chunk(printer *p, const message_sink *messages)
 {
-    const jfr_chunk_info *info = jfr_chunk_get_info(p->chunk);
     if (p->cut_nesting)
-        say(messages, MESSAGE_DAMAGE,
-            "%s: chunk %" PRIu64 " at offset %" PRIu64 ": a value contains itself or nests more "
-            "than %d levels deep; it is cut off there",
-            info->file, info->index + 1, info->offset_bytes, MAX_NESTING);
+        say_chunk_damage(
+            messages, p->chunk,
+            "a value contains itself or nests more than %d levels deep; it is cut off there",
+            MAX_NESTING);
     if (p->overflowed)
-        say(messages, MESSAGE_DAMAGE,
-            "%s: chunk %" PRIu64 " at offset %" PRIu64 ": its %" PRIu64 " bytes expand past the "
-            "limit on output; the rest of its events are left out",
-            info->file, info->index + 1, info->offset_bytes, info->size_bytes);
+        say_chunk_damage(
+            messages, p->chunk,
+            "its %" PRIu64
+            " bytes expand past the limit on output; the rest of its events are left out",
+            jfr_chunk_get_info(p->chunk)->size_bytes);
     p->chunk = NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "convert/shrink/shrink.h"
 
+#include "convert/input/chunk_messages.h"
 #include "convert/shrink/emit.h"
 
 #include <inttypes.h>
@@ -71,15 +72,6 @@ static jfr_status write_batch(shrinker *self, jfr_error *err)
     return status;
 }
 
-static void report_unreadable(const shrinker *self, const jfr_chunk *chunk, uint64_t count)
-{
-    const jfr_chunk_info *info = jfr_chunk_get_info(chunk);
-    say(self->messages, MESSAGE_DAMAGE,
-        "%s: chunk %" PRIu64 " at offset %" PRIu64 ": left out %" PRIu64
-        " events or constants that do not fit their types",
-        info->file, info->index + 1, info->offset_bytes, count);
-}
-
 static jfr_status take_part(void *context, const walk_chunk *chunk, void *result, jfr_error *err)
 {
     shrinker *self = context;
@@ -87,7 +79,9 @@ static jfr_status take_part(void *context, const walk_chunk *chunk, void *result
     chunk_part *part = holder->part;
     part->stream = chunk->stream;
     if (part->unreadable_values)
-        report_unreadable(self, chunk->chunk, part->unreadable_values);
+        say_chunk_damage(self->messages, chunk->chunk,
+                         "left out %" PRIu64 " events or constants that do not fit their types",
+                         part->unreadable_values);
     if (part->events_kept == 0 && !shrink_filters_are_lossless(&self->options->filters)) {
         if (!self->empty_part) {
             self->empty_part = part;
