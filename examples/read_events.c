@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+/* Times come in nanoseconds, and other numbers as they are. */
 static void print_value(jfr_value value)
 {
     jfr_string text = jfr_value_string(value);
@@ -16,8 +17,7 @@ static void print_value(jfr_value value)
     else if (value.kind == JFR_KIND_FLOAT || value.kind == JFR_KIND_DOUBLE)
         printf("%g\n", jfr_value_double(value));
     else if (value.kind >= JFR_KIND_BOOLEAN && value.kind <= JFR_KIND_LONG)
-        printf("%" PRId64 "\n",
-               jfr_value_ns(value)); /* Times in nanoseconds, others as they are. */
+        printf("%" PRId64 "\n", jfr_value_ns(value));
     else
         puts("-");
 }

@@ -3,9 +3,9 @@
 #include "writer/state.h"
 
 #include "base/format.h"
+#include "base/time_units.h"
 
 enum {
-    NS_PER_SECOND = 1000000000,
     MAX_CHUNK_BYTES = INT32_MAX, /* JDK Mission Control reads a chunk into one array. */
 };
 

@@ -1,11 +1,9 @@
 /* The public functions: each checks its caller, hands the work on, and files the outcome. */
 #include "writer/state.h"
 
-#include <time.h>
+#include "base/time_units.h"
 
-enum {
-    NS_PER_SECOND = 1000000000
-};
+#include <time.h>
 
 /* ---- Outcomes ---- */
 

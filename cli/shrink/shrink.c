@@ -15,7 +15,11 @@ enum {
 };
 
 typedef struct {
-    option_list events[2], categories[2], threads[2]; /* To include, and to exclude. */
+    option_list events, categories, threads;
+} filter_options;
+
+typedef struct {
+    filter_options include, exclude;
     shrink_filters filters;
     input_settings input;
     int64_t join_bytes;
@@ -200,6 +204,13 @@ static filter_list as_filters(option_list list)
     return (filter_list){list.items, list.count};
 }
 
+static void free_filter_options(filter_options *options)
+{
+    jfr_vec_free(&options->events);
+    jfr_vec_free(&options->categories);
+    jfr_vec_free(&options->threads);
+}
+
 int shrink_command(int argc, char **argv)
 {
     shrink_settings s = {.join_bytes = DEFAULT_JOIN_BYTES};
@@ -214,16 +225,17 @@ int shrink_command(int argc, char **argv)
         OPTION_FLAG("keep-duplicates", 0, &s.input.keep_duplicates,
                     "Write a chunk each time it is met, not once"),
         OPTION_HEADING("Leaving things out"),
-        OPTION_LIST("include-events", 0, "FILTER", &s.events[0],
+        OPTION_LIST("include-events", 0, "FILTER", &s.include.events,
                     "Keep only these event types. A filter is names or globs, parted by commas"),
-        OPTION_LIST("exclude-events", 0, "FILTER", &s.events[1], "Leave out these event types"),
-        OPTION_LIST("include-categories", 0, "FILTER", &s.categories[0],
+        OPTION_LIST("exclude-events", 0, "FILTER", &s.exclude.events,
+                    "Leave out these event types"),
+        OPTION_LIST("include-categories", 0, "FILTER", &s.include.categories,
                     "Keep only events in these categories"),
-        OPTION_LIST("exclude-categories", 0, "FILTER", &s.categories[1],
+        OPTION_LIST("exclude-categories", 0, "FILTER", &s.exclude.categories,
                     "Leave out events in these categories"),
-        OPTION_LIST("include-threads", 0, "FILTER", &s.threads[0],
+        OPTION_LIST("include-threads", 0, "FILTER", &s.include.threads,
                     "Keep only the events of these threads"),
-        OPTION_LIST("exclude-threads", 0, "FILTER", &s.threads[1],
+        OPTION_LIST("exclude-threads", 0, "FILTER", &s.exclude.threads,
                     "Leave out the events of these threads"),
         OPTION_FLAG("sampled-threads", 0, &s.filters.sampled_threads,
                     "Count a CPU or wall-clock sample as an event of the thread that was sampled"),
@@ -246,19 +258,16 @@ int shrink_command(int argc, char **argv)
     cli_words words;
     int exit_status;
     if (cli_parse(&command, argc, argv, &words, &exit_status)) {
-        s.filters.include_events = as_filters(s.events[0]);
-        s.filters.exclude_events = as_filters(s.events[1]);
-        s.filters.include_categories = as_filters(s.categories[0]);
-        s.filters.exclude_categories = as_filters(s.categories[1]);
-        s.filters.include_threads = as_filters(s.threads[0]);
-        s.filters.exclude_threads = as_filters(s.threads[1]);
+        s.filters.include_events = as_filters(s.include.events);
+        s.filters.exclude_events = as_filters(s.exclude.events);
+        s.filters.include_categories = as_filters(s.include.categories);
+        s.filters.exclude_categories = as_filters(s.exclude.categories);
+        s.filters.include_threads = as_filters(s.include.threads);
+        s.filters.exclude_threads = as_filters(s.exclude.threads);
         jfr_error err;
         exit_status = console_finish(run(&s, words, &err), &err);
     }
-    for (size_t side = 0; side < 2; side++) {
-        jfr_vec_free(&s.events[side]);
-        jfr_vec_free(&s.categories[side]);
-        jfr_vec_free(&s.threads[side]);
-    }
+    free_filter_options(&s.include);
+    free_filter_options(&s.exclude);
     return exit_status;
 }

@@ -94,11 +94,11 @@ int64_t printer_epoch_ns(const printer *p, int64_t ticks)
                        ticks_as_ns(subtract_clamped(ticks, info->start_ticks), info));
 }
 
-wide_ns printer_ns(const printer *p, int64_t number, const jfr_field *field)
+wide_int printer_ns(const printer *p, int64_t number, const jfr_field *field)
 {
     int64_t unit_ns = jfr_field_unit_ns(field);
     if (unit_ns)
-        return (wide_ns)number * unit_ns;
+        return (wide_int)number * unit_ns;
     if (jfr_field_meaning(field) == JFR_MEANING_TIMESPAN)
         return ticks_as_ns(number, jfr_chunk_get_info(p->chunk));
     return printer_epoch_ns(p, number);

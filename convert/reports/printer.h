@@ -76,9 +76,9 @@ static inline bool is_constant_object(jfr_value value)
 }
 
 /* An integer with its true sign. */
-static inline wide_ns widen(int64_t number, const jfr_field *field)
+static inline wide_int widen(int64_t number, const jfr_field *field)
 {
-    return field && jfr_field_is_unsigned(field) ? (wide_ns)(uint64_t)number : number;
+    return field && jfr_field_is_unsigned(field) ? (wide_int)(uint64_t)number : number;
 }
 
 static inline bool is_integer_kind(jfr_kind kind)
@@ -87,7 +87,7 @@ static inline bool is_integer_kind(jfr_kind kind)
 }
 
 /* A timestamp or timespan, rounded as the JDK rounds it. */
-wide_ns printer_ns(const printer *p, int64_t number, const jfr_field *field);
+wide_int printer_ns(const printer *p, int64_t number, const jfr_field *field);
 int64_t printer_epoch_ns(const printer *p, int64_t ticks);
 
 /* As the JDK's `jfr print --json` has it, without white space. */

@@ -24,7 +24,8 @@ static int64_t floor_divide(int64_t value, int64_t by)
     return value / by - (value % by < 0);
 }
 
-/* Counts in eras of 400 years that begin on a first of March, so that leap days come last. */
+/* Counts in eras of 400 years that begin on a first of March, so that leap days come last.
+ * gmtime_r() fails past the year 2^31, and in a zone with leap seconds it applies them. */
 static void write_second(calendar *zone, int64_t second)
 {
     int64_t local = second + zone->offset_seconds, day = floor_divide(local, SECONDS_PER_DAY);
@@ -50,19 +51,19 @@ static void write_second(calendar *zone, int64_t second)
 }
 
 /* Gives the nanoseconds within the second. */
-static inline uint32_t move_to(calendar *zone, wide_ns time)
+static inline uint32_t move_to(calendar *zone, wide_int time)
 {
     int64_t second;
     if (JFR_LIKELY(time >= 0 && time <= INT64_MAX)) {
         second = (int64_t)((uint64_t)time / NS_PER_SECOND);
     } else {
-        const wide_ns far = (wide_ns)1 << 90;
+        const wide_int far = (wide_int)1 << 90;
         time = JFR_MAX(-far, JFR_MIN(time, far));
         second = (int64_t)(time / NS_PER_SECOND - (time % NS_PER_SECOND < 0));
     }
     if (second != zone->second || zone->size == 0)
         write_second(zone, second);
-    return (uint32_t)(time - (wide_ns)second * NS_PER_SECOND);
+    return (uint32_t)(time - (wide_int)second * NS_PER_SECOND);
 }
 
 static void put_offset(jfr_buffer *out, int32_t seconds)
@@ -98,7 +99,7 @@ static inline void put_fraction(jfr_buffer *out, uint32_t ns, unsigned decimals)
     out->size += 1 + decimals;
 }
 
-void put_iso_time(jfr_buffer *out, calendar *zone, wide_ns time)
+void put_iso_time(jfr_buffer *out, calendar *zone, wide_int time)
 {
     uint32_t ns = move_to(zone, time);
     jfr_buffer_put(out, zone->text, zone->size);
@@ -106,7 +107,7 @@ void put_iso_time(jfr_buffer *out, calendar *zone, wide_ns time)
     put_offset(out, zone->offset_seconds);
 }
 
-void put_java_time(jfr_buffer *out, calendar *zone, wide_ns time)
+void put_java_time(jfr_buffer *out, calendar *zone, wide_int time)
 {
     uint32_t ns = move_to(zone, time);
     bool whole_minute = ns == 0 && memcmp(zone->text + zone->size - 2, "00", 2) == 0;
@@ -116,7 +117,7 @@ void put_java_time(jfr_buffer *out, calendar *zone, wide_ns time)
     put_offset(out, zone->offset_seconds);
 }
 
-void put_clock_time(jfr_buffer *out, calendar *zone, wide_ns time, unsigned decimals)
+void put_clock_time(jfr_buffer *out, calendar *zone, wide_int time, unsigned decimals)
 {
     uint32_t ns = move_to(zone, time);
     jfr_buffer_put_text(out, zone->text + zone->date_size + 1);
@@ -132,7 +133,7 @@ typedef struct {
     uint32_t ns;
 } split_span;
 
-static split_span split(wide_ns span)
+static split_span split(wide_int span)
 {
     __uint128_t size = span < 0 ? -(__uint128_t)span : (__uint128_t)span;
     uint64_t seconds =
@@ -148,7 +149,7 @@ static void put_part(jfr_buffer *out, const char *sign, uint64_t number, const c
     jfr_buffer_put_text(out, unit);
 }
 
-void put_java_duration(jfr_buffer *out, wide_ns span)
+void put_java_duration(jfr_buffer *out, wide_int span)
 {
     split_span parts = split(span);
     jfr_buffer_put_text(out, "PT");
@@ -185,7 +186,7 @@ static void put_short_duration(jfr_buffer *out, uint64_t ns)
     jfr_buffer_put_text(out, in_seconds ? " s" : " ms");
 }
 
-void put_rounded_duration(jfr_buffer *out, wide_ns span)
+void put_rounded_duration(jfr_buffer *out, wide_int span)
 {
     split_span parts = split(span);
     jfr_buffer_put_text(out, parts.sign);
@@ -203,7 +204,7 @@ void put_rounded_duration(jfr_buffer *out, wide_ns span)
         jfr_buffer_printf(out, "%" PRIu64 " d %" PRIu64 " h", hours / 24, hours % 24);
 }
 
-void put_exact_duration(jfr_buffer *out, wide_ns span)
+void put_exact_duration(jfr_buffer *out, wide_int span)
 {
     split_span parts = split(span);
     put_part(out, parts.sign, parts.seconds, "");
@@ -242,7 +243,7 @@ void put_rounded_bits(jfr_buffer *out, double bits)
     put_rounded_amount(out, bits, " bit", "bit");
 }
 
-void put_wide(jfr_buffer *out, wide_ns number)
+void put_wide(jfr_buffer *out, wide_int number)
 {
     if (JFR_LIKELY(number >= INT64_MIN && number <= INT64_MAX)) {
         jfr_buffer_put_signed(out, (int64_t)number);

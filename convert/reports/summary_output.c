@@ -22,7 +22,7 @@ static void put_process_text(jfr_buffer *out, const summary_process *process)
     if (jvm->pid)
         jfr_buffer_printf(out, "; pid %" PRId64, jvm->pid);
     const char *lead = "; written by ";
-    for (producer_kind producer = 0; producer <= PRODUCER_JFRKIT; producer++)
+    for (producer_kind producer = 0; producer < PRODUCER_COUNT; producer++)
         if (process->producers >> producer & 1) {
             jfr_buffer_printf(out, "%s%s", lead, producer_name(producer));
             lead = " and ";
@@ -41,7 +41,7 @@ static void put_heading_text(jfr_buffer *out, const summary *found)
     jfr_buffer_put_text(out, "Start:     ");
     put_java_time(out, &(calendar){0}, found->start_ns - found->start_ns % 1000000);
     jfr_buffer_put_text(out, "\nDuration:  ");
-    put_rounded_duration(out, (wide_ns)found->end_ns - found->start_ns);
+    put_rounded_duration(out, (wide_int)found->end_ns - found->start_ns);
     jfr_buffer_put_text(out, "\nSize:      ");
     put_rounded_bytes(out, (double)found->bytes);
     if (found->files > 1)
@@ -93,7 +93,7 @@ void put_summary_text(jfr_buffer *out, const summary *found)
         put_line(out, found, entry->name, entry);
 }
 
-static void put_time_json(jfr_json *json, const char *key, wide_ns time)
+static void put_time_json(jfr_json *json, const char *key, wide_int time)
 {
     jfr_json_key(json, key);
     jfr_buffer_put_u8(json->out, '"');
@@ -114,7 +114,7 @@ static void put_process_json(jfr_json *json, const summary_process *process)
     put_time_json(json, "start", process->start_ns);
     put_time_json(json, "end", process->end_ns);
     jfr_json_begin_array(json, "producers");
-    for (producer_kind producer = 0; producer <= PRODUCER_JFRKIT; producer++)
+    for (producer_kind producer = 0; producer < PRODUCER_COUNT; producer++)
         if (process->producers >> producer & 1)
             jfr_json_text(json, NULL, producer_name(producer));
     jfr_json_end_array(json);
@@ -150,7 +150,7 @@ void put_summary_json(jfr_buffer *out, const summary *found)
     put_time_json(json, "start", found->start_ns);
     put_time_json(json, "end", found->end_ns);
     jfr_json_key(json, "durationNs");
-    put_wide(out, (wide_ns)found->end_ns - found->start_ns);
+    put_wide(out, (wide_int)found->end_ns - found->start_ns);
     jfr_json_unsigned(json, "files", found->files);
     jfr_json_unsigned(json, "chunks", found->chunks);
     jfr_json_unsigned(json, "unfinishedChunks", found->unfinished_chunks);

@@ -16,9 +16,9 @@ static void put_time(printer *p, int64_t number, const jfr_field *field, jfr_buf
         else
             put_java_time(out, &p->zone, printer_ns(p, number, field));
     } else if (number == INT64_MIN) {
-        put_java_duration(out, (wide_ns)INT64_MIN * NS_PER_SECOND);
+        put_java_duration(out, (wide_int)INT64_MIN * NS_PER_SECOND);
     } else if (number == INT64_MAX) {
-        put_java_duration(out, ((wide_ns)INT64_MAX + 1) * NS_PER_SECOND - 1);
+        put_java_duration(out, ((wide_int)INT64_MAX + 1) * NS_PER_SECOND - 1);
     } else {
         put_java_duration(out, printer_ns(p, number, field));
     }

@@ -62,7 +62,7 @@ static bool is_no_value(jfr_value value)
 {
     if (!is_integer_kind(value.kind))
         return !(jfr_value_double(value) > -INFINITY);
-    wide_ns number = widen(jfr_value_long(value), value.field);
+    wide_int number = widen(jfr_value_long(value), value.field);
     return number == INT64_MIN || (value.kind == JFR_KIND_INT && number == INT32_MIN);
 }
 
@@ -77,7 +77,7 @@ static void put_number(printer *p, jfr_value value, jfr_buffer *out)
     } else if (meaning == JFR_MEANING_TIMESPAN && number == INT64_MAX) {
         jfr_buffer_put_text(out, "Forever");
     } else if (meaning == JFR_MEANING_TIMESPAN && is_integer_kind(value.kind)) {
-        wide_ns span = printer_ns(p, number, value.field);
+        wide_int span = printer_ns(p, number, value.field);
         (p->exact ? put_exact_duration : put_rounded_duration)(out, span);
     } else if (meaning == JFR_MEANING_BYTES || meaning == JFR_MEANING_BITS) {
         put_amount(p, value, meaning == JFR_MEANING_BITS, out);

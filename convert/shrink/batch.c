@@ -1,7 +1,8 @@
 #include "convert/shrink/batch.h"
 
+#include "base/time_units.h"
+
 enum {
-    NS_PER_SECOND = 1000000000,
     CLOCK_TOLERANCE_NS = 10000,
 };
 

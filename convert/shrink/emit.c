@@ -2,11 +2,11 @@
 
 #include "base/cursor.h"
 #include "base/format.h"
+#include "base/time_units.h"
 #include "convert/shrink/encode.h"
 #include "convert/shrink/type_specs.h"
 
 enum {
-    NS_PER_SECOND = 1000000000,
     START_STEP_NS = 1000, /* A whole number of ticks at every usual rate. */
 };
 
@@ -136,7 +136,6 @@ static bool make_start_distinct(chunk_emitter *self, jfr_chunk_facts *facts)
 static uint64_t room_for(const chunk_emitter *self, const part_batch *batch)
 {
     const size_report *sizes = self->sizes;
-
     uint64_t spent =
         sizes->chunks.after.bytes + JFR_HEADER_BYTES + batch->members.items[0].part->metadata_bytes;
     return sizes->chunks.before.bytes - JFR_MIN(spent, sizes->chunks.before.bytes);

@@ -2,12 +2,12 @@
 
 #include "base/cursor.h"
 #include "base/format.h"
+#include "base/time_units.h"
 #include "convert/shrink/transcribe.h"
 
 #include <xxhash.h>
 
 enum {
-    NS_PER_SECOND = 1000000000,
     SMALL_TAPE_BYTES = 1 << 20,
 };
 
@@ -35,7 +35,6 @@ static void read_metadata_record(chunk_part *part, const uint8_t *bytes, size_t 
         jfr_cursor_varint(&record) != JFR_RECORD_METADATA ||
         record.pos > chunk.pos + record_size) { /* The reader mended it: like no other, then. */
         part->schema_print = (fingerprint){part->serial, 0};
-
         return;
     }
     record.end = chunk.pos + record_size;

@@ -10,6 +10,7 @@
 
 #include <jfrkit/writer.h>
 
+/* Stands for a value, so that equal ones are found without comparing them. `print` for short. */
 typedef struct {
     uint64_t low, high;
 } fingerprint;
@@ -84,7 +85,6 @@ typedef struct {
     tally unreachable, duplicate;
     uint64_t input_bytes, metadata_bytes;
     uint64_t unreadable_values;
-
 } chunk_part;
 
 /* The part is *out also after a failure, unless it is NULL. */

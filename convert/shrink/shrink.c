@@ -43,7 +43,6 @@ static jfr_status count_input(shrinker *self, const chunk_part *part, jfr_error 
 {
     size_report *sizes = self->sizes;
     tally_add(&sizes->chunks.before, (tally){1, part->input_bytes});
-
     tally_add(&sizes->unreachable, part->unreachable);
     tally_add(&sizes->duplicate, part->duplicate);
 

@@ -36,7 +36,7 @@ typedef struct {
     bool for_compression;
 } shrink_options;
 
-/* The caller zeroes the sizes, and frees it also after a failure. If the output fails this
+/* The caller zeroes the sizes, and frees them also after a failure. If the output fails this
  * stops with JFR_END, and committing the output tells the cause. */
 jfr_status shrink_run(const walk_options *walk, const shrink_options *options, jfr_output *output,
                       size_report *sizes, jfr_error *err);

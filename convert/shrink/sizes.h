@@ -24,7 +24,6 @@ typedef struct {
     JFR_VEC(type_sizes) types; /* By the name's number. */
     size_line chunks, metadata;
     tally unreachable, duplicate, undeclared;
-
 } size_report;
 
 /* NULL when memory runs out. The pointer lasts until the next call. */

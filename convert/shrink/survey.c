@@ -66,9 +66,9 @@ static jfr_status find_active_types(const jfr_chunk *chunk, const shrink_filters
         if (selection_keeps_type(filters, type))
             findings->roles[index] = ROLE_ACTIVE;
         uint32_t tag = tag_of(chunk, type, filters);
-        const jfr_field *id = jfr_type_find_field(type, tag == TAG_LOCK ? "stackTrace" : "id");
         if (tag == TAG_NONE)
             continue;
+        const jfr_field *id = jfr_type_find_field(type, tag == TAG_LOCK ? "stackTrace" : "id");
         status = jfr_query_select(query, type, tag, &id, 1, err);
         findings->selected_count += counts[index];
     }
@@ -89,7 +89,6 @@ static void note_row(const surveyor *self, const jfr_chunk *chunk, const jfr_row
         if (id && !jfr_chunk_constant(chunk, findings->stack_type, id).kind)
             findings->failed |= !jfr_vec_push(&findings->borrowed_stacks, id);
     } else if (jfr_chunk_event_at(chunk, row->offset_bytes, &event)) {
-
         int64_t ns = jfr_event_start_ns(&event);
         if (ns <= self->window->to_ns)
             findings->latest_dump_ns = JFR_MAX(findings->latest_dump_ns, ns);

@@ -75,7 +75,7 @@ void put_text_cell(const cell_writer *cells, jfr_string text, jfr_buffer *out)
 
 /* In the column's unit. False for the JDK's "no value", which would spoil a sum. */
 static bool plain_number(const cell_writer *cells, int64_t number, const jfr_field *field,
-                         wide_ns *plain)
+                         wide_int *plain)
 {
     jfr_meaning meaning = jfr_field_meaning(field);
     if (meaning != JFR_MEANING_TIMESTAMP && meaning != JFR_MEANING_TIMESPAN) {
@@ -86,21 +86,21 @@ static bool plain_number(const cell_writer *cells, int64_t number, const jfr_fie
     int64_t unit_ns = jfr_field_unit_ns(field);
     const jfr_chunk *chunk = cells->printer->chunk;
     if (meaning == JFR_MEANING_TIMESTAMP) {
-        *plain = unit_ns ? (wide_ns)number * unit_ns : jfr_chunk_ticks_to_epoch_ns(chunk, number);
+        *plain = unit_ns ? (wide_int)number * unit_ns : jfr_chunk_ticks_to_epoch_ns(chunk, number);
         return number != INT64_MIN && number != INT64_MAX;
     }
     if (number == INT64_MAX)
         *plain = number;
     else
         *plain =
-            unit_ns ? (wide_ns)number * unit_ns : jfr_chunk_ticks_to_duration_ns(chunk, number);
+            unit_ns ? (wide_int)number * unit_ns : jfr_chunk_ticks_to_duration_ns(chunk, number);
     *plain = JFR_MAX(-INT64_MAX, JFR_MIN(*plain, INT64_MAX));
     return number != INT64_MIN;
 }
 
 void put_integer_cell(cell_writer *cells, int64_t number, const jfr_field *field, jfr_buffer *out)
 {
-    wide_ns plain;
+    wide_int plain;
     if (!plain_number(cells, number, field, &plain)) {
         put_null_cell(cells, out);
     } else if (jfr_field_meaning(field) != JFR_MEANING_TIMESTAMP) {
@@ -314,7 +314,7 @@ void put_value_cell(cell_writer *cells, column_form form, jfr_value value, jfr_b
     out->failed |= cells->text.failed;
 }
 
-static void put_whole_key(wide_ns number, jfr_buffer *out)
+static void put_whole_key(wide_int number, jfr_buffer *out)
 {
     jfr_buffer_put_big_endian(out, (uint64_t)(number >> 64) ^ UINT64_C(1) << 63, 8);
     jfr_buffer_put_big_endian(out, (uint64_t)number, 8);
@@ -325,7 +325,7 @@ static void put_floating_key(double number, jfr_buffer *out)
 {
     const double far = 0x1p100;
     double whole = JFR_MAX(-far, JFR_MIN(floor(number), far));
-    put_whole_key((wide_ns)whole, out);
+    put_whole_key((wide_int)whole, out);
     uint64_t bits;
     memcpy(&bits, &number, sizeof bits);
     if (number != whole || whole == -far)
@@ -335,7 +335,7 @@ static void put_floating_key(double number, jfr_buffer *out)
 void put_integer_sort_key(cell_writer *cells, int64_t number, const jfr_field *field,
                           jfr_buffer *out)
 {
-    wide_ns plain;
+    wide_int plain;
     if (plain_number(cells, number, field, &plain))
         put_whole_key(plain, out);
 }
