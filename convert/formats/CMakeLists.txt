@@ -14,5 +14,5 @@ target_link_libraries(jfrkit_schemas PUBLIC deps::protobuf_c)
 target_sources(jfrkit_convert PRIVATE
   collapsed.c collapsed_input.c collapsed_lines.c foreign_page.c location_table.c
   moment_groups.c otlp.c otlp_body.c otlp_messages.c otlp_resource.c pprof.c proto_json.c
-  proto_stream.c series.c text_frames.c text_input.c)
+  proto_stream.c series.c text_frames.c text_input.c text_lines.c text_source.c)
 target_link_libraries(jfrkit_convert PRIVATE jfrkit_schemas deps::zlib m)

@@ -1,74 +1,17 @@
 #include "convert/formats/collapsed_input.h"
 
+#include "convert/formats/text_lines.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define COLOUR_CODE "\033["
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum {
     MOST_LINES_REPORTED = 10,
     QUOTED_BYTES = 40,
-    END_OF_DOS_FILE = 0x1a,
 };
-
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t' || c == '\r' || c == '\n' || c == END_OF_DOS_FILE;
-}
-
-static jfr_string without_byte_order_marks(jfr_string text)
-{
-    while (jfr_string_starts_with(text, BYTE_ORDER_MARK))
-        text =
-            (jfr_string){text.data + strlen(BYTE_ORDER_MARK), text.size - strlen(BYTE_ORDER_MARK)};
-    return text;
-}
-
-static jfr_string trim_end(jfr_string text)
-{
-    while (text.size > 0 && is_blank(text.data[text.size - 1]))
-        text.size--;
-    return text;
-}
-
-jfr_string trim_blanks(jfr_string text)
-{
-    text = without_byte_order_marks(text);
-    while (text.size > 0 && is_blank(text.data[0]))
-        text = (jfr_string){text.data + 1, text.size - 1};
-    return trim_end(text);
-}
-
-jfr_string take_line(jfr_string *text)
-{
-    enum {
-        STRIDE = 4096 /* So that a file with one sort of line end is not searched to its end. */
-    };
-    const char *end = text->data + text->size, *stop = NULL;
-    for (const char *from = text->data; !stop && from < end;) {
-        size_t size = JFR_MIN((size_t)(end - from), STRIDE);
-        const char *feed = memchr(from, '\n', size);
-        stop = memchr(from, '\r', feed ? (size_t)(feed - from) : size);
-        stop = stop ? stop : feed;
-        from += size;
-    }
-    jfr_string line = {text->data, (size_t)((stop ? stop : end) - text->data)};
-    const char *next =
-        !stop ? end : stop + 1 + (*stop == '\r' && stop + 1 < end && stop[1] == '\n');
-    *text = (jfr_string){next, (size_t)(end - next)};
-    return line;
-}
-
-/* Cuts the last word off a trimmed line. */
-static jfr_string take_last_word(jfr_string *line)
-{
-    size_t at = line->size;
-    while (at > 0 && !is_blank(line->data[at - 1]))
-        at--;
-    jfr_string word = {line->data + at, line->size - at};
-    *line = trim_end((jfr_string){line->data, at});
-    return word;
-}
 
 static bool parse_value(jfr_string word, int64_t *value)
 {
@@ -88,19 +31,41 @@ static bool is_comment(jfr_string line)
     return jfr_string_is(line, "#") || jfr_string_starts_with(line, "# ");
 }
 
+/* As a spreadsheet leaves a line: "a;b 3" in quotes, a;b,3 or a;b 3;;. Taking such a file for
+ * collapsed text lets the message name its lines. */
+static bool is_nearly_a_stack(jfr_string line)
+{
+    while (line.size > 0 && strchr("\";,", line.data[line.size - 1]))
+        line.size--;
+    return jfr_string_contains(line, ";") && isdigit((uint8_t)line.data[line.size - 1]);
+}
+
+/* The lines before the first NUL if UTF-16 goes on from there; otherwise a NUL means no text. */
+static jfr_string before_utf16(jfr_string text)
+{
+    const char *nul = memchr(text.data, '\0', text.size);
+    if (!nul)
+        return text;
+    size_t size = (size_t)(nul - text.data);
+    bool is_utf16 = text.size - size > 4 && nul[1] && !nul[2] && nul[3] && !nul[4];
+    const char *last_end = is_utf16 ? memrchr(text.data, '\n', size) : NULL;
+    bool begins_a_line = last_end && nul - last_end <= (ptrdiff_t)strlen("\n\xff\xfe?");
+    return (jfr_string){text.data, begins_a_line ? (size_t)(last_end + 1 - text.data) : 0};
+}
+
 bool looks_collapsed(jfr_string start)
 {
-    if (memchr(start.data, '\0', start.size) ||
-        jfr_string_starts_with(start, "version https://git-lfs"))
+    if (jfr_string_starts_with(start, "version https://git-lfs"))
         return false;
     size_t good = 0, bad = 0;
-    while (start.size > 0) {
+    for (start = before_utf16(start); start.size > 0;) {
         jfr_string line = trim_blanks(take_line(&start));
         if (line.size == 0 || is_comment(line))
             continue;
         int64_t value;
         bool may_be_cut = start.size == 0 && jfr_string_contains(line, ";");
-        if ((parse_value(take_last_word(&line), &value) && line.size > 0) || may_be_cut)
+        if (may_be_cut || is_nearly_a_stack(line) ||
+            (parse_value(take_last_word(&line), &value) && line.size > 0))
             good++;
         else
             bad++;
@@ -130,7 +95,8 @@ static void set_stack(collapsed_input *input, jfr_string frames)
     for (size_t at = depth ? input->frame_ends.items[depth - 1] + 1 : 0; at <= frames.size;) {
         const char *separator = memchr(frames.data + at, ';', frames.size - at);
         size_t end = separator ? (size_t)(separator - frames.data) : frames.size;
-        text_stack_push(&input->stack, (jfr_string){frames.data + at, end - at});
+        jfr_string text = {frames.data + at, end - at};
+        text_stack_push(&input->stack, text_stack_add_text(&input->stack, text));
         model->failed |= !jfr_vec_push(&input->frame_ends, end);
         at = end + 1;
     }
@@ -157,11 +123,33 @@ static jfr_string as_utf8(collapsed_input *input, jfr_string line)
     return repaired;
 }
 
+/* What would spoil the names of a line, or NULL. */
+static const char *litter_in(jfr_string text)
+{
+    if (memchr(text.data, '\0', text.size))
+        return "NUL bytes, as when PowerShell's >> adds UTF-16 to a file in UTF-8";
+    const char *escape = memchr(text.data, COLOUR_CODE[0], text.size);
+    return escape && jfr_string_contains(text, COLOUR_CODE) ? "a terminal's colour codes" : NULL;
+}
+
+static void report_litter(collapsed_input *input, const char *litter)
+{
+    if (++input->bad_lines <= MOST_LINES_REPORTED)
+        say(input->messages, MESSAGE_DAMAGE, "%s: line %" PRIu64 " is left out: it holds %s",
+            input->name, input->line_number, litter);
+}
+
 static void report_bad_line(collapsed_input *input, jfr_string last_word, bool has_frames)
 {
+    if (jfr_string_contains(last_word, NO_BREAK_SPACE)) {
+        report_litter(input, "a no-break space (U+00A0)");
+        return;
+    }
     if (++input->bad_lines > MOST_LINES_REPORTED)
         return;
     size_t left_out = last_word.size - JFR_MIN(last_word.size, QUOTED_BYTES);
+    while (left_out < last_word.size && (last_word.data[left_out] & 0xc0) == 0x80)
+        left_out++; /* Not through a character. */
     jfr_string quoted = {last_word.data + left_out, last_word.size - left_out};
     say(input->messages, MESSAGE_DAMAGE,
         "%s: line %" PRIu64 " is left out: expected frames, a space and a whole number, "
@@ -170,12 +158,17 @@ static void report_bad_line(collapsed_input *input, jfr_string last_word, bool h
         left_out ? "..." : "", JFR_STRING_ARGS(quoted));
 }
 
-static void read_line(collapsed_input *input, jfr_string line)
+static void read_line(collapsed_input *input, jfr_string line, bool may_have_litter)
 {
     input->line_number++;
     line = trim_blanks(line);
     if (line.size == 0 || is_comment(line))
         return;
+    const char *litter = may_have_litter ? litter_in(line) : NULL;
+    if (litter) {
+        report_litter(input, litter);
+        return;
+    }
     jfr_string frames = as_utf8(input, line), last_word = take_last_word(&frames);
     int64_t value, other_value;
     if (!parse_value(last_word, &value) || frames.size == 0) {
@@ -192,11 +185,12 @@ static void read_line(collapsed_input *input, jfr_string line)
 
 void collapsed_input_read(collapsed_input *input, jfr_string lines)
 {
-    if (input->after_carriage_return && jfr_string_starts_with(lines, "\n"))
-        lines = (jfr_string){lines.data + 1, lines.size - 1};
+    if (input->after_carriage_return)
+        skip_text(&lines, "\n");
     input->after_carriage_return = jfr_string_ends_with(lines, "\r");
+    bool has_litter = litter_in(lines) != NULL;
     while (lines.size > 0 && !input->stack.model->failed)
-        read_line(input, take_line(&lines));
+        read_line(input, take_line(&lines), has_litter);
 }
 
 jfr_status collapsed_input_finish(collapsed_input *input, jfr_error *err)

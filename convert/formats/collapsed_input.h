@@ -27,10 +27,4 @@ void collapsed_input_free(collapsed_input *input);
 /* Whether the first part of a file is mostly such lines. */
 bool looks_collapsed(jfr_string start);
 
-/* Cuts the next line off the text. It ends in LF, CR LF or CR. */
-jfr_string take_line(jfr_string *text);
-
-/* Without the blanks, line ends and byte order marks around it. */
-jfr_string trim_blanks(jfr_string text);
-
 #endif

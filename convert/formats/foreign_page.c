@@ -7,7 +7,8 @@
  * A key is a name's index times 8 plus a type, and a missing width is that of the last frame. */
 #include "convert/formats/foreign_page.h"
 
-#include "convert/formats/collapsed_input.h"
+#include "convert/formats/text_frames.h"
+#include "convert/formats/text_lines.h"
 #include "convert/profile/names.h"
 
 #include <ctype.h>
@@ -30,20 +31,13 @@ typedef struct {
     text_stack stack;
     jfr_arena memory;
     JFR_VEC(jfr_string) names;
+    jfr_idmap texts; /* From a key to the stack's number for it: a long name may come often. */
     JFR_VEC(int64_t) unclaimed; /* By level: what a frame's callees have not yet taken of it. */
     jfr_buffer string, label;
     int64_t level, width;
     uint64_t frames_allowed;
     bool has_early_types, is_too_large;
 } page;
-
-static bool skip_text(jfr_string *text, const char *expected)
-{
-    if (!jfr_string_starts_with(*text, expected))
-        return false;
-    *text = (jfr_string){text->data + strlen(expected), text->size - strlen(expected)};
-    return true;
-}
 
 static uint16_t take_hex(jfr_string *text, size_t digits)
 {
@@ -151,7 +145,7 @@ static void close_frames(page *p, size_t level)
     while (p->unclaimed.count > level) {
         int64_t own = p->unclaimed.items[--p->unclaimed.count];
         if (p->unclaimed.count == 0)
-            text_stack_push(&p->stack, jfr_string_of("[no stack]"));
+            text_stack_push(&p->stack, text_stack_add_text(&p->stack, jfr_string_of("[no stack]")));
         size_t depth = p->stack.path.count;
         if (own > 0 && depth > 0) {
             p->is_too_large |= depth > p->frames_allowed;
@@ -163,26 +157,51 @@ static void close_frames(page *p, size_t level)
     }
 }
 
-static bool open_frame(page *p, jfr_string name, int64_t type)
+/* Takes the frame's width from its caller. False if the page contradicts itself. */
+static bool open_frame(page *p, int64_t type)
 {
-    static const frame_type early_types[] = {FRAME_COMPILED, FRAME_INLINED, FRAME_KERNEL};
     size_t level = (size_t)p->level;
     if (level > p->unclaimed.count || (level == 0 && p->unclaimed.count > 0) ||
         (level > 0 && p->width > p->unclaimed.items[level - 1]))
         return false;
     close_frames(p, level);
     p->stack.model->failed |= !jfr_vec_push(&p->unclaimed, p->width);
-    if (level == 0) {
+    if (level == 0)
         p->has_early_types = type == EARLY_ROOT_TYPE;
-        return true;
-    }
-    p->unclaimed.items[level - 1] -= p->width;
+    else
+        p->unclaimed.items[level - 1] -= p->width;
+    return true;
+}
+
+static uint32_t add_text(page *p, jfr_string name, int64_t type)
+{
+    static const frame_type early_types[] = {FRAME_COMPILED, FRAME_INLINED, FRAME_KERNEL};
     if (p->has_early_types)
         type = type < (int64_t)JFR_COUNT_OF(early_types) ? early_types[type] : FRAME_PLAIN;
     p->label.size = 0;
     jfr_buffer_put_string(&p->label, name);
     jfr_buffer_put_text(&p->label, frame_type_suffix((frame_type)JFR_MIN(type, FRAME_PLAIN)));
-    text_stack_push(&p->stack, jfr_buffer_string(&p->label));
+    return text_stack_add_text(&p->stack, jfr_buffer_string(&p->label));
+}
+
+static uint32_t text_of_key(page *p, uint64_t key)
+{
+    uint32_t text = jfr_idmap_get(&p->texts, key);
+    if (text == JFR_ABSENT) {
+        text = add_text(p, p->names.items[key >> FRAME_TYPE_BITS], key & FRAME_TYPE_MASK);
+        p->stack.model->failed |= text == JFR_ABSENT || !jfr_idmap_put(&p->texts, key, text);
+    }
+    return text;
+}
+
+static bool read_named_frame(page *p, const call *c)
+{
+    p->level = c->numbers[0];
+    p->width = c->numbers[2];
+    if (c->count < 4 || !open_frame(p, c->numbers[3]))
+        return false;
+    if (p->level > 0)
+        text_stack_push(&p->stack, add_text(p, jfr_buffer_string(&p->string), c->numbers[3]));
     return true;
 }
 
@@ -191,16 +210,16 @@ static bool read_frame(page *p, char function, jfr_string arguments)
     call c;
     if (!parse_call(p, arguments, &c))
         return false;
-    if (c.has_name) {
-        p->level = c.numbers[0];
-        p->width = c.numbers[2];
-        return c.count >= 4 && open_frame(p, jfr_buffer_string(&p->string), c.numbers[3]);
-    }
+    if (c.has_name)
+        return read_named_frame(p, &c);
     int64_t width = c.numbers[function == 'f' ? 3 : 1], key = c.numbers[0];
     p->width = width ? width : p->width;
     p->level = function == 'f' ? c.numbers[1] : p->level + (function == 'u');
-    size_t name = (size_t)key >> FRAME_TYPE_BITS;
-    return name < p->names.count && open_frame(p, p->names.items[name], key & FRAME_TYPE_MASK);
+    if ((size_t)key >> FRAME_TYPE_BITS >= p->names.count || !open_frame(p, key & FRAME_TYPE_MASK))
+        return false;
+    if (p->level > 0)
+        text_stack_push(&p->stack, text_of_key(p, (uint64_t)key));
+    return true;
 }
 
 static bool is_frame_call(jfr_string line)
@@ -256,6 +275,7 @@ jfr_status read_foreign_page(profile *model, jfr_string text, const char *name,
     text_stack_free(&p.stack);
     jfr_arena_free(&p.memory);
     jfr_vec_free(&p.names);
+    jfr_idmap_free(&p.texts);
     jfr_vec_free(&p.unclaimed);
     jfr_buffer_free(&p.string);
     jfr_buffer_free(&p.label);

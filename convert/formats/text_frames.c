@@ -125,13 +125,17 @@ static text_meaning interpret(text_stack *stack, jfr_string text)
     return meaning;
 }
 
-void text_stack_push(text_stack *stack, jfr_string text)
+uint32_t text_stack_add_text(text_stack *stack, jfr_string text)
 {
     uint32_t index = jfr_intern(&stack->texts, text.data, text.size);
     if (index == stack->meanings.count && !jfr_vec_push(&stack->meanings, interpret(stack, text)))
-        stack->model->failed = true;
-    if (index >= stack->meanings.count || !jfr_vec_push(&stack->path, index))
-        stack->model->failed = true;
+        return JFR_ABSENT;
+    return index < stack->meanings.count ? index : JFR_ABSENT;
+}
+
+void text_stack_push(text_stack *stack, uint32_t text)
+{
+    stack->model->failed |= text == JFR_ABSENT || !jfr_vec_push(&stack->path, text);
 }
 
 void text_stack_add_sample(text_stack *stack, int64_t value)

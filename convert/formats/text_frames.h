@@ -25,8 +25,10 @@ typedef struct {
     jfr_buffer scratch;
 } text_stack;
 
-/* text is UTF-8, with its suffix if it has one. */
-void text_stack_push(text_stack *stack, jfr_string text);
+/* Numbers a frame, which is in UTF-8 with its suffix if it has one. JFR_ABSENT when memory runs
+ * out, and pushing that fails the model. */
+uint32_t text_stack_add_text(text_stack *stack, jfr_string text);
+void text_stack_push(text_stack *stack, uint32_t text);
 
 /* Adds the path as it stands, which is not empty, to KIND_TEXT. */
 void text_stack_add_sample(text_stack *stack, int64_t value);

@@ -125,6 +125,38 @@ class CollapsedText(Case):
         self.assertIn("no stacks", self.convert(b"", name="x.collapsed").err)
         self.assertIn("only to recordings", self.convert(b"a 1\n", "--from", "1s").err)
 
+    def test_what_a_shell_left_in_a_line_is_named(self):
+        for data, cause in [
+            ("a;c 2\r\n".encode("utf-16-le"), "PowerShell"),
+            ("a;c 2\r\n".encode("utf-16"), "PowerShell"),
+            (b"a;\x1b[01;31mc\x1b[m 2\n", "colour codes"),
+            ("a;c\u00a02\n".encode(), "no-break space"),
+        ]:
+            result = self.convert(b"a;b 1\n" + data, status=3)
+            self.assertEqual(result.out, "a;b 1\n")
+            self.assertRegex(result.err, f"line 2 is left out: .*{cause}")
+
+    def test_what_a_spreadsheet_made_of_it_is_quoted(self):
+        for line in ('"a;b 3"', "a;b,3", "a;b 3;;", "a;b 3.0", "a;b 1,500", "a;b 1.5E+06"):
+            result = self.convert(f"{line}\n{line}\n".encode(), status=1)
+            self.assertRegex(result.err, "line 1 is left out: expected frames")
+            self.assertIn(f"'{line.split()[-1]}'", result.err)
+
+    def test_nothing_behind_a_gzip_stream_is_lost_in_silence(self):
+        first, second = gzip.compress(b"a 1\nb"), gzip.compress(b"c 2\n")
+        self.assertEqual(self.convert(first + second + bytes(600)).out, "a 1\nbc 2\n")
+        result = self.convert(second + b"d 3\n", status=3)
+        self.assertEqual(result.out, "c 2\n")
+        self.assertIn("followed by something else", result.err)
+        wrong_sum = second[:-8] + bytes(4) + second[-4:]
+        self.assertIn("may be wrong", self.convert(wrong_sum, status=3).err)
+
+    def test_gzip_of_many_blocks_is_read_whole(self):
+        generator = random.Random(2)
+        lines = sorted(f"{generator.randbytes(20).hex()} 1\n" for _ in range(30_000))
+        text = "".join(lines)
+        self.assertTrue(self.convert(gzip.compress(text.encode("utf-16"), 1)).out == text)
+
     def test_cut_gzip_gives_whole_lines_only(self):
         text = "".join(f"frame{number} 1000000\n" for number in range(5000))
         result = self.convert(gzip.compress(text.encode())[:4000], status=3)
@@ -187,6 +219,12 @@ class Pages(Case):
         frames = "".join(f"u(9,{width})\n" for width in range(20_000, 0, -1))
         page = PAGE[: PAGE.index("n(3,10)")] + "n(3,20000)\n" + frames + "search();\n"
         self.assertIn("frames per byte", self.convert(page.encode(), status=1).err)
+
+    def test_a_long_name_is_read_once_however_often_it_comes(self):
+        name, count = "x" * 4_000_000, 500_000
+        frames = f"n(3,{count})\nu(11,1)\n" + "n(11)\n" * (count - 1)
+        page = f"<html>\nconst cpool = [\n'all',\n' {name}'\n];\n{frames}search();\n"
+        self.assertTrue(self.convert(page.encode()).out == f"{name} {count}\n")
 
 
 if __name__ == "__main__":
