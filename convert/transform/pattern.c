@@ -95,7 +95,10 @@ static const char *put_members(jfr_buffer *out, const char *at)
     jfr_buffer_put_u8(out, '[');
     do {
         if (*at == '\\') {
+            bool is_class = at[1] && strchr("dDhHsSvVwW", at[1]);
             at = put_escape(out, at);
+            /* Java takes the hyphen of [\w-.] for itself, where PCRE2 sees a bad range. */
+            jfr_buffer_put_text(out, is_class && *at == '-' ? "\\" : "");
             continue;
         }
         /* In PCRE2, these may begin something else. */

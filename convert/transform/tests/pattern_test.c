@@ -25,6 +25,8 @@ static const struct {
     {"[:a:]", ":", true},
     {"[a^]", "^", true},
     {"[\\w$/-]+", "a-b/C$1", true},
+    {"[\\w-.]+", "a-b.c", true},
+    {"[\\d-z]", "m", false},
     {"\\p{Upper}\\p{Alnum}*", "Foo1", true},
     {"[\\p{Lower}/]+\\P{Lower}", "a/bC", true},
     {"[^\\p{Digit}]", "1", false},
