@@ -7,7 +7,8 @@
 
 typedef struct {
     profile *model;
-    bool is_diff;
+    bool is_diff, is_too_large;
+    uint64_t frames_allowed; /* In the stacks that are yet to come. */
     int64_t origin_ns, bucket_ns;
     uint32_t first_process, process_count; /* The page's, within model->processes. */
     jfr_idmap sites, threads;              /* From the page's numbers to the model's. */

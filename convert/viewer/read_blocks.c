@@ -89,6 +89,21 @@ static bool read_samples(block_reader *block)
     return !in->failed && !block->shapes.failed;
 }
 
+/* A stack is stored as its difference from the one before, so a few bytes can stand for very many
+ * frames. This counts them before any takes memory. */
+static void charge_frames(page_reader *page, jfr_cursor shapes, size_t stack_count)
+{
+    for (uint64_t depth = 0; stack_count > 0 && !page->is_too_large; stack_count--) {
+        uint64_t dropped = jfr_cursor_varint(&shapes), added = jfr_cursor_varint(&shapes);
+        jfr_cursor_varint(&shapes);
+        if (dropped > depth || added > UINT32_MAX)
+            return; /* Reading finds the damage. */
+        depth += added - dropped;
+        page->is_too_large = depth > page->frames_allowed;
+        page->frames_allowed -= JFR_MIN(depth, page->frames_allowed);
+    }
+}
+
 void read_block(page_reader *page, profile_kind kind, jfr_cursor *in)
 {
     block_reader block = {.page = page, .kind = kind};
@@ -99,8 +114,9 @@ void read_block(page_reader *page, profile_kind kind, jfr_cursor *in)
     block.shapes = take_column(in);
     block.labels = take_column(in);
     block.samples = take_column(in);
+    charge_frames(page, block.shapes, stack_count);
     for (; stack_count > 0 && !in->failed && !page->model->failed; stack_count--) {
-        if (!read_stack(&block) || !read_samples(&block))
+        if (page->is_too_large || !read_stack(&block) || !read_samples(&block))
             jfr_cursor_fail(in);
     }
     jfr_vec_free(&block.labelled);

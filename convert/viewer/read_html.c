@@ -7,6 +7,8 @@
 enum {
     VERSION_SEARCH_BYTES = 1024,
     VERSION_DIGITS = 6,
+    FREE_FRAMES = 1 << 28,
+    FRAMES_PER_BYTE = 2048,
 };
 
 /* The version of the payload, or 0 if the text is not one of our pages. */
@@ -70,7 +72,8 @@ jfr_status read_own_html(profile *model, jfr_string text, const char *name, jfr_
         return jfr_fail(err, JFR_UNSUPPORTED,
                         "%s: the page is of version %u, and this release reads up to version %d",
                         name, version, PAGE_VERSION);
-    page_reader page = {.model = model};
+    page_reader page = {.model = model,
+                        .frames_allowed = FREE_FRAMES + (uint64_t)text.size * FRAMES_PER_BYTE};
     part_source parts = {.rest = text};
     jfr_status status = read_parts(&page, &parts);
     jfr_buffer_free(&parts.data);
@@ -80,6 +83,9 @@ jfr_status read_own_html(profile *model, jfr_string text, const char *name, jfr_
         return JFR_OK;
     if (status == JFR_NOMEM)
         return jfr_fail_nomem(err);
+    if (page.is_too_large)
+        return jfr_fail(err, JFR_LIMIT, "%s: its stacks hold over %d frames per byte of the page",
+                        name, FRAMES_PER_BYTE);
     return jfr_fail(err, status, "%s: part %zu of the page's data is %s", name, parts.number,
                     status == JFR_TRUNCATED ? "cut short or missing" : "damaged");
 }

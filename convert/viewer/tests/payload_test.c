@@ -251,7 +251,7 @@ TEST(a_cut_damaged_newer_or_foreign_page_is_refused_by_name)
 /* Whether the head and the first block are both accepted. */
 static bool read_unpacked(const jfr_buffer *head, const jfr_buffer *block)
 {
-    page_reader page = {.model = profile_new()};
+    page_reader page = {.model = profile_new(), .frames_allowed = UINT64_MAX};
     jfr_cursor head_bytes = jfr_cursor_over(head->data, head->size);
     jfr_cursor block_bytes = jfr_cursor_over(block->data, block->size);
     read_head(&page, &head_bytes);

@@ -212,9 +212,12 @@ test("an empty selection and a damaged page each say so", async () => {
 
 test("today's script shows the data of a stored page of version 1", async () => {
   const stored = (name) =>
-    readFileSync(fileURLToPath(new URL(`version-1.${name}`, import.meta.url)), "utf8");
+    readFileSync(fileURLToPath(new URL(`version-1.${name}`, import.meta.url)));
   const parts = /(<script type="application\/gzip">[^<]*<\/script>\n)+/;
-  const page = readFileSync(jdkPage, "utf8").replace(parts, parts.exec(stored("html"))[0]);
+  const page = readFileSync(jdkPage, "utf8").replace(
+    parts,
+    parts.exec(gunzipSync(stored("html.gz")).toString())[0],
+  );
   const reader = await open(fileWith(page, "html"), "#kind=lock&split=1&total=1");
-  assert.deepEqual(await reader.saved(), linesOf(stored("collapsed")));
+  assert.deepEqual(await reader.saved(), linesOf(stored("collapsed").toString()));
 });
