@@ -244,7 +244,7 @@ int shrink_command(int argc, char **argv)
                     "Keep only the old-object samples of each process's latest dump"),
         OPTION_FLAG("redact", 0, &s.filters.redact,
                     "Leave out environment variables, system properties, JVM arguments and command "
-                    "lines"),
+                    "lines. Paths, thread dumps and messages in other events stay"),
         {0},
     };
     const cli_command command = {

@@ -14,15 +14,16 @@ static const char *const SECRET_EVENTS[] = {
     "jdk.NativeAgent",
 };
 
-/* Text that repeats a command line, in events that tools need. NULL stands for any event. */
+/* Text that repeats a command line, in types that tools need. NULL stands for any event. */
 static const struct {
-    const char *event, *field;
+    const char *owner, *field;
 } SECRET_FIELDS[] = {
     {NULL, "jvmArguments"},
     {NULL, "jvmFlags"},
     {NULL, "javaArguments"},
     {NULL, "commandLine"},
     {NULL, "cmdLine"},
+    {"jdk.types.Module", "location"}, /* The module path, which any stack trace reaches. */
     {"jdk.StringFlag", "value"},
     {"jdk.StringFlagChanged", "oldValue"},
     {"jdk.StringFlagChanged", "newValue"},
@@ -83,8 +84,8 @@ bool selection_blanks_field(const shrink_filters *filters, const jfr_type *type,
                             const jfr_field *field)
 {
     for (size_t at = 0; filters->redact && at < JFR_COUNT_OF(SECRET_FIELDS); at++) {
-        const char *event = SECRET_FIELDS[at].event;
-        if ((event ? is_named(type, event) : jfr_type_is_event(type)) &&
+        const char *owner = SECRET_FIELDS[at].owner;
+        if ((owner ? is_named(type, owner) : jfr_type_is_event(type)) &&
             strcmp(jfr_field_name(field), SECRET_FIELDS[at].field) == 0)
             return true;
     }

@@ -34,27 +34,31 @@ class JdkTest(ShrinkCase):
             {event: count for event, (count, _) in both.items()},
         )
 
-
-def test_redaction_leaves_no_secret_in_the_bytes(self):
-    self.write("Idle.java", b"class Idle { public static void main(String[] words) {} }")
-    self.run_program(
-        harness.jdk() / "bin/java",
-        *QUICK_JVM,
-        "-XX:StartFlightRecording=filename=SECRET-file.jfr,name=SECRET-name",
-        "-XX:ErrorFile=SECRET-flag.log",
-        "-Dpassword=SECRET-property",
-        "Idle.java",
-        "SECRET-argument",
-        env={**os.environ, "TOKEN": "SECRET-variable"},
-    )
-    before = (self.dir / "SECRET-file.jfr").read_bytes()
-    for secret in ("file", "name", "flag", "property", "argument", "variable"):
-        self.assertIn(f"SECRET-{secret}".encode(), before)
-    self.shrink("--redact", "SECRET-file.jfr", "clean.jfr")
-    self.assertNotIn(b"SECRET", (self.dir / "clean.jfr").read_bytes())
-    jfr = harness.jdk() / "bin/jfr"
-    printed = self.run_program(jfr, "print", "--events", "JVMInformation", "clean.jfr").out
-    self.assertIn("OpenJDK", printed)
+    def test_redaction_leaves_no_secret_in_the_bytes(self):
+        self.write("Idle.java", b"class Idle { public static void main(String[] words) {} }")
+        self.run_program(
+            harness.jdk() / "bin/java",
+            *QUICK_JVM,
+            "-XX:StartFlightRecording=filename=SECRET-file.jfr,name=SECRET-name",
+            "-XX:ErrorFile=SECRET-flag.log",
+            "-Dpassword=SECRET-property",
+            "Idle.java",
+            "SECRET-argument",
+            env={**os.environ, "TOKEN": "SECRET-variable"},
+        )
+        before = (self.dir / "SECRET-file.jfr").read_bytes()
+        for secret in ("file", "name", "flag", "property", "argument", "variable"):
+            self.assertIn(f"SECRET-{secret}".encode(), before)
+        self.shrink("--redact", "SECRET-file.jfr", "clean.jfr")
+        self.assertNotIn(b"SECRET", (self.dir / "clean.jfr").read_bytes())
+        module_location = b"jrt:/jdk.compiler"
+        self.assertIn(module_location, before)
+        self.assertNotIn(module_location, (self.dir / "clean.jfr").read_bytes())
+        jfr = harness.jdk() / "bin/jfr"
+        printed = self.run_program(jfr, "print", "--events", "JVMInformation", "clean.jfr").out
+        self.assertIn("OpenJDK", printed)
+        modules = ("print", "--json", "--events", "ModuleRequire", "clean.jfr")
+        self.assertIn('"location": null', self.run_program(jfr, *modules).out)
 
 
 if __name__ == "__main__":
