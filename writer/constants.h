@@ -62,8 +62,10 @@ bool jfr_constants_gather(jfr_constants *constants, jfr_resolver resolve, void *
                           jfr_writer *writer);
 
 /* Appends the count of pools and the pools, and forgets their entries. */
-size_t jfr_constants_pools_size(const jfr_constants *constants, const jfr_catalog *catalog);
 void jfr_constants_put_pools(jfr_constants *constants, const jfr_catalog *catalog, jfr_buffer *out);
+
+/* How many bytes that would append. */
+size_t jfr_constants_pools_size(const jfr_constants *constants, const jfr_catalog *catalog);
 
 /* Drops what has expired. JFR_INVALID names an id that the chunk left undefined. */
 jfr_status jfr_constants_end_chunk(jfr_constants *constants, jfr_error *err);
