@@ -65,8 +65,9 @@ void heap_live_add(heap_live *live, agent_recording *recording, JNIEnv *jni,
                    const agent_capture *capture, jobject object, int64_t size, double weight)
 {
     heap_candidate candidate = {.weight = weight, .size = size, .length = INT32_MIN};
-    if (!agent_capture_keep(capture, recording, jni, &live->traces, &candidate.site)) {
-        live->losses.no_memory++;
+    agent_loss loss = agent_capture_keep(capture, recording, jni, &live->traces, &candidate.site);
+    if (loss) {
+        live->losses.counts[loss]++;
         return;
     }
     if (candidate.site.type->name[0] == '[')
@@ -76,12 +77,11 @@ void heap_live_add(heap_live *live, agent_recording *recording, JNIEnv *jni,
     candidate.object = agent_weak_reference(jni, object);
     candidate.pauses = heap_pauses();
     if (!candidate.object) {
-
         agent_site_release(&candidate.site);
-        live->losses.no_memory++;
+        live->losses.counts[AGENT_LOSS_MEMORY]++;
     } else if (!agent_queue_push(&live->arriving, &candidate, sizeof candidate)) {
         let_go(&candidate, 1, jni);
-        live->losses.queue_full++;
+        live->losses.counts[AGENT_LOSS_QUEUE_FULL]++;
     }
 }
 
@@ -89,7 +89,7 @@ static void keep_in(heap_live *live, heap_candidates *list, heap_candidate *cand
 {
     if (!jfr_vec_push(list, *candidate)) {
         let_go(candidate, 1, jni);
-        live->losses.no_memory++;
+        live->losses.counts[AGENT_LOSS_MEMORY]++;
     }
 }
 

@@ -43,6 +43,11 @@ void agent_write_lost(agent_recording *recording, const char *kind, const char *
 
 void agent_write_losses(agent_recording *recording, const char *kind, agent_losses *losses)
 {
-    agent_write_lost(recording, kind, "queue full", atomic_exchange(&losses->queue_full, 0));
-    agent_write_lost(recording, kind, "memory limit", atomic_exchange(&losses->no_memory, 0));
+    static const char *const reasons[AGENT_LOSS_COUNT] = {
+        [AGENT_LOSS_QUEUE_FULL] = "queue full",
+        [AGENT_LOSS_MEMORY] = "memory limit",
+        [AGENT_LOSS_NO_STACK] = "the JVM gave no stack",
+    };
+    for (agent_loss loss = AGENT_LOSS_NONE + 1; loss < AGENT_LOSS_COUNT; loss++)
+        agent_write_lost(recording, kind, reasons[loss], atomic_exchange(&losses->counts[loss], 0));
 }

@@ -36,9 +36,11 @@ agent_class *agent_class_of(agent_recording *recording, JNIEnv *jni, jclass type
 {
     const agent_jvm *jvm = agent_jvm_get();
     char *signature = NULL;
-    if (!jvm || (*jvm->jvmti)->GetClassSignature(jvm->jvmti, type, &signature, NULL))
+    if (!jvm)
         return NULL;
-    jfr_string name = class_name_in(signature);
+    (*jvm->jvmti)->GetClassSignature(jvm->jvmti, type, &signature, NULL);
+    /* In brackets, the stand-in would be taken for an array. */
+    jfr_string name = class_name_in(signature ? signature : "(unknown)");
     uint64_t key = jfr_hash_bytes(name.data, name.size, recording->seed);
     agent_class *known = agent_table_find(&recording->classes, key);
     if (!known) {

@@ -1,5 +1,5 @@
 /* Copies of the names of classes and methods, which outlast their unloading. Any Java thread may
- * ask for one. Each comes with a reference, or is NULL when there is no memory for it. */
+ * ask for one. Each comes with a reference, or is NULL when there is no memory or no JVM. */
 #ifndef JFRKIT_AGENT_RECORDING_NAMES_H
 #define JFRKIT_AGENT_RECORDING_NAMES_H
 

@@ -12,11 +12,12 @@ void agent_post_captured(agent_recording *recording, JNIEnv *jni, const agent_ca
     agent_losses *losses = event->kind == AGENT_POST_ALLOCATION ? &recording->lost_allocations
                                                                 : &recording->lost_locks;
     posted_event posted = {.event = *event};
-    if (!agent_capture_keep(capture, recording, jni, &recording->traces, &posted.site)) {
-        losses->no_memory++;
+    agent_loss loss = agent_capture_keep(capture, recording, jni, &recording->traces, &posted.site);
+    if (loss) {
+        losses->counts[loss]++;
     } else if (!agent_queue_push(&recording->posted, &posted, sizeof posted)) {
         agent_site_release(&posted.site);
-        losses->queue_full++;
+        losses->counts[AGENT_LOSS_QUEUE_FULL]++;
     }
 }
 

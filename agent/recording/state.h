@@ -12,9 +12,9 @@
 
 #define AGENT_SECOND INT64_C(1000000000)
 
-/* Samples that application threads had to drop, since the last drain. */
+/* Samples that application threads had to drop since the last drain, by agent_loss. */
 typedef struct {
-    atomic_uint_fast64_t queue_full, no_memory;
+    atomic_uint_fast64_t counts[AGENT_LOSS_COUNT];
 } agent_losses;
 
 struct agent_recording {

@@ -31,8 +31,11 @@ static int walk(agent_recording *recording, JNIEnv *jni, bool is_virtual, jvmtiF
     if (count >= 0 || !jvm)
         return count;
     jvmtiError code = (*jvm->jvmti)->GetStackTrace(jvm->jvmti, NULL, 0, capacity, frames, &count);
-    /* A thread that is attaching or has left its last frame does not count as alive. */
-    return code == JVMTI_ERROR_NONE ? count : code == JVMTI_ERROR_THREAD_NOT_ALIVE ? 0 : -1;
+    /* A thread that is attaching or has left its last frame does not count as alive. JDK 21 calls
+     * it invalid while it allocates its own Thread object, as the launcher's does at every exit. */
+    if (code == JVMTI_ERROR_THREAD_NOT_ALIVE || code == JVMTI_ERROR_INVALID_THREAD)
+        return 0;
+    return code == JVMTI_ERROR_NONE ? count : -1;
 }
 
 /* Into the capture's own room, until the first stack that does not fit there. */
@@ -52,6 +55,12 @@ static int walk_into(agent_capture *capture, agent_recording *recording, JNIEnv 
     return capture->frames ? walk(recording, jni, is_virtual, capture->frames, capacity) : -1;
 }
 
+/* Names that JVMTI withholds get stand-ins, so while there is a JVM only memory can be wanting. */
+static agent_loss cause_of_missing_copy(void)
+{
+    return agent_jvm_get() ? AGENT_LOSS_MEMORY : AGENT_LOSS_NO_STACK;
+}
+
 void agent_capture_begin(agent_capture *capture, agent_recording *recording, JNIEnv *jni,
                          jthread thread, jclass type)
 {
@@ -61,9 +70,11 @@ void agent_capture_begin(agent_capture *capture, agent_recording *recording, JNI
     capture->frames = NULL;
     /* One frame more shows that there are more. */
     int count = capture->thread ? walk_into(capture, recording, jni, depth + 1) : -1;
-    capture->walked = count >= 0;
-    if (!capture->walked)
+    if (count < 0) {
+        capture->loss = capture->frames ? AGENT_LOSS_NO_STACK : cause_of_missing_copy();
         return;
+    }
+    capture->loss = AGENT_LOSS_NONE;
     capture->truncated = count > depth;
     capture->count = (uint32_t)JFR_MIN(count, depth);
     /* A seed would cost time, and these are addresses, which no input chooses. */
@@ -116,11 +127,11 @@ static agent_class *class_at(const agent_trace *trace, agent_recording *recordin
     return usual;
 }
 
-bool agent_capture_keep(const agent_capture *capture, agent_recording *recording, JNIEnv *jni,
-                        agent_table *repository, agent_site *site)
+agent_loss agent_capture_keep(const agent_capture *capture, agent_recording *recording, JNIEnv *jni,
+                              agent_table *repository, agent_site *site)
 {
-    if (!capture->walked)
-        return false;
+    if (capture->loss)
+        return capture->loss;
     agent_trace *trace = agent_table_find(repository, capture->hash);
     if (!trace)
         trace = agent_table_put(repository, new_trace(capture, recording, jni));
@@ -128,11 +139,11 @@ bool agent_capture_keep(const agent_capture *capture, agent_recording *recording
         trace && capture->type ? class_at(trace, recording, jni, capture->type) : NULL;
     if (!trace || (capture->type && !type)) {
         agent_entry_release(trace);
-        return false;
+        return cause_of_missing_copy();
     }
     agent_entry_retain(&capture->thread->entry);
     *site = (agent_site){capture->thread, trace, type};
-    return true;
+    return AGENT_LOSS_NONE;
 }
 
 void agent_site_release(agent_site *site)

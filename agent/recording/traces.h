@@ -26,27 +26,37 @@ typedef struct {
     agent_class *type;
 } agent_site;
 
+/* Why a sample was dropped. */
+typedef enum {
+    AGENT_LOSS_NONE,
+    AGENT_LOSS_QUEUE_FULL,
+    AGENT_LOSS_MEMORY,   /* A table is at its bound, or an allocation has failed. */
+    AGENT_LOSS_NO_STACK, /* The JVM has ended, or JVMTI has failed. */
+    AGENT_LOSS_COUNT,
+} agent_loss;
+
 /* The calling thread as it is now: one walk, which can go into several repositories. */
 typedef struct {
     agent_thread *thread;
     jclass type;
     jvmtiFrameInfo *frames;
     uint32_t count;
-    bool walked, truncated;
+    agent_loss loss;
+    bool truncated;
     uint64_t hash;
     jvmtiFrameInfo few[128]; /* No more, since the thread's stack may be nearly full. */
 } agent_capture;
 
 bool agent_repository_init(agent_table *repository, size_t most_bytes);
 
-/* From a Java thread, inside the gate. On failure the capture is empty, and still to be ended. */
+/* From a Java thread, inside the gate. A capture with a loss is still to be ended. */
 void agent_capture_begin(agent_capture *capture, agent_recording *recording, JNIEnv *jni,
                          jthread thread, jclass type);
 void agent_capture_end(agent_capture *capture);
 
-/* False for an empty capture, or when the repository is full. */
-bool agent_capture_keep(const agent_capture *capture, agent_recording *recording, JNIEnv *jni,
-                        agent_table *repository, agent_site *site);
+/* Fills in the site, unless it gives a loss: the capture's own, or one for want of room. */
+agent_loss agent_capture_keep(const agent_capture *capture, agent_recording *recording, JNIEnv *jni,
+                              agent_table *repository, agent_site *site);
 
 void agent_site_release(agent_site *site);
 

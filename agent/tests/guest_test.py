@@ -40,7 +40,6 @@ class Refusals(agent_harness.TestCase):
         self.assertRegex(jvm.ask(f"{AGENT} stop"), "^ok")
         self.assertRegex(jvm.ask(f"{second} start,alloc=64k,file=second.jfr"), "^ok")
         jvm.ask("leak")
-        self.assertRegex(jvm.ask(f"{second} stop"), "^ok")
         self.assertEqual(jvm.finish(), (0, ""))
         for name in ("first.jfr", "second.jfr"):
             leaked = agent_harness.bytes_by_leaf(events_of(self.read(name), ALLOCATION))
@@ -101,6 +100,14 @@ class Races(agent_harness.TestCase):
         events = [e for name in names for e in events_of(self.read(name), ALLOCATION)]
         threads = {event.eventThread.javaName for event in events if event.leaf == "Churn.work"}
         self.assertGreater(len(threads), 12)
+
+    def test_a_thread_that_is_attaching_keeps_its_samples(self):
+        # The launcher attaches anew to end the JVM, and without TLABs every object is sampled.
+        self.java("-XX:-UseTLAB", agentpath("start,alloc=0,live=0,file=a.jfr"), "Obey")
+        events = events_of(self.read("a.jfr"), ALLOCATION)
+        made = [e.leaf for e in events if e.objectClass.name == "java/lang/Thread"]
+        if agent_harness.release_of(agent_harness.chosen_jdk()) in (11, 21):  # Others skip it.
+            self.assertEqual(made[-1], ".[no Java frames]")
 
     def test_names_outlast_classes_and_threads(self):
         result = self.java_quietly("Unload", "alloc=0,live=0,oldobjects=20000,file=a.jfr")

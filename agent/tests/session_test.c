@@ -170,7 +170,7 @@ TEST(descriptors_that_the_program_has_taken_over_are_not_written_to)
     assert_int_equal(status_of(child), 0);
 }
 
-TEST(what_was_dropped_is_counted_in_the_file)
+TEST(what_was_dropped_is_counted_with_its_reason)
 {
     assert_int_equal(jfr_agent_start("alloc,file=g.jfr", &err), JFR_OK);
     agent_recording *recording = agent_enter();
@@ -184,7 +184,7 @@ TEST(what_was_dropped_is_counted_in_the_file)
     int fd = open("g.jfr", O_RDONLY), total = 0;
     ssize_t size = read(fd, data, sizeof data);
     close(fd);
-    static const char lost[] = "\3\5alloc\3\14memory limit";
+    static const char lost[] = "\3\5alloc\3\25the JVM gave no stack";
     for (const char *at = data; (at = memmem(at, (size_t)(data + size - at), lost, strlen(lost)));)
         total += *(at += strlen(lost));
     assert_int_equal(total, 77);
@@ -224,7 +224,7 @@ int main(void)
 #ifndef __SANITIZE_THREAD__
         cmocka_unit_test(a_child_leaves_its_parents_file_alone_and_finishes_its_own_at_exit),
 #endif
-        cmocka_unit_test(what_was_dropped_is_counted_in_the_file),
+        cmocka_unit_test(what_was_dropped_is_counted_with_its_reason),
         cmocka_unit_test(threads_may_give_commands_at_once),
     };
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);
