@@ -1,5 +1,6 @@
 import { Matches, matchNames } from "./matches.js";
 import { listMethods } from "./methods.js";
+import { remembering } from "./remembering.js";
 import { foldRecursion, splitByThread } from "./reshape.js";
 import { parsePath, parseRange } from "./state.js";
 import { treeOfAll, treesOfMethod } from "./walks.js";
@@ -7,37 +8,6 @@ import { chooseSides, filterSamples, totalsOf, Weighed } from "./weights.js";
 /** @import { Head, Series } from "./head.js" */
 /** @import { Stacks } from "./stacks.js" */
 /** @import { State } from "./state.js" */
-
-/**
- * @param {unknown} a
- * @param {unknown} b
- * @returns {boolean}
- */
-function isSame(a, b) {
-  if (a === b) return true;
-  return (
-    Array.isArray(a) &&
-    Array.isArray(b) &&
-    a.length === b.length &&
-    a.every((item, at) => isSame(item, b[at]))
-  );
-}
-
-/**
- * The function, but keeping its last result for as long as the arguments stay the same.
- * @template {unknown[]} Arguments
- * @template Result
- * @param {(...given: Arguments) => Result} compute
- * @returns {(...given: Arguments) => Result}
- */
-export function remembering(compute) {
-  /** @type {{ given: Arguments, result: Result } | null} */
-  let last = null;
-  return (...given) => {
-    if (!last || !isSame(last.given, given)) last = { given, result: compute(...given) };
-    return last.result;
-  };
-}
 
 const STEPS = {
   filter: remembering(filterSamples),

@@ -31,6 +31,11 @@ export function button(content, action, attributes = {}) {
   return element;
 }
 
+/** @param {string} color */
+export function swatch(color) {
+  return make("i", { class: "swatch", style: `background:${color}` });
+}
+
 const ICON_PATHS = {
   up: "M4 10l4-4 4 4",
   down: "M4 6l4 4 4-4",

@@ -1,15 +1,9 @@
 import { button, Choice, fill, iconButton, make, setPressed } from "./dom.js";
-import { formatOffset } from "./format.js";
+import { formatRange } from "./format.js";
 import { withoutPackage } from "./names.js";
 /** @import { Analysis } from "./analysis.js" */
 /** @import { State } from "./state.js" */
 /** @import { Store } from "./store.js" */
-/** @import { TimeRange } from "./weights.js" */
-
-/** @param {TimeRange} range */
-export function rangeText([from, to]) {
-  return `${formatOffset(from)} to ${formatOffset(to)}`;
-}
 
 /** Shows each filter in force, with a way to drop it, and the settings of a comparison. */
 export class FilterBar {
@@ -48,10 +42,10 @@ export class FilterBar {
     const ranges =
       range && secondRange
         ? [
-            this.#chip("Base", rangeText(range), { range: state.versus, versus: "" }),
-            this.#chip("New", rangeText(secondRange), { versus: "" }),
+            this.#chip("Base", formatRange(range), { range: state.versus, versus: "" }),
+            this.#chip("New", formatRange(secondRange), { versus: "" }),
           ]
-        : [range && this.#chip("Time", rangeText(range), { range: "" })];
+        : [range && this.#chip("Time", formatRange(range), { range: "" })];
     fill(
       this.#chips,
       ...ranges,

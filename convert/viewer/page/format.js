@@ -1,4 +1,4 @@
-/** @import { Weighed } from "./weights.js" */
+/** @import { TimeRange, Weighed } from "./weights.js" */
 
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
 const TIME_UNITS = /** @type {const} */ ([
@@ -116,4 +116,9 @@ export function formatOffset(ms) {
     .replace(/\.?0{1,3}$/, "");
   const hours = Math.floor(ms / 3600e3);
   return hours > 0 ? `${hours}:${clock}` : clock.replace(/^0/, "");
+}
+
+/** @param {TimeRange} range */
+export function formatRange([from, to]) {
+  return `${formatOffset(from)} to ${formatOffset(to)}`;
 }

@@ -1,13 +1,11 @@
-import { remembering } from "./analysis.js";
-import { button, fill, make, prepareCanvas, setPressed } from "./dom.js";
-import { rangeText } from "./filter_bar.js";
-import { formatAmount, formatDuration, formatMoment } from "./format.js";
+import { button, fill, make, prepareCanvas, setPressed, swatch } from "./dom.js";
+import { formatAmount, formatDuration, formatMoment, formatRange } from "./format.js";
 import { NS_PER_MS } from "./head.js";
 import { CELLS_HEIGHT, HEATMAP_HEIGHT, outlineRange, paintHeat } from "./heatmap_paint.js";
+import { remembering } from "./remembering.js";
 import { parseRange } from "./state.js";
 import { styleValue } from "./theme.js";
 import { TimeGrid } from "./time_grid.js";
-import { swatch } from "./tooltip.js";
 /** @import { Analysis } from "./analysis.js" */
 /** @import { Head } from "./head.js" */
 /** @import { Heat } from "./heatmap_paint.js" */
@@ -177,7 +175,7 @@ export class Heatmap {
     const sumOf = (/** @type {Float64Array} */ cells) =>
       cells.subarray(first, last + 1).reduce((a, b) => a + b, 0);
     return [
-      rangeText(range),
+      formatRange(range),
       `from ${formatMoment(this.#analysis.head.originMs + range[0]).milli} UTC`,
       formatAmount(sumOf(sums), this.#analysis.unit) + (isOfMatches ? " matched" : ""),
       ...(sumOf(paused) > 0 ? [`GC pause ${formatDuration(sumOf(paused) * NS_PER_MS)}`] : []),

@@ -1,10 +1,9 @@
-import { remembering } from "./analysis.js";
 import { frameColor } from "./colors.js";
-import { button, fill, make } from "./dom.js";
+import { button, fill, make, swatch } from "./dom.js";
 import { formatChange, formatExact, formatShare, formatShort } from "./format.js";
 import { withoutPackage } from "./names.js";
+import { remembering } from "./remembering.js";
 import { isDark } from "./theme.js";
-import { swatch } from "./tooltip.js";
 /** @import { Analysis } from "./analysis.js" */
 /** @import { Method } from "./methods.js" */
 /** @import { Store } from "./store.js" */

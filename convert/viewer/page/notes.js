@@ -33,8 +33,8 @@ function truncationWarning({ head, series }) {
 function warningsOf(analysis) {
   const { series, stacks, state } = analysis;
   const warnings = series.truncated > 0 ? [truncationWarning(analysis)] : [];
-  if (stacks.hasNegatives && state.total)
-    warnings.push("Some totals are negative, and the page leaves them out");
+  if (state.total ? stacks.hasNegativeTotals : stacks.hasNegativeCounts)
+    warnings.push("Some values are negative, and the page leaves them out");
   return warnings;
 }
 

@@ -23,7 +23,8 @@ export class Stacks {
     this.lastMs = -Infinity;
     this.count = new Float64Array(size);
     this.total = new Float64Array(size);
-    this.hasNegatives = false;
+    this.hasNegativeCounts = false;
+    this.hasNegativeTotals = false;
     /** The frame types that occur, and CLASS_FLAG if a class does. @type {number[]} */
     this.types = [];
   }
@@ -111,7 +112,8 @@ function readSamples(stacks, block, head, node, index) {
     }
     const count = samples.signed();
     const total = samples.signed();
-    if (count < 0 || total < 0) stacks.hasNegatives = true;
+    if (count < 0) stacks.hasNegativeCounts = true;
+    if (total < 0) stacks.hasNegativeTotals = true;
     stacks.count[index] = Math.max(count, 0);
     stacks.total[index] = Math.max(total, 0);
   }

@@ -1,7 +1,7 @@
 import { changeColor, typeColor, typeLabel } from "./colors.js";
-import { fill, make } from "./dom.js";
+import { fill, make, swatch } from "./dom.js";
 import { formatAmount } from "./format.js";
-import { summaryOf, swatch } from "./tooltip.js";
+import { summaryOf } from "./tooltip.js";
 /** @import { Analysis } from "./analysis.js" */
 /** @import { Graph } from "./graph.js" */
 

@@ -1,13 +1,8 @@
 import { typeColor, typeLabel } from "./colors.js";
-import { fill, make, placeNear } from "./dom.js";
+import { fill, make, placeNear, swatch } from "./dom.js";
 import { formatAmount, formatChange, formatExact, formatShare } from "./format.js";
 /** @import { Box } from "./box.js" */
 /** @import { Scene } from "./layout.js" */
-
-/** @param {string} color */
-export function swatch(color) {
-  return make("i", { class: "swatch", style: `background:${color}` });
-}
 
 /**
  * @param {Box} box

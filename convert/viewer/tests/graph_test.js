@@ -188,3 +188,9 @@ test("the image holds every row at twice the size", async () => {
     [2400, 2 * (36 + 6 * 18 + 12)],
   );
 });
+
+test("a negative value is left out with a warning, also when counting samples", async () => {
+  const reader = await open(pageOf(fileWith("a 5\nb -2\n")));
+  assert.equal(await reader.status(), "5 samples in all");
+  assert.match(await reader.text(".notes summary"), /Some values are negative/);
+});
