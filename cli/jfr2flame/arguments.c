@@ -1,5 +1,6 @@
 #include "cli/jfr2flame/arguments.h"
 
+#include "cli/jfr2flame/directory.h"
 #include "cli/jfr2flame/probe.h"
 
 #include <errno.h>
@@ -24,24 +25,19 @@ static bool is_recording(const char *path)
            (has_recording_name(path) || probe_file(path) == CONTENT_RECORDING);
 }
 
-static jfr_status check_not_ambiguous(cli_words inputs, const char *last, jfr_error *err)
+/* Whether it is of the same sort as one of the inputs. */
+static bool could_be_an_input(const char *last, cli_words inputs)
 {
-    bool last_is_directory = is_directory(last);
+    bool follows_directory = false, follows_its_like = false;
     content_kind content = strcmp(last, "-") == 0 ? CONTENT_OTHER : probe_file(last);
-    for (size_t at = 0; at < inputs.count && (last_is_directory || content != CONTENT_OTHER);
-         at++) {
-        if (last_is_directory && is_directory(inputs.items[at])) {
-            if (probe_directory(last) != CONTENT_RECORDING)
-                break;
-        } else if (last_is_directory || is_directory(inputs.items[at]) ||
-                   probe_input(inputs.items[at]) != content) {
-            continue;
-        }
-        return jfr_fail(err, JFR_INVALID,
-                        "%s could be an input as well as the output; name the output with --out",
-                        last);
+    for (size_t at = 0; at < inputs.count && !follows_its_like; at++) {
+        if (is_directory(inputs.items[at]))
+            follows_directory = true;
+        else
+            follows_its_like = content != CONTENT_OTHER && probe_input(inputs.items[at]) == content;
     }
-    return JFR_OK;
+    return follows_its_like ||
+           (follows_directory && is_directory(last) && probe_directory(last) == CONTENT_RECORDING);
 }
 
 static jfr_status split_arguments(destination *to, const settings *s, jfr_error *err)
@@ -58,7 +54,11 @@ static jfr_status split_arguments(destination *to, const settings *s, jfr_error 
             return JFR_OK;
         inputs->count--;
         to->output = last;
-        return check_not_ambiguous(*inputs, last, err);
+        if (could_be_an_input(last, *inputs))
+            return jfr_fail(
+                err, JFR_INVALID,
+                "%s could be an input as well as the output; name the output with --out", last);
+        return JFR_OK;
     }
     if (to->output && is_recording(to->output))
         return jfr_fail(err, JFR_INVALID, "the output %s is, or is named as, a recording",
@@ -93,6 +93,16 @@ static jfr_status name_output(destination *to, const settings *s, const char *di
     return to->own_name.failed ? jfr_fail_nomem(err) : JFR_OK;
 }
 
+static const output_format *choose_format(const destination *to)
+{
+    const char *path = to->is_directory ? NULL : to->output;
+    const output_format *format = format_of_path(path);
+    if (!format && path && stem_of(path).size < base_name_of(path).size)
+        say(console_sink(), MESSAGE_NOTE,
+            "%s has the extension of no format, so it gets HTML; -o chooses another", path);
+    return format ? format : default_format();
+}
+
 jfr_status find_destination(destination *to, settings *s, cli_words arguments, jfr_error *err)
 {
     *to = (destination){.inputs = arguments, .output = s->out};
@@ -102,7 +112,7 @@ jfr_status find_destination(destination *to, settings *s, cli_words arguments, j
     to->is_directory = to->output && (jfr_string_ends_with(jfr_string_of(to->output), "/") ||
                                       is_directory(to->output));
     if (!s->output_format)
-        s->output_format = format_of_path(to->is_directory ? NULL : to->output);
+        s->output_format = choose_format(to);
     if (s->split && to->output && strcmp(to->output, "-") == 0)
         return jfr_fail(err, JFR_INVALID, "--split writes several files, so it needs a name");
     if (to->is_directory && s->format.diff) {

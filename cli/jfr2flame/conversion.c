@@ -14,6 +14,13 @@ typedef struct {
     jfr_buffer name;
 } output_files;
 
+/* Text is matched as it stands, unless recordings beside it have lines that were not asked for. */
+static bool matches_lines(const settings *s, const loaded_profile *loaded)
+{
+    bool has_unasked_lines = loaded->has_recordings && (s->collect.parts & PART_LINE);
+    return s->lines || s->bci || (loaded->has_text && !has_unasked_lines);
+}
+
 static jfr_status transform(const conversion *c, loaded_profile *loaded, bool threads,
                             jfr_error *err)
 {
@@ -25,7 +32,7 @@ static jfr_status transform(const conversion *c, loaded_profile *loaded, bool th
     frame_filter filter = {{s->include.items, s->include.count},
                            {s->exclude.items, s->exclude.count},
                            threads,
-                           s->lines || s->bci || loaded->has_text};
+                           matches_lines(s, loaded)};
     JFR_TRY(filter_frames(model, &filter, err));
     if (had_samples && !has_samples(model))
         say(&c->messages, MESSAGE_NOTE,

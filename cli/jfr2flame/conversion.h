@@ -18,6 +18,7 @@ jfr_status convert(conversion *c, jfr_error *err);
 /* What loading found out, for the later steps. */
 typedef struct {
     profile *model;
+    bool has_recordings;
     bool has_text;      /* Some input was collapsed text or a page. */
     bool shows_threads; /* Text had its stacks under threads, so the output has too. */
     profile_kind first_kind;

@@ -1,7 +1,7 @@
 #include "cli/jfr2flame/fleet_plan.h"
 
 #include "base/interner.h"
-#include "cli/jfr2flame/probe.h"
+#include "cli/jfr2flame/directory.h"
 
 #include <ctype.h>
 #include <sys/stat.h>
@@ -18,8 +18,6 @@ typedef struct {
     fleet_plan *plan;
     const destination *to;
     const char *extension;
-    file_identity output_directory;
-    bool skips_outputs;
     jfr_interner inputs; /* Their identities. */
     jfr_interner stems, taken;
     JFR_VEC(size_t) stem_uses;
@@ -37,19 +35,6 @@ static bool identify(const char *path, file_identity *identity, uint64_t *size_b
     return true;
 }
 
-/* The output directory may lie among the recordings, with the results of an earlier run. */
-static bool is_earlier_output(planner *p, const char *file)
-{
-    if (!p->skips_outputs || !jfr_string_ends_with(jfr_string_of(file), p->extension))
-        return false;
-    file_identity parent;
-    p->text.size = 0;
-    jfr_buffer_printf(&p->text, "%.*s.", (int)(base_name_of(file).data - file), file);
-    return identify(jfr_buffer_text(&p->text), &parent, NULL) &&
-           memcmp(&parent, &p->output_directory, sizeof parent) == 0 &&
-           probe_file(file) != CONTENT_RECORDING;
-}
-
 /* Some file systems take two names that differ in case for one. */
 static uint32_t intern_in_any_case(planner *p, jfr_interner *names, jfr_string name)
 {
@@ -62,8 +47,6 @@ static uint32_t intern_in_any_case(planner *p, jfr_interner *names, jfr_string n
 static jfr_status add_input(void *context, const char *path)
 {
     planner *p = context;
-    if (is_earlier_output(p, path))
-        return JFR_OK;
     fleet_file file = {.input = jfr_arena_copy(&p->plan->names, path, strlen(path))};
     file_identity identity;
     if (identify(path, &identity, &file.size_bytes) &&
@@ -143,12 +126,11 @@ static jfr_status name_output(planner *p, fleet_file *file, size_t shared, jfr_e
 
 static jfr_status make_plan(planner *p, jfr_error *err)
 {
-    identify(p->to->output, &p->output_directory, NULL);
     for (size_t at = 0; at < p->to->inputs.count; at++) {
         const char *path = p->to->inputs.items[at];
-        bool is_listed = is_directory(path);
-        p->skips_outputs = is_listed && probe_directory(path) == CONTENT_RECORDING;
-        if ((is_listed ? jfr_list_files(path, add_input, p, NULL) : add_input(p, path)) != JFR_OK)
+        bool has_recordings = is_directory(path) && probe_directory(path) == CONTENT_RECORDING;
+        if ((has_recordings ? list_recordings(path, add_input, p, console_sink())
+                            : jfr_list_files(path, add_input, p, NULL)) != JFR_OK)
             return jfr_fail_nomem(err);
     }
     if (p->plan->files.count == 0)

@@ -16,7 +16,7 @@ typedef struct {
     jfr_arena names;
 } fleet_plan;
 
-/* The output directory exists. Free the plan either way. */
+/* Free the plan either way. */
 jfr_status fleet_plan_make(fleet_plan *plan, const destination *to, const char *extension,
                            jfr_error *err);
 void fleet_plan_free(fleet_plan *plan);

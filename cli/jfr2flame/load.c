@@ -2,75 +2,31 @@
 #include "cli/jfr2flame/conversion.h"
 
 #include "cli/jfr2flame/load_recordings.h"
-#include "cli/jfr2flame/probe.h"
+#include "cli/jfr2flame/sorted_inputs.h"
 #include "convert/formats/series.h"
+#include "convert/formats/text_input.h"
 #include "convert/transform/transform.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
+/* For the page to show. It joins the model's remarks last, since those are said when read. */
 typedef struct {
-    JFR_VEC(walk_input) recordings; /* And what is neither, for the reader to describe. */
-    JFR_VEC(const char *) texts;
-    jfr_arena names;
-} sorted_inputs;
-
-static jfr_status add_file(void *context, const char *file)
-{
-    sorted_inputs *sorted = context;
-    const char *path = jfr_arena_copy(&sorted->names, file, strlen(file));
-    content_kind content = probe_input(file);
-    bool ok = path && (content == CONTENT_COLLAPSED || content == CONTENT_PAGE
-                           ? jfr_vec_push(&sorted->texts, path)
-                           : jfr_vec_push(&sorted->recordings, (walk_input){.path = path}));
-    return ok ? JFR_OK : JFR_NOMEM;
-}
-
-/* Text beside recordings is likely made from them, so only a directory with none gives its text. */
-static jfr_status sort_inputs(sorted_inputs *sorted, cli_words inputs, jfr_error *err)
-{
-    for (size_t at = 0; at < inputs.count; at++) {
-        const char *path = inputs.items[at];
-        content_kind content = is_directory(path) ? probe_directory(path) : CONTENT_COLLAPSED;
-        bool ok;
-        if (content == CONTENT_RECORDING || content == CONTENT_OTHER)
-            ok = jfr_vec_push(&sorted->recordings, (walk_input){.path = path});
-        else if (is_directory(path))
-            ok = jfr_list_files(path, add_file, sorted, NULL) == JFR_OK;
-        else
-            ok = add_file(sorted, path) == JFR_OK;
-        if (!ok)
-            return jfr_fail_nomem(err);
-    }
-    return JFR_OK;
-}
-
-/* Passes messages on, and keeps the damage for the page to show. */
-typedef struct {
-    const message_sink *next;
     profile *model;
     JFR_VEC(uint32_t) remarks;
-} damage_keeper;
+} kept_damage;
 
 static void keep_damage(void *context, message_level level, const char *text)
 {
-    damage_keeper *keeper = context;
-    say(keeper->next, level, "%s", text);
+    kept_damage *kept = context;
     if (level != MESSAGE_DAMAGE)
         return;
     jfr_buffer remark = {0};
-    jfr_buffer_printf(&remark, "warning: %s", text);
-    uint32_t string = profile_add_string(keeper->model, jfr_buffer_string(&remark));
-    keeper->model->failed |= remark.failed || !jfr_vec_push(&keeper->remarks, string);
+    jfr_buffer_printf(&remark, "%s%s", remark_prefix(level), text);
+    uint32_t string = profile_add_string(kept->model, jfr_buffer_string(&remark));
+    kept->model->failed |= remark.failed || !jfr_vec_push(&kept->remarks, string);
     jfr_buffer_free(&remark);
-}
-
-static void pass_progress(void *context, uint64_t done_bytes, uint64_t total_bytes)
-{
-    const message_sink *next = ((damage_keeper *)context)->next;
-    if (next->progress)
-        next->progress(next->context, done_bytes, total_bytes);
 }
 
 static jfr_status load_text(const message_sink *messages, profile *model, const char *path,
@@ -145,22 +101,22 @@ static jfr_status load_side(const conversion *c, cli_words inputs, const collect
                             loaded_profile *loaded, jfr_error *err)
 {
     sorted_inputs sorted = {0};
-    damage_keeper keeper = {.next = &c->messages, .model = loaded->model};
-    message_sink messages = {keep_damage, pass_progress, &keeper};
-    jfr_status status = sort_inputs(&sorted, inputs, err);
+    kept_damage damage = {.model = loaded->model};
+    message_tap tap = {c->messages, keep_damage, &damage};
+    message_sink messages = sink_through(&tap);
+    jfr_status status = sort_inputs(&sorted, inputs, &messages, err);
     /* Which files of a directory are text inputs is known only now. */
     if (status == JFR_OK)
         status = cli_check_not_an_input(
             c->output, (cli_words){(char **)sorted.texts.items, sorted.texts.count}, err);
     if (status == JFR_OK)
         status = load_sorted(c, &sorted, *collect, loaded->model, &messages, err);
-    JFR_VEC_FOR_EACH (remark, &keeper.remarks)
+    JFR_VEC_FOR_EACH (remark, &damage.remarks)
         loaded->model->failed |= !jfr_vec_push(&loaded->model->remarks, *remark);
-    jfr_vec_free(&keeper.remarks);
+    jfr_vec_free(&damage.remarks);
     loaded->has_text |= sorted.texts.count > 0;
-    jfr_vec_free(&sorted.recordings);
-    jfr_vec_free(&sorted.texts);
-    jfr_arena_free(&sorted.names);
+    loaded->has_recordings |= sorted.recordings.count > 0;
+    sorted_inputs_free(&sorted);
     return status;
 }
 

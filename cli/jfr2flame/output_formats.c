@@ -37,7 +37,7 @@ static bool cut_ending(jfr_string *name, const char *ending)
 
 static void cut_compression(jfr_string *name)
 {
-    static const char *const endings[] = {".gz", ".lz4", ".zip", ".zst", ".zstd"};
+    static const char *const endings[] = {".gz", ".lz4", ".zip", ".zst", ".zstd", ".xz", ".bz2"};
     for (size_t at = 0; at < JFR_COUNT_OF(endings) && !cut_ending(name, endings[at]);)
         at++;
 }
@@ -52,7 +52,20 @@ const output_format *format_of_path(const char *path)
                 return &formats[at];
         }
     }
+    return NULL;
+}
+
+const output_format *default_format(void)
+{
     return &formats[0];
+}
+
+bool has_common_extension(const char *path)
+{
+    jfr_string name = jfr_string_of(path);
+    cut_ending(&name, ".gz");
+    return cut_ending(&name, ".txt") || cut_ending(&name, ".csv") ||
+           (cut_ending(&name, ".json") && !cut_ending(&name, ".otlp"));
 }
 
 bool has_recording_name(const char *path)

@@ -22,9 +22,13 @@ typedef struct {
 /* Reads -o into a `const output_format *`. */
 option_reader read_format;
 
-/* By the name's extension, with or without a .gz after it. HTML if it has no known one, or path is
+/* By the name's extension, with or without a .gz after it. NULL if it has no known one, or path is
  * NULL. */
 const output_format *format_of_path(const char *path);
+const output_format *default_format(void);
+
+/* Whether its extension is one that files of any program may have, such as .txt. */
+bool has_common_extension(const char *path);
 
 /* .jfr, perhaps compressed. */
 bool has_recording_name(const char *path);

@@ -1,7 +1,5 @@
 #include "cli/jfr2flame/probe.h"
 
-#include <jfrkit/reader.h>
-
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <poll.h>
@@ -92,25 +90,4 @@ content_kind probe_input(const char *path)
     struct stat info;
     bool is_named_pipe = stat(path, &info) == 0 && S_ISFIFO(info.st_mode);
     return is_named_pipe && jfr_string_ends_with(name, ".html") ? CONTENT_PAGE : CONTENT_OTHER;
-}
-
-bool is_directory(const char *path)
-{
-    struct stat info;
-    return strcmp(path, "-") != 0 && stat(path, &info) == 0 && S_ISDIR(info.st_mode);
-}
-
-static jfr_status note_content(void *context, const char *file)
-{
-    content_kind *found = context, content = probe_input(file);
-    if (*found == CONTENT_OTHER || content == CONTENT_RECORDING)
-        *found = content;
-    return *found == CONTENT_RECORDING ? JFR_END : JFR_OK;
-}
-
-content_kind probe_directory(const char *path)
-{
-    content_kind found = CONTENT_OTHER;
-    jfr_list_files(path, note_content, &found, NULL);
-    return found;
 }

@@ -10,9 +10,4 @@ content_kind probe_input(const char *path);
 /* By content alone. Anything but a regular file is CONTENT_OTHER. */
 content_kind probe_file(const char *path);
 
-bool is_directory(const char *path);
-
-/* CONTENT_RECORDING if there is one in or below the directory, else the first text's kind. */
-content_kind probe_directory(const char *path);
-
 #endif

@@ -1,15 +1,10 @@
 #include "cli/support/report.h"
 
-#include <string.h>
-#include <unistd.h>
-
 int cli_write_report(cli_words inputs, const report_settings *settings, report_writer *write,
                      const void *options)
 {
     const char *path = settings->out ? settings->out : "-";
     cli_output_opts opts = {.file = {.codec = jfr_codec_of_name(path)}};
-    if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO))
-        console_hide_progress();
     jfr_error err;
     walk_options walk;
     jfr_output *output = NULL;

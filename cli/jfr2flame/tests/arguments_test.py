@@ -87,6 +87,7 @@ class Outputs(Case):
             (["a.html", "b.html", "--out", "."], "would overwrite"),
             (["--diff", "a.collapsed", "b.collapsed", "b.collapsed"], "would overwrite"),
             (["texts", "--out", "texts/all.collapsed"], "would overwrite"),
+            (["one/app.jfr", "--out", "app.jfr.xz"], "recording"),
             (["one/app.jfr", "--out", "two/app.jfr"], "recording"),
             (["--diff", "a.collapsed", "b.collapsed", "two/app.jfr"], "recording"),
         ]:
@@ -198,6 +199,12 @@ class Messages(Case):
         self.assertEqual(result.out, "")
         self.assertIn("--cpu", result.err)
         self.assertEqual(self.jfr2flame("-q", "--trace", "-o", "collapsed", JDK, "-").err, "")
+
+    def test_an_extension_of_no_format_gets_a_note(self):
+        self.write("in.collapsed", b"a 1\n")
+        self.assertIn("it gets HTML", self.jfr2flame("in.collapsed", "a.svg").err)
+        for arguments in (["plain"], ["-"], ["a.html.gz"], ["-o", "html", "--out", "a.svg"]):
+            self.assertEqual(self.jfr2flame("in.collapsed", *arguments).err, "")
 
     def test_options_for_jfrconvs_jvm_are_passed_over(self):
         result = self.jfr2flame("-Xmx2g", "-Da=b", "-cpu", "-o", "collapsed", JDK, "-")

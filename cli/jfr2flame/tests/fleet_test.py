@@ -55,6 +55,31 @@ class Fleet(harness.TestCase):
             self.jfr2flame("-o", "collapsed", "in", "--out", "in")
             self.assertEqual(list(self.outputs("in")), ["a.collapsed"])
 
+    def test_a_second_run_in_a_folder_gives_what_the_first_did(self):
+        self.write("a.jfr", JDK.read_bytes())
+        first = self.jfr2flame("-o", "collapsed", ".", "-").stdout
+        self.jfr2flame(".", "stacks.txt")
+        for name in ("html", "html", "collapsed", "pb.gz", "pprof", "otlp", "otlp-json"):
+            self.jfr2flame("-o", name, ".")
+        again = self.jfr2flame("-o", "collapsed", ".", "-")
+        self.assertTrue(again.stdout == first and first)
+        self.assertIn("passed over ./profile.collapsed and 6 more", again.err)
+        self.assertIn("1 of 1", self.jfr2flame("-o", "collapsed", ".", "out/").err)
+
+    def test_other_files_among_recordings_are_still_named(self):
+        self.write("in/a.jfr", JDK.read_bytes())
+        self.write("in/b.jfr", b"<html>Not found</html>")
+        self.write("in/notes.txt", b"hello\n")
+        self.write("in/named-wrongly.html", PROFILER.read_bytes())
+        result = self.jfr2flame("--cpu", "-o", "collapsed", "in", "-", status=3)
+        self.assertRegex(result.err, r"(?s)warning: in/b.jfr.*warning: in/notes.txt")
+        self.assertEqual(parse_collapsed(result.out), self.collapsed("--cpu", JDK, PROFILER))
+        self.write("in/old.collapsed", b"a 1\n")
+        (self.dir / "in/gone.jfr").symlink_to("nowhere")
+        again = self.jfr2flame("--cpu", "-o", "collapsed", "in", "-", status=3)
+        self.assertIn("in/gone.jfr", again.err)
+        self.assertTrue(again.out == result.out)
+
     def test_a_directory_of_results_merges_to_the_merge_of_the_recordings(self):
         self.jfr2flame("--cpu", "-o", "collapsed", JDK, PROFILER, "out/")
         self.assertEqual(self.collapsed("out"), self.collapsed("--cpu", JDK, PROFILER))

@@ -23,6 +23,16 @@ class Case(harness.TestCase):
 
 
 class Filters(Case):
+    def test_text_beside_a_recording_does_not_change_what_its_frames_match(self):
+        self.write("more.collapsed", b"other 1\n")
+        options = ["--cpu", "-I", r"java/lang/Thread\.run", "-o", "otlp-json", "--out", "-"]
+        counts = [
+            self.jfr2flame(*options, PROFILER, *more).out.count('"locationIndices"')
+            for more in ([], ["more.collapsed"])
+        ]
+        self.assertGreater(counts[0], 0)
+        self.assertEqual(counts[1], counts[0])
+
     def test_patterns_match_whole_names_without_suffixes(self):
         self.assertEqual(self.lines("-I", "B.run"), [])
         self.assertEqual(self.lines("-I", "other", "-I", "id.*"), ["idle 1", "main;other 6"])
