@@ -1,6 +1,6 @@
 add_executable(jfr2flame
   arguments.c conversion.c directory.c fleet.c fleet_plan.c load.c load_recordings.c main.c
-  options.c output_formats.c probe.c settings.c sorted_inputs.c)
+  options.c output_formats.c probe.c settings.c sorted_inputs.c text_options.c)
 target_link_libraries(jfr2flame PRIVATE jfrkit_cli)
 
 foreach(subject arguments fleet limits otlp text_input transform)

@@ -3,6 +3,7 @@
 
 #include "cli/jfr2flame/load_recordings.h"
 #include "cli/jfr2flame/sorted_inputs.h"
+#include "cli/jfr2flame/text_options.h"
 #include "convert/formats/series.h"
 #include "convert/formats/text_input.h"
 #include "convert/transform/transform.h"
@@ -45,20 +46,6 @@ static jfr_status load_text(const message_sink *messages, profile *model, const 
         say(messages, MESSAGE_NOTE, "%s: %s", name,
             profile_string_at(model, model->remarks.items[remarks]).data);
     return status;
-}
-
-static jfr_status check_options_fit_text(const conversion *c, jfr_error *err)
-{
-    const settings *s = c->settings;
-    const collect_options *collect = &s->collect;
-    if (s->format.timestamps)
-        return jfr_fail(err, JFR_INVALID, "--timestamps needs recordings: text has no times");
-    if (collect->range.from.anchor != TIME_UNSET || collect->range.to.anchor != TIME_UNSET ||
-        collect->states || collect->has_latency || collect->tag)
-        say(&c->messages, MESSAGE_NOTE,
-            "--from, --to, --state, --latency and --tag apply only to recordings; "
-            "collapsed text and pages count in full");
-    return JFR_OK;
 }
 
 /* One bad input among several is damage, and the rest go on. */
@@ -137,34 +124,6 @@ static jfr_status load_both_sides(const conversion *c, loaded_profile *loaded, j
     if (base_processes != 1 || model->processes.count != 2)
         model->processes.count = 0;
     return JFR_OK;
-}
-
-/* Collapsed text does not say what it counts: it is what was asked for, or what it is read with. */
-static void settle_text(const conversion *c, loaded_profile *loaded)
-{
-    profile *model = loaded->model;
-    const settings *s = c->settings;
-    unsigned asked = s->collect.kinds;
-    bool had_samples = has_samples(model);
-    if (asked)
-        keep_kinds(model, asked | KIND_BIT(KIND_TEXT) |
-                              (asked & KIND_BIT(KIND_LIVE) ? KIND_BIT(KIND_RETAINED) : 0));
-    if (had_samples && !has_samples(model))
-        say(&c->messages, MESSAGE_NOTE, "the page holds no --%s profile, but other kinds",
-            kind_option(s->format.first_kind));
-    else if (!had_samples)
-        say(&c->messages, MESSAGE_NOTE, "the input holds no stacks");
-    const profile_series *text = &model->series[KIND_TEXT];
-    JFR_VEC_FOR_EACH (sample, &text->samples)
-        loaded->shows_threads |= sample->key.thread != 0;
-    profile_kind kind = asked ? s->format.first_kind : first_kind_with_samples(model, KIND_CPU);
-    if (!asked && kind != KIND_TEXT && text->samples.count > 0)
-        say(&c->messages, MESSAGE_NOTE, "the text is taken as --%s, the first kind of the others",
-            kind_option(kind));
-    if (text->samples.count > 0)
-        loaded->first_kind = kind;
-    adopt_text(model, kind, s->format.total);
-    restyle_classes(model, s->collect.style);
 }
 
 jfr_status load_inputs(const conversion *c, loaded_profile *loaded, jfr_error *err)

@@ -39,12 +39,26 @@ static jfr_status survey_file(void *context, const char *file)
     return survey->must_stay_whole ? JFR_END : JFR_OK;
 }
 
+static jfr_status add_texts(sorted_inputs *sorted, const char *directory,
+                            const message_sink *messages)
+{
+    size_t first = sorted->texts.count, pages = 0;
+    JFR_TRY(jfr_list_files(directory, add_file, sorted, NULL));
+    for (size_t at = first; at < sorted->texts.count; at++)
+        pages += probe_file(sorted->texts.items[at]) == CONTENT_PAGE;
+    if (pages > 0 && pages < sorted->texts.count - first)
+        say(messages, MESSAGE_NOTE,
+            "%s holds pages beside collapsed text; all count, also a page made from that text",
+            directory);
+    return JFR_OK;
+}
+
 static jfr_status add_directory(sorted_inputs *sorted, const char *path,
                                 const message_sink *messages)
 {
     content_kind content = probe_directory(path);
     if (content == CONTENT_COLLAPSED || content == CONTENT_PAGE)
-        return jfr_list_files(path, add_file, sorted, NULL);
+        return add_texts(sorted, path, messages);
     directory_survey survey = {0};
     if (content == CONTENT_RECORDING)
         jfr_list_files(path, survey_file, &survey, NULL);

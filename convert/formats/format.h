@@ -1,4 +1,4 @@
-/* What every output format is given. */
+/* The output formats and what each is given, and the way back from our own page. */
 #ifndef JFRKIT_CONVERT_FORMAT_H
 #define JFRKIT_CONVERT_FORMAT_H
 

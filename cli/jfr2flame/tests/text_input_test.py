@@ -188,6 +188,25 @@ class Pages(Case):
             )
         self.assertIn("no --trace", self.jfr2flame("--trace", "page.html", "x.collapsed").err)
 
+    def test_what_a_page_cannot_do_is_said(self):
+        self.jfr2flame("--nativemem", "--event", "ThreadPark", PROFILER, "page.html")
+        self.jfr2flame("--cpu", PROFILER, "cpu.html")
+        for options, note in [
+            (["--nativemem", "--leak"], "--leak applies only to recordings"),
+            (["--mark-truncated"], "--mark-truncated applies only to recordings"),
+            (["--event", "Malloc"], "events are ThreadPark, not Malloc"),
+            (["--diff", "cpu.html"], "page.html has no samples of the kind"),
+        ]:
+            self.assertIn(note, self.jfr2flame(*options, "page.html", "out.collapsed").err)
+        for options in (["--event", "jdk.ThreadPark"], ["--diff", "page.html"]):
+            said = self.jfr2flame(*options, "page.html", "out.collapsed").err
+            self.assertNotRegex(said, "events are|no samples")
+
+    def test_a_page_among_text_is_pointed_out(self):
+        self.write("in/a.collapsed", b"a 1\n")
+        self.assertEqual(self.jfr2flame("in", "in/a.html").err, "")
+        self.assertIn("pages beside collapsed text", self.jfr2flame("in", "b.html").err)
+
     def test_text_survives_our_page(self):
         self.write("in.collapsed", CLEAN.encode())
         self.jfr2flame("in.collapsed", "page.html")

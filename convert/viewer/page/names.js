@@ -38,7 +38,7 @@ export class NameTable {
 }
 
 /** @param {string} text */
-export function printable(text) {
+function printable(text) {
   // eslint-disable-next-line no-control-regex
   return text.replace(/[\u0000-\u001f\u007f]/g, " ");
 }

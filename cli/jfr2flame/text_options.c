@@ -1,0 +1,92 @@
+#include "cli/jfr2flame/text_options.h"
+
+#include "convert/formats/series.h"
+#include "convert/transform/transform.h"
+
+jfr_status check_options_fit_text(const conversion *c, jfr_error *err)
+{
+    const collect_options *collect = &c->settings->collect;
+    if (c->settings->format.timestamps)
+        return jfr_fail(err, JFR_INVALID, "--timestamps needs recordings: text has no times");
+    const struct {
+        const char *name;
+        bool is_given;
+    } options[] = {
+        {"from", collect->range.from.anchor != TIME_UNSET},
+        {"to", collect->range.to.anchor != TIME_UNSET},
+        {"state", collect->states != NULL},
+        {"latency", collect->has_latency},
+        {"tag", collect->tag != NULL},
+        {"leak", collect->leak},
+        {"weight", collect->weight != NULL},
+        {"source", collect->source != NULL},
+        {"mark-truncated", collect->mark_truncated},
+    };
+    for (size_t at = 0; at < JFR_COUNT_OF(options); at++) {
+        if (options[at].is_given)
+            say(&c->messages, MESSAGE_NOTE,
+                "--%s applies only to recordings; collapsed text and pages count as they are",
+                options[at].name);
+    }
+    return JFR_OK;
+}
+
+/* Either may lack its package. */
+static bool is_same_event(jfr_string stored, const char *asked)
+{
+    return jfr_string_ends_with(stored, asked) ||
+           jfr_string_ends_with(jfr_string_of(asked), stored.data);
+}
+
+static void keep_asked_kinds(const conversion *c, profile *model)
+{
+    const settings *s = c->settings;
+    unsigned asked = s->collect.kinds;
+    bool had_samples = has_samples(model);
+    if (asked)
+        keep_kinds(model, asked | KIND_BIT(KIND_TEXT) |
+                              (asked & KIND_BIT(KIND_LIVE) ? KIND_BIT(KIND_RETAINED) : 0));
+    if (had_samples && !has_samples(model))
+        say(&c->messages, MESSAGE_NOTE, "the page holds no --%s profile, but other kinds",
+            kind_option(s->format.first_kind));
+    else if (!had_samples)
+        say(&c->messages, MESSAGE_NOTE, "the input holds no stacks");
+    const profile_series *events = &model->series[KIND_EVENT];
+    jfr_string source = profile_string_at(model, events->source);
+    if (s->collect.event && events->samples.count > 0 && !is_same_event(source, s->collect.event))
+        say(&c->messages, MESSAGE_NOTE, "the page's events are %s, not %s", source.data,
+            s->collect.event);
+}
+
+/* Otherwise all of the other side would pass for a change. */
+static void note_empty_side(const conversion *c, const profile_series *series)
+{
+    bool side_has_samples[2] = {false, false};
+    JFR_VEC_FOR_EACH (sample, &series->samples)
+        side_has_samples[sample->key.process != 0] = true;
+    if (side_has_samples[0] != side_has_samples[1])
+        say(&c->messages, MESSAGE_NOTE, "%s has no samples of the kind that is compared",
+            c->inputs.items[side_has_samples[0]]);
+}
+
+/* Collapsed text does not say what it counts: it is what was asked for, or what it is read with. */
+void settle_text(const conversion *c, loaded_profile *loaded)
+{
+    profile *model = loaded->model;
+    const settings *s = c->settings;
+    unsigned asked = s->collect.kinds;
+    keep_asked_kinds(c, model);
+    const profile_series *text = &model->series[KIND_TEXT];
+    JFR_VEC_FOR_EACH (sample, &text->samples)
+        loaded->shows_threads |= sample->key.thread != 0;
+    profile_kind kind = asked ? s->format.first_kind : first_kind_with_samples(model, KIND_CPU);
+    if (!asked && kind != KIND_TEXT && text->samples.count > 0)
+        say(&c->messages, MESSAGE_NOTE, "the text is taken as --%s, the first kind of the others",
+            kind_option(kind));
+    if (text->samples.count > 0)
+        loaded->first_kind = kind;
+    adopt_text(model, kind, s->format.total);
+    restyle_classes(model, s->collect.style);
+    if (s->format.diff)
+        note_empty_side(c, &model->series[first_kind_with_samples(model, loaded->first_kind)]);
+}
