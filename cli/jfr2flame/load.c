@@ -107,6 +107,21 @@ static jfr_status load_side(const conversion *c, cli_words inputs, const collect
     return status;
 }
 
+/* `base` is each series as it was before the new side was read. */
+static void check_units_agree(const conversion *c, profile *model, const profile_series *base)
+{
+    for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
+        profile_series *both = &model->series[kind];
+        if (base[kind].samples.count == 0 || both->samples.count == base[kind].samples.count ||
+            both->unit == base[kind].unit)
+            continue;
+        both->unit = UNIT_PLAIN;
+        say(&c->messages, MESSAGE_NOTE,
+            "BASE and NEW weigh --%s in different units, so only the counts can be compared",
+            kind_option(kind));
+    }
+}
+
 static jfr_status load_both_sides(const conversion *c, loaded_profile *loaded, jfr_error *err)
 {
     profile *model = loaded->model;
@@ -114,11 +129,14 @@ static jfr_status load_both_sides(const conversion *c, loaded_profile *loaded, j
     JFR_TRY(load_side(c, (cli_words){c->inputs.items, 1}, &collect, loaded, err));
     diff_end_base(model);
     size_t base_processes = model->processes.count;
+    profile_series base[KIND_COUNT];
+    memcpy(base, model->series, sizeof base);
     loaded->first_kind = first_kind_with_samples(model, loaded->first_kind);
     if (collect.first_kind_only && !collect.kinds && loaded->first_kind < KIND_EVENT &&
         has_samples(model))
         collect.kinds = KIND_BIT(loaded->first_kind);
     JFR_TRY(load_side(c, (cli_words){c->inputs.items + 1, 1}, &collect, loaded, err));
+    check_units_agree(c, model, base);
     diff_end_new(model);
     /* The page describes the sides by the first two. */
     if (base_processes != 1 || model->processes.count != 2)

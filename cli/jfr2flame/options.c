@@ -102,7 +102,7 @@ static int count_jvm_options(int argc, char **argv)
 
 bool settings_parse(settings *s, int argc, char **argv, cli_words *arguments, int *exit_status)
 {
-    *s = (settings){.collect.tail = 0.1};
+    *s = (settings){.collect.tail = DEFAULT_TAIL};
     collect_options *collect = &s->collect;
     format_options *format = &s->format;
     const cli_option options[] = {

@@ -62,6 +62,7 @@ static jfr_status check_combinations(const settings *s, jfr_error *err)
     const objection notes[] = {
         {s->collect.leak && !(s->collect.kinds & KIND_BIT(KIND_NATIVE_MEMORY)),
          "--leak applies only to --nativemem; --live shows the Java objects that stayed alive"},
+        {s->collect.tail != DEFAULT_TAIL && !s->collect.leak, "--tail applies only to --leak"},
         {format->reverse && !is_graph, "--reverse applies only to html and collapsed"},
         {format->min_width_percent > 0 && !is_graph,
          "--minwidth applies only to html and collapsed"},

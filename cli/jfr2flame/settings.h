@@ -7,6 +7,8 @@
 #include "convert/formats/format.h"
 #include "convert/profile/collect.h"
 
+#define DEFAULT_TAIL 0.1
+
 typedef struct {
     const output_format *output_format; /* NULL until it is known. */
     const char *out;

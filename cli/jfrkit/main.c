@@ -49,14 +49,31 @@ static int run_without_command(int argc, char **argv)
     return exit_status;
 }
 
+static void swap_first_two(char **argv)
+{
+    char *first = argv[1];
+    argv[1] = argv[2];
+    argv[2] = first;
+}
+
+static bool is_first(int argc, char **argv, const char *word)
+{
+    return argc > 1 && strcmp(argv[1], word) == 0;
+}
+
 int main(int argc, char **argv)
 {
-    static char help_option[] = "--help";
-    if (argc > 1 && strcmp(argv[1], "help") == 0) {
-        argv[1] = argc > 2 ? argv[2] : help_option;
-        if (argc > 2)
-            argv[2] = help_option;
-    }
+    /* The JDK's jfr has these two as commands. */
+    static char help_option[] = "--help", version_option[] = "--version";
+    if (is_first(argc, argv, "help"))
+        argv[1] = help_option;
+    else if (is_first(argc, argv, "version"))
+        argv[1] = version_option;
+    /* An option that every command takes may come before it. */
+    if (argc > 2 && argv[2][0] != '-' &&
+        (is_first(argc, argv, "--help") || is_first(argc, argv, "--quiet") ||
+         is_first(argc, argv, "-q")))
+        swap_first_two(argv);
     if (argc > 1 && argv[1][0] != '-')
         return run_command(argc - 1, argv + 1);
     return run_without_command(argc, argv);

@@ -200,6 +200,13 @@ class Messages(Case):
         self.assertIn("--cpu", result.err)
         self.assertEqual(self.jfr2flame("-q", "--trace", "-o", "collapsed", JDK, "-").err, "")
 
+    def test_quiet_may_come_before_a_command(self):
+        self.assertIn("note", self.jfrkit("print", "--events", "None", JDK).err)
+        self.assertEqual(self.jfrkit("-q", "print", "--events", "None", JDK).err, "")
+
+    def test_an_option_without_effect_gets_a_note(self):
+        self.assertIn("--tail applies only", self.jfr2flame("--tail", "5%", JDK).err)
+
     def test_an_extension_of_no_format_gets_a_note(self):
         self.write("in.collapsed", b"a 1\n")
         self.assertIn("it gets HTML", self.jfr2flame("in.collapsed", "a.svg").err)
@@ -215,6 +222,8 @@ class Messages(Case):
         self.assertIn("Examples:", self.jfr2flame("--help").out)
         self.assertRegex(self.jfr2flame("--version").out, r"^jfr2flame \d+\.\d+\.\d+\n$")
         self.assertIn("summary", self.jfrkit("--help").out)
+        self.assertEqual(self.jfrkit("version").out, self.jfrkit("--version").out)
+        self.assertIn("Usage: jfrkit print", self.jfrkit("help", "print").out)
         self.assertIn("did you mean print?", self.jfrkit("pirnt", status=2).err)
 
 

@@ -116,6 +116,15 @@ class Diff(Case):
         expected = "a;B.b 30 30\na;fresh 0 18\na;gone 18 0\na;p/F$$Lambda.run 12 12\n"
         self.assertEqual(self.diff("--normalize", "--no-suffix"), expected)
 
+    def test_sides_in_different_units_get_a_note(self):
+        def said(base, new):
+            return self.jfr2flame("--diff", "--live", "--total", base, new, "out.txt").err
+
+        without_sizes, with_sizes = TESTDATA / "jdk17.jfr.gz", TESTDATA / "jdk25.jfr.gz"
+        self.assertIn("different units", said(without_sizes, with_sizes))
+        self.assertIn("different units", said(with_sizes, without_sizes))
+        self.assertNotIn("different units", said(with_sizes, PROFILER))
+
     def test_a_recording_equals_its_own_text_and_page(self):
         plain = self.collapsed("--alloc", "--total", "--norm", "--no-suffix", PROFILER)
         expected = Counter()
