@@ -98,9 +98,10 @@ static void need_annotations(jfr_catalog *catalog, const catalog_annotations *li
 /* Returns how many types are needed then. */
 static size_t need_all_that_is_named(jfr_catalog *catalog)
 {
+    /* Readers fail on metadata with no type, and a bare writer may lack "long". */
     catalog_type *at_least = jfr_catalog_find(catalog, "long");
-    if (at_least) /* JDK Mission Control fails on metadata with no type. */
-        jfr_catalog_need(catalog, at_least);
+    if (catalog->types.count > 0)
+        jfr_catalog_need(catalog, at_least ? at_least : catalog->types.items[0]);
     size_t count;
     do {
         catalog->needs_grew = false;

@@ -89,6 +89,12 @@ class OddValuesTest(harness.TestCase):
         data = bytes(chunk).replace(b"OdD", b"Odd").replace(b"inT", b"int")
         self.assertIn("value = 5", self.shrunk(data, 0))
 
+    def test_a_chunk_that_needs_none_of_its_types_still_declares_one(self):
+        chunk = Chunk()
+        chunk.types = {"int": chunk.types["int"]}
+        small = self.jfrkit("shrink", "-", "-", stdin=bytes(chunk)).stdout
+        self.assertIn("class int", self.jfrkit("metadata", "-", stdin=small).out)
+
     def test_a_merge_refuses_ticks_that_it_cannot_convert(self):
         for field in ("int", "double"):
             chunk = chunk_with(f"pause:{field}@Timespan=TICKS")
