@@ -1,6 +1,7 @@
 /* event=cpu: a timer for each thread, whose signal takes the sample. */
 #include "agent/cpu/signals.h"
 #include "agent/cpu/timers.h"
+#include "agent/process/tasks.h"
 #include "agent/session/engine.h"
 #include "agent/walker/sampler.h"
 #include "agent/walker/threads.h"
@@ -67,13 +68,13 @@ static void on_thread(pid_t tid, bool has_started)
     pthread_mutex_unlock(&lock);
 }
 
-static void remove_timers_of_ended(thread_ids *scratch)
+static void remove_timers_of_ended(task_ids *scratch)
 {
     scratch->count = 0;
     for (size_t at = 0; timers.slots && at <= timers.mask; at++) {
         pid_t tid = (pid_t)timers.slots[at].key;
         struct timespec unused;
-        if (timers.slots[at].value != JFR_ABSENT && clock_getres(thread_cpu_clock(tid), &unused))
+        if (timers.slots[at].value != JFR_ABSENT && clock_getres(task_cpu_clock(tid), &unused))
             (void)jfr_vec_push(scratch, tid);
     }
     JFR_VEC_FOR_EACH (tid, scratch)
@@ -83,8 +84,8 @@ static void remove_timers_of_ended(thread_ids *scratch)
 static void scan_threads(agent_recording *recording)
 {
     (void)recording;
-    thread_ids tids = {0};
-    threads_list(&tids);
+    task_ids tids = {0};
+    tasks_list(&tids);
     pthread_mutex_lock(&lock);
     JFR_VEC_FOR_EACH (tid, &tids) {
         if (is_running && jfr_idmap_get(&timers, (uint64_t)*tid) == JFR_ABSENT)
@@ -104,8 +105,8 @@ static bool wanted(const agent_options *options)
 
 static jfr_status try_a_timer(jfr_error *err)
 {
-    thread_ids tids = {0};
-    bool can_list = threads_list(&tids);
+    task_ids tids = {0};
+    bool can_list = tasks_list(&tids);
     jfr_vec_free(&tids);
     if (!can_list)
         return jfr_fail_os(err, errno, "cannot list the threads in /proc/self/task");
@@ -124,7 +125,11 @@ static jfr_status start(agent_recording *recording, jfr_error *err)
     source = agent_recording_options(recording)->cpu;
     interval_ns = agent_recording_options(recording)->interval_ns;
     JFR_TRY(sampling_signal_listen(SIGNAL_FROM_KERNEL, on_signal, err));
-    JFR_TRY(try_a_timer(err));
+    jfr_status status = try_a_timer(err);
+    if (status != JFR_OK) {
+        sampling_signal_listen(SIGNAL_FROM_KERNEL, NULL, NULL);
+        return status;
+    }
     threads_without_timer = 0;
     signal_claims = sampling_signal_keep();
     is_running = true;
@@ -170,7 +175,6 @@ static void forked(void)
 }
 
 const agent_engine agent_cpu_engine = {
-    .name = "cpu",
     .wanted = wanted,
     .start = start,
     .opened = scan_threads,

@@ -1,6 +1,7 @@
 #include "agent/cpu/thread_status.h"
 
-#include "agent/walker/threads.h"
+#include "agent/process/clock.h"
+#include "agent/process/tasks.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -9,10 +10,7 @@
 
 int64_t thread_cpu_time(pid_t tid)
 {
-    struct timespec time;
-    if (clock_gettime(thread_cpu_clock(tid), &time) != 0)
-        return -1;
-    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+    return agent_read_clock(task_cpu_clock(tid));
 }
 
 /* Cuts the last number off the line. */

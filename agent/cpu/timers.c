@@ -1,8 +1,8 @@
 #include "agent/cpu/timers.h"
 
 #include "agent/cpu/signals.h"
+#include "agent/process/tasks.h"
 #include "agent/walker/sampler.h"
-#include "agent/walker/threads.h"
 
 #include <fcntl.h>
 #include <linux/perf_event.h>
@@ -11,16 +11,10 @@
 #include <unistd.h>
 
 enum {
-    NS_PER_SECOND = 1000000000,
     TIMER_MARK = 0x6a6672,
     /* A signal that was blocked for hours must not flood the file. */
     MAX_PERIODS = 10000,
 };
-
-static struct timespec as_timespec(int64_t ns)
-{
-    return (struct timespec){ns / NS_PER_SECOND, ns % NS_PER_SECOND};
-}
 
 static int start_posix_timer(pid_t tid, int64_t interval_ns)
 {
@@ -29,11 +23,11 @@ static int start_posix_timer(pid_t tid, int64_t interval_ns)
                              .sigev_value.sival_int = TIMER_MARK};
     event._sigev_un._tid = tid;
     int timer;
-    if (syscall(SYS_timer_create, thread_cpu_clock(tid), &event, &timer) != 0)
+    if (syscall(SYS_timer_create, task_cpu_clock(tid), &event, &timer) != 0)
         return -1;
     /* A random start gives a thread that lives for less than an interval its fair chance. */
     int64_t first = 1 + (int64_t)(sampler_random() % (uint64_t)interval_ns);
-    struct itimerspec times = {as_timespec(interval_ns), as_timespec(first)};
+    struct itimerspec times = {agent_timespec(interval_ns), agent_timespec(first)};
     if (syscall(SYS_timer_settime, timer, 0, &times, NULL) == 0)
         return timer;
     int cause = errno;

@@ -5,11 +5,12 @@
  * meanwhile. For as long as that clock stands still, the sample is just repeated. */
 #include "agent/cpu/signals.h"
 #include "agent/cpu/thread_status.h"
+#include "agent/process/tasks.h"
 #include "agent/session/engine.h"
+#include "agent/walker/java_threads.h"
 #include "agent/walker/sample_writer.h"
 #include "agent/walker/sampler.h"
 #include "agent/walker/sites.h"
-#include "agent/walker/threads.h"
 #include "base/idmap.h"
 #include "base/macros.h"
 
@@ -22,7 +23,6 @@ enum {
     /* A batch is written after this long for each thread, within the limits below. That keeps it to
      * 20 events a second, and what a killed process takes with it small. */
     BATCH_NS_PER_THREAD = 50000000,
-    NS_PER_SECOND = 1000000000,
     MAX_BATCH_SECONDS = 60,
 };
 
@@ -97,8 +97,8 @@ static void extend_batch(watched_thread *thread, int64_t now, uint32_t ticks)
         batch->time = now;
     batch->count += ticks;
     batch->amount = (uint64_t)(now - batch->time);
-    int64_t longest = JFR_MAX((int64_t)entries_by_tid.count * BATCH_NS_PER_THREAD, NS_PER_SECOND);
-    if (now - batch->time >= JFR_MIN(longest, (int64_t)MAX_BATCH_SECONDS * NS_PER_SECOND))
+    int64_t longest = JFR_MAX((int64_t)entries_by_tid.count * BATCH_NS_PER_THREAD, AGENT_SECOND);
+    if (now - batch->time >= JFR_MIN(longest, MAX_BATCH_SECONDS * AGENT_SECOND))
         send_batch(thread);
 }
 
@@ -184,7 +184,7 @@ static void wait_for_reader(void)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
 }
 
-static void tick(const thread_ids *tids, int64_t now, uint32_t ticks)
+static void tick(const task_ids *tids, int64_t now, uint32_t ticks)
 {
     wait_for_reader();
     pthread_mutex_lock(&lock);
@@ -206,17 +206,15 @@ static void tick(const thread_ids *tids, int64_t now, uint32_t ticks)
 /* False once it is time to stop. */
 static bool sleep_until(int64_t deadline)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    int64_t ns = until.tv_nsec + JFR_MAX(deadline - agent_now(), 0);
-    until = (struct timespec){until.tv_sec + ns / NS_PER_SECOND, ns % NS_PER_SECOND};
+    int64_t left = JFR_MAX(deadline - agent_now(), 0);
+    struct timespec until = agent_timespec(agent_read_clock(CLOCK_MONOTONIC) + left);
     return sem_clockwait(&stop_request, CLOCK_MONOTONIC, &until) != 0;
 }
 
 static void *run_ticker(void *unused)
 {
     pthread_setname_np(pthread_self(), "jfrkit-wall");
-    thread_ids tids = {0};
+    task_ids tids = {0};
     int64_t due = agent_now() + interval_ns;
     while (sleep_until(due)) {
         int64_t now = agent_now();
@@ -227,7 +225,7 @@ static void *run_ticker(void *unused)
         due += ticks * interval_ns;
         if (!agent_enter())
             continue;
-        if (threads_list(&tids))
+        if (tasks_list(&tids))
             tick(&tids, now, (uint32_t)ticks);
         else
             ticks_lost += (uint64_t)ticks;
@@ -250,7 +248,10 @@ static jfr_status start(agent_recording *recording, jfr_error *err)
     JFR_TRY(sampling_signal_listen(SIGNAL_FROM_AGENT, on_signal, err));
     sem_init(&stop_request, 0, 0);
     int cause = pthread_create(&ticker, NULL, run_ticker, NULL);
-    return cause ? jfr_fail_os(err, cause, "cannot start the wall-clock thread") : JFR_OK;
+    if (!cause)
+        return JFR_OK;
+    sampling_signal_listen(SIGNAL_FROM_AGENT, NULL, NULL);
+    return jfr_fail_os(err, cause, "cannot start the wall-clock thread");
 }
 
 static void drain(agent_recording *recording)
@@ -307,7 +308,6 @@ static void forked(void)
 }
 
 const agent_engine agent_wall_engine = {
-    .name = "wall",
     .wanted = wanted,
     .start = start,
     .drain = drain,

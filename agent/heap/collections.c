@@ -26,8 +26,7 @@ static jlong (*find_gauge(const agent_jvm *jvm, const char *name))(void)
 jfr_status heap_collections_init(heap_collections *collections, const agent_jvm *jvm, JNIEnv *jni,
                                  jfr_error *err)
 {
-    jclass object_class = (*jni)->FindClass(jni, "java/lang/Object");
-    (*jni)->ExceptionClear(jni);
+    jclass object_class = agent_find_class(jni, "java/lang/Object");
     *collections = (heap_collections){
         .object_class = object_class ? (*jni)->NewGlobalRef(jni, object_class) : NULL,
         .total_bytes = find_gauge(jvm, "JVM_TotalMemory"),

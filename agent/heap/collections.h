@@ -6,8 +6,8 @@
 #ifndef JFRKIT_AGENT_HEAP_COLLECTIONS_H
 #define JFRKIT_AGENT_HEAP_COLLECTIONS_H
 
+#include "agent/process/jvm.h"
 #include "agent/recording/queue.h"
-#include "agent/session/jvm.h"
 
 #include <stdatomic.h>
 

@@ -168,17 +168,11 @@ static bool is_permanent(heap_search *search, jclass type, jclass built_in_loade
     return permanent;
 }
 
-static jclass find_class(JNIEnv *jni, const char *name)
-{
-    jclass type = (*jni)->FindClass(jni, name);
-    (*jni)->ExceptionClear(jni);
-    return type;
-}
-
 static bool tag_classes(heap_search *search)
 {
-    jclass reference = find_class(search->jni, "java/lang/ref/Reference");
-    jclass built_in_loader = find_class(search->jni, "jdk/internal/loader/BuiltinClassLoader");
+    jclass reference = agent_find_class(search->jni, "java/lang/ref/Reference");
+    jclass built_in_loader =
+        agent_find_class(search->jni, "jdk/internal/loader/BuiltinClassLoader");
     if (!reference)
         return false;
     search->referent = heap_field_position(search->jvmti, reference, "referent");

@@ -243,7 +243,6 @@ static bool wanted(const agent_options *options)
 }
 
 const agent_engine agent_heap_engine = {
-    .name = "heap",
     .wanted = wanted,
     .start = start,
     .jvm_arrived = meet_jvm,

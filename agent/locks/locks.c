@@ -19,7 +19,6 @@ void locks_report(JNIEnv *jni, jthread thread, jobject lock, agent_java_event *w
     agent_recording *recording = agent_enter();
     if (!recording)
         return;
-    /* No address: JVMTI has none, and an identity hash would change how the object is locked. */
     jclass type = (*jni)->GetObjectClass(jni, lock);
     agent_post(recording, jni, thread, type, wait);
     (*jni)->DeleteLocalRef(jni, type);
@@ -101,7 +100,6 @@ static void stop(agent_recording *recording)
 }
 
 const agent_engine agent_lock_engine = {
-    .name = "lock",
     .wanted = wanted,
     .start = start,
     .jvm_arrived = start,

@@ -87,32 +87,22 @@ static void find_real_park(JNIEnv *jni, jclass unsafe)
     agent_jvmti_free(jvmti, table);
 }
 
-static jclass find_class(JNIEnv *jni, const char *name)
-{
-    jclass type = (*jni)->FindClass(jni, name);
-    (*jni)->ExceptionClear(jni);
-    return type;
-}
-
 static void find_classes(JNIEnv *jni)
 {
     for (size_t at = 0; at < JFR_COUNT_OF(lock_classes); at++) {
-        jclass type = lock_classes[at] ? NULL : find_class(jni, lock_class_names[at]);
+        jclass type = lock_classes[at] ? NULL : agent_find_class(jni, lock_class_names[at]);
         if (type)
             lock_classes[at] = (*jni)->NewGlobalRef(jni, type);
     }
-    jclass thread = find_class(jni, "java/lang/Thread");
-    if (thread)
-        blocker_field = (*jni)->GetFieldID(jni, thread, "parkBlocker", "Ljava/lang/Object;");
-    (*jni)->ExceptionClear(jni);
+    blocker_field = agent_find_field(jni, "java/lang/Thread", "parkBlocker", "Ljava/lang/Object;");
 }
 
 /* Called from a class of the boot loader, or else the JVM prints a warning (JDK-8238460). */
 static void rebind_park(JNIEnv *jni, void *is_bound)
 {
-    jclass unsafe = find_class(jni, "jdk/internal/misc/Unsafe");
+    jclass unsafe = agent_find_class(jni, "jdk/internal/misc/Unsafe");
     if (!unsafe)
-        unsafe = find_class(jni, "sun/misc/Unsafe");
+        unsafe = agent_find_class(jni, "sun/misc/Unsafe");
     if (unsafe && !real_park)
         find_real_park(jni, unsafe);
     JNINativeMethod method = {"park", "(ZJ)V", (void *)park_hook};

@@ -209,7 +209,6 @@ static void stop(agent_recording *recording)
 }
 
 const agent_engine agent_nativemem_engine = {
-    .name = "nativemem",
     .wanted = wanted,
     .start = start,
     .drain = drain,

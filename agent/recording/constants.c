@@ -39,14 +39,23 @@ static uint64_t loader_of(jfr_writer *writer, const agent_method *method)
                              JFR_ARGS(jfr_arg_id(type), jfr_arg_id(name)));
 }
 
-static agent_id method_named(jfr_writer *writer, uint64_t loader, jfr_string class_name,
+static agent_id out_of_memory(agent_recording *recording)
+{
+    (void)jfr_fail_nomem(&recording->failure);
+    return 0;
+}
+
+static uint32_t method_named(agent_recording *recording, uint64_t loader, jfr_string class_name,
                              jfr_string name, jfr_string descriptor, int32_t modifiers)
 {
-    return (agent_id)jfr_writer_intern(writer, JFR_METHOD,
-                                       JFR_ARGS(jfr_arg_id(class_named(writer, loader, class_name)),
-                                                jfr_arg_id(symbol(writer, name)),
-                                                jfr_arg_id(symbol(writer, descriptor)),
-                                                jfr_arg_long(modifiers), jfr_arg_long(false)));
+    jfr_writer *writer = recording->writer;
+    agent_method_values values = {(agent_id)class_named(writer, loader, class_name),
+                                  (agent_id)symbol(writer, name),
+                                  (agent_id)symbol(writer, descriptor), modifiers};
+    uint32_t slot = agent_method_slot_for(&recording->method_ids, writer, values);
+    if (slot == JFR_ABSENT)
+        out_of_memory(recording);
+    return slot;
 }
 
 agent_id agent_class_id(agent_recording *recording, agent_class *type)
@@ -64,36 +73,26 @@ static agent_frame frame_in(agent_recording *recording, agent_method *method, in
 {
     if (method->entry.chunk != recording->chunk)
         agent_remember(recording, &method->entry,
-                       method_named(recording->writer, loader_of(recording->writer, method),
+                       method_named(recording, loader_of(recording->writer, method),
                                     jfr_string_of(method->class_name), jfr_string_of(method->name),
                                     jfr_string_of(method->descriptor), method->modifiers));
     /* A native method's bci is -1, which would take five bytes. */
     return (agent_frame){method->entry.id, agent_method_line(method, bci), JFR_MAX(bci, 0), type};
 }
 
-agent_frame agent_java_frame(agent_recording *recording, jmethodID id, int32_t bci,
-                             agent_frame_type type)
-{
-    agent_method *method = agent_method_of(recording, recording->jni, id);
-    if (!method)
-        return agent_native_frame(recording, "", "[unknown]", AGENT_FRAME_C);
-    agent_frame frame = frame_in(recording, method, bci, type);
-    agent_entry_release(method);
-    return frame;
-}
-
-static agent_id cached_method(agent_recording *recording, jfr_string class_name, jfr_string name,
+static uint32_t cached_method(agent_recording *recording, jfr_string class_name, jfr_string name,
                               jfr_string descriptor, int32_t modifiers)
 {
     uint64_t key = jfr_hash_bytes(class_name.data, class_name.size, recording->seed);
     key = jfr_hash_bytes(name.data, name.size, key);
     key = jfr_hash_bytes(descriptor.data, descriptor.size, key);
-    agent_id id = jfr_idmap_get(&recording->methods_by_name, key);
-    if (id == JFR_ABSENT) {
-        id = method_named(recording->writer, 0, class_name, name, descriptor, modifiers);
-        jfr_idmap_put(&recording->methods_by_name, key, id);
-    }
-    return id;
+    uint32_t slot = jfr_idmap_get(&recording->methods_by_name, key);
+    if (slot != JFR_ABSENT)
+        return slot;
+    slot = method_named(recording, 0, class_name, name, descriptor, modifiers);
+    if (slot != JFR_ABSENT)
+        jfr_idmap_put(&recording->methods_by_name, key, slot);
+    return slot;
 }
 
 agent_frame agent_named_frame(agent_recording *recording, jfr_string class_name, jfr_string name,
@@ -107,17 +106,10 @@ agent_frame agent_named_frame(agent_recording *recording, jfr_string class_name,
 agent_frame agent_native_frame(agent_recording *recording, const char *library, const char *name,
                                agent_frame_type type)
 {
-    /* The descriptors by which readers know async-profiler's frames that are not Java. */
-    const char *descriptor = type == AGENT_FRAME_KERNEL ? "(Lk;)L;" : "()L;";
-    agent_id method = cached_method(recording, jfr_string_of(library), jfr_string_of(name),
-                                    jfr_string_of(descriptor), MODIFIER_NATIVE);
+    /* The descriptor by which readers know async-profiler's frames that are not Java. */
+    uint32_t method = cached_method(recording, jfr_string_of(library), jfr_string_of(name),
+                                    jfr_string_of("()L;"), MODIFIER_NATIVE);
     return (agent_frame){.method = method, .type = type};
-}
-
-static agent_id out_of_memory(agent_recording *recording)
-{
-    (void)jfr_fail_nomem(&recording->failure);
-    return 0;
 }
 
 agent_id agent_stack_id(agent_recording *recording, const agent_frame *frames, size_t count,
@@ -129,7 +121,7 @@ agent_id agent_stack_id(agent_recording *recording, const agent_frame *frames, s
     *arg++ = jfr_arg_long(truncated);
     *arg++ = jfr_arg_count(count);
     for (size_t at = 0; at < count; at++) {
-        *arg++ = jfr_arg_id(frames[at].method);
+        *arg++ = jfr_arg_id(agent_method_ids_use(&recording->method_ids, frames[at].method));
         *arg++ = jfr_arg_long(frames[at].line);
         *arg++ = jfr_arg_long(frames[at].bci);
         *arg++ = jfr_arg_id(frames[at].type);

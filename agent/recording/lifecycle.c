@@ -2,8 +2,6 @@
 #include "agent/recording/state.h"
 #include "base/compress.h"
 
-#include <time.h>
-
 #define MIB ((size_t)1 << 20)
 #define FLUSH_NS (AGENT_SECOND / 2)
 #define SWEEP_NS (10 * AGENT_SECOND)
@@ -14,24 +12,6 @@
 #define MOST_TRACE_BYTES (32 * MIB)
 #define MOST_QUEUE_BYTES (16 * MIB)
 #define MOST_CHUNK_MEMORY (64 * MIB)
-
-static int64_t read_clock(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * AGENT_SECOND + now.tv_nsec;
-}
-
-/* Counted from the first call, because small numbers take fewer bytes. */
-int64_t agent_now(void)
-{
-    static _Atomic int64_t origin;
-    int64_t now = read_clock(CLOCK_MONOTONIC);
-    int64_t first = atomic_load_explicit(&origin, memory_order_relaxed);
-    if (first == 0 && atomic_compare_exchange_strong(&origin, &first, now - 1))
-        first = now - 1;
-    return now - first;
-}
 
 const agent_options *agent_recording_options(const agent_recording *recording)
 {
@@ -93,11 +73,14 @@ static jfr_status flush(agent_recording *recording, jfr_error *err)
 
 static jfr_status begin_chunk(agent_recording *recording, int64_t now, jfr_error *err)
 {
+    /* A thread that was stuck across a stop may bring in an entry of the recording before. */
+    static uint32_t chunks_begun;
+    agent_method_ids_begin_chunk(&recording->method_ids);
     jfr_idmap_free(&recording->methods_by_name);
     jfr_idmap_free(&recording->former_thread_ids);
     recording->former_thread_ids = recording->thread_ids;
     recording->thread_ids = (jfr_idmap){0};
-    recording->chunk++;
+    recording->chunk = ++chunks_begun;
     recording->chunk_began = now;
     recording->described = AGENT_DESCRIBED_NOTHING;
     recording->memory_at_chunk_start = jfr_writer_get_totals(recording->writer).memory_bytes;
@@ -110,11 +93,15 @@ jfr_status agent_recording_open(agent_recording *recording, jfr_error *err)
 {
     int64_t began = recording->chunk_began;
     jfr_writer_opts opts =
-        JFR_WRITER_OPTS(.start_ns = read_clock(CLOCK_REALTIME) - (agent_now() - began),
+        JFR_WRITER_OPTS(.start_ns = agent_read_clock(CLOCK_REALTIME) - (agent_now() - began),
                         .start_ticks = began, .ticks_per_second = AGENT_SECOND);
     JFR_TRY(jfr_writer_open(&recording->writer, recording->file.path, &opts, err));
     JFR_TRY(jfr_writer_declare(recording->writer, agent_schema, AGENT_TYPE_COUNT, recording->types,
                                err));
+    /* A heap profile may write all its stacks at once, when the first methods are the best guess.
+     */
+    if (agent_options_walk_natively(&recording->options))
+        agent_method_ids_reserve(&recording->method_ids, recording->writer);
     JFR_TRY(begin_chunk(recording, began, err));
     recording->file.unused = false;
     return JFR_OK;
@@ -138,6 +125,7 @@ void agent_recording_tend(agent_recording *recording)
     agent_drain_posted(recording);
     agent_describe_process(recording, false);
     int64_t now = agent_now();
+    agent_method_ids_shorten(&recording->method_ids, recording->writer, now);
     bool due = now - recording->swept_at >= SWEEP_NS;
     if (due)
         recording->swept_at = now;
@@ -146,7 +134,7 @@ void agent_recording_tend(agent_recording *recording)
     sweep_if(&recording->methods, due);
     sweep_if(&recording->classes, due);
     sweep_if(&recording->java_threads, due);
-    if (due)
+    if (due || is_crowded(&recording->os_threads))
         agent_sweep_os_threads(recording);
 }
 
@@ -219,6 +207,7 @@ void agent_recording_free(agent_recording *recording)
     agent_table_free(&recording->java_threads);
     agent_table_free(&recording->os_threads);
     jfr_idmap_free(&recording->methods_by_name);
+    agent_method_ids_free(&recording->method_ids);
     jfr_idmap_free(&recording->thread_ids);
     jfr_idmap_free(&recording->former_thread_ids);
     jfr_vec_free(&recording->frames);

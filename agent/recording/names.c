@@ -1,7 +1,7 @@
 #include "agent/recording/names.h"
 
+#include "agent/process/jvm.h"
 #include "agent/recording/state.h"
-#include "agent/session/jvm.h"
 
 static jfr_string class_name_in(const char *signature)
 {

@@ -34,7 +34,8 @@ static void write_posted(agent_recording *recording, const posted_event *posted)
 {
     const agent_java_event *event = &posted->event;
     jfr_arg time = jfr_arg_long(event->time), amount = jfr_arg_long(event->amount);
-    jfr_arg address = jfr_arg_long((int64_t)event->address);
+    /* JVMTI tells none, and an identity hash would change how the object is locked. */
+    jfr_arg address = jfr_arg_long(0);
     jfr_arg thread = jfr_arg_id(agent_thread_id(recording, posted->site.thread));
     jfr_arg stack = jfr_arg_id(agent_trace_id(recording, posted->site.trace));
     jfr_arg type = jfr_arg_id(agent_class_id(recording, posted->site.type));

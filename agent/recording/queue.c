@@ -1,6 +1,6 @@
 #include "agent/recording/queue.h"
 
-#include "agent/session/engine.h"
+#include "agent/process/wakeup.h"
 
 enum {
     WAKE_BYTES = 256 << 10

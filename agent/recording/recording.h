@@ -3,15 +3,13 @@
 #ifndef JFRKIT_AGENT_RECORDING_RECORDING_H
 #define JFRKIT_AGENT_RECORDING_RECORDING_H
 
+#include "agent/process/clock.h"
 #include "agent/session/options.h"
 
 #include <jvmti.h>
 #include <sys/types.h>
 
 typedef struct agent_recording agent_recording;
-
-/* The clock of all events, in nanoseconds. Signal-safe. */
-int64_t agent_now(void);
 
 /* From any thread. */
 const agent_options *agent_recording_options(const agent_recording *recording);
@@ -30,27 +28,22 @@ typedef enum {
     AGENT_FRAME_INLINED = 2,
     AGENT_FRAME_C = 3,
     AGENT_FRAME_CPP = 4,
-    AGENT_FRAME_KERNEL = 5,
     AGENT_FRAME_C1 = 6,
 } agent_frame_type;
 
 typedef struct {
-    agent_id method;
-    int32_t line; /* 0 if unknown. */
+    uint32_t method; /* Its slot in the current chunk: see method_ids.h. */
+    int32_t line;    /* 0 if unknown. */
     int32_t bci;
     uint32_t type; /* An agent_frame_type. */
 } agent_frame;
-
-/* Names and lines are copied at first sight. A method that is gone by then is "[unknown]". */
-agent_frame agent_java_frame(agent_recording *recording, jmethodID method, int32_t bci,
-                             agent_frame_type type);
 
 /* From names in modified UTF-8, the class as in "java/lang/String". */
 agent_frame agent_named_frame(agent_recording *recording, jfr_string class_name, jfr_string name,
                               jfr_string descriptor, int32_t line, int32_t bci,
                               agent_frame_type type);
 
-/* C, C++ or kernel code, a stub or an error frame. The library may be "". */
+/* C or C++ code, a stub or an error frame. The library may be "". */
 agent_frame agent_native_frame(agent_recording *recording, const char *library, const char *symbol,
                                agent_frame_type type);
 
@@ -98,8 +91,7 @@ typedef struct {
         AGENT_POST_PARK,
     } kind;
     int64_t time;
-    int64_t amount; /* The weight in bytes, or the duration in nanoseconds. */
-    uint64_t address;
+    int64_t amount;                     /* The weight in bytes, or the duration in nanoseconds. */
     int64_t timeout_ns, until_epoch_ms; /* Of a park; INT64_MIN for none. */
 } agent_java_event;
 

@@ -1,7 +1,7 @@
 /* What each chunk says about the recording and the process, so that it can be read alone. */
+#include "agent/process/jvm.h"
+#include "agent/process/start_time.h"
 #include "agent/recording/state.h"
-#include "agent/session/jvm.h"
-#include "agent/session/start_time.h"
 
 #include <inttypes.h>
 #include <stdio.h>

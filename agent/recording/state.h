@@ -3,14 +3,13 @@
 #define JFRKIT_AGENT_RECORDING_STATE_H
 
 #include "agent/recording/file.h"
+#include "agent/recording/method_ids.h"
 #include "agent/recording/queue.h"
 #include "agent/recording/schema.h"
 #include "agent/recording/traces.h"
 #include "base/idmap.h"
 #include "base/text.h"
 #include "base/vec.h"
-
-#define AGENT_SECOND INT64_C(1000000000)
 
 /* Samples that application threads had to drop since the last drain, by agent_loss. */
 typedef struct {
@@ -34,7 +33,7 @@ struct agent_recording {
     jfr_writer *writer;
     jfr_writer_type types[AGENT_TYPE_COUNT];
     jfr_error failure; /* One that the writer does not know of. */
-    uint32_t chunk;    /* Counts from 1. */
+    uint32_t chunk;    /* Never 0, and never the same twice in a process. */
     int64_t chunk_began, flushed_at, swept_at;
     uint64_t memory_at_chunk_start;
     enum {
@@ -42,8 +41,9 @@ struct agent_recording {
         AGENT_DESCRIBED_PROCESS,
         AGENT_DESCRIBED_JVM,
     } described;
-    bool must_persist;         /* What has been written should reach the file at once. */
-    jfr_idmap methods_by_name; /* In this chunk, by a hash. */
+    bool must_persist; /* What has been written should reach the file at once. */
+    agent_method_ids method_ids;
+    jfr_idmap methods_by_name;               /* Their slots, by a hash. */
     jfr_idmap thread_ids, former_thread_ids; /* In this chunk and the last, by a hash. */
     uint32_t spare_thread_ids;
     JFR_VEC(agent_frame) frames;

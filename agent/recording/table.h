@@ -16,7 +16,8 @@ typedef struct agent_entry {
     atomic_uint references;
     uint32_t bytes;
     bool used, replaced;
-    uint32_t chunk, id; /* The recording thread's: the constant that it is in that chunk. */
+    uint32_t chunk,
+        id; /* The recording thread's: its constant in that chunk, or a method's slot. */
 } agent_entry;
 
 typedef struct {

@@ -1,16 +1,14 @@
 #include "agent/recording/threads.h"
 
+#include "agent/process/jvm.h"
+#include "agent/process/tasks.h"
 #include "agent/recording/state.h"
-#include "agent/session/jvm.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #define NAME_LIFETIME_NS AGENT_SECOND
-#define NEVER INT64_MAX
 
 enum {
     LONGEST_NAME = 1024,
@@ -20,9 +18,7 @@ enum {
 /* Several times cheaper than agent_now, and every sample asks. */
 static int64_t coarse_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return now.tv_sec * AGENT_SECOND + now.tv_nsec;
+    return agent_read_clock(CLOCK_MONOTONIC_COARSE);
 }
 
 static agent_thread *new_thread(uint64_t key, pid_t tid, int64_t java_id, const char *name,
@@ -54,27 +50,13 @@ static agent_thread *new_java_thread(const agent_jvm *jvm, JNIEnv *jni, jthread 
     return copy;
 }
 
-bool agent_read_thread_name(pid_t tid, char name[static AGENT_OS_NAME_BYTES])
-{
-    char path[48];
-    snprintf(path, sizeof path, "/proc/self/task/%d/comm", (int)tid);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    ssize_t size = read(fd, name, AGENT_OS_NAME_BYTES);
-    close(fd);
-    if (size > 0)
-        name[size - 1] = '\0';
-    return size > 0;
-}
-
 static agent_thread *os_thread(agent_recording *recording, pid_t tid)
 {
     agent_thread *known = agent_table_find(&recording->os_threads, (uint64_t)tid);
-    if (known && (known->stale_at == NEVER || known->stale_at > coarse_now()))
+    if (known && (known->stale_at == AGENT_NEVER || known->stale_at > coarse_now()))
         return known;
-    char name[AGENT_OS_NAME_BYTES];
-    if (!agent_read_thread_name(tid, name))
+    char name[TASK_NAME_BYTES];
+    if (!task_read_name(tid, name))
         snprintf(name, sizeof name, "%s", known ? known->name : "[ended]");
     agent_entry_release(known);
     return agent_table_put(&recording->os_threads, new_thread((uint64_t)tid, tid, 0, name,
@@ -114,14 +96,15 @@ void agent_note_java_thread(agent_recording *recording, JNIEnv *jni, jthread thr
 {
     const agent_jvm *jvm = agent_jvm_get();
     if (jvm && thread)
-        agent_entry_release(agent_table_put(
-            &recording->os_threads, new_java_thread(jvm, jni, thread, (uint64_t)tid, tid, NEVER)));
+        agent_entry_release(
+            agent_table_put(&recording->os_threads,
+                            new_java_thread(jvm, jni, thread, (uint64_t)tid, tid, AGENT_NEVER)));
 }
 
 void agent_note_os_thread(agent_recording *recording, pid_t tid, const char *name)
 {
-    agent_entry_release(
-        agent_table_put(&recording->os_threads, new_thread((uint64_t)tid, tid, 0, name, NEVER)));
+    agent_entry_release(agent_table_put(&recording->os_threads,
+                                        new_thread((uint64_t)tid, tid, 0, name, AGENT_NEVER)));
 }
 
 static bool still_runs(const agent_entry *entry)

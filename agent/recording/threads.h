@@ -16,13 +16,6 @@ typedef struct {
 /* The calling Java thread, with a reference; NULL when there is no memory. `thread` may be NULL. */
 agent_thread *agent_current_thread(agent_recording *recording, JNIEnv *jni, jthread thread);
 
-enum {
-    AGENT_OS_NAME_BYTES = 32
-};
-
-/* What the kernel calls a thread of this process. False if there is no such thread. */
-bool agent_read_thread_name(pid_t tid, char name[static AGENT_OS_NAME_BYTES]);
-
 /* For the recording thread. */
 agent_id agent_thread_id(agent_recording *recording, agent_thread *thread);
 void agent_sweep_os_threads(agent_recording *recording);

@@ -1,7 +1,7 @@
 #include "agent/recording/traces.h"
 
+#include "agent/process/jvm.h"
 #include "agent/recording/state.h"
-#include "agent/session/jvm.h"
 
 static void release_names(agent_entry *entry)
 {

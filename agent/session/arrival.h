@@ -2,7 +2,7 @@
 #ifndef JFRKIT_AGENT_SESSION_ARRIVAL_H
 #define JFRKIT_AGENT_SESSION_ARRIVAL_H
 
-#include "agent/session/jvm.h"
+#include "agent/process/jvm.h"
 
 /* Takes a JVMTI environment and listens to it, from Agent_OnLoad on. Again, it does nothing. */
 jfr_status agent_jvm_connect(JavaVM *vm, jfr_error *err);
@@ -11,8 +11,6 @@ jfr_status agent_jvm_connect(JavaVM *vm, jfr_error *err);
  * started. */
 jfr_status agent_jvm_adopt(JavaVM *vm, jfr_error *err);
 
-/* For good: a process gets no second JVM. */
-void agent_jvm_forget(void);
 void agent_jvm_forked(void);
 
 /* A JVM that has not loaded the agent and has finished starting, or NULL. */

@@ -115,5 +115,5 @@ jfr_status jfr_agent_stop(jfr_error *err)
 
 bool jfr_agent_is_recording(void)
 {
-    return agent_session_options(NULL);
+    return agent_session_is_running();
 }

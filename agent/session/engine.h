@@ -3,8 +3,9 @@
 #ifndef JFRKIT_AGENT_SESSION_ENGINE_H
 #define JFRKIT_AGENT_SESSION_ENGINE_H
 
+#include "agent/process/jvm.h"
+#include "agent/process/wakeup.h"
 #include "agent/recording/recording.h"
-#include "agent/session/jvm.h"
 #include "agent/session/options.h"
 
 typedef enum {
@@ -14,7 +15,6 @@ typedef enum {
 } agent_chunk_end;
 
 typedef struct {
-    const char *name;
     bool (*wanted)(const agent_options *options);
 
     /* These run on the recording thread, one at a time. That thread blocks all signals but faults,
@@ -35,20 +35,15 @@ typedef struct {
     /* The last call, after the gate has emptied. */
     void (*release)(agent_recording *recording);
 
-    /* These run on the thread concerned, inside the gate, once all engines have started. A thread
-     * or class that comes during `start` can be missed by them, so `opened` follows, on the
+    /* These run on the Java thread concerned, inside the gate, in a recording that walks natively.
+     * A thread that comes during `start` can be missed by them, so `opened` follows, on the
      * recording thread: the place to list those that exist. It also follows jvm_arrived. */
     void (*thread_started)(JNIEnv *jni, jthread thread);
     void (*thread_ended)(JNIEnv *jni, jthread thread);
-    void (*class_prepared)(JNIEnv *jni, jclass type);
     void (*opened)(agent_recording *recording);
 
-    /* These are called on every engine, wanted or not. */
-
-    /* In Agent_OnLoad, for what only that phase allows. The options are those of the recording
-     * that runs or that will start with the JVM, or NULL. */
-    void (*jvm_loading)(JavaVM *vm, const agent_options *options);
-    /* In the child of a fork, where there is no recording and only signal-safe calls work. */
+    /* On every engine, wanted or not, in the child of a fork. There is no recording then, and only
+     * signal-safe calls work. */
     void (*forked)(void);
 } agent_engine;
 
@@ -70,9 +65,6 @@ extern const agent_engine agent_heap_engine;
  * none; otherwise agent_leave must follow. It closes after `stop`. Both are signal-safe. */
 agent_recording *agent_enter(void);
 void agent_leave(void);
-
-/* Asks for a drain soon. Signal-safe. */
-void agent_wake(void);
 
 /* Signal-safe. */
 bool agent_is_recording_thread(void);

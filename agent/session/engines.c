@@ -75,30 +75,22 @@ jfr_status agent_engines_start(agent_recording *recording, jfr_error *err)
     return JFR_OK;
 }
 
-static void listen_to_jvm(agent_recording *recording, bool on)
+static void listen_to_threads(agent_recording *recording, bool on)
 {
     const agent_jvm *jvm = agent_jvm_get();
-    if (!jvm || !agent_recording_jni(recording))
+    if (!jvm || !agent_recording_jni(recording) ||
+        !agent_options_walk_natively(agent_recording_options(recording)))
         return;
-    bool threads = agent_options_walk_natively(agent_recording_options(recording)), classes = false;
-    for (size_t at = 0; at < started_count; at++) {
-        threads |= started[at]->thread_started || started[at]->thread_ended;
-        classes |= started[at]->class_prepared != NULL;
-    }
     jvmtiEnv *jvmti = jvm->jvmti;
     jvmtiEventMode mode = on ? JVMTI_ENABLE : JVMTI_DISABLE;
-    if (threads) {
-        (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_START, NULL);
-        (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_END, NULL);
-    }
-    if (classes)
-        (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_CLASS_PREPARE, NULL);
+    (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_START, NULL);
+    (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_END, NULL);
 }
 
 void agent_engines_open(agent_recording *recording)
 {
     agent_gate_open(recording);
-    listen_to_jvm(recording, true);
+    listen_to_threads(recording, true);
     for (size_t at = 0; at < started_count; at++)
         call(started[at]->opened, recording);
 }
@@ -131,7 +123,7 @@ void agent_engines_end_chunk(agent_recording *recording, agent_chunk_end why)
 
 void agent_engines_stop(agent_recording *recording)
 {
-    listen_to_jvm(recording, false);
+    listen_to_threads(recording, false);
     for (size_t at = started_count; at-- > 0;)
         call(started[at]->stop, recording);
 }
@@ -140,14 +132,6 @@ void agent_engines_release(agent_recording *recording)
 {
     for (size_t at = started_count; at-- > 0;)
         call(started[at]->release, recording);
-}
-
-void agent_engines_jvm_loading(JavaVM *vm, const agent_options *options)
-{
-    for (size_t at = 0; at < JFR_COUNT_OF(engines); at++) {
-        if (engines[at] && engines[at]->jvm_loading)
-            engines[at]->jvm_loading(vm, options);
-    }
 }
 
 void agent_engines_forked(void)
@@ -163,8 +147,7 @@ static void tell_of_thread(JNIEnv *jni, jthread thread, bool starts)
     agent_recording *recording = agent_enter();
     if (!recording)
         return;
-    if (agent_options_walk_natively(agent_recording_options(recording)))
-        agent_note_java_thread(recording, jni, thread, gettid());
+    agent_note_java_thread(recording, jni, thread, gettid());
     for (size_t at = 0; at < started_count; at++) {
         void (*hook)(JNIEnv *, jthread) =
             starts ? started[at]->thread_started : started[at]->thread_ended;
@@ -184,16 +167,4 @@ void JNICALL agent_on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     (void)jvmti;
     tell_of_thread(jni, thread, false);
-}
-
-void JNICALL agent_on_class_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass type)
-{
-    (void)jvmti, (void)thread;
-    if (!agent_enter())
-        return;
-    for (size_t at = 0; at < started_count; at++) {
-        if (started[at]->class_prepared)
-            started[at]->class_prepared(jni, type);
-    }
-    agent_leave();
 }

@@ -14,10 +14,8 @@ void agent_engines_stop(agent_recording *recording);
 void agent_engines_release(agent_recording *recording);
 
 /* From the thread concerned. */
-void agent_engines_jvm_loading(JavaVM *vm, const agent_options *options);
 void agent_engines_forked(void);
 void JNICALL agent_on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
 void JNICALL agent_on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
-void JNICALL agent_on_class_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass type);
 
 #endif

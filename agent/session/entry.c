@@ -38,12 +38,10 @@ const jvmtiEventCallbacks agent_callbacks = {
     .VMDeath = on_vm_death,
     .ThreadStart = agent_on_thread_start,
     .ThreadEnd = agent_on_thread_end,
-    .ClassPrepare = agent_on_class_prepare,
 };
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *command, void *reserved)
 {
-    static agent_options options;
     (void)reserved;
     jfr_error err;
     agent_session_move_in();
@@ -51,10 +49,6 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *command, void *reserved)
         agent_say("%s", err.message);
         return JNI_OK;
     }
-    bool records = agent_session_options(&options) ||
-                   (agent_options_parse(&options, command, NULL) == JFR_OK &&
-                    options.action == AGENT_ACTION_START);
-    agent_engines_jvm_loading(vm, records ? &options : NULL);
     char *copy = strdup(command ? command : "");
     if (!copy || !jfr_vec_push(&launch_commands, copy)) {
         agent_say("out of memory");

@@ -2,14 +2,10 @@
 
 #include "agent/recording/state.h"
 
-#include <errno.h>
-#include <linux/futex.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 static _Atomic(agent_recording *) current;
-static atomic_int woken;
 static _Atomic pthread_t recording_thread;
 static _Alignas(64) atomic_int inside; /* The one that is written often has a cache line alone. */
 
@@ -44,22 +40,6 @@ bool agent_gate_close(void)
         nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
     }
     return true;
-}
-
-void agent_wake(void)
-{
-    int saved = errno;
-    if (atomic_exchange(&woken, 1) == 0)
-        syscall(SYS_futex, &woken, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
-    errno = saved;
-}
-
-void agent_sleep(int64_t duration_ns)
-{
-    struct timespec duration = {duration_ns / AGENT_SECOND, duration_ns % AGENT_SECOND};
-    if (duration_ns > 0)
-        syscall(SYS_futex, &woken, FUTEX_WAIT_PRIVATE, 0, &duration, NULL, 0);
-    woken = 0;
 }
 
 void agent_set_recording_thread(bool is)

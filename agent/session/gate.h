@@ -1,4 +1,4 @@
-/* The session's side of agent_enter and agent_wake. */
+/* The session's side of agent_enter. */
 #ifndef JFRKIT_AGENT_SESSION_GATE_H
 #define JFRKIT_AGENT_SESSION_GATE_H
 
@@ -9,9 +9,6 @@ void agent_gate_open(agent_recording *recording);
 /* Waits for those inside to leave. False if one has not after some seconds, as when a debugger has
  * suspended it: then nothing that it can reach may ever be freed. */
 bool agent_gate_close(void);
-
-/* Until agent_wake, at most for so long. */
-void agent_sleep(int64_t duration_ns);
 
 /* Says whether the calling thread is the recording thread from now on. */
 void agent_set_recording_thread(bool is);

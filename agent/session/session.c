@@ -90,9 +90,7 @@ static bool ask(const agent_options *options, const struct timespec *deadline)
 static void stop_within(int64_t patience_ns, bool jvm_dies)
 {
     static const agent_options stop = {.action = AGENT_ACTION_STOP};
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += patience_ns / AGENT_SECOND;
+    struct timespec deadline = agent_timespec(agent_read_clock(CLOCK_REALTIME) + patience_ns);
     bool has_turn =
         !agent_is_recording_thread() && pthread_mutex_timedlock(&session.turn, &deadline) == 0;
     if (has_turn) {
@@ -232,12 +230,10 @@ void agent_session_greet_jvm(void)
     pthread_mutex_unlock(&session.turn);
 }
 
-bool agent_session_options(agent_options *options)
+bool agent_session_is_running(void)
 {
     pthread_mutex_lock(&session.lock);
     bool running = session.running;
-    if (running && options)
-        *options = session.started_with;
     pthread_mutex_unlock(&session.lock);
     return running;
 }

@@ -15,8 +15,7 @@ void agent_session_move_in(void);
 /* Waits until the options' action is done. */
 void agent_session_execute(const agent_options *options, agent_outcome *outcome);
 
-/* Whether a recording runs. If so, `options`, which may be NULL, gets a copy of its options. */
-bool agent_session_options(agent_options *options);
+bool agent_session_is_running(void);
 
 /* Waits until the recording, if there is one, has met the JVM. */
 void agent_session_greet_jvm(void);

@@ -6,8 +6,8 @@ if(NOT TARGET jfrkit_agent_elf)
 endif()
 
 target_sources(jfrkit_agent_core PRIVATE
-  code_cache.c engine.c guard.c hotspot.c java_frames.c loader_watch.c methods.c native_step.c
-  ring.c sample_writer.c sampler.c short_ids.c site_store.c sites.c stub_names.c
+  code_cache.c engine.c guard.c hotspot.c java_frames.c java_threads.c loader_watch.c methods.c
+  native_step.c ring.c sample_writer.c sampler.c site_store.c sites.c stub_names.c
   threads.c top_frame.c vm_structs.c walk.c)
 
 jfrkit_unit_test(agent_walker SOURCES tests/test_walker.c LINK jfrkit_agent_core)

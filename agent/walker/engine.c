@@ -3,15 +3,15 @@
 #include "agent/session/engine.h"
 #include "agent/native/imports.h"
 #include "agent/walker/java_frames.h"
+#include "agent/walker/java_threads.h"
 #include "agent/walker/loader_watch.h"
 #include "agent/walker/sample_writer.h"
 #include "agent/walker/sampler.h"
-#include "agent/walker/short_ids.h"
 #include "agent/walker/stub_names.h"
 #include "agent/walker/threads.h"
 
 /* Nothing tells us when a Java thread is renamed. */
-#define NAMES_LAST_NS INT64_C(10000000000)
+#define NAMES_LAST_NS (10 * AGENT_SECOND)
 
 static int64_t names_expire_at;
 static bool is_unreleased;
@@ -80,12 +80,6 @@ static void list_java_threads(agent_recording *recording)
     names_expire_at = agent_now() + NAMES_LAST_NS;
 }
 
-static void opened(agent_recording *recording)
-{
-    short_ids_reserve(recording);
-    list_java_threads(recording);
-}
-
 static void drain(agent_recording *recording)
 {
     guard_install();
@@ -119,10 +113,10 @@ static void forked(void)
 {
     sampler_forget_thread();
     threads_after_fork();
+    java_threads_after_fork();
 }
 
 const agent_engine agent_walker_engine = {
-    .name = "cstack",
     .wanted = agent_options_walk_natively,
     .start = start,
     .jvm_arrived = take_on_jvm,
@@ -132,6 +126,6 @@ const agent_engine agent_walker_engine = {
     .release = release,
     .thread_started = java_threads_add_current,
     .thread_ended = java_threads_remove_current,
-    .opened = opened,
+    .opened = list_java_threads,
     .forked = forked,
 };

@@ -3,7 +3,7 @@
 #ifndef JFRKIT_AGENT_WALKER_HOTSPOT_H
 #define JFRKIT_AGENT_WALKER_HOTSPOT_H
 
-#include "agent/session/jvm.h"
+#include "agent/process/jvm.h"
 #include "agent/walker/vm_structs.h"
 
 #include <pthread.h>

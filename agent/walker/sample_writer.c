@@ -1,7 +1,6 @@
 #include "agent/walker/sample_writer.h"
 
 #include "agent/native/symbols.h"
-#include "agent/walker/short_ids.h"
 #include "agent/walker/site_store.h"
 #include "agent/walker/stub_names.h"
 #include "base/idmap.h"
@@ -11,8 +10,6 @@ enum {
     /* Past these, what has been learnt is dropped and learnt again. */
     MAX_RESOLVED_FRAMES = 1 << 18,
     MAX_KNOWN_STACKS = 1 << 18,
-
-    USES_BETWEEN_LOOKS = 8,
 };
 
 static const char *const note_names[NOTE_COUNT] = {
@@ -34,7 +31,6 @@ static const char *const note_names[NOTE_COUNT] = {
 typedef struct {
     agent_frame frame;
     bool is_last;
-    uint32_t uses; /* In distinct stacks. */
 } resolved_frame;
 
 /* What each stack, by its hash, and each frame of a sample has come to in this chunk. */
@@ -47,16 +43,13 @@ static jfr_buffer text;
 static uint64_t unfinished[NOTE_COUNT];
 
 static agent_frame resolve_stored(agent_recording *recording, uint64_t key,
-                                  const stored_frame *frame, uint32_t uses)
+                                  const stored_frame *frame)
 {
     jfr_string names[3];
     site_store_names(key, frame, names);
     if (frame->type == AGENT_FRAME_C)
         return agent_native_frame(recording, "", stub_name_at((uint32_t)frame->bci, names[1].data),
                                   AGENT_FRAME_C);
-    agent_id short_id = short_id_of(recording, names, uses);
-    if (short_id)
-        return (agent_frame){short_id, frame->line, frame->bci, frame->type};
     return agent_named_frame(recording, names[0], names[1], names[2], frame->line, frame->bci,
                              frame->type);
 }
@@ -64,7 +57,7 @@ static agent_frame resolve_stored(agent_recording *recording, uint64_t key,
 static bool resolve_note(agent_recording *recording, walk_note note)
 {
     agent_frame frame = agent_native_frame(recording, "", note_names[note], AGENT_FRAME_C);
-    return jfr_vec_push(&resolved, (resolved_frame){frame, true, 0});
+    return jfr_vec_push(&resolved, (resolved_frame){frame, true});
 }
 
 static bool resolve_site(agent_recording *recording, uint64_t key)
@@ -73,23 +66,11 @@ static bool resolve_site(agent_recording *recording, uint64_t key)
     if (!frame)
         return resolve_note(recording, NOTE_NONE);
     do {
-        resolved_frame next = {resolve_stored(recording, key, frame, 0), frame->is_last, 0};
+        resolved_frame next = {resolve_stored(recording, key, frame), frame->is_last};
         if (!jfr_vec_push(&resolved, next))
             return false;
     } while (!frame++->is_last);
     return true;
-}
-
-/* A site that keeps turning up in new stacks is worth short ids for its methods. */
-static void count_use(agent_recording *recording, uint64_t key, resolved_frame *first)
-{
-    if (++first->uses % USES_BETWEEN_LOOKS != 0)
-        return;
-    uint32_t uses = first->uses;
-    for (const stored_frame *frame = site_store_find(key); frame; first++) {
-        first->frame = resolve_stored(recording, key, frame, uses);
-        frame = first->is_last ? NULL : frame + 1;
-    }
 }
 
 static bool resolve_native(agent_recording *recording, const walk_frame *frame)
@@ -97,11 +78,11 @@ static bool resolve_native(agent_recording *recording, const walk_frame *frame)
     native_name name = native_name_of((uint32_t)frame->detail, frame->subject, &text);
     agent_frame named = agent_native_frame(recording, name.library, name.symbol,
                                            name.is_cpp ? AGENT_FRAME_CPP : AGENT_FRAME_C);
-    return jfr_vec_push(&resolved, (resolved_frame){named, true, 0});
+    return jfr_vec_push(&resolved, (resolved_frame){named, true});
 }
 
 /* NULL when memory runs out. */
-static resolved_frame *resolve(agent_recording *recording, const walk_frame *frame)
+static const resolved_frame *resolve(agent_recording *recording, const walk_frame *frame)
 {
     /* A site's key is a hash, and is no likelier to equal one of the others than another site's. */
     uint64_t key = frame->subject ^ (uint64_t)(uint32_t)frame->detail << 32 ^
@@ -130,9 +111,7 @@ static agent_id write_stack(agent_recording *recording, const sample_record *sam
     const walk_frame *frames = (const walk_frame *)(sample + 1);
     stack.count = 0;
     for (uint32_t at = 0; at < sample->frame_count; at++) {
-        resolved_frame *next = resolve(recording, &frames[at]);
-        if (next && frames[at].kind == WALK_SITE)
-            count_use(recording, frames[at].subject, next);
+        const resolved_frame *next = resolve(recording, &frames[at]);
         do {
             if (!next || stack.count == depth || !jfr_vec_push(&stack, next->frame))
                 return agent_stack_id(recording, stack.items, stack.count, true);
@@ -188,7 +167,6 @@ void sample_writer_end_chunk(agent_recording *recording)
 void sample_writer_free(void)
 {
     site_store_free();
-    short_ids_forget();
     jfr_idmap_free(&stack_ids);
     jfr_idmap_free(&first_resolved);
     jfr_vec_free(&resolved);
@@ -205,6 +183,5 @@ void sample_writer_abandon(void)
     text = (jfr_buffer){0};
     memset(unfinished, 0, sizeof unfinished);
     site_store_abandon();
-    short_ids_forget();
     native_symbols_abandon();
 }

@@ -1,6 +1,6 @@
 /* The JVM in this process, if there is one. */
-#ifndef JFRKIT_AGENT_SESSION_JVM_H
-#define JFRKIT_AGENT_SESSION_JVM_H
+#ifndef JFRKIT_AGENT_PROCESS_JVM_H
+#define JFRKIT_AGENT_PROCESS_JVM_H
 
 #include "base/error.h"
 
@@ -21,7 +21,15 @@ typedef struct {
  * or goes away. Signal-safe. */
 const agent_jvm *agent_jvm_get(void);
 
+/* For the session. Forgetting is for good: a process gets no second JVM. */
+void agent_jvm_publish(const agent_jvm *jvm);
+void agent_jvm_forget(void);
+
 bool agent_jvm_is_virtual(const agent_jvm *jvm, JNIEnv *jni, jthread thread);
+
+/* NULL, and no exception, if there is none. */
+jclass agent_find_class(JNIEnv *jni, const char *name);
+jfieldID agent_find_field(JNIEnv *jni, const char *class_name, const char *name, const char *type);
 
 /* NULL, and no exception, when memory runs out. */
 jweak agent_weak_reference(JNIEnv *jni, jobject object);

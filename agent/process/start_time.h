@@ -1,6 +1,6 @@
 /* When the process began. With the pid, it tells readers which recordings are of one process. */
-#ifndef JFRKIT_AGENT_SESSION_START_TIME_H
-#define JFRKIT_AGENT_SESSION_START_TIME_H
+#ifndef JFRKIT_AGENT_PROCESS_START_TIME_H
+#define JFRKIT_AGENT_PROCESS_START_TIME_H
 
 #include <stdint.h>
 

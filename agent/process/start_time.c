@@ -1,4 +1,4 @@
-#include "agent/session/start_time.h"
+#include "agent/process/start_time.h"
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
-#include "agent/session/jvm.h"
-
-#include "agent/recording/threads.h"
 #include "agent/session/arrival.h"
+
+#include "agent/process/clock.h"
+#include "agent/process/tasks.h"
 #include "base/text.h"
 
-#include <dirent.h>
 #include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -14,58 +14,14 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static agent_jvm the_jvm;
-static atomic_bool connected, adopted, gone;
-
-const agent_jvm *agent_jvm_get(void)
-{
-    return adopted && !gone ? &the_jvm : NULL;
-}
-
-void agent_jvm_forget(void)
-{
-    gone = true;
-}
+static atomic_bool connected, adopted;
 
 /* The child has the JVM's memory but none of its threads. */
 void agent_jvm_forked(void)
 {
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    gone = gone || connected;
-}
-
-jfr_status agent_jvmti_check(jvmtiError code, const char *what, jfr_error *err)
-{
-    if (code == JVMTI_ERROR_NONE)
-        return JFR_OK;
-    return jfr_fail(err, JFR_UNSUPPORTED, "%s failed with JVMTI error %d", what, (int)code);
-}
-
-void agent_jvmti_free(jvmtiEnv *jvmti, void *memory)
-{
-    if (memory)
-        (*jvmti)->Deallocate(jvmti, memory);
-}
-
-jweak agent_weak_reference(JNIEnv *jni, jobject object)
-{
-    jweak weak = (*jni)->NewWeakGlobalRef(jni, object);
-    if (!weak)
-        (*jni)->ExceptionClear(jni);
-    return weak;
-}
-
-/* By name, since FindClass would initialise the class, and that starts threads. */
-bool agent_jvm_is_virtual(const agent_jvm *jvm, JNIEnv *jni, jthread thread)
-{
-    if (jvm->release < 19)
-        return false;
-    jclass type = (*jni)->GetObjectClass(jni, thread);
-    char *signature = NULL;
-    (*jvm->jvmti)->GetClassSignature(jvm->jvmti, type, &signature, NULL);
-    bool is_virtual = jfr_string_is(jfr_string_of(signature), "Ljava/lang/VirtualThread;");
-    agent_jvmti_free(jvm->jvmti, signature);
-    (*jni)->DeleteLocalRef(jni, type);
-    return is_virtual;
+    if (connected)
+        agent_jvm_forget();
 }
 
 static int copy_if_libjvm(struct dl_phdr_info *library, size_t size, void *path)
@@ -123,15 +79,6 @@ static void read_property(const char *name, char *value, size_t size)
     agent_jvmti_free(the_jvm.jvmti, text);
 }
 
-static jfieldID find_field(JNIEnv *jni, const char *class_name, const char *name, const char *type)
-{
-    jclass holder = (*jni)->FindClass(jni, class_name);
-    jfieldID field = holder ? (*jni)->GetFieldID(jni, holder, name, type) : NULL;
-    (*jni)->ExceptionClear(jni);
-    (*jni)->DeleteLocalRef(jni, holder);
-    return field;
-}
-
 static jfr_status adopt_locked(JavaVM *vm, jfr_error *err)
 {
     JNIEnv *jni;
@@ -140,10 +87,11 @@ static jfr_status adopt_locked(JavaVM *vm, jfr_error *err)
     JFR_TRY(connect_locked(vm, err));
     if ((*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_6) != JNI_OK)
         return jfr_fail(err, JFR_INVALID, "this thread is not attached to the JVM");
-    the_jvm.thread_id = find_field(jni, "java/lang/Thread", "tid", "J");
+    the_jvm.thread_id = agent_find_field(jni, "java/lang/Thread", "tid", "J");
     if (!the_jvm.thread_id)
         return jfr_fail(err, JFR_UNSUPPORTED, "this JVM has no field java.lang.Thread.tid");
-    the_jvm.loader_name = find_field(jni, "java/lang/ClassLoader", "name", "Ljava/lang/String;");
+    the_jvm.loader_name =
+        agent_find_field(jni, "java/lang/ClassLoader", "name", "Ljava/lang/String;");
     char specification[16];
     read_property("java.vm.specification.version", specification, sizeof specification);
     read_property("java.vm.name", the_jvm.name, sizeof the_jvm.name);
@@ -151,6 +99,7 @@ static jfr_status adopt_locked(JavaVM *vm, jfr_error *err)
     const char *dot = strchr(specification, '.');
     the_jvm.release = (int)strtol(dot ? dot + 1 : specification, NULL, 10);
     the_jvm.library = find_libjvm();
+    agent_jvm_publish(&the_jvm);
     adopted = true;
     return JFR_OK;
 }
@@ -165,15 +114,14 @@ jfr_status agent_jvm_adopt(JavaVM *vm, jfr_error *err)
 
 static bool has_thread_named(const char *wanted)
 {
-    DIR *tasks = opendir("/proc/self/task");
+    task_ids tids = {0};
     bool found = false;
-    for (struct dirent *task; tasks && !found && (task = readdir(tasks));) {
-        char name[AGENT_OS_NAME_BYTES];
-        found = agent_read_thread_name((pid_t)strtol(task->d_name, NULL, 10), name) &&
-                strcmp(name, wanted) == 0;
+    tasks_list(&tids);
+    JFR_VEC_FOR_EACH (tid, &tids) {
+        char name[TASK_NAME_BYTES];
+        found = found || (task_read_name(*tid, name) && strcmp(name, wanted) == 0);
     }
-    if (tasks)
-        closedir(tasks);
+    jfr_vec_free(&tids);
     return found;
 }
 
@@ -187,12 +135,12 @@ static bool has_started(JavaVM *vm)
         return true;
     if (!first_seen)
         first_seen = agent_now();
-    return agent_now() - first_seen > INT64_C(5000000000);
+    return agent_now() - first_seen > 5 * AGENT_SECOND;
 }
 
 JavaVM *agent_jvm_discover(void)
 {
-    void *library = connected || gone ? NULL : find_libjvm();
+    void *library = connected ? NULL : find_libjvm();
     jint (*list)(JavaVM **, jsize, jsize *) =
         library ? (jint(*)(JavaVM **, jsize, jsize *))dlsym(library, "JNI_GetCreatedJavaVMs")
                 : NULL;
