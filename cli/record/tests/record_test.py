@@ -31,12 +31,14 @@ class TestCase(agent_harness.TestCase):
 
 
 class Recording(TestCase):
-    def test_it_records_for_a_time_and_ctrl_c_stops_it_cleanly(self):
+    def test_it_records_for_a_time(self):
         jvm = self.obey(drips=True)
         result = self.record("-d", "0.3", "--alloc", "16k", "-f", "a-%p.jfr.gz", jvm.pid)
         self.assertIn(f"wrote {self.dir}/a-{jvm.pid}.jfr.gz", result.err)
         self.assertIn("Obey.drip", self.leaves(f"a-{jvm.pid}.jfr.gz"))
 
+    def test_ctrl_c_stops_it_cleanly(self):
+        jvm = self.obey()  # A dripping thread could be caught holding the leak, as a second root.
         client = self.begin("--roots", "--live-interval", "32k", "-f", "b.jfr", jvm.pid)
         jvm.ask("leak")
         client.send_signal(signal.SIGINT)
