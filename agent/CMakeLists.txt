@@ -17,6 +17,8 @@ add_library(jfrkit_agent_core OBJECT
 target_include_directories(jfrkit_agent_core PUBLIC include)
 target_include_directories(jfrkit_agent_core SYSTEM PUBLIC
                            ${JFRKIT_JDK_INCLUDE} ${JFRKIT_JDK_INCLUDE}/linux)
+# A signal handler finds every page cold, so it saves that of the PLT.
+target_compile_options(jfrkit_agent_core PRIVATE -fno-plt)
 target_link_libraries(jfrkit_agent_core PUBLIC jfrkit_writer jfrkit_base ${CMAKE_DL_LIBS} m)
 
 add_library(jfrkit_agent SHARED)

@@ -7,9 +7,11 @@
 #include "agent/walker/threads.h"
 #include "base/idmap.h"
 
+/* Most new threads report themselves. The others change the count, unless one has just ended. */
+#define SCAN_PERIOD_NS (5 * AGENT_SECOND)
+#define COUNT_PERIOD_NS (AGENT_SECOND / 5)
+
 enum {
-    /* Most new threads report themselves, so looking for the others need not be frequent. */
-    SCAN_PERIOD_NS = 200000000,
     NO_TIMER = JFR_ABSENT - 1,
 };
 
@@ -19,7 +21,7 @@ static bool is_running;
 static uint64_t threads_without_timer;
 
 static agent_cpu_source source;
-static int64_t interval_ns, next_scan;
+static int64_t interval_ns, next_scan, next_count;
 static unsigned signal_claims;
 
 static void on_signal(const siginfo_t *info, uintptr_t context)
@@ -137,6 +139,17 @@ static jfr_status start(agent_recording *recording, jfr_error *err)
     return JFR_OK;
 }
 
+static bool is_scan_due(size_t known_threads)
+{
+    int64_t now = agent_now();
+    if (now >= next_scan)
+        return true;
+    if (now < next_count)
+        return false;
+    next_count = now + COUNT_PERIOD_NS;
+    return tasks_count() != known_threads;
+}
+
 static void drain(agent_recording *recording)
 {
     unsigned claims = sampling_signal_keep();
@@ -149,9 +162,10 @@ static void drain(agent_recording *recording)
     }
     uint64_t failures = threads_without_timer;
     threads_without_timer = 0;
+    size_t known = timers.count;
     pthread_mutex_unlock(&lock);
     agent_write_lost(recording, "cpu", "threads that got no timer", failures);
-    if (agent_now() >= next_scan)
+    if (is_scan_due(known))
         scan_threads(recording);
 }
 
@@ -176,6 +190,7 @@ static void forked(void)
 
 const agent_engine agent_cpu_engine = {
     .wanted = wanted,
+    .is_patient = true,
     .start = start,
     .opened = scan_threads,
     .drain = drain,

@@ -164,12 +164,20 @@ static uint32_t entry_for(pid_t tid)
     return entry;
 }
 
+/* The last tick may just have come too late. Any before it were ignored, or never sent. */
+static void write_off_owed(uint32_t entry)
+{
+    uint32_t owed = atomic_exchange(&ticks_owed[entry], 0);
+    ticks_lost += owed > 1 ? owed - 1 : 0;
+}
+
 static void forget_unlisted(void)
 {
     for (uint32_t entry = 0; entry < watched.count; entry++) {
         watched_thread *thread = &watched.items[entry];
         if (thread->tid && !thread->is_listed) {
             end_batch(thread);
+            write_off_owed(entry);
             jfr_idmap_remove(&entries_by_tid, (uint64_t)thread->tid);
             thread->tid = 0;
             (void)jfr_vec_push(&free_entries, entry);
@@ -287,6 +295,8 @@ static void stop(agent_recording *recording)
     sem_post(&stop_request);
     pthread_join(ticker, NULL);
     sampling_signal_listen(SIGNAL_FROM_AGENT, NULL, NULL);
+    for (uint32_t entry = 0; entry < watched.count; entry++)
+        write_off_owed(entry);
 }
 
 static void release(agent_recording *recording)
@@ -309,6 +319,7 @@ static void forked(void)
 
 const agent_engine agent_wall_engine = {
     .wanted = wanted,
+    .is_patient = true,
     .start = start,
     .drain = drain,
     .end_chunk = end_chunk,

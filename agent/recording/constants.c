@@ -112,8 +112,8 @@ agent_frame agent_native_frame(agent_recording *recording, const char *library, 
     return (agent_frame){.method = method, .type = type};
 }
 
-agent_id agent_stack_id(agent_recording *recording, const agent_frame *frames, size_t count,
-                        bool truncated)
+static agent_id intern_stack(agent_recording *recording, const agent_frame *frames, size_t count,
+                             bool truncated)
 {
     if (!jfr_vec_reserve(&recording->args, 2 + 4 * count))
         return out_of_memory(recording);
@@ -121,13 +121,27 @@ agent_id agent_stack_id(agent_recording *recording, const agent_frame *frames, s
     *arg++ = jfr_arg_long(truncated);
     *arg++ = jfr_arg_count(count);
     for (size_t at = 0; at < count; at++) {
-        *arg++ = jfr_arg_id(agent_method_ids_use(&recording->method_ids, frames[at].method));
+        *arg++ = jfr_arg_id(
+            agent_method_ids_use(&recording->method_ids, recording->writer, frames[at].method));
         *arg++ = jfr_arg_long(frames[at].line);
         *arg++ = jfr_arg_long(frames[at].bci);
         *arg++ = jfr_arg_id(frames[at].type);
     }
     return (agent_id)jfr_writer_intern(recording->writer, JFR_STACK_TRACE, recording->args.items,
                                        2 + 4 * count);
+}
+
+/* The writer alone would take a stack for a new one once a method in it has got a short id. */
+agent_id agent_stack_id(agent_recording *recording, const agent_frame *frames, size_t count,
+                        bool truncated)
+{
+    uint64_t key = jfr_hash_bytes(frames, count * sizeof *frames, recording->seed + truncated);
+    agent_id id = jfr_idmap_get(&recording->stack_ids, key);
+    if (id == JFR_ABSENT) {
+        id = intern_stack(recording, frames, count, truncated);
+        jfr_idmap_put(&recording->stack_ids, key, id);
+    }
+    return id;
 }
 
 agent_id agent_trace_id(agent_recording *recording, agent_trace *trace)

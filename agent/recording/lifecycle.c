@@ -77,6 +77,7 @@ static jfr_status begin_chunk(agent_recording *recording, int64_t now, jfr_error
     static uint32_t chunks_begun;
     agent_method_ids_begin_chunk(&recording->method_ids);
     jfr_idmap_free(&recording->methods_by_name);
+    jfr_idmap_free(&recording->stack_ids);
     jfr_idmap_free(&recording->former_thread_ids);
     recording->former_thread_ids = recording->thread_ids;
     recording->thread_ids = (jfr_idmap){0};
@@ -101,7 +102,8 @@ jfr_status agent_recording_open(agent_recording *recording, jfr_error *err)
     /* A heap profile may write all its stacks at once, when the first methods are the best guess.
      */
     if (agent_options_walk_natively(&recording->options))
-        agent_method_ids_reserve(&recording->method_ids, recording->writer);
+        agent_method_ids_reserve(&recording->method_ids, recording->writer,
+                                 recording->options.interval_ns);
     JFR_TRY(begin_chunk(recording, began, err));
     recording->file.unused = false;
     return JFR_OK;
@@ -125,7 +127,6 @@ void agent_recording_tend(agent_recording *recording)
     agent_drain_posted(recording);
     agent_describe_process(recording, false);
     int64_t now = agent_now();
-    agent_method_ids_shorten(&recording->method_ids, recording->writer, now);
     bool due = now - recording->swept_at >= SWEEP_NS;
     if (due)
         recording->swept_at = now;
@@ -147,6 +148,13 @@ bool agent_recording_chunk_is_due(const agent_recording *recording, int64_t now)
            totals.chunk_bytes >= (uint64_t)recording->options.chunk_bytes ||
            totals.memory_bytes >= recording->memory_at_chunk_start + MOST_CHUNK_MEMORY ||
            (recording->must_persist && takes_whole_chunks);
+}
+
+int64_t agent_recording_next_duty(const agent_recording *recording, int64_t now)
+{
+    int64_t flush_at = recording->flushed_at + FLUSH_NS;
+    return JFR_MIN(flush_at > now ? flush_at : now + FLUSH_NS,
+                   recording->chunk_began + recording->options.chunk_ns);
 }
 
 jfr_status agent_recording_flush_if_due(agent_recording *recording, int64_t now, jfr_error *err)
@@ -207,6 +215,7 @@ void agent_recording_free(agent_recording *recording)
     agent_table_free(&recording->java_threads);
     agent_table_free(&recording->os_threads);
     jfr_idmap_free(&recording->methods_by_name);
+    jfr_idmap_free(&recording->stack_ids);
     agent_method_ids_free(&recording->method_ids);
     jfr_idmap_free(&recording->thread_ids);
     jfr_idmap_free(&recording->former_thread_ids);

@@ -1,11 +1,14 @@
 #include "agent/recording/method_ids.h"
 
-#include "agent/process/clock.h"
 #include "base/macros.h"
 
 enum {
     SHORT_IDS = 127,
-    LEAST_USES = 16, /* Fewer would not pay for the second constant. */
+    /* A method earns a short id by being in new stacks for this long in all. At a lower price a
+     * program's start takes every one, and a higher one is paid in long ids. */
+    PRICE_NS = 250000000,
+    LEAST_PRICE = 25,
+    MOST_PRICE = 250,
 };
 
 #define METHOD_ARGS(values)                                                                        \
@@ -19,11 +22,11 @@ static uint64_t hash_of(const agent_method_values *values)
 }
 
 /* The writer counts from 1. */
-void agent_method_ids_reserve(agent_method_ids *ids, jfr_writer *writer)
+void agent_method_ids_reserve(agent_method_ids *ids, jfr_writer *writer, int64_t interval_ns)
 {
     while (ids->reserved < SHORT_IDS && jfr_writer_new_id(writer, JFR_METHOD) == ids->reserved + 1)
         ids->reserved++;
-    ids->looked_at = agent_now();
+    ids->price = (uint32_t)JFR_MAX(JFR_MIN(PRICE_NS / interval_ns, MOST_PRICE), LEAST_PRICE);
 }
 
 void agent_method_ids_begin_chunk(agent_method_ids *ids)
@@ -47,47 +50,23 @@ uint32_t agent_method_slot_for(agent_method_ids *ids, jfr_writer *writer,
                : JFR_ABSENT;
 }
 
-/* Half of them after a second and nine tenths after three, or a program's start would take all. */
-static uint32_t due_after(int64_t busy_ns)
+static void shorten(agent_method_ids *ids, jfr_writer *writer, agent_method_slot *method)
 {
-    double seconds = (double)busy_ns / (double)AGENT_SECOND;
-    return (uint32_t)((SHORT_IDS + 1) * seconds * seconds / (seconds * seconds + 1));
+    method->id = ++ids->given;
+    jfr_writer_define(writer, JFR_METHOD, method->id, METHOD_ARGS(method->values));
+    /* An id can never mean another method. This also keeps the ids in its values. */
+    jfr_writer_retain(writer, JFR_METHOD, method->id);
+    jfr_idmap_put(&ids->short_ids, hash_of(&method->values), method->id);
 }
 
-/* Among those with a long id; NULL if none is worth a short one. */
-static agent_method_slot *most_used(const agent_method_ids *ids)
+uint32_t agent_method_ids_use(agent_method_ids *ids, jfr_writer *writer, uint32_t slot)
 {
-    agent_method_slot *best = NULL;
-    uint32_t most = LEAST_USES - 1;
-    JFR_VEC_FOR_EACH (slot, &ids->slots) {
-        if (slot->uses > most && slot->id > ids->reserved) {
-            best = slot;
-            most = slot->uses;
-        }
-    }
-    return best;
-}
-
-void agent_method_ids_shorten(agent_method_ids *ids, jfr_writer *writer, int64_t now)
-{
-    int64_t passed = now - ids->looked_at;
-    ids->looked_at = now;
-    if (!ids->has_new_uses)
-        return;
-    ids->has_new_uses = false;
-    ids->busy_ns += passed;
-    uint32_t before = ids->given, due = JFR_MIN(due_after(ids->busy_ns), ids->reserved);
-    for (agent_method_slot *slot; ids->given < due && (slot = most_used(ids));) {
-        slot->id = ++ids->given;
-        jfr_writer_define(writer, JFR_METHOD, slot->id, METHOD_ARGS(slot->values));
-        /* An id can never mean another method. This also keeps the ids in its values. */
-        jfr_writer_retain(writer, JFR_METHOD, slot->id);
-        jfr_idmap_put(&ids->short_ids, hash_of(&slot->values), slot->id);
-    }
-    if (ids->given > before) {
-        JFR_VEC_FOR_EACH (slot, &ids->slots)
-            slot->uses /= 2;
-    }
+    if (slot == JFR_ABSENT)
+        return 0;
+    agent_method_slot *method = &ids->slots.items[slot];
+    if (ids->given < ids->reserved && method->id > ids->reserved && ++method->uses >= ids->price)
+        shorten(ids, writer, method);
+    return method->id;
 }
 
 void agent_method_ids_free(agent_method_ids *ids)

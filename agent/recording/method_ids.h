@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     uint32_t id;
-    uint32_t uses; /* In frames that were written; older ones count for less. */
+    uint32_t uses; /* In frames that were written. */
     agent_method_values values;
 } agent_method_slot;
 
@@ -27,13 +27,11 @@ typedef struct {
     jfr_idmap slots_by_id;
     jfr_idmap short_ids; /* By a hash of the values. They hold in every chunk. */
     uint32_t reserved, given;
-    bool has_new_uses;
-    int64_t looked_at;
-    int64_t busy_ns; /* The time in which new stacks have come. */
+    uint32_t price; /* In uses. */
 } agent_method_ids;
 
-/* Before the writer's first method. */
-void agent_method_ids_reserve(agent_method_ids *ids, jfr_writer *writer);
+/* Before the writer's first method. The interval is that between samples. */
+void agent_method_ids_reserve(agent_method_ids *ids, jfr_writer *writer, int64_t interval_ns);
 
 /* Voids the slots. */
 void agent_method_ids_begin_chunk(agent_method_ids *ids);
@@ -43,17 +41,7 @@ uint32_t agent_method_slot_for(agent_method_ids *ids, jfr_writer *writer,
                                agent_method_values values);
 
 /* The id to write in a frame. */
-static inline uint32_t agent_method_ids_use(agent_method_ids *ids, uint32_t slot)
-{
-    if (slot == JFR_ABSENT)
-        return 0;
-    ids->has_new_uses = true;
-    ids->slots.items[slot].uses++;
-    return ids->slots.items[slot].id;
-}
-
-/* Gives the short ids that are due by now to the methods most in use. */
-void agent_method_ids_shorten(agent_method_ids *ids, jfr_writer *writer, int64_t now);
+uint32_t agent_method_ids_use(agent_method_ids *ids, jfr_writer *writer, uint32_t slot);
 
 void agent_method_ids_free(agent_method_ids *ids);
 

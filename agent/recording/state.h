@@ -45,6 +45,7 @@ struct agent_recording {
     agent_method_ids method_ids;
     jfr_idmap methods_by_name;               /* Their slots, by a hash. */
     jfr_idmap thread_ids, former_thread_ids; /* In this chunk and the last, by a hash. */
+    jfr_idmap stack_ids;                     /* In this chunk, by a hash. */
     uint32_t spare_thread_ids;
     JFR_VEC(agent_frame) frames;
     JFR_VEC(jfr_arg) args;
@@ -86,6 +87,8 @@ jfr_status agent_recording_open(agent_recording *recording, jfr_error *err);
 /* After the engines' drain: writes what was posted, and lets unused memory go. */
 void agent_recording_tend(agent_recording *recording);
 bool agent_recording_chunk_is_due(const agent_recording *recording, int64_t now);
+/* When time alone may make a flush or a new chunk due. */
+int64_t agent_recording_next_duty(const agent_recording *recording, int64_t now);
 jfr_status agent_recording_flush_if_due(agent_recording *recording, int64_t now, jfr_error *err);
 
 /* These three end the chunk. `whole_bytes`, which may be NULL, is the size of the file then. */

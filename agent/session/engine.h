@@ -16,6 +16,7 @@ typedef enum {
 
 typedef struct {
     bool (*wanted)(const agent_options *options);
+    bool is_patient; /* It needs a drain only before each flush, or else calls agent_wake. */
 
     /* These run on the recording thread, one at a time. That thread blocks all signals but faults,
      * and is attached to the JVM whenever there is one: see agent_recording_jni. */
@@ -25,7 +26,8 @@ typedef struct {
     jfr_status (*start)(agent_recording *recording, jfr_error *err);
     /* Only for a JVM that comes after start. A failure is printed, and the engine stays on. */
     jfr_status (*jvm_arrived)(agent_recording *recording, jfr_error *err);
-    /* Writes what has been sampled: every AGENT_DRAIN_MS, after agent_wake and before end_chunk. */
+    /* Writes what has been sampled: every AGENT_DRAIN_NS, unless all engines are patient and there
+     * is a JVM; after agent_wake; and before end_chunk. */
     void (*drain)(agent_recording *recording);
     /* The last chance to write into this chunk. Every agent_id is void afterwards. */
     void (*end_chunk)(agent_recording *recording, agent_chunk_end why);
@@ -47,9 +49,7 @@ typedef struct {
     void (*forked)(void);
 } agent_engine;
 
-enum {
-    AGENT_DRAIN_MS = 50
-};
+#define AGENT_DRAIN_NS (50 * AGENT_MILLISECOND)
 
 /* They start in this order and stop in the reverse. The build leaves out those that the processor
  * does not support, which makes their addresses NULL. */

@@ -105,6 +105,15 @@ void agent_engines_jvm_arrived(agent_recording *recording)
     agent_engines_open(recording);
 }
 
+bool agent_engines_are_patient(void)
+{
+    for (size_t at = 0; at < started_count; at++) {
+        if (!started[at]->is_patient)
+            return false;
+    }
+    return true;
+}
+
 void agent_engines_drain(agent_recording *recording)
 {
     for (size_t at = 0; at < started_count; at++)

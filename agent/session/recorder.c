@@ -9,8 +9,6 @@
 #include <stdio.h>
 
 #define THREAD_NAME "jfrkit recorder"
-#define DRAIN_NS (AGENT_DRAIN_MS * INT64_C(1000000))
-#define NEVER INT64_MAX
 
 typedef struct {
     agent_recording *recording;
@@ -52,7 +50,7 @@ static void welcome_late_jvm(recorder *r)
 
 static int64_t after(int64_t now, int64_t duration_ns)
 {
-    return duration_ns ? now + duration_ns : NEVER;
+    return duration_ns ? now + duration_ns : AGENT_NEVER;
 }
 
 static jfr_status start(recorder *r, jfr_error *err)
@@ -129,11 +127,22 @@ static jfr_status keep_file_current(recorder *r, jfr_error *err)
     return status;
 }
 
+/* Waking costs as much as several samples. Without a JVM it is worth that, to notice one arrive,
+ * and because native programs reset their signals and load libraries unannounced. */
+static void sleep_until_needed(const recorder *r)
+{
+    int64_t now = agent_now(), until = agent_recording_next_duty(r->recording, now);
+    if (!r->recording->jni || !agent_engines_are_patient())
+        until = JFR_MIN(until, now + AGENT_DRAIN_NS);
+    until = JFR_MIN(until, JFR_MIN(r->ends_at, r->next_file_at));
+    agent_sleep(until - now);
+}
+
 /* Until a stop is asked for, the time is up or the file fails. */
 static jfr_status run(recorder *r, jfr_error *err)
 {
     for (;;) {
-        agent_sleep(JFR_MIN(DRAIN_NS, r->ends_at - agent_now()));
+        sleep_until_needed(r);
         const agent_options *request = agent_session_request();
         welcome_late_jvm(r);
         if ((request && request->action == AGENT_ACTION_STOP) || agent_now() >= r->ends_at)

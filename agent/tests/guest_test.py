@@ -1,10 +1,13 @@
 """The agent harms no JVM, and its names and files outlast what goes away."""
 
 import os
+import platform
 import re
 import resource
 import shutil
 import time
+import unittest
+from pathlib import Path
 
 import agent_harness
 from agent_harness import AGENT, ALLOCATION, agentpath, events_of, snapshots_of
@@ -91,6 +94,27 @@ class Disasters(agent_harness.TestCase):
         self.assertLess(killed_ns - last_ns, 2e9)
         printed = self.jfr("print", "--events", "ObjectAllocationSample", "a.jfr")
         self.assertEqual(printed.count("stackTrace = ["), len(events))
+
+
+@unittest.skipUnless(platform.machine() == "x86_64", "event=cpu needs x86-64")
+class Quiet(agent_harness.TestCase):
+    def test_for_cpu_samples_the_recorder_wakes_only_to_bring_the_file_up_to_date(self):
+        jvm = self.obey(agentpath("start,event=cpu,interval=1ms,file=a.jfr"), drips=True)
+        statuses = Path(f"/proc/{jvm.pid}/task").glob("*/status")
+        status = next(path for path in statuses if "jfrkit recorder" in path.read_text())
+
+        def sleeps():
+            return int(re.search(r"\nvoluntary_ctxt_switches:\s+(\d+)", status.read_text())[1])
+
+        def await_flush():
+            size = (self.dir / "a.jfr").stat().st_size
+            self.wait_until(lambda: jvm.ask("flood") and (self.dir / "a.jfr").stat().st_size > size)
+
+        await_flush()
+        began, before = time.monotonic(), sleeps()
+        await_flush()
+        await_flush()
+        self.assertLess((sleeps() - before) / (time.monotonic() - began), 12)
 
 
 class Races(agent_harness.TestCase):

@@ -118,6 +118,7 @@ static void forked(void)
 
 const agent_engine agent_walker_engine = {
     .wanted = agent_options_walk_natively,
+    .is_patient = true,
     .start = start,
     .jvm_arrived = take_on_jvm,
     .drain = drain,

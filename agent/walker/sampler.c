@@ -130,6 +130,17 @@ static void take_top_frame_only(const walk_start *start, walk_result *stack)
     agent_wake();
 }
 
+/* It may be that of a library that the recording thread has yet to notice, or never be known. */
+static void report_unknown_code(void)
+{
+    static _Atomic int64_t reported_at;
+    int64_t now = agent_now();
+    if (now - reported_at >= AGENT_DRAIN_NS) {
+        reported_at = now;
+        agent_wake();
+    }
+}
+
 static sample_record *lose(const sample_record *event, int reason)
 {
     losses[event->kind][reason] += event->count;
@@ -148,6 +159,8 @@ sample_record *sampler_capture(const sample_record *event, const walk_start *sta
         take_top_frame_only(start, &stack);
     } else {
         walk_stack(vm, mode, start, &stack);
+        if (stack.has_unknown_code)
+            report_unknown_code();
         if (!sites_describe(vm, &stack, &queue, space->site_buffer)) {
             sampler_release(&space->sample);
             return lose(event, LOST_QUEUE_FULL);
@@ -167,13 +180,12 @@ bool sampler_is_congested(void)
 
 bool sampler_send(const sample_record *sample)
 {
-    bool was_congested = sampler_is_congested();
     void *record =
         ring_reserve(&queue, sample_size(sample), sample->kind == SAMPLE_FREE ? 0 : ROOM_FOR_FREES);
     if (!record)
         return lose(sample, LOST_QUEUE_FULL);
     ring_commit(memcpy(record, sample, sample_size(sample)));
-    if (!was_congested && sampler_is_congested())
+    if (sampler_is_congested())
         agent_wake();
     return true;
 }

@@ -102,6 +102,7 @@ static void step_native(walk *w)
     w->is_vouched_for = false;
     uintptr_t pc = w->frame.at.pc - !w->frame.context;
     const native_library *library = native_library_at(pc);
+    w->result->has_unknown_code |= !library;
     if (shows_native_frames(w) && library)
         add_frame(w, WALK_NATIVE, pc - library->begin, (int32_t)library->serial);
     else if (shows_native_frames(w))
@@ -307,7 +308,7 @@ void walk_stack(const hotspot *vm, agent_cstack mode, const walk_start *start, w
 {
     walk w = {.vm = vm, .mode = mode, .result = result, .frame = *start};
     result->count = 0;
-    result->is_truncated = false;
+    result->is_truncated = result->has_unknown_code = false;
     result->error = NOTE_NONE;
     if (!guard_run(begin_and_run, &w) && (w.is_done || !guard_run(resume_at_anchor, &w)))
         fail(&w, ERROR_FAULT);

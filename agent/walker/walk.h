@@ -52,7 +52,7 @@ typedef struct {
 typedef struct {
     walk_frame *frames; /* Leaf first. An error's note may take one more than `capacity`. */
     uint32_t capacity, count;
-    bool is_truncated;
+    bool is_truncated, has_unknown_code;
     walk_note error;
 } walk_result;
 

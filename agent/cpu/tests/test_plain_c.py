@@ -44,6 +44,10 @@ class PlainC(profiled.TestCase):
                     self.assertEqual(len(batches), 1, call)
                 self.assertGreater(total(asleep, "samples"), 45)
 
+    def test_wall_samples_of_a_thread_that_blocks_the_signal_are_counted_as_lost(self):
+        lost = self.profile_c("wall=10ms", "block").of("jfrkit.Lost")
+        self.assertGreater(total([event for event in lost if event.kind == "wall"], "count"), 15)
+
     def test_each_allocation_function_is_seen_with_its_size(self):
         leaks = having(self.profile_c("nativemem=0", "keep").leaks(), "main", "keep_blocks")
         sizes = sorted(int(event.size) for event in leaks)

@@ -196,17 +196,34 @@ OWN_FRAME void reset_signals(void)
     burn_for(200);
 }
 
+static void *burn_with_signals_blocked(void *unused)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    burn_for(300);
+    return unused;
+}
+
+static void block_signals(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, burn_with_signals_blocked, NULL);
+    pthread_join(thread, NULL);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
-    } modes[] = {{"spin", spin},         {"threads", short_threads},
-                 {"doze", doze},         {"keep", keep_blocks},
-                 {"allocate", allocate}, {"children", have_children},
-                 {"child", in_child},    {"plugin", use_deleted_plugin},
-                 {"crash", crash},       {"faults", handle_own_faults},
-                 {"mislead", mislead},   {"reset", reset_signals}};
+    } modes[] = {{"spin", spin},          {"threads", short_threads},
+                 {"doze", doze},          {"keep", keep_blocks},
+                 {"allocate", allocate},  {"children", have_children},
+                 {"child", in_child},     {"plugin", use_deleted_plugin},
+                 {"crash", crash},        {"faults", handle_own_faults},
+                 {"mislead", mislead},    {"reset", reset_signals},
+                 {"block", block_signals}};
     arguments = argv;
     for (size_t at = 0; argc > 1 && at < sizeof modes / sizeof *modes; at++) {
         if (strcmp(argv[1], modes[at].name) == 0) {
