@@ -140,16 +140,22 @@ def jdk_homes() -> dict[int, Path]:
     return {int(version[1]) if version else 0: harness.jdk()}
 
 
-def compile_programs(folder: Path) -> None:
+def compile_workload(folder: Path) -> Path:
+    """The library with the programs' native methods."""
     jdk = harness.jdk()
-    javac: Words = [jdk / "bin/javac", "-nowarn", "--release", "8", "-d", folder]
-    subprocess.run([*javac, *PROGRAMS.glob("*.java")], check=True)
     headers = [jdk / "include", jdk / "include/linux"]
     headers += [harness.ROOT / "agent/include", harness.ROOT / "base/include"]
     cc = ["cc", "-O2", "-shared", "-fPIC", f'-DPLUGIN_PATH="{folder}/plugin.so"']
     cc += [f"-I{path}" for path in headers]
     for name in ("plugin", "workload"):
         subprocess.run([*cc, f"{PROGRAMS}/{name}.c", "-o", f"{folder}/{name}.so"], check=True)
+    return folder / "workload.so"
+
+
+def compile_programs(folder: Path) -> None:
+    javac: Words = [harness.jdk() / "bin/javac", "-nowarn", "--release", "8", "-d", folder]
+    subprocess.run([*javac, *PROGRAMS.glob("*.java")], check=True)
+    compile_workload(folder)
 
 
 def main() -> None:
