@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import agent_soak
+
 import harness
 
 OURS, PEER = "jfrkit", "async-profiler"
