@@ -49,6 +49,21 @@ static inline bool jfr_idmap_put(jfr_idmap *map, uint64_t key, uint32_t value)
     return true;
 }
 
+/* For a map that numbers its keys from 0 as they come: the key's number. There must be room. */
+static inline uint32_t jfr_idmap_number(jfr_idmap *map, uint64_t key)
+{
+    jfr_idmap_slot *slot = jfr_idmap_probe(map, key);
+    if (slot->value == JFR_ABSENT)
+        *slot = (jfr_idmap_slot){key, (uint32_t)map->count++};
+    return slot->value;
+}
+
+/* A hint that the key is soon to be looked up. The map must have slots. */
+static inline void jfr_idmap_prefetch(const jfr_idmap *map, uint64_t key)
+{
+    __builtin_prefetch(&map->slots[jfr_hash_u64(key, map->seed) & map->mask]);
+}
+
 /* Returns the value that the key had, or JFR_ABSENT. */
 uint32_t jfr_idmap_remove(jfr_idmap *map, uint64_t key);
 

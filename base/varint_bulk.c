@@ -39,12 +39,32 @@ void jfr_gather_varints_portable(jfr_cursor *c, const jfr_varint_table *table)
 enum {
     BLOCK_BYTES = 64,
     BATCH_VARINTS = 1024,
+    LONG_RUN_VARINTS = 16,
 };
+
+/* Passes blocks for as long as more varints remain than end in the next one. No block's place waits
+ * for the content of the one before, so the processor works on many at once. */
+JFR_VECTOR_CODE JFR_ALWAYS_INLINE const uint8_t *pass_blocks(const uint8_t *pos, const uint8_t *end,
+                                                             uint64_t *count)
+{
+    uint64_t begun_bytes = 0; /* Of a varint that goes on in the next block. */
+    for (; pos < end; pos += BLOCK_BYTES) {
+        uint64_t more = jfr_continuation_bits(pos), found = (uint64_t)_mm_popcnt_u64(~more);
+        if (found >= *count || jfr_nine_byte_starts(more) ||
+            begun_bytes + _tzcnt_u64(~more) >= JFR_VARINT_MAX_BYTES - 1)
+            break;
+        *count -= found;
+        begun_bytes = _lzcnt_u64(~more);
+    }
+    return pos - begun_bytes;
+}
 
 JFR_VECTOR_CODE void jfr_skip_varints_vector(jfr_cursor *c, uint64_t count)
 {
     const uint8_t *pos = c->pos;
     while (count > 0 && pos < c->end) {
+        if (count >= LONG_RUN_VARINTS && (pos = pass_blocks(pos, c->end, &count)) >= c->end)
+            break;
         uint64_t ends = jfr_varint_ends(pos), found = (uint64_t)_mm_popcnt_u64(ends);
         if (found >= count) {
             pos += _tzcnt_u64(_pdep_u64((uint64_t)1 << (count - 1), ends)) + 1;
@@ -129,8 +149,10 @@ WIDE_VECTOR_CODE JFR_ALWAYS_INLINE __m512i decode_lanes(__m512i bytes)
     return _mm512_or_si512(_mm512_maskz_mov_epi32(0x5555, quads), high);
 }
 
-/* Up to eight rows at a time: those that lie whole in one block. */
-WIDE_VECTOR_CODE void jfr_gather_varints_wide(jfr_cursor *c, const jfr_varint_table *table)
+/* Up to eight rows at a time: those that lie whole in one block. Stops before a row that does not,
+ * or that is near a nine-byte varint, and gives its number. */
+WIDE_VECTOR_CODE JFR_ALWAYS_INLINE size_t gather_blocks(jfr_cursor *c, jfr_varint_table table,
+                                                        size_t row, uint64_t row_ends)
 {
     const __m512i lane_numbers = _mm512_set_epi64(
         0x0707070707070707, 0x0606060606060606, 0x0505050505050505, 0x0404040404040404,
@@ -138,37 +160,56 @@ WIDE_VECTOR_CODE void jfr_gather_varints_wide(jfr_cursor *c, const jfr_varint_ta
     const __m512i within_lane = _mm512_set1_epi64(0x0706050403020100);
     const __m512i places = _mm512_add_epi8(_mm512_slli_epi64(lane_numbers, 3), within_lane);
     const __m512i row_starts =
-        _mm512_mullo_epi16(lane_numbers, _mm512_set1_epi16((short)table->stride));
+        _mm512_mullo_epi16(lane_numbers, _mm512_set1_epi16((short)table.stride));
+    const uint8_t *pos = c->pos, *end = c->end;
+    while (row < table.row_count) {
+        __m512i block = _mm512_loadu_si512(pos);
+        uint64_t ends = ~_mm512_movepi8_mask(block);
+        uint64_t wanted =
+            _pdep_u64(_bzhi_u64(UINT64_MAX, JFR_MIN(table.row_count - row, LANES)), row_ends);
+        uint64_t whole_rows = _pdep_u64(wanted, ends);
+        size_t size = BLOCK_BYTES - _lzcnt_u64(whole_rows),
+               rows = (size_t)_mm_popcnt_u64(whole_rows);
+        /* A branch, since the next block's place would have to wait for a mask. */
+        if (JFR_UNLIKELY(rows == 0 || size > (size_t)(end - pos) ||
+                         _bzhi_u64(jfr_nine_byte_starts(~ends), size)))
+            break;
+        __m512i firsts = _mm512_maskz_compress_epi8(ends << 1 | 1, places);
+        __m512i lasts = _mm512_maskz_compress_epi8(ends, places);
+        for (size_t column = 0; column < table.column_count; column++) {
+            __m512i which =
+                _mm512_add_epi8(row_starts, _mm512_set1_epi8((char)table.positions[column]));
+            __m512i from = _mm512_add_epi8(_mm512_permutexvar_epi8(which, firsts), within_lane);
+            __mmask64 inside = _mm512_cmple_epu8_mask(from, _mm512_permutexvar_epi8(which, lasts));
+            _mm512_mask_storeu_epi64(
+                table.columns[column] + row, (__mmask8)((1u << rows) - 1),
+                decode_lanes(_mm512_maskz_permutexvar_epi8(inside, from, block)));
+        }
+        pos += size;
+        row += rows;
+    }
+    c->pos = pos;
+    return row;
+}
+
+WIDE_VECTOR_CODE void jfr_gather_varints_wide(jfr_cursor *c, const jfr_varint_table *table)
+{
     uint64_t row_ends = 0; /* Among a block's varints. */
     for (size_t end = table->stride, row = 0; end <= BLOCK_BYTES && row < LANES;
          end += table->stride, row++)
         row_ends |= (uint64_t)1 << (end - 1);
-
     for (size_t row = 0; row < table->row_count && !c->failed;) {
-        uint64_t ends = jfr_varint_ends(c->pos), wanted = row_ends;
-        if (table->row_count - row < LANES)
-            wanted = _pdep_u64(((uint64_t)1 << (table->row_count - row)) - 1, row_ends);
-        uint64_t whole_rows = _pdep_u64(wanted, ends);
-        size_t size = BLOCK_BYTES - _lzcnt_u64(whole_rows),
-               rows = (size_t)_mm_popcnt_u64(whole_rows);
-        if (JFR_UNLIKELY(rows == 0 || size > jfr_cursor_left(c))) {
+        /* Known to be two, the columns' constants stay in registers. Stacks have two. */
+        if (table->column_count == 2) {
+            uint32_t positions[] = {table->positions[0], table->positions[1]};
+            int64_t *columns[] = {table->columns[0], table->columns[1]};
+            jfr_varint_table pair = {table->row_count, table->stride, 2, positions, columns};
+            row = gather_blocks(c, pair, row, row_ends);
+        } else {
+            row = gather_blocks(c, *table, row, row_ends);
+        }
+        if (row < table->row_count)
             gather_row(c, table, row++);
-            continue;
-        }
-        __m512i block = _mm512_loadu_si512(c->pos);
-        __m512i firsts = _mm512_maskz_compress_epi8(ends << 1 | 1, places);
-        __m512i lasts = _mm512_maskz_compress_epi8(ends, places);
-        for (size_t column = 0; column < table->column_count; column++) {
-            __m512i which =
-                _mm512_add_epi8(row_starts, _mm512_set1_epi8((char)table->positions[column]));
-            __m512i from = _mm512_add_epi8(_mm512_permutexvar_epi8(which, firsts), within_lane);
-            __mmask64 inside = _mm512_cmple_epu8_mask(from, _mm512_permutexvar_epi8(which, lasts));
-            _mm512_mask_storeu_epi64(
-                table->columns[column] + row, (__mmask8)((1u << rows) - 1),
-                decode_lanes(_mm512_maskz_permutexvar_epi8(inside, from, block)));
-        }
-        c->pos += size;
-        row += rows;
     }
 }
 

@@ -42,15 +42,20 @@ JFR_VECTOR_CODE JFR_ALWAYS_INLINE uint64_t jfr_continuation_bits(const uint8_t *
     return (uint64_t)high << 32 | low;
 }
 
-/* The last byte of each varint in a block that begins with one. It stops before a nine-byte varint,
- * whose last byte cannot be told by its top bit. */
+/* A bit wherever eight of those begin in a row: a nine-byte varint, whose last byte cannot be told
+ * by its top bit. */
+JFR_ALWAYS_INLINE uint64_t jfr_nine_byte_starts(uint64_t more)
+{
+    uint64_t runs = more & more >> 1;
+    runs &= runs >> 2;
+    return runs & runs >> 4;
+}
+
+/* The last byte of each varint in a block that begins with one, up to the first of nine bytes. */
 JFR_VECTOR_CODE JFR_ALWAYS_INLINE uint64_t jfr_varint_ends(const uint8_t *block)
 {
     uint64_t more = jfr_continuation_bits(block);
-    uint64_t runs = more & more >> 1;
-    runs &= runs >> 2;
-    runs &= runs >> 4;
-    return ~more & _blsmsk_u64(runs);
+    return ~more & _blsmsk_u64(jfr_nine_byte_starts(more));
 }
 
 /* The varint of at most eight bytes that begins here. */

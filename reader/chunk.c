@@ -61,18 +61,18 @@ void jfr_locate_error(jfr_error *err, const char *file, uint64_t index, uint64_t
 
 typedef struct {
     const jfr_chunk *chunk;
+    size_t first_piece; /* Among the parts: 1 if the metadata is one. */
     atomic_int os_error;
     atomic_bool is_short;
 } piecewise_read;
 
 enum {
-    PIECE_BYTES = 2 << 20
+    PIECE_BYTES = 2 << 20,
+    USUAL_METADATA_BYTES = 160 << 10,
 };
 
-static void read_piece(void *context, size_t piece, unsigned worker)
+static void read_piece(piecewise_read *read, size_t piece)
 {
-    (void)worker;
-    piecewise_read *read = context;
     const jfr_chunk *chunk = read->chunk;
     size_t from = piece * PIECE_BYTES, size = JFR_MIN(PIECE_BYTES, chunk->header.size - from);
     int64_t got =
@@ -83,14 +83,50 @@ static void read_piece(void *context, size_t piece, unsigned worker)
         read->is_short = true;
 }
 
+/* Of the metadata record at start. */
+static jfr_status find_schema(jfr_shared *shared, const uint8_t *start, const uint8_t *end,
+                              const jfr_schema **out, jfr_error *err)
+{
+    jfr_record record;
+    if (!jfr_record_at(start, end, &record) || record.type_id != JFR_RECORD_METADATA)
+        return jfr_fail(err, JFR_CORRUPT, "there is no such record");
+    jfr_skip_varints(&record.payload, 3); /* Start, duration and id. */
+    return jfr_shared_schema(shared, out, record.payload.pos, jfr_cursor_left(&record.payload),
+                             err);
+}
+
+/* Parses the metadata from a copy of its own, so that the schema is in the cache by the time that
+ * the chunk is read. Whatever fails here is met again then. */
+static void parse_metadata_ahead(const jfr_chunk *chunk)
+{
+    size_t size = JFR_MIN(USUAL_METADATA_BYTES, chunk->header.size - chunk->header.metadata_offset);
+    uint8_t *copy = calloc(size + JFR_BULK_PADDING, 1);
+    const jfr_schema *schema = NULL;
+    if (copy && jfr_read_at(chunk->origin->fd, copy, size,
+                            chunk->file_offset + chunk->header.metadata_offset) == (int64_t)size)
+        find_schema(chunk->shared, copy, copy + size, &schema, NULL);
+    jfr_schema_release(schema);
+    free(copy);
+}
+
+static void load_part(void *context, size_t part, unsigned worker)
+{
+    (void)worker;
+    piecewise_read *read = context;
+    if (part < read->first_piece)
+        parse_metadata_ahead(read->chunk);
+    else
+        read_piece(read, part - read->first_piece);
+}
+
 static jfr_status read_bytes(jfr_chunk *chunk, unsigned threads, jfr_error *err)
 {
     chunk->block = jfr_shared_take_block(chunk->shared, chunk->header.size);
     if (!chunk->block.data)
         return jfr_fail_nomem(err);
-    piecewise_read read = {.chunk = chunk};
-    jfr_parallel_for(threads, (chunk->header.size + PIECE_BYTES - 1) / PIECE_BYTES, read_piece,
-                     &read);
+    size_t pieces = (chunk->header.size + PIECE_BYTES - 1) / PIECE_BYTES;
+    piecewise_read read = {.chunk = chunk, .first_piece = threads > 1 && pieces > 1};
+    jfr_parallel_for(threads, read.first_piece + pieces, load_part, &read);
     if (read.os_error)
         return jfr_fail_os(err, read.os_error, "cannot be read");
     if (read.is_short)
@@ -102,16 +138,8 @@ static jfr_status read_bytes(jfr_chunk *chunk, unsigned threads, jfr_error *err)
 
 static jfr_status read_schema(jfr_chunk *chunk, jfr_error *err)
 {
-    jfr_record record;
-    jfr_status status;
-    if (jfr_record_at(chunk->data + chunk->header.metadata_offset, chunk->end, &record) &&
-        record.type_id == JFR_RECORD_METADATA) {
-        jfr_skip_varints(&record.payload, 3); /* Start, duration and id. */
-        status = jfr_shared_schema(chunk->shared, &chunk->schema, record.payload.pos,
-                                   jfr_cursor_left(&record.payload), err);
-    } else {
-        status = jfr_fail(err, JFR_CORRUPT, "there is no such record");
-    }
+    jfr_status status = find_schema(chunk->shared, chunk->data + chunk->header.metadata_offset,
+                                    chunk->end, &chunk->schema, err);
     if (status != JFR_OK && status != JFR_NOMEM)
         jfr_error_prefix(err, "lost, for its metadata at offset %" PRIu64 " cannot be read",
                          chunk->info.offset_bytes + chunk->header.metadata_offset);

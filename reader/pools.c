@@ -5,6 +5,11 @@
 
 #include <inttypes.h>
 
+enum {
+    MAX_UNMAPPED_ENTRIES = 1 << 16, /* So that repeats of an id take no room. */
+    PREFETCH_ENTRIES = 8,
+};
+
 typedef JFR_VEC(uint32_t) offset_list;
 
 static bool checkpoint_at(const jfr_chunk *chunk, uint64_t offset, jfr_record *record)
@@ -56,15 +61,28 @@ static jfr_status search_records(const jfr_chunk *chunk, offset_list *offsets)
     return JFR_OK;
 }
 
+/* Enters the entries that were added since the last call in the pool's map, where each replaces one
+ * with the same id. Many at once are faster: the map grows once, and its slots can be fetched. */
+static bool map_new_entries(jfr_pool *pool)
+{
+    jfr_idmap *map = &pool->index_by_id;
+    jfr_pool_entry *entries = pool->entries.items;
+    size_t count = pool->entries.count;
+    pool->entries.count = map->count;
+    if (count > map->count && !jfr_idmap_reserve(map, count))
+        return false;
+    for (size_t at = map->count; at < count; at++) {
+        if (at + PREFETCH_ENTRIES < count)
+            jfr_idmap_prefetch(map, entries[at + PREFETCH_ENTRIES].id);
+        entries[jfr_idmap_number(map, entries[at].id)] = entries[at];
+    }
+    pool->entries.count = map->count;
+    return true;
+}
+
 static bool index_entries(jfr_pool *pool, jfr_cursor *in)
 {
-    size_t count = jfr_cursor_count(in);
-    /* A guess at the room that is bounded by the bytes, should the count be wrong. */
-    size_t expected = pool->entries.count + JFR_MIN(count, jfr_cursor_left(in) / 8);
-    if (!jfr_idmap_reserve(&pool->index_by_id, expected) ||
-        !jfr_vec_reserve(&pool->entries, expected))
-        return false;
-    for (; count > 0; count--) {
+    for (size_t count = jfr_cursor_count(in); count > 0; count--) {
         jfr_pool_entry entry = {.id = jfr_cursor_varint(in)};
         const uint8_t *value = in->pos;
         jfr_skip_value(in, pool->type);
@@ -73,11 +91,9 @@ static bool index_entries(jfr_pool *pool, jfr_cursor *in)
         entry.offset = (uint32_t)(value - pool->chunk->data);
         entry.size = (uint32_t)(in->pos - value);
         pool->stored_count++;
-        uint32_t known = jfr_idmap_get(&pool->index_by_id, entry.id);
-        if (known != JFR_ABSENT)
-            pool->entries.items[known] = entry;
-        else if (!jfr_vec_push(&pool->entries, entry) ||
-                 !jfr_idmap_put(&pool->index_by_id, entry.id, (uint32_t)pool->entries.count - 1))
+        if (!jfr_vec_push(&pool->entries, entry) ||
+            (pool->entries.count - pool->index_by_id.count == MAX_UNMAPPED_ENTRIES &&
+             !map_new_entries(pool)))
             return false;
     }
     return true;
@@ -133,6 +149,8 @@ static bool index_pools(const jfr_chunk *chunk, jfr_pool *pools)
     for (size_t at = 0; at < offsets.count && enough_memory; at++)
         enough_memory = index_checkpoint(chunk, pools, offsets.items[at]);
     jfr_vec_free(&offsets);
+    for (size_t at = 0; at < chunk->schema->types.count; at++)
+        enough_memory &= map_new_entries(&pools[at]);
     return enough_memory;
 }
 

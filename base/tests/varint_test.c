@@ -80,8 +80,10 @@ static void check_gathering(void (*gather)(jfr_cursor *, const jfr_varint_table 
     for (int round = 0; round < ROUNDS; round++) {
         make_run(&run, &seed);
         size_t stride = 1 + test_random(&seed) % (round % 4 ? 5 : 80), rows = run.count / stride;
-        uint32_t positions[] = {test_random(&seed) % stride, test_random(&seed) % stride};
-        jfr_varint_table table = {rows, stride, 2, positions, (int64_t *[]){first, second}};
+        uint32_t one = test_random(&seed) % stride, other = test_random(&seed) % stride;
+        uint32_t positions[] = {one, other, other};
+        jfr_varint_table table = {rows, stride, round % 3 ? 2 : 3, positions,
+                                  (int64_t *[]){first, second, second}};
         jfr_cursor whole = jfr_cursor_over(run.bytes.data, run.ends[run.count]);
         first[rows] = -7;
         gather(&whole, &table);
