@@ -70,6 +70,17 @@ char *jfr_arena_copy(jfr_arena *arena, const void *data, size_t size)
     return copy;
 }
 
+void jfr_arena_take(jfr_arena *arena, jfr_arena *from)
+{
+    struct jfr_arena_block **oldest = &from->newest;
+    while (*oldest)
+        oldest = &(*oldest)->older;
+    *oldest = arena->newest;
+    arena->newest = from->newest;
+    arena->total_bytes += from->total_bytes;
+    *from = (jfr_arena){0};
+}
+
 void jfr_arena_free(jfr_arena *arena)
 {
     while (arena->newest) {

@@ -17,6 +17,9 @@ void *jfr_arena_alloc(jfr_arena *arena, size_t size);
 void *jfr_arena_zeroed(jfr_arena *arena, size_t count, size_t item_size);
 char *jfr_arena_copy(jfr_arena *arena, const void *data, size_t size); /* Adds a NUL. */
 
+/* All that `from` holds becomes the arena's, where it is, and `from` is left empty. */
+void jfr_arena_take(jfr_arena *arena, jfr_arena *from);
+
 void jfr_arena_free(jfr_arena *arena);
 
 /* Like malloc, for megabytes that will all be touched: huge pages spare most of the page faults. */

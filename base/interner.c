@@ -37,11 +37,18 @@ static bool grow(jfr_interner *interner)
     return true;
 }
 
-static uint32_t intern(jfr_interner *interner, jfr_string key, bool copy)
+static uint32_t hash_of(const jfr_interner *interner, jfr_string key)
 {
-    if (interner->keys.count >= interner->mask / 2 && !grow(interner))
-        return JFR_ABSENT;
-    uint32_t hash = (uint32_t)jfr_hash_bytes(key.data, key.size, interner->seed);
+    return (uint32_t)jfr_hash_bytes(key.data, key.size, interner->seed);
+}
+
+static bool make_room(jfr_interner *interner, size_t more)
+{
+    return interner->keys.count + more <= interner->mask / 2 || grow(interner);
+}
+
+static uint32_t insert(jfr_interner *interner, jfr_string key, uint32_t hash, bool copy)
+{
     jfr_interner_slot *slot = probe(interner, key, hash);
     if (slot->index != JFR_ABSENT)
         return slot->index;
@@ -56,6 +63,31 @@ static uint32_t intern(jfr_interner *interner, jfr_string key, bool copy)
     return slot->index;
 }
 
+static uint32_t intern(jfr_interner *interner, jfr_string key, bool copy)
+{
+    return make_room(interner, 1) ? insert(interner, key, hash_of(interner, key), copy)
+                                  : JFR_ABSENT;
+}
+
+bool jfr_intern_batch(jfr_interner *interner, const jfr_string *keys, size_t count, bool borrowed,
+                      uint32_t *numbers)
+{
+    if (!make_room(interner, JFR_INTERN_BATCH))
+        return false;
+    uint32_t hashes[JFR_INTERN_BATCH];
+    for (size_t at = 0; at < count; at++) {
+        hashes[at] = hash_of(interner, keys[at]);
+        __builtin_prefetch(&interner->slots[hashes[at] & interner->mask]);
+    }
+    for (size_t at = 0; at < count; at++) {
+        uint32_t number = insert(interner, keys[at], hashes[at], !borrowed);
+        if (number == JFR_ABSENT)
+            return false;
+        numbers[at] = number;
+    }
+    return true;
+}
+
 uint32_t jfr_intern(jfr_interner *interner, const void *key, size_t size)
 {
     return intern(interner, (jfr_string){key, size}, true);
@@ -68,10 +100,8 @@ uint32_t jfr_intern_borrowed(jfr_interner *interner, const void *key, size_t siz
 
 uint32_t jfr_interner_find(const jfr_interner *interner, const void *key, size_t size)
 {
-    if (!interner->slots)
-        return JFR_ABSENT;
-    uint32_t hash = (uint32_t)jfr_hash_bytes(key, size, interner->seed);
-    return probe(interner, (jfr_string){key, size}, hash)->index;
+    jfr_string wanted = {key, size};
+    return interner->slots ? probe(interner, wanted, hash_of(interner, wanted))->index : JFR_ABSENT;
 }
 
 void jfr_interner_free(jfr_interner *interner)

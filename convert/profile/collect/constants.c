@@ -1,17 +1,9 @@
 #include "convert/profile/collect/constants.h"
 
 enum {
-    MAX_STACK_DEPTH = 1 << 20,
     MAX_NAME_BYTES = 1 << 16, /* The class file format's own limit. */
-    SMALL_FRAME_TYPE_IDS = 16,
-};
-
-enum {
-    FRAME_METHOD,
-    FRAME_KIND,
-    FRAME_LINE,
-    FRAME_BCI,
-    FRAME_COLUMNS,
+    /* Naming a method takes about as long as decoding this many bytes of frames. */
+    STACK_BYTES_PER_METHOD = 512,
 };
 
 struct constant_finder {
@@ -21,21 +13,20 @@ struct constant_finder {
     jfr_error failure;
 
     /* By a constant's id, or for what is found by value, by its address. */
-    jfr_idmap threads, class_names, method_sites, class_sites, texts[TEXT_OBJECT_CLASS + 1],
-        named_stacks;
-    jfr_idmap placed_sites; /* By a method's site and a line, or else a bci. */
-    uint32_t truncated_site;
+    jfr_idmap threads, class_names, leaf_sites, texts[TEXT_OBJECT_CLASS + 1], named_stacks;
+    jfr_idmap class_sites;  /* By the text of the name. */
+    jfr_idmap object_sites; /* By id, for the first type and path that are asked for. */
+    const jfr_type *object_type;
+    const char *object_path;
+    jfr_idmap placed_sites; /* By a method's site and a place in it. */
+    profile_frame truncated_root;
 
     const jfr_type *method_type;
     const jfr_field *method_class, *method_name, *method_descriptor;
 
-    /* Bound to the first type of stack trace that is asked for. */
-    const jfr_type *stack_type;
-    const jfr_pool *stack_pool;
+    stack_pool pool;         /* Bound to the first type of stack trace that is asked for. */
     uint32_t *stack_numbers; /* By index in the pool; 0 if not wanted. */
-    const jfr_field *truncated, *frames, *frame_fields[FRAME_COLUMNS];
-    uint8_t frame_types[SMALL_FRAME_TYPE_IDS];
-    JFR_VEC(int64_t) columns;
+    uint32_t first_method_site;
 };
 
 static bool has_memory(constant_finder *finder, bool granted)
@@ -92,7 +83,7 @@ static uint32_t add_named_site(constant_finder *finder, const char *name)
     return APPEND(finder, sites, site);
 }
 
-uint32_t find_class_site(constant_finder *finder, jfr_value name)
+static uint32_t class_site(constant_finder *finder, jfr_value name)
 {
     uint32_t text = text_of_value(finder, name, TEXT_OBJECT_CLASS);
     uint32_t known = text ? jfr_idmap_get(&finder->class_sites, text) : 0;
@@ -100,6 +91,22 @@ uint32_t find_class_site(constant_finder *finder, jfr_value name)
         return known;
     return remember(finder, &finder->class_sites, text,
                     APPEND(finder, sites, (profile_site){.method_name = text}));
+}
+
+uint32_t find_class_site(constant_finder *finder, const jfr_field *field, uint64_t id,
+                         const char *path)
+{
+    const jfr_type *type = jfr_field_type(field);
+    if (!finder->object_type) {
+        finder->object_type = type;
+        finder->object_path = path;
+    }
+    bool is_usual = type == finder->object_type && path == finder->object_path;
+    uint32_t site = is_usual ? jfr_idmap_get(&finder->object_sites, id) : JFR_ABSENT;
+    if (site != JFR_ABSENT)
+        return site;
+    site = class_site(finder, jfr_value_get(jfr_chunk_constant(finder->chunk, type, id), path));
+    return is_usual ? remember(finder, &finder->object_sites, id, site) : site;
 }
 
 /* Profilers give a C or kernel function its library as a class, and one of these descriptors. */
@@ -125,8 +132,8 @@ static uint32_t class_name_of(constant_finder *finder, jfr_value method)
                     text_of_value(finder, name, TEXT_FRAME_CLASS));
 }
 
-static __attribute__((noinline)) uint32_t add_method_site(constant_finder *finder,
-                                                          const jfr_field *field, uint64_t id)
+static profile_site site_of_method(constant_finder *finder, const jfr_field *field,
+                                   jfr_value method)
 {
     const jfr_type *type = jfr_field_type(field);
     if (type != finder->method_type) {
@@ -135,20 +142,29 @@ static __attribute__((noinline)) uint32_t add_method_site(constant_finder *finde
         finder->method_name = jfr_type_find_field(type, "name");
         finder->method_descriptor = jfr_type_find_field(type, "descriptor");
     }
-    jfr_value method = jfr_chunk_constant(finder->chunk, type, id);
     profile_site site = {.method_name = text_of_value(
                              finder, jfr_value_field(method, finder->method_name), TEXT_PLAIN)};
     if (site.method_name == 0)
         site.method_name = find_text(finder, jfr_string_of("unknown"));
     if (!is_foreign_function(jfr_value_field(method, finder->method_descriptor)))
         site.class_name = class_name_of(finder, method);
-    return remember(finder, &finder->method_sites, id, APPEND(finder, sites, site));
+    return site;
 }
 
-JFR_ALWAYS_INLINE uint32_t method_site(constant_finder *finder, const jfr_field *field, uint64_t id)
+static void name_methods(constant_finder *finder, bool only_used)
 {
-    uint32_t site = jfr_idmap_probe(&finder->method_sites, id)->value;
-    return JFR_LIKELY(site != JFR_ABSENT) ? site : add_method_site(finder, field, id);
+    const stack_pool *pool = &finder->pool;
+    for (size_t index = 0; index <= jfr_pool_count(pool->methods); index++) {
+        if (only_used && !pool->method_is_used[index])
+            continue;
+        finder->found->sites.items[finder->first_method_site + index] = site_of_method(
+            finder, pool->frame_fields[FRAME_METHOD], jfr_pool_value(pool->methods, index));
+    }
+}
+
+static void name_all_methods(void *finder)
+{
+    name_methods(finder, false);
 }
 
 static __attribute__((noinline)) uint32_t add_placed_site(constant_finder *finder, uint64_t key,
@@ -160,198 +176,137 @@ static __attribute__((noinline)) uint32_t add_placed_site(constant_finder *finde
     return remember(finder, &finder->placed_sites, key, APPEND(finder, sites, site));
 }
 
-/* A name shows the bci only where there is no line. */
-JFR_ALWAYS_INLINE uint32_t placed_site(constant_finder *finder, uint32_t method, int32_t line,
-                                       int32_t bci)
+static void place_frames(constant_finder *finder, local_stack *stack)
 {
-    int32_t place = line > 0 ? line : -JFR_MAX(bci, 0);
-    uint64_t key = (uint64_t)method << 32 | (uint32_t)place;
-    uint32_t site = jfr_idmap_get(&finder->placed_sites, key);
-    return JFR_LIKELY(site != JFR_ABSENT) ? site : add_placed_site(finder, key, method, place);
-}
-
-static frame_type frame_type_of_id(const constant_finder *finder, uint64_t id)
-{
-    static const char *const descriptions[] = {[FRAME_INTERPRETED] = "Interpreted",
-                                               [FRAME_COMPILED] = "JIT compiled",
-                                               [FRAME_INLINED] = "Inlined",
-                                               [FRAME_NATIVE] = "Native",
-                                               [FRAME_CPP] = "C++",
-                                               [FRAME_KERNEL] = "Kernel",
-                                               [FRAME_C1] = "C1 compiled"};
-    const jfr_type *type = jfr_field_type(finder->frame_fields[FRAME_KIND]);
-    jfr_string description = jfr_value_string(jfr_chunk_constant(finder->chunk, type, id));
-    for (frame_type known = 0; known < FRAME_PLAIN; known++) {
-        if (jfr_string_is(description, descriptions[known]))
-            return known;
+    for (uint32_t at = 0; stack->places && at < stack->depth; at++) {
+        uint32_t method = frame_site(stack->frames[at]);
+        uint64_t key = (uint64_t)method << 32 | (uint32_t)stack->places[at];
+        uint32_t site = jfr_idmap_get(&finder->placed_sites, key);
+        if (JFR_UNLIKELY(site == JFR_ABSENT))
+            site = add_placed_site(finder, key, method, stack->places[at]);
+        stack->frames[at] = frame_of(site, frame_type_of(stack->frames[at]));
     }
-    /* Every producer numbers them alike, so a chunk that lost the pool still has its types. */
-    return type && !description.data && id < FRAME_PLAIN ? (frame_type)id : FRAME_PLAIN;
+    stack->places = NULL;
 }
 
-static void bind_stack_type(constant_finder *finder, const jfr_type *type)
+/* The callers' frames and one more. */
+static uint32_t add_stack_with_leaf(constant_finder *finder, local_stack callers,
+                                    profile_frame leaf)
 {
-    static const char *const names[] = {[FRAME_METHOD] = "method",
-                                        [FRAME_KIND] = "type",
-                                        [FRAME_LINE] = "lineNumber",
-                                        [FRAME_BCI] = "bytecodeIndex"};
-    finder->stack_type = type;
-    finder->stack_pool = jfr_chunk_pool(finder->chunk, type);
-    finder->stack_numbers =
-        calloc(jfr_pool_count(finder->stack_pool) + 1, sizeof *finder->stack_numbers);
-    has_memory(finder, finder->stack_numbers != NULL);
-    finder->truncated = jfr_type_find_field(type, "truncated");
-    finder->frames = jfr_type_find_field(type, "frames");
-    for (size_t column = 0; column < FRAME_COLUMNS; column++)
-        finder->frame_fields[column] =
-            jfr_type_find_field(jfr_field_type(finder->frames), names[column]);
-    for (uint64_t id = 0; id < SMALL_FRAME_TYPE_IDS; id++)
-        finder->frame_types[id] = (uint8_t)frame_type_of_id(finder, id);
-    const jfr_pool *methods =
-        jfr_chunk_pool(finder->chunk, jfr_field_type(finder->frame_fields[FRAME_METHOD]));
-    /* A chunk cut between its stacks and its methods has only nameless frames. */
-    if (!methods)
-        finder->stack_pool = NULL;
-    has_memory(finder,
-               jfr_idmap_reserve(&finder->method_sites, jfr_pool_count(methods)) &&
-                   jfr_idmap_reserve(&finder->texts[TEXT_PLAIN], jfr_pool_count(methods) / 2));
-}
-
-/* Frames are stored leaf first, and kept root first. */
-static void convert_frames(constant_finder *finder, int64_t *const *columns, size_t depth,
-                           profile_frame *frames)
-{
-    const jfr_field *method_field = finder->frame_fields[FRAME_METHOD];
-    const int64_t *methods = columns[FRAME_METHOD], *kinds = columns[FRAME_KIND];
-    for (size_t at = 0; at < depth; at++) {
-        uint64_t kind = (uint64_t)kinds[at];
-        frames[depth - 1 - at] =
-            frame_of(method_site(finder, method_field, (uint64_t)methods[at]),
-                     JFR_LIKELY(kind < SMALL_FRAME_TYPE_IDS) ? finder->frame_types[kind]
-                                                             : frame_type_of_id(finder, kind));
-    }
-    bool has_lines = finder->options->parts & PART_LINE,
-         has_bcis = finder->options->parts & PART_BCI;
-    for (size_t at = 0; at < depth && (has_lines || has_bcis); at++) {
-        profile_frame *frame = &frames[depth - 1 - at];
-        *frame = frame_of(placed_site(finder, frame_site(*frame),
-                                      has_lines ? (int32_t)columns[FRAME_LINE][at] : 0,
-                                      has_bcis ? (int32_t)columns[FRAME_BCI][at] : 0),
-                          frame_type_of(*frame));
-    }
-}
-
-/* Frames that are constants of their own, which no known producer writes, one by one. */
-static bool read_frames_singly(const constant_finder *finder, jfr_value frames,
-                               int64_t *const *columns)
-{
-    size_t at = 0;
-    jfr_value frame;
-    for (jfr_items items = jfr_value_items(frames); jfr_items_next(&items, &frame); at++) {
-        for (size_t column = 0; column < FRAME_COLUMNS; column++) {
-            const jfr_field *field = finder->frame_fields[column];
-            columns[column][at] = jfr_field_is_constant(field)
-                                      ? (int64_t)jfr_value_field_id(frame, field)
-                                      : jfr_value_long(jfr_value_field(frame, field));
-        }
-    }
-    return at == jfr_value_count(frames);
-}
-
-/* Room for a stack at the end of the frames, or NULL. */
-static profile_frame *reserve_frames(constant_finder *finder, size_t depth)
-{
-    chunk_constants *found = finder->found;
-    if (!has_memory(finder, jfr_vec_reserve(&found->frames, found->frames.count + depth)))
-        return NULL;
-    return found->frames.items + found->frames.count;
-}
-
-static uint32_t commit_stack(constant_finder *finder, size_t depth, bool truncated)
-{
-    finder->found->frames.count += depth;
+    profile_frame *frames =
+        jfr_arena_alloc(&finder->found->frames, (callers.depth + 1) * sizeof *frames);
+    if (!has_memory(finder, frames != NULL))
+        return 0;
+    if (callers.depth > 0)
+        memcpy(frames, callers.frames, callers.depth * sizeof *frames);
+    frames[callers.depth] = leaf;
     return APPEND(finder, stacks,
-                  (local_stack){finder->found->frames.count - depth, (uint32_t)depth, truncated});
+                  (local_stack){frames, NULL, callers.depth + 1, callers.truncated});
 }
 
 uint32_t find_named_stack(constant_finder *finder, const char *name)
 {
     uint32_t known = jfr_idmap_get(&finder->named_stacks, (uintptr_t)name);
-    profile_frame *frame = known == JFR_ABSENT ? reserve_frames(finder, 1) : NULL;
-    if (!frame)
-        return known == JFR_ABSENT ? 0 : known;
-    *frame = frame_of(add_named_site(finder, name), FRAME_PLAIN);
-    return remember(finder, &finder->named_stacks, (uintptr_t)name, commit_stack(finder, 1, false));
-}
-
-static const char no_stack[] = "[no stack]";
-
-static uint32_t add_stack(constant_finder *finder, jfr_value trace)
-{
-    jfr_value stored = jfr_value_field(trace, finder->frames);
-    size_t depth = stored.kind == JFR_KIND_ARRAY ? jfr_value_count(stored) : 0;
-    if (depth == 0)
-        return find_named_stack(finder, no_stack);
-    if (depth > MAX_STACK_DEPTH) {
-        jfr_error_set(&finder->failure, JFR_LIMIT, "%s: a stack has %zu frames; the limit is %d",
-                      jfr_chunk_get_info(finder->chunk)->file, depth, MAX_STACK_DEPTH);
-        return 0;
-    }
-    profile_frame *frames = reserve_frames(finder, depth + 1);
-    if (!frames || !has_memory(finder, jfr_vec_reserve(&finder->columns, FRAME_COLUMNS * depth)))
-        return 0;
-    int64_t *columns[FRAME_COLUMNS];
-    for (size_t column = 0; column < FRAME_COLUMNS; column++)
-        columns[column] = finder->columns.items + column * depth;
-    unsigned parts = finder->options->parts;
-    size_t needed = parts & PART_BCI ? FRAME_COLUMNS : parts & PART_LINE ? FRAME_BCI : FRAME_LINE;
-    if (!jfr_value_columns(stored, finder->frame_fields, needed, columns) &&
-        !read_frames_singly(finder, stored, columns))
-        return find_named_stack(finder, no_stack);
-
-    bool truncated = jfr_value_long(jfr_value_field(trace, finder->truncated));
-    bool is_marked = truncated && finder->options->mark_truncated;
-    if (is_marked)
-        frames[0] = frame_of(finder->truncated_site, FRAME_PLAIN);
-    convert_frames(finder, columns, depth, frames + is_marked);
-    return commit_stack(finder, depth + is_marked, truncated);
+    if (known != JFR_ABSENT)
+        return known;
+    profile_frame frame = frame_of(add_named_site(finder, name), FRAME_PLAIN);
+    return remember(finder, &finder->named_stacks, (uintptr_t)name,
+                    add_stack_with_leaf(finder, (local_stack){0}, frame));
 }
 
 uint32_t want_stack(constant_finder *finder, const jfr_field *field, uint64_t id)
 {
-    if (field && !finder->stack_type)
-        bind_stack_type(finder, jfr_field_type(field));
-    size_t index = field && jfr_field_type(field) == finder->stack_type
-                       ? jfr_pool_find(finder->stack_pool, id)
-                       : JFR_NOT_FOUND;
+    stack_pool *pool = &finder->pool;
+    if (field && !pool->type) {
+        has_memory(finder,
+                   stack_pool_bind(pool, finder->chunk, jfr_field_type(field), finder->options) &&
+                       (finder->stack_numbers =
+                            calloc(jfr_pool_count(pool->traces) + 1, sizeof(uint32_t))));
+    }
+    size_t index = field && jfr_field_type(field) == pool->type ? jfr_pool_find(pool->traces, id)
+                                                                : JFR_NOT_FOUND;
     if (index == JFR_NOT_FOUND || finder->failure.status != JFR_OK)
         return JFR_ABSENT;
     finder->stack_numbers[index] = JFR_ABSENT;
     return (uint32_t)index;
 }
 
-void read_wanted_stacks(constant_finder *finder)
+/* Numbers the wanted stacks and lists them. Gives the bytes that they take in the chunk. */
+static size_t list_wanted(constant_finder *finder, uint32_t *wanted, size_t *count)
 {
-    size_t count = finder->stack_numbers ? jfr_pool_count(finder->stack_pool) : 0, stored_bytes = 0;
-    for (size_t index = 0, size; index < count; index++) {
-        if (finder->stack_numbers[index] && jfr_pool_entry_bytes(finder->stack_pool, index, &size))
-            stored_bytes += size;
+    size_t stored_bytes = 0;
+    for (uint32_t index = 0; index < jfr_pool_count(finder->pool.traces); index++) {
+        if (finder->stack_numbers[index] == 0)
+            continue;
+        size_t size;
+        jfr_pool_entry_bytes(finder->pool.traces, index, &size);
+        stored_bytes += size;
+        finder->stack_numbers[index] = (uint32_t)(finder->found->stacks.count + *count);
+        wanted[(*count)++] = index;
     }
-    /* A frame takes about twice as many bytes in the file, so this is seldom outgrown. */
-    reserve_frames(finder, stored_bytes / 2 / sizeof(profile_frame) + 1);
-    for (size_t index = 0; index < count && finder->failure.status == JFR_OK; index++) {
-        if (finder->stack_numbers[index])
-            finder->stack_numbers[index] =
-                add_stack(finder, jfr_pool_value(finder->stack_pool, index));
-    }
+    return stored_bytes;
 }
+
+/* Makes room for the stacks and for a site for each method. */
+static bool prepare_order(constant_finder *finder, stack_order *order, size_t method_count)
+{
+    chunk_constants *found = finder->found;
+    size_t site_count = found->sites.count + method_count + 1;
+    if (site_count > UINT32_MAX >> FRAME_TYPE_BITS || !jfr_vec_reserve(&found->sites, site_count) ||
+        !jfr_vec_reserve(&found->stacks, found->stacks.count + order->count))
+        return false;
+    order->first_method_site = finder->first_method_site = (uint32_t)found->sites.count;
+    memset(found->sites.items + found->sites.count, 0, (method_count + 1) * sizeof(profile_site));
+    found->sites.count = site_count;
+    order->stacks = found->stacks.items + found->stacks.count;
+    return true;
+}
+
+static void finish_stacks(constant_finder *finder, const stack_order *order)
+{
+    for (local_stack *stack = order->stacks; stack < order->stacks + order->count; stack++) {
+        if (stack->frames) {
+            place_frames(finder, stack);
+        } else if (stack->depth > 0) {
+            jfr_error_set(&finder->failure, JFR_LIMIT, "%s: a stack has %u frames; the limit is %d",
+                          jfr_chunk_get_info(finder->chunk)->file, stack->depth, MAX_STACK_DEPTH);
+            return;
+        }
+    }
+    finder->found->stacks.count += order->count;
+}
+
+void read_wanted_stacks(constant_finder *finder, unsigned jobs)
+{
+    stack_pool *pool = &finder->pool;
+    if (!pool->traces || finder->failure.status != JFR_OK)
+        return;
+    uint32_t *wanted = malloc(jfr_pool_count(pool->traces) * sizeof *wanted);
+    stack_order order = {.wanted = wanted,
+                         .memory = &finder->found->frames,
+                         .truncated_root = finder->truncated_root,
+                         .context = finder};
+    size_t method_count = jfr_pool_count(pool->methods);
+    /* Where the methods are few it pays to name them all, since that need not wait. */
+    if (wanted && list_wanted(finder, wanted, &order.count) / STACK_BYTES_PER_METHOD > method_count)
+        order.side_task = name_all_methods;
+    if (has_memory(finder, wanted && prepare_order(finder, &order, method_count)) &&
+        has_memory(finder, stack_pool_decode(pool, &order, jobs))) {
+        if (!order.side_task)
+            name_methods(finder, true);
+        finish_stacks(finder, &order);
+    }
+    free(wanted);
+}
+
+static const char no_stack[] = "[no stack]";
 
 uint32_t find_stack(constant_finder *finder, uint32_t ticket)
 {
     if (finder->failure.status != JFR_OK)
         return 0;
-    return ticket == JFR_ABSENT ? find_named_stack(finder, no_stack)
-                                : finder->stack_numbers[ticket];
+    uint32_t stack = ticket == JFR_ABSENT ? 0 : finder->stack_numbers[ticket];
+    return finder->found->stacks.items[stack].frames ? stack : find_named_stack(finder, no_stack);
 }
 
 uint32_t find_stack_with_leaf(constant_finder *finder, uint32_t stack, const jfr_field *field,
@@ -359,16 +314,15 @@ uint32_t find_stack_with_leaf(constant_finder *finder, uint32_t stack, const jfr
 {
     if (finder->failure.status != JFR_OK)
         return 0;
-    local_stack callers = finder->found->stacks.items[stack];
-    if (stack == jfr_idmap_get(&finder->named_stacks, (uintptr_t)no_stack))
-        callers.depth = 0;
-    profile_frame *frames = reserve_frames(finder, callers.depth + 1);
-    if (!frames)
-        return 0;
-    memcpy(frames, finder->found->frames.items + callers.first_frame,
-           callers.depth * sizeof *frames);
-    frames[callers.depth] = frame_of(method_site(finder, field, method_id), FRAME_COMPILED);
-    return commit_stack(finder, callers.depth + 1, callers.truncated);
+    uint32_t site = jfr_idmap_get(&finder->leaf_sites, method_id);
+    if (site == JFR_ABSENT) {
+        jfr_value method = jfr_chunk_constant(finder->chunk, jfr_field_type(field), method_id);
+        site = remember(finder, &finder->leaf_sites, method_id,
+                        APPEND(finder, sites, site_of_method(finder, field, method)));
+    }
+    bool has_callers = stack != jfr_idmap_get(&finder->named_stacks, (uintptr_t)no_stack);
+    return add_stack_with_leaf(finder, finder->found->stacks.items[has_callers ? stack : 0],
+                               frame_of(site, FRAME_COMPILED));
 }
 
 uint32_t find_thread(constant_finder *finder, const jfr_field *field, uint64_t id)
@@ -399,13 +353,12 @@ constant_finder *finder_new(chunk_constants *found, const jfr_chunk *chunk,
     if (!jfr_vec_push(&found->texts, (local_text){{"", 0}, TEXT_PLAIN}) ||
         !jfr_vec_push(&found->sites, (profile_site){0}) ||
         !jfr_vec_push(&found->stacks, (local_stack){0}) ||
-        !jfr_vec_push(&found->threads, (profile_thread){0}) ||
-        !jfr_idmap_reserve(&finder->method_sites, 1)) {
+        !jfr_vec_push(&found->threads, (profile_thread){0})) {
         finder_finish(finder, NULL);
         return NULL;
     }
     if (finder->options->mark_truncated)
-        finder->truncated_site = add_named_site(finder, "[truncated]");
+        finder->truncated_root = frame_of(add_named_site(finder, "[truncated]"), FRAME_PLAIN);
     return finder;
 }
 
@@ -415,13 +368,14 @@ jfr_status finder_finish(constant_finder *finder, jfr_error *err)
     free(finder->stack_numbers);
     jfr_idmap_free(&finder->threads);
     jfr_idmap_free(&finder->class_names);
-    jfr_idmap_free(&finder->method_sites);
+    jfr_idmap_free(&finder->leaf_sites);
+    jfr_idmap_free(&finder->object_sites);
     jfr_idmap_free(&finder->class_sites);
     jfr_idmap_free(&finder->named_stacks);
     for (size_t role = 0; role < JFR_COUNT_OF(finder->texts); role++)
         jfr_idmap_free(&finder->texts[role]);
     jfr_idmap_free(&finder->placed_sites);
-    jfr_vec_free(&finder->columns);
+    stack_pool_free(&finder->pool);
     free(finder);
     return status;
 }
@@ -430,7 +384,7 @@ void chunk_constants_free(chunk_constants *constants)
 {
     jfr_vec_free(&constants->texts);
     jfr_vec_free(&constants->sites);
-    jfr_vec_free(&constants->frames);
+    jfr_arena_free(&constants->frames);
     jfr_vec_free(&constants->stacks);
     jfr_vec_free(&constants->threads);
 }

@@ -4,6 +4,7 @@
 #define JFRKIT_CONVERT_COLLECT_CONSTANTS_H
 
 #include "convert/profile/collect/request.h"
+#include "convert/profile/collect/stack_pool.h"
 
 typedef enum {
     TEXT_PLAIN,
@@ -17,17 +18,11 @@ typedef struct {
 } local_text;
 
 typedef struct {
-    size_t first_frame;
-    uint32_t depth;
-    bool truncated;
-} local_stack;
-
-typedef struct {
     JFR_VEC(local_text) texts;
-    JFR_VEC(profile_site) sites;
-    JFR_VEC(profile_frame) frames;
+    JFR_VEC(profile_site) sites; /* That of a method which no frame has may be zeroed. */
     JFR_VEC(local_stack) stacks;
     JFR_VEC(profile_thread) threads;
+    jfr_arena frames;
 } chunk_constants;
 
 void chunk_constants_free(chunk_constants *constants);
@@ -45,7 +40,7 @@ jfr_status finder_finish(constant_finder *finder, jfr_error *err);
 /* Stacks are read much faster in the order of their pool. So ask for each by the field that holds
  * its id, have them read, and then redeem the tickets. A missing stack is the frame [no stack]. */
 uint32_t want_stack(constant_finder *finder, const jfr_field *field, uint64_t id);
-void read_wanted_stacks(constant_finder *finder);
+void read_wanted_stacks(constant_finder *finder, unsigned jobs);
 uint32_t find_stack(constant_finder *finder, uint32_t ticket);
 
 uint32_t find_thread(constant_finder *finder, const jfr_field *field, uint64_t id);
@@ -57,8 +52,9 @@ uint32_t find_stack_with_leaf(constant_finder *finder, uint32_t stack, const jfr
 /* A stack of this one frame. The name is a literal. */
 uint32_t find_named_stack(constant_finder *finder, const char *name);
 
-/* A site that stands for a class, by the class's name; 0 for a null one. */
-uint32_t find_class_site(constant_finder *finder, jfr_value name);
+/* A site that stands for a class, by the path from a constant to its name; 0 for a null one. */
+uint32_t find_class_site(constant_finder *finder, const jfr_field *field, uint64_t id,
+                         const char *path);
 
 uint32_t find_text(constant_finder *finder, jfr_string text);
 

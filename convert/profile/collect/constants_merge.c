@@ -20,17 +20,29 @@ static void merge_texts(profile *model, const chunk_constants *constants, name_s
     jfr_buffer_free(&styled);
 }
 
+static void renumber_frames(local_stack stack, const uint32_t *sites)
+{
+    for (profile_frame *frame = stack.frames; frame && frame < stack.frames + stack.depth; frame++)
+        *frame = frame_of(sites[frame_site(*frame)], frame_type_of(*frame));
+}
+
+/* Nearly all of a first chunk's stacks are new, so the model takes its memory over. */
 static void merge_stacks(profile *model, chunk_constants *constants,
                          const constant_numbers *numbers)
 {
-    const uint32_t *sites = numbers->sites;
-    for (size_t at = 1; at < constants->stacks.count; at++) {
-        local_stack stack = constants->stacks.items[at];
-        profile_frame *frames = constants->frames.items + stack.first_frame;
-        for (size_t depth = 0; depth < stack.depth; depth++)
-            frames[depth] =
-                frame_of(sites[frame_site(frames[depth])], frame_type_of(frames[depth]));
-        numbers->stacks[at] = profile_add_stack(model, frames, stack.depth);
+    bool is_first = jfr_interner_count(&model->stacks) == 1;
+    if (is_first)
+        jfr_arena_take(&model->stacks.copies, &constants->frames);
+    for (size_t first = 1; first < constants->stacks.count; first += JFR_INTERN_BATCH) {
+        size_t count = JFR_MIN(JFR_INTERN_BATCH, constants->stacks.count - first);
+        jfr_string keys[JFR_INTERN_BATCH];
+        for (size_t at = 0; at < count; at++) {
+            local_stack stack = constants->stacks.items[first + at];
+            renumber_frames(stack, numbers->sites);
+            keys[at] = (jfr_string){(const char *)stack.frames, stack.depth * sizeof *stack.frames};
+        }
+        model->failed |=
+            !jfr_intern_batch(&model->stacks, keys, count, is_first, numbers->stacks + first);
     }
 }
 
@@ -46,6 +58,8 @@ bool merge_constants(profile *model, chunk_constants *constants, name_style styl
     merge_texts(model, constants, style, numbers->texts);
     for (size_t at = 1; at < constants->sites.count; at++) {
         profile_site site = constants->sites.items[at];
+        if (site.method_name == 0)
+            continue;
         site.class_name = numbers->texts[site.class_name];
         site.method_name = numbers->texts[site.method_name];
         numbers->sites[at] = profile_add_site(model, site);

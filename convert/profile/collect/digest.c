@@ -90,7 +90,8 @@ static void resolve_row(const digester *self, const tally *sum, digest_row *row)
             find_stack_with_leaf(finder, row->stack, event->fields[COLUMN_DETAIL], sum->key.detail);
     if (event->detail == DETAIL_CLASS || event->detail == DETAIL_OLD_OBJECT) {
         const char *path = event->detail == DETAIL_CLASS ? "name" : "type.name";
-        uint32_t site = find_class_site(finder, jfr_value_get(detail_of(self, sum), path));
+        uint32_t site =
+            find_class_site(finder, event->fields[COLUMN_DETAIL], sum->key.detail, path);
         row->object_class = site ? frame_of(site, event->rule->class_type) : NO_FRAME;
     }
     if (sum->key.extra & FIRST_OF_THREAD) {
@@ -101,7 +102,7 @@ static void resolve_row(const digester *self, const tally *sum, digest_row *row)
     }
 }
 
-static void resolve_rows(const digester *self)
+static void resolve_rows(const digester *self, unsigned jobs)
 {
     const tally_table *table = &self->digest->table;
     digest_row *rows = self->digest->rows;
@@ -114,7 +115,7 @@ static void resolve_rows(const digester *self)
                 want_stack(self->finder, self->plan->events.items[key->event].fields[COLUMN_STACK],
                            key->stack);
     }
-    read_wanted_stacks(self->finder);
+    read_wanted_stacks(self->finder, jobs);
     for (size_t at = 0; at < table->sums.tallies.count; at++) {
         if (rows[at].counts)
             resolve_row(self, &table->sums.tallies.items[at], &rows[at]);
@@ -181,8 +182,7 @@ jfr_status digest_chunk(chunk_digest *digest, const walk_chunk *chunk, const eve
     self.marks_cpu_samples =
         count > 0 && plan->producer != PRODUCER_JDK && chunk_marks_cpu_samples(chunk->chunk);
     classify_rows(&self);
-
-    resolve_rows(&self);
+    resolve_rows(&self, chunk->spare_jobs + 1);
     JFR_TRY(finder_finish(self.finder, err));
     return (digest->feeds & request->feeds) || count_unread(&self) ? JFR_OK : jfr_fail_nomem(err);
 }
