@@ -28,26 +28,37 @@ void *jfr_alloc_large(size_t size)
     return memory;
 }
 
+/* Every block's size is, too, so what fits still fits when it is rounded up. */
+static size_t aligned(size_t size)
+{
+    return (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+}
+
+bool jfr_arena_reserve(jfr_arena *arena, size_t size)
+{
+    if (arena->pos && size <= arena->left)
+        return true;
+    size_t usual = JFR_MIN(JFR_MAX(arena->total_bytes, FIRST_BLOCK_BYTES), LARGEST_BLOCK_BYTES);
+    size_t block_bytes = JFR_MAX(usual, aligned(size) + sizeof(struct jfr_arena_block));
+    struct jfr_arena_block *block = size <= SIZE_MAX / 2 ? jfr_alloc_large(block_bytes) : NULL;
+    if (!block)
+        return false;
+    block->older = arena->newest;
+    arena->newest = block;
+    arena->pos = (uint8_t *)(block + 1);
+    arena->left = block_bytes - sizeof *block;
+    arena->total_bytes += block_bytes;
+    return true;
+}
+
 void *jfr_arena_alloc(jfr_arena *arena, size_t size)
 {
-    if (size > SIZE_MAX / 2)
+    if (!jfr_arena_reserve(arena, size))
         return NULL;
-    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (size > arena->left || !arena->pos) {
-        size_t usual = JFR_MIN(JFR_MAX(arena->total_bytes, FIRST_BLOCK_BYTES), LARGEST_BLOCK_BYTES);
-        size_t block_bytes = JFR_MAX(usual, size + sizeof(struct jfr_arena_block));
-        struct jfr_arena_block *block = jfr_alloc_large(block_bytes);
-        if (!block)
-            return NULL;
-        block->older = arena->newest;
-        arena->newest = block;
-        arena->pos = (uint8_t *)(block + 1);
-        arena->left = block_bytes - sizeof *block;
-        arena->total_bytes += block_bytes;
-    }
-    arena->pos += size;
-    arena->left -= size;
-    return arena->pos - size;
+    uint8_t *memory = arena->pos;
+    arena->pos += aligned(size);
+    arena->left -= aligned(size);
+    return memory;
 }
 
 void *jfr_arena_zeroed(jfr_arena *arena, size_t count, size_t item_size)

@@ -2,6 +2,7 @@
 #ifndef JFRKIT_BASE_ARENA_H
 #define JFRKIT_BASE_ARENA_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,6 +17,9 @@ typedef struct {
 void *jfr_arena_alloc(jfr_arena *arena, size_t size);
 void *jfr_arena_zeroed(jfr_arena *arena, size_t count, size_t item_size);
 char *jfr_arena_copy(jfr_arena *arena, const void *data, size_t size); /* Adds a NUL. */
+
+/* Has the next `size` bytes in one block. False when memory runs out. */
+bool jfr_arena_reserve(jfr_arena *arena, size_t size);
 
 /* All that `from` holds becomes the arena's, where it is, and `from` is left empty. */
 void jfr_arena_take(jfr_arena *arena, jfr_arena *from);

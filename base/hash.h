@@ -14,8 +14,10 @@ uint64_t jfr_hash_bytes(const void *data, size_t size, uint64_t seed);
 /* The low bits are as good as the high ones. */
 static inline uint64_t jfr_hash_u64(uint64_t value, uint64_t seed)
 {
-    __uint128_t product = (__uint128_t)(value ^ seed) * 0x9e3779b97f4a7c15u;
-    return (uint64_t)(product >> 64) ^ (uint64_t)product;
+    /* The halves are computed apart, for GCC passes a whole product through the stack. */
+    const uint64_t odd = 0x9e3779b97f4a7c15u;
+    value ^= seed;
+    return (uint64_t)((__uint128_t)value * odd >> 64) ^ value * odd;
 }
 
 #endif

@@ -44,6 +44,16 @@ static inline bool jfr_string_contains(jfr_string string, const char *part)
     return string.size > 0 && memmem(string.data, string.size, part, strlen(part)) != NULL;
 }
 
+/* At most that many bytes of UTF-8, not cut through a character. */
+static inline jfr_string jfr_string_cut(jfr_string text, size_t max_bytes)
+{
+    if (text.size <= max_bytes)
+        return text;
+    for (text.size = max_bytes; text.size > 0 && (text.data[text.size] & 0xc0) == 0x80;)
+        text.size--;
+    return text;
+}
+
 /* Byte order; a prefix comes first. */
 static inline int jfr_string_compare(jfr_string a, jfr_string b)
 {

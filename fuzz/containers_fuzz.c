@@ -7,11 +7,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-/* How much is saved from damage may depend on whether the input can seek. */
 static void require_same(digest expected, digest found)
 {
     REQUIRE(expected.damaged == found.damaged);
-    REQUIRE(expected.damaged || same_events(expected, found));
+    REQUIRE(same_events(expected, found));
 }
 
 static digest digest_of_descriptor(int fd)

@@ -1,4 +1,4 @@
-/* Shrinking any input that reads gives the same events, and adds no damage. */
+/* Shrinking any input that reads gives the same events, and an output that reads as whole. */
 #include "fuzz/digest.h"
 #include "fuzz/files.h"
 #include "fuzz/jobs.h"
@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     digest after = digest_of_memory(shrunk.data, shrunk.size);
     free(shrunk.data);
     digest before = digest_of_memory(data, size);
-    REQUIRE(before.damaged || !after.damaged);
+    REQUIRE(!after.damaged);
     REQUIRE(outcome.damaged || same_events(before, after));
     return 0;
 }

@@ -1,9 +1,6 @@
 /* Ticks and other units as nanoseconds. */
+#include "base/time_units.h"
 #include "reader/chunk.h"
-
-enum {
-    NS_PER_SECOND = 1000000000
-};
 
 static int64_t clamp(__int128_t value)
 {

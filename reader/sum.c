@@ -23,7 +23,8 @@ static void give_rows(jfr_events *events, const jfr_query *query, const jfr_sum_
 
 enum {
     MAX_KEY_BYTES = 15,  /* One more tells the selection. */
-    MAX_VALUE_BYTES = 4, /* So that no chunk can overflow a sum. */
+    MAX_VALUE_BYTES = 4, /* So that a slot's count overflows before its sum does. */
+    SUM_BITS = 32 + 7 * MAX_VALUE_BYTES / 2,
     LAYOUT_COUNT = 1024,
     MAX_SLOT_BITS = 13,
     BYTES_PER_SLOT = 512, /* Of the chunk: a small one is not worth clearing a large cache. */
@@ -32,18 +33,21 @@ enum {
 };
 
 #define PAYLOAD_BITS UINT64_C(0x7f7f7f7f7f7f7f7f)
+#define ONE_EVENT (UINT64_C(1) << SUM_BITS)
 
 typedef struct {
-    uint64_t head, head_mask; /* The record's size and type, as stored. */
+    _Alignas(64) uint64_t head;
+    uint64_t head_mask; /* The head is the record's size and type, as stored. */
     uint64_t low_mask, high_mask, salt;
     uint64_t value_mask;
-    uint32_t pattern; /* With bit 31 set; so a zeroed layout fits nothing. */
+    uint32_t pattern;
     uint32_t key_at, value_at;
 } record_layout;
 
 typedef struct {
-    uint64_t low, high, sum;
-    uint32_t count, offset; /* The event at the offset has been given already. */
+    uint64_t low, high;
+    uint64_t totals; /* The count above the sum, so that one addition serves both. */
+    size_t offset;   /* Of an event with this key, which has been given already. */
 } sum_slot;
 
 typedef struct {
@@ -53,8 +57,8 @@ typedef struct {
     size_t type_at; /* In the latest record that had a layout made. */
     bool has_wide_keys;
     unsigned slot_bits;
-    _Alignas(64) record_layout layouts[LAYOUT_COUNT];
-    sum_slot slots[];
+    record_layout *layouts;
+    sum_slot *slots;
 } sum_cache;
 
 JFR_ALWAYS_INLINE uint64_t load_word(const uint8_t *bytes)
@@ -71,28 +75,31 @@ static const uint8_t *give_one(const sum_cache *cache, const uint8_t *record, co
     jfr_row row;
     if (jfr_events_next_rows(&one, cache->query, &row, 1) == 1) {
         if (sums)
-            row.columns[cache->request->column] = (int64_t)sums->sum;
-        cache->request->take(cache->request->context, &row, sums ? sums->count : 1);
+            row.columns[cache->request->column] = (int64_t)(sums->totals % ONE_EVENT);
+        cache->request->take(cache->request->context, &row, sums ? sums->totals / ONE_EVENT : 1);
     }
     return one.next;
 }
 
 static void give_sums(const sum_cache *cache, const sum_slot *slot)
 {
-    if (slot->count > 0 && slot->low != 0)
+    if (slot->totals > 0 && slot->low != 0)
         give_one(cache, cache->chunk->data + slot->offset, slot);
 }
 
-JFR_VECTOR_CODE JFR_ALWAYS_INLINE uint32_t pattern_of(const uint8_t *record)
+JFR_VECTOR_CODE JFR_ALWAYS_INLINE uint32_t pattern_of(const uint8_t *record, size_t size)
 {
     uint32_t more = (uint32_t)_mm256_movemask_epi8(_mm256_loadu_si256((const void *)record));
-    return _bzhi_u32(more, record[0] & 0x7f) | UINT32_C(1) << 31;
+    return _bzhi_u32(more, (uint32_t)size);
 }
 
-JFR_VECTOR_CODE JFR_ALWAYS_INLINE record_layout *layout_for(sum_cache *cache, uint32_t pattern,
-                                                            uint8_t size, uint8_t type)
+/* The hash's bits are taken where they make an offset without a shift. */
+JFR_VECTOR_CODE JFR_ALWAYS_INLINE record_layout *
+layout_for(record_layout *layouts, uint32_t pattern, size_t size, uint8_t type)
 {
-    return &cache->layouts[_mm_crc32_u8(pattern + size, type) % LAYOUT_COUNT];
+    size_t hash = _mm_crc32_u8(pattern + (uint32_t)size, type);
+    return (record_layout *)(void *)((char *)layouts +
+                                     (hash & (LAYOUT_COUNT - 1) * sizeof *layouts));
 }
 
 /* Where the first byte after a varint's end lies; past 64 if the record lacks that varint. */
@@ -147,7 +154,7 @@ JFR_VECTOR_CODE static bool learn_layout(sum_cache *cache, const uint8_t *record
         return false;
     record_layout layout = {.head_mask = _bzhi_u64(UINT64_MAX, 8 * head_bytes),
                             .salt = (uint64_t)number << 56,
-                            .pattern = pattern_of(record)};
+                            .pattern = pattern_of(record, size)};
     layout.head = load_word(record) & layout.head_mask;
     const selection *chosen = &cache->query->selections.items[number];
     const jfr_sum_request *request = cache->request;
@@ -158,8 +165,13 @@ JFR_VECTOR_CODE static bool learn_layout(sum_cache *cache, const uint8_t *record
         return false;
     cache->type_at = type_at;
     cache->has_wide_keys |= layout.high_mask != 0;
-    *layout_for(cache, layout.pattern, record[0] & 0x7f, record[type_at]) = layout;
+    *layout_for(cache->layouts, layout.pattern, size, record[type_at]) = layout;
     return true;
+}
+
+JFR_ALWAYS_INLINE bool holds(const sum_slot *slot, uint64_t low, uint64_t high, bool wide)
+{
+    return slot->low == low && (!wide || slot->high == high);
 }
 
 /* Adds up records until one has no layout, or misses: then *missed is where it belongs, and its key
@@ -170,25 +182,32 @@ JFR_VECTOR_CODE JFR_ALWAYS_INLINE const uint8_t *add_hits(sum_cache *cache, cons
 {
     size_t type_at = cache->type_at;
     unsigned hash_shift = 64 - cache->slot_bits;
-    for (uint8_t size; at < stop; at += size) {
+    record_layout *layouts = cache->layouts;
+    sum_slot *slots = cache->slots;
+    for (size_t size; at < stop; at += size) {
         __builtin_prefetch(at + PREFETCH_BYTES);
-        uint32_t pattern = pattern_of(at);
         size = at[0] & 0x7f;
-        const record_layout *layout = layout_for(cache, pattern, size, at[type_at]);
+        uint32_t pattern = pattern_of(at, size);
+        const record_layout *layout = layout_for(layouts, pattern, size, at[type_at]);
         if (JFR_UNLIKELY(layout->pattern != pattern ||
                          (load_word(at) & layout->head_mask) != layout->head))
             break;
         uint64_t low = (load_word(at + layout->key_at) & layout->low_mask) | layout->salt;
         uint64_t high = wide ? load_word(at + layout->key_at + 7) & layout->high_mask : 0;
-        sum_slot *slot = &cache->slots[((low + high) * 0x9e3779b97f4a7c15u) >> hash_shift];
-        if (JFR_UNLIKELY(slot->low != low || (wide && slot->high != high))) {
-            *missed = slot;
-            *fresh =
-                (sum_slot){.low = low, .high = high, .offset = (uint32_t)(at - cache->chunk->data)};
+        size_t home = ((low + high) * 0x9e3779b97f4a7c15u) >> hash_shift;
+        uint64_t added =
+            _pext_u64(load_word(at + layout->value_at), layout->value_mask) | ONE_EVENT;
+        sum_slot *slot = &slots[home];
+        /* A key may also lie beside its home, so that two busy ones do not evict each other. */
+        bool is_held = JFR_LIKELY(holds(slot, low, high, wide)) ||
+                       holds(slot = &slots[home ^ 1], low, high, wide);
+        uint64_t totals;
+        if (JFR_UNLIKELY(!is_held || __builtin_add_overflow(slot->totals, added, &totals))) {
+            *missed = is_held || slot->totals < slots[home].totals ? slot : &slots[home];
+            *fresh = (sum_slot){low, high, 0, (size_t)(at - cache->chunk->data)};
             break;
         }
-        slot->sum += _pext_u64(load_word(at + layout->value_at), layout->value_mask);
-        slot->count++;
+        slot->totals = totals;
     }
     return at;
 }
@@ -222,18 +241,24 @@ static jfr_status sum_with_vectors(jfr_events *events, const jfr_query *query,
     while (slot_bits < MAX_SLOT_BITS &&
            (size_t)BYTES_PER_SLOT << slot_bits < (size_t)(events->stop - events->next))
         slot_bits++;
-    size_t bytes = sizeof(sum_cache) + (sizeof(sum_slot) << slot_bits);
-    sum_cache *cache = aligned_alloc(_Alignof(sum_cache), bytes);
-    if (!cache)
-        return jfr_fail_nomem(err);
-    memset(cache, 0, bytes);
-    cache->chunk = events->chunk;
-    cache->query = query;
-    cache->request = request;
-    cache->slot_bits = slot_bits;
-    sum_through_cache(cache, events);
-    free(cache);
-    return JFR_OK;
+    sum_cache cache = {
+        .chunk = events->chunk,
+        .query = query,
+        .request = request,
+        .slot_bits = slot_bits,
+        .layouts = aligned_alloc(_Alignof(record_layout), LAYOUT_COUNT * sizeof(record_layout)),
+        .slots = aligned_alloc(2 * sizeof(sum_slot), sizeof(sum_slot) << slot_bits),
+    };
+    bool has_memory = cache.layouts && cache.slots;
+    if (has_memory) {
+        memset(cache.slots, 0, sizeof(sum_slot) << slot_bits);
+        for (size_t at = 0; at < LAYOUT_COUNT; at++)
+            cache.layouts[at] = (record_layout){.head = 1}; /* Under no mask: it fits nothing. */
+        sum_through_cache(&cache, events);
+    }
+    free(cache.layouts);
+    free(cache.slots);
+    return has_memory ? JFR_OK : jfr_fail_nomem(err);
 }
 
 #endif

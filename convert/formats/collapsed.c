@@ -75,7 +75,7 @@ static bool drop_narrow_lines(collapsed_lines *lines, const format_options *opti
     size_t *ends = jfr_arena_zeroed(&memory, count, sizeof *ends);
     line_values *from_here = jfr_arena_zeroed(&memory, count + 1, sizeof *from_here);
     bool ok = paths && ends && from_here && name_paths(lines, paths, &memory) &&
-              sort_paths(paths, count, UINT32_MAX, options->jobs);
+              sort_paths(paths, count, options->jobs);
     for (size_t at = count; ok && at-- > 0;) {
         const line_values *own = values_of(lines, &paths[at]);
         ends[at] = end_of_subtree(paths, count, ends, at);

@@ -215,7 +215,7 @@ bool collapsed_lines_build(collapsed_lines *lines, const profile *model, profile
     if (ok) {
         size_t tasks = (count + SAMPLES_PER_TASK - 1) / SAMPLES_PER_TASK;
         jfr_parallel_for(options->jobs, tasks, fill_paths, &b);
-        ok = sort_paths(lines->paths.items, count, UINT32_MAX, options->jobs);
+        ok = sort_paths(lines->paths.items, count, options->jobs);
     }
     if (ok)
         join_equal_paths(lines);

@@ -35,10 +35,8 @@ const char *producer_name(producer_kind producer)
 
 static void copy_cut(char *to, size_t room, jfr_string text)
 {
-    size_t size = JFR_MIN(text.size, room - 1);
-    while (size > 0 && size < text.size && (text.data[size] & 0xc0) == 0x80)
-        size--; /* Not through a character. */
-    snprintf(to, room, "%.*s", (int)size, size ? text.data : "");
+    text = jfr_string_cut(text, room - 1);
+    snprintf(to, room, "%.*s", JFR_STRING_ARGS(text));
 }
 
 jvm_identity jvm_identity_of(const jfr_event *event)
@@ -104,7 +102,7 @@ void streams_resume(stream_table *streams, uint32_t stream, size_t file)
 }
 
 uint32_t streams_place(stream_table *streams, const jfr_chunk *chunk, const jvm_identity *jvm,
-                       size_t input, size_t file)
+                       size_t file)
 {
     const jfr_chunk_info *info = jfr_chunk_get_info(chunk);
     const jfr_schema *schema = jfr_chunk_schema(chunk);
@@ -113,7 +111,6 @@ uint32_t streams_place(stream_table *streams, const jfr_chunk *chunk, const jvm_
         .start_ns = info->start_ns,
         .end_ns = info->start_ns,
         .jvm = *jvm,
-        .input = input,
         .first_file = file,
         .last_file = file,
         .thread_type_id = jfr_type_id(jfr_schema_find_type(schema, "java.lang.Thread")),

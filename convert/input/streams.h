@@ -43,7 +43,7 @@ typedef struct {
     int64_t start_ns, end_ns;
     jvm_identity jvm; /* Set by whoever reads the events. */
     uint32_t process; /* From 0, in order of appearance. Set by streams_find_processes(). */
-    size_t input, first_file, last_file;
+    size_t first_file, last_file;
     uint64_t thread_type_id;
     int64_t latest_start_ns, latest_start_ticks, ticks_per_second; /* Of its latest chunk. */
 } stream_info;
@@ -62,7 +62,7 @@ typedef struct {
 /* The stream that the chunk continues, or a new one. UINT32_MAX when memory runs out.
  * jvm is the chunk's, if it is known yet, and otherwise zeroed. */
 uint32_t streams_place(stream_table *streams, const jfr_chunk *chunk, const jvm_identity *jvm,
-                       size_t input, size_t file);
+                       size_t file);
 
 /* A chunk of this stream was met again in this file, so the chunks after it may continue it. */
 void streams_resume(stream_table *streams, uint32_t stream, size_t file);

@@ -1,5 +1,6 @@
 #include "convert/input/walk.h"
 
+#include "convert/input/chunk_messages.h"
 #include "convert/input/input_files.h"
 #include "convert/input/lanes.h"
 #include "convert/input/repeats.h"
@@ -39,8 +40,8 @@ typedef struct {
     repeat_table repeats;
 
     uint64_t done_bytes, chunk_count, repeat_count;
-    jfr_error
-        held_damage; /* Until a chunk is read, for it may turn out to be the walk's failure. */
+    /* Until a chunk is read, for it may turn out to be the walk's failure. */
+    jfr_error held_damage;
     jfr_error failure;
 } walk;
 
@@ -155,7 +156,7 @@ static jfr_status merge(walk *run, walk_item *item, const seen_chunk *shorter)
     say_held_damage(run);
     run->chunk_count++;
     uint32_t stream = item->view.stream =
-        streams_place(run->streams, item->chunk, &item->jvm, item->view.input, item->view.file);
+        streams_place(run->streams, item->chunk, &item->jvm, item->view.file);
     if (shorter)
         run->repeat_count++;
     pthread_mutex_lock(&run->repeats_lock);
@@ -190,10 +191,9 @@ static jfr_status finish_repeat(walk *run, walk_item *item, const seen_chunk *se
         return report_damage(run, &item->unreadable);
     run->repeat_count++;
     if (info->duration_ns > seen->duration_ns && info->size_bytes != seen->size_bytes)
-        say(&run->options->messages, MESSAGE_DAMAGE,
-            "%s: chunk %" PRIu64 " at offset %" PRIu64 ": begins as one read before but lasts "
-            "longer and is stored differently; it is left out. Name this input first to keep it",
-            info->file, info->index + 1, info->offset_bytes);
+        say_chunk_damage(&run->options->messages, item->chunk,
+                         "begins as one read before but lasts longer and is stored differently; it "
+                         "is left out. Name this input first to keep it");
     return JFR_OK;
 }
 

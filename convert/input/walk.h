@@ -28,8 +28,8 @@ typedef struct {
     size_t input;    /* Its index in walk_options.inputs. */
     size_t file;     /* Counts the files of all inputs. */
     uint32_t stream; /* An index into the stream table. Known in merge, not in work. */
-    unsigned
-        spare_jobs; /* Workers that have no chunk of their own, and could help with this one. */
+    /* Workers that have no chunk of their own, and could help with this one. */
+    unsigned spare_jobs;
 } walk_chunk;
 
 typedef struct {

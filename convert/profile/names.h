@@ -8,8 +8,8 @@ typedef struct {
     bool dot;    /* java.lang.String for java/lang/String */
     bool simple; /* String */
     bool norm;   /* Lambdas and other hidden classes without their addresses and counters. */
-    bool
-        no_counter; /* With norm: also without the 12 of $$Lambda$12, which differs between runs. */
+    /* With norm: also without the 12 of $$Lambda$12, which differs between runs. */
+    bool no_counter;
 } name_style;
 
 /* Appends a class's name as the JVM gave it, in this style; an array as int[][]. */

@@ -15,8 +15,7 @@ typedef struct {
     uint32_t next_step; /* Scratch. */
 } sorted_path;
 
-/* Stable. Steps are compared under the mask, and a prefix comes before its extensions.
- * False when memory runs out. */
-bool sort_paths(sorted_path *paths, size_t count, uint32_t mask, unsigned jobs);
+/* Stable. A prefix comes before its extensions. False when memory runs out. */
+bool sort_paths(sorted_path *paths, size_t count, unsigned jobs);
 
 #endif

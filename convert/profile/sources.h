@@ -33,8 +33,8 @@ typedef enum {
 
 #define FEED_BIT(feed) (1u << (feed))
 #define PRODUCER_BIT(producer) (1u << (producer))
-enum {
 
+enum {
     LIVE_FEEDS =
         FEED_BIT(FEED_OLD_OBJECT) | FEED_BIT(FEED_LIVE_OBJECT) | FEED_BIT(FEED_DATADOG_LIVE),
 };

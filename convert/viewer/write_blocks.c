@@ -10,6 +10,8 @@ enum {
     MOST_STACKS_PER_BLOCK = 8192,
     BLOCKS_WANTED = 4,
     PREFETCH_DISTANCE = 8,
+    PREFETCH_FRAMES = 128,
+    FRAMES_PER_CACHE_LINE = 64 / sizeof(profile_frame),
     SAMPLE_FIELDS = 6,
 };
 
@@ -48,8 +50,10 @@ static void put_labels(block_scratch *scratch, const profile_frame *frames, size
     uint8_t *to = jfr_buffer_reserve(&scratch->labels, count * JFR_VARINT_MAX_BYTES);
     if (!to)
         return;
+    const uint32_t *known = scratch->label_of;
     for (size_t at = 0; at < count; at++) {
-        uint32_t label = label_of(scratch, frames[at]);
+        uint32_t label =
+            JFR_LIKELY(known[frames[at]]) ? known[frames[at]] : label_of(scratch, frames[at]);
         if (JFR_LIKELY(label < 1u << 14)) { /* A varint, without a branch on its length. */
             bool is_long = label >= 0x80;
             to[0] = (uint8_t)(label | (uint32_t)is_long << 7);
@@ -100,8 +104,10 @@ static size_t put_samples(const sorted_series *series, block_scratch *scratch, u
 /* Sorted order is no order in memory. */
 static inline void prefetch_path(const sorted_series *series, const sorted_path *path)
 {
-    __builtin_prefetch(path->steps + path->shared);
-    __builtin_prefetch(path->steps + path->length);
+    uint32_t end = JFR_MIN(path->length, path->shared + PREFETCH_FRAMES);
+    for (uint32_t at = path->shared; at < end; at += FRAMES_PER_CACHE_LINE)
+        __builtin_prefetch(path->steps + at);
+    __builtin_prefetch(path->steps + end);
     __builtin_prefetch(&series->samples[path->owner]);
     __builtin_prefetch(&series->samples[path->owner].total);
     __builtin_prefetch(&series->next_sample[path->owner]);
@@ -208,7 +214,7 @@ bool write_blocks(page_writer *page, profile_kind kind)
     const profile_series *source = &page->model->series[kind];
     sorted_series series = {.page = page, .samples = source->samples.items};
     bool done = gather_paths(&series, source->samples.count);
-    done = done && sort_paths(series.paths, series.path_count, UINT32_MAX, page->jobs);
+    done = done && sort_paths(series.paths, series.path_count, page->jobs);
     series.stacks_per_block =
         JFR_MIN(JFR_MAX(series.path_count / BLOCKS_WANTED + 1, FEWEST_STACKS_PER_BLOCK),
                 MOST_STACKS_PER_BLOCK);

@@ -50,10 +50,7 @@ static uint32_t remember(constant_finder *finder, jfr_idmap *map, uint64_t key, 
 
 static uint32_t add_text(constant_finder *finder, jfr_string text, text_role role)
 {
-    if (text.size > MAX_NAME_BYTES) {
-        for (text.size = MAX_NAME_BYTES; (text.data[text.size] & 0xc0) == 0x80;)
-            text.size--;
-    }
+    text = jfr_string_cut(text, MAX_NAME_BYTES);
     return text.size ? APPEND(finder, texts, (local_text){text, role}) : 0;
 }
 
@@ -231,20 +228,18 @@ uint32_t want_stack(constant_finder *finder, const jfr_field *field, uint64_t id
     return (uint32_t)index;
 }
 
-/* Numbers the wanted stacks and lists them. Gives the bytes that they take in the chunk. */
-static size_t list_wanted(constant_finder *finder, uint32_t *wanted, size_t *count)
+/* Numbers the wanted stacks, and lists them for the order. */
+static void list_wanted(constant_finder *finder, uint32_t *wanted, stack_order *order)
 {
-    size_t stored_bytes = 0;
     for (uint32_t index = 0; index < jfr_pool_count(finder->pool.traces); index++) {
         if (finder->stack_numbers[index] == 0)
             continue;
         size_t size;
         jfr_pool_entry_bytes(finder->pool.traces, index, &size);
-        stored_bytes += size;
-        finder->stack_numbers[index] = (uint32_t)(finder->found->stacks.count + *count);
-        wanted[(*count)++] = index;
+        order->stored_bytes += size;
+        finder->stack_numbers[index] = (uint32_t)(finder->found->stacks.count + order->count);
+        wanted[order->count++] = index;
     }
-    return stored_bytes;
 }
 
 /* Makes room for the stacks and for a site for each method. */
@@ -287,8 +282,10 @@ void read_wanted_stacks(constant_finder *finder, unsigned jobs)
                          .truncated_root = finder->truncated_root,
                          .context = finder};
     size_t method_count = jfr_pool_count(pool->methods);
+    if (wanted)
+        list_wanted(finder, wanted, &order);
     /* Where the methods are few it pays to name them all, since that need not wait. */
-    if (wanted && list_wanted(finder, wanted, &order.count) / STACK_BYTES_PER_METHOD > method_count)
+    if (order.stored_bytes / STACK_BYTES_PER_METHOD > method_count)
         order.side_task = name_all_methods;
     if (has_memory(finder, wanted && prepare_order(finder, &order, method_count)) &&
         has_memory(finder, stack_pool_decode(pool, &order, jobs))) {

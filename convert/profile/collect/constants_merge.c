@@ -1,6 +1,10 @@
 /* Gives a chunk's constants the model's numbers. */
 #include "convert/profile/collect/constants.h"
 
+enum {
+    WASTE_DIVISOR = 8 /* Repeats may take this part of the stacks' memory, and one chunk's more. */
+};
+
 static void merge_texts(profile *model, const chunk_constants *constants, name_style style,
                         uint32_t *numbers)
 {
@@ -26,13 +30,14 @@ static void renumber_frames(local_stack stack, const uint32_t *sites)
         *frame = frame_of(sites[frame_site(*frame)], frame_type_of(*frame));
 }
 
-/* Nearly all of a first chunk's stacks are new, so the model takes its memory over. */
+/* While nearly all stacks are new, the model takes their memory over and spares the copy. */
 static void merge_stacks(profile *model, chunk_constants *constants,
                          const constant_numbers *numbers)
 {
-    bool is_first = jfr_interner_count(&model->stacks) == 1;
-    if (is_first)
-        jfr_arena_take(&model->stacks.copies, &constants->frames);
+    jfr_interner *stacks = &model->stacks;
+    bool takes_memory = model->repeated_stack_bytes <= stacks->copies.total_bytes / WASTE_DIVISOR;
+    if (takes_memory)
+        jfr_arena_take(&stacks->copies, &constants->frames);
     for (size_t first = 1; first < constants->stacks.count; first += JFR_INTERN_BATCH) {
         size_t count = JFR_MIN(JFR_INTERN_BATCH, constants->stacks.count - first);
         jfr_string keys[JFR_INTERN_BATCH];
@@ -41,8 +46,12 @@ static void merge_stacks(profile *model, chunk_constants *constants,
             renumber_frames(stack, numbers->sites);
             keys[at] = (jfr_string){(const char *)stack.frames, stack.depth * sizeof *stack.frames};
         }
-        model->failed |=
-            !jfr_intern_batch(&model->stacks, keys, count, is_first, numbers->stacks + first);
+        uint32_t *batch = numbers->stacks + first;
+        model->failed |= !jfr_intern_batch(stacks, keys, count, takes_memory, batch);
+        for (size_t at = 0; at < count && takes_memory; at++) {
+            if (jfr_interner_key(stacks, batch[at]).data != keys[at].data)
+                model->repeated_stack_bytes += keys[at].size;
+        }
     }
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     const stack_pool *pool;
     const stack_order *order;
     decoder *decoders;
+    size_t share_bytes; /* About what one worker's frames will take. */
 } decoding;
 
 static frame_type frame_type_of_id(const stack_pool *pool, uint64_t id)
@@ -182,7 +183,9 @@ static void decode_some(void *context, size_t task, unsigned worker)
             order->side_task(order->context);
         return;
     }
-    self->failed |= !jfr_idmap_reserve(&self->sites, jfr_pool_count(run->pool->methods) + 1);
+    if (!self->sites.slots)
+        self->failed |= !jfr_idmap_reserve(&self->sites, jfr_pool_count(run->pool->methods) + 1) ||
+                        !jfr_arena_reserve(&self->frames, run->share_bytes);
     size_t end = JFR_MIN(task * STACKS_PER_TASK, order->count);
     for (size_t at = (task - 1) * STACKS_PER_TASK; at < end && !self->failed; at++)
         order->stacks[at] = decode_stack(run, self, order->wanted[at]);
@@ -192,7 +195,9 @@ bool stack_pool_decode(stack_pool *pool, const stack_order *order, unsigned jobs
 {
     size_t tasks = (order->count + STACKS_PER_TASK - 1) / STACKS_PER_TASK;
     unsigned workers = (unsigned)JFR_MIN(jobs, JFR_MAX(tasks / FEWEST_TASKS_PER_WORKER, 1));
-    decoding run = {pool, order, aligned_alloc(_Alignof(decoder), workers * sizeof(decoder))};
+    /* A frame takes about twice as many bytes in the file. */
+    decoding run = {pool, order, aligned_alloc(_Alignof(decoder), workers * sizeof(decoder)),
+                    order->stored_bytes / 3 * 2 / workers};
     if (!run.decoders)
         return false;
     memset(run.decoders, 0, workers * sizeof(decoder));

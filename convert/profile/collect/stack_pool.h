@@ -48,7 +48,7 @@ void stack_pool_free(stack_pool *pool);
 
 typedef struct {
     const uint32_t *wanted; /* Indexes in the pool, rising. */
-    size_t count;
+    size_t count, stored_bytes;
     local_stack *stacks;          /* Gets one for each. */
     jfr_arena *memory;            /* Gets their frames. */
     uint32_t first_method_site;   /* The others follow, as in method_is_used. */

@@ -42,7 +42,6 @@ TEST(paths_come_out_in_order_with_their_shared_prefixes)
     enum {
         COUNT = 20000,
         LONGEST = 14,
-        MASK = 6,
     };
     static uint32_t steps[COUNT][LONGEST];
     static sorted_path paths[COUNT];
@@ -50,22 +49,22 @@ TEST(paths_come_out_in_order_with_their_shared_prefixes)
     for (unsigned jobs = 1; jobs <= 3; jobs++) {
         for (uint32_t at = 0; at < COUNT; at++) {
             for (size_t step = 0; step < LONGEST; step++)
-                steps[at][step] = test_random(&seed) % (step < 6 ? 2 : 8);
+                steps[at][step] = test_random(&seed) % (step < 6 ? 1 + step % 2 : 4);
             paths[at] = (sorted_path){
                 .steps = steps[at], .length = test_random(&seed) % LONGEST, .owner = at};
         }
-        assert_true(sort_paths(paths, COUNT, MASK, jobs));
+        assert_true(sort_paths(paths, COUNT, jobs));
         for (const sorted_path *path = paths + 1; path < paths + COUNT; path++) {
             const sorted_path *before = path - 1;
             uint32_t shared = 0;
             while (shared < before->length && shared < path->length &&
-                   !((before->steps[shared] ^ path->steps[shared]) & MASK))
+                   before->steps[shared] == path->steps[shared])
                 shared++;
             assert_int_equal(path->shared, shared);
             if (shared == path->length)
                 assert_true(shared == before->length && before->owner < path->owner);
             else if (shared < before->length)
-                assert_true((before->steps[shared] & MASK) < (path->steps[shared] & MASK));
+                assert_true(before->steps[shared] < path->steps[shared]);
         }
     }
 }
