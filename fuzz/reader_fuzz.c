@@ -1,4 +1,5 @@
 /* Every part of the reader's API on any bytes. Its fast ways must agree with its plain ones. */
+#include "base/hash.h"
 #include "base/macros.h"
 #include "fuzz/digest.h"
 #include "fuzz/target.h"
@@ -9,6 +10,11 @@ enum {
     MAX_ELEMENTS = 256,
     ROWS_AT_ONCE = 5,
 };
+
+typedef struct {
+    const jfr_schema *schema;
+    uint64_t mixed;
+} row_mixer;
 
 static void read_annotation(const jfr_annotation *annotation)
 {
@@ -117,6 +123,26 @@ static void compare_rows(const jfr_chunk *chunk, const jfr_query *query)
     REQUIRE(row_count == event_count || jfr_chunk_damage(chunk, NULL) != JFR_OK);
 }
 
+/* The same for any grouping of the rows that sums up their first column. */
+static void mix_row(void *context, const jfr_row *row, uint64_t count)
+{
+    row_mixer *mixer = context;
+    size_t columns = jfr_type_field_count(jfr_schema_type(mixer->schema, row->tag));
+    uint64_t key = row->tag;
+    for (size_t at = 1; at < JFR_MIN(columns, JFR_ROW_COLUMNS); at++)
+        key = jfr_hash_u64((uint64_t)row->columns[at], key);
+    mixer->mixed += (key | 1) * (count + (columns > 0 ? (uint64_t)row->columns[0] << 20 : 0));
+}
+
+static void compare_sums(const jfr_chunk *chunk, const jfr_query *query)
+{
+    row_mixer singly = {jfr_chunk_schema(chunk), 0}, summed = singly;
+    jfr_events events = jfr_chunk_events(chunk), again = events;
+    jfr_events_sum(&events, query, &(jfr_sum_request){0, 0, mix_row, &singly}, NULL);
+    jfr_events_sum(&again, query, &(jfr_sum_request){UINT64_MAX, 0, mix_row, &summed}, NULL);
+    REQUIRE(singly.mixed == summed.mixed);
+}
+
 static void read_chunk(const jfr_chunk *chunk)
 {
     const jfr_schema *schema = jfr_chunk_schema(chunk);
@@ -132,6 +158,7 @@ static void read_chunk(const jfr_chunk *chunk)
             REQUIRE(jfr_query_select(query, type, (uint32_t)index, fields, count, NULL) == JFR_OK);
     }
     compare_rows(chunk, query);
+    compare_sums(chunk, query);
     jfr_query_free(query);
 
     size_t size;

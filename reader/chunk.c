@@ -33,7 +33,8 @@ jfr_chunk *jfr_chunk_new(jfr_shared *shared, jfr_origin *origin, const jfr_heade
     chunk->shared = jfr_shared_retain(shared);
     chunk->origin = jfr_origin_retain(origin);
     pthread_mutex_init(&chunk->lazy.indexing_lock, NULL);
-    pthread_mutex_init(&chunk->lazy.lock, NULL);
+    pthread_mutex_init(&chunk->lazy.strings_lock, NULL);
+    pthread_mutex_init(&chunk->lazy.damage_lock, NULL);
     return chunk;
 }
 
@@ -42,11 +43,12 @@ void jfr_chunk_free(jfr_chunk *chunk)
     if (!chunk)
         return;
     jfr_chunk_free_pools(chunk);
-    jfr_idmap_free(&chunk->lazy.converted_by_offset);
-    jfr_vec_free(&chunk->lazy.converted);
-    jfr_arena_free(&chunk->lazy.converted_text);
+    jfr_idmap_free(&chunk->lazy.strings_by_offset);
+    jfr_vec_free(&chunk->lazy.strings);
+    jfr_arena_free(&chunk->lazy.converted);
     pthread_mutex_destroy(&chunk->lazy.indexing_lock);
-    pthread_mutex_destroy(&chunk->lazy.lock);
+    pthread_mutex_destroy(&chunk->lazy.strings_lock);
+    pthread_mutex_destroy(&chunk->lazy.damage_lock);
     jfr_schema_release(chunk->schema);
     jfr_shared_return_block(chunk->shared, chunk->block);
     jfr_shared_release(chunk->shared);
@@ -198,7 +200,7 @@ void jfr_chunk_note_damage(const jfr_chunk *chunk, const uint8_t *where, jfr_sta
     jfr_chunk_lazy *lazy = jfr_chunk_lazy_part(chunk);
     /* Lack of memory comes first: it says nothing about the file, and must not be hidden. */
     size_t offset = status == JFR_NOMEM ? 0 : (size_t)(where - chunk->data);
-    pthread_mutex_lock(&lazy->lock);
+    pthread_mutex_lock(&lazy->damage_lock);
     if (lazy->damage.status == JFR_OK || offset < lazy->damage_offset) {
         va_list arguments;
         va_start(arguments, format);
@@ -208,7 +210,7 @@ void jfr_chunk_note_damage(const jfr_chunk *chunk, const uint8_t *where, jfr_sta
         jfr_locate_error(&lazy->damage, chunk->info.file, chunk->info.index,
                          chunk->info.offset_bytes + offset);
     }
-    pthread_mutex_unlock(&lazy->lock);
+    pthread_mutex_unlock(&lazy->damage_lock);
 }
 
 void jfr_chunk_note_bad_value(const jfr_chunk *chunk, const uint8_t *where, const jfr_type *type)
@@ -220,8 +222,8 @@ void jfr_chunk_note_bad_value(const jfr_chunk *chunk, const uint8_t *where, cons
 jfr_status jfr_chunk_damage(const jfr_chunk *chunk, jfr_error *err)
 {
     jfr_chunk_lazy *lazy = jfr_chunk_lazy_part(chunk);
-    pthread_mutex_lock(&lazy->lock);
+    pthread_mutex_lock(&lazy->damage_lock);
     jfr_status status = jfr_error_copy(err, &lazy->damage);
-    pthread_mutex_unlock(&lazy->lock);
+    pthread_mutex_unlock(&lazy->damage_lock);
     return status;
 }

@@ -27,10 +27,11 @@ typedef struct {
     pthread_mutex_t indexing_lock;
     _Atomic(jfr_pool *) pools; /* By type index, once they are indexed. */
     bool pools_tried;
-    pthread_mutex_t lock;
-    jfr_idmap converted_by_offset;
-    JFR_VEC(jfr_string) converted;
-    jfr_arena converted_text;
+    pthread_mutex_t strings_lock;
+    jfr_idmap strings_by_offset; /* Those that are long, or not stored as UTF-8. */
+    JFR_VEC(jfr_string) strings;
+    jfr_arena converted;
+    pthread_mutex_t damage_lock;
     jfr_error damage;
     size_t damage_offset;
 } jfr_chunk_lazy;

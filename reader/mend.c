@@ -1,5 +1,4 @@
-/* Makes a readable chunk of one whose header cannot be taken at its word, and says what was lost.
- */
+/* Makes a readable chunk of one whose header cannot be trusted, and says what was lost. */
 #include "base/text.h"
 #include "reader/bounds.h"
 #include "reader/framer.h"

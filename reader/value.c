@@ -5,6 +5,10 @@
 #include "reader/skip.h"
 #include "reader/string_encoding.h"
 
+enum {
+    LONG_STRING_LENGTH = 1024
+};
+
 static jfr_cursor cursor_of(const jfr_value *value)
 {
     return (jfr_cursor){value->data, value->limit, false};
@@ -171,45 +175,68 @@ double jfr_value_double(jfr_value value)
     return jfr_field_is_unsigned(value.field) ? (double)(uint64_t)number : (double)number;
 }
 
-/* Each string is converted once, so the memory is bounded by the chunk's size. */
-static jfr_string converted_string(const jfr_value *value, jfr_encoded_string stored)
+static jfr_string in_place(const jfr_value *value, jfr_encoded_string *stored)
+{
+    jfr_cursor c = cursor_of(value);
+    *stored = jfr_read_encoded_string(&c);
+    if (is_damaged(value, &c))
+        return (jfr_string){0};
+    if (stored->bytes.size > JFR_MAX_STRING_BYTES) {
+        jfr_chunk_note_damage(value->chunk, value->data, JFR_LIMIT,
+                              "a string is longer than 256 MiB, and counts as missing");
+        return (jfr_string){0};
+    }
+    return stored->bytes;
+}
+
+/* Each such string is decoded once, so the memory and the time are bounded by the chunk's size,
+ * however many values refer to it. */
+static jfr_string remembered_string(const jfr_value *value)
 {
     jfr_chunk_lazy *lazy = jfr_chunk_lazy_part(value->chunk);
     uint64_t offset = (uint64_t)(value->data - value->chunk->data);
-    jfr_string text = {0};
-    pthread_mutex_lock(&lazy->lock);
-    uint32_t known = jfr_idmap_get(&lazy->converted_by_offset, offset);
+    bool has_memory = true;
+    jfr_string text;
+    pthread_mutex_lock(&lazy->strings_lock);
+    uint32_t known = jfr_idmap_get(&lazy->strings_by_offset, offset);
     if (known != JFR_ABSENT) {
-        text = lazy->converted.items[known];
+        text = lazy->strings.items[known];
     } else {
-        jfr_buffer utf8 = {0};
-        jfr_buffer_put_encoded_string(&utf8, stored);
-        text = (jfr_string){jfr_arena_copy(&lazy->converted_text, utf8.data, utf8.size), utf8.size};
-        if (utf8.failed || !text.data || !jfr_vec_push(&lazy->converted, text) ||
-            !jfr_idmap_put(&lazy->converted_by_offset, offset, (uint32_t)lazy->converted.count - 1))
-            text = (jfr_string){0};
-        jfr_buffer_free(&utf8);
+        jfr_encoded_string stored;
+        text = in_place(value, &stored);
+        if (text.data && !jfr_encoded_string_is_utf8(stored)) {
+            jfr_buffer utf8 = {0};
+            jfr_buffer_put_encoded_string(&utf8, stored);
+            text = (jfr_string){jfr_arena_copy(&lazy->converted, utf8.data, utf8.size), utf8.size};
+            has_memory = !utf8.failed && text.data;
+            jfr_buffer_free(&utf8);
+        }
+        has_memory =
+            has_memory && jfr_vec_push(&lazy->strings, text) &&
+            jfr_idmap_put(&lazy->strings_by_offset, offset, (uint32_t)lazy->strings.count - 1);
     }
-    pthread_mutex_unlock(&lazy->lock);
-    if (!text.data)
+    pthread_mutex_unlock(&lazy->strings_lock);
+    if (!has_memory)
         jfr_chunk_note_damage(value->chunk, value->data, JFR_NOMEM, "out of memory");
-    return text;
+    return has_memory ? text : (jfr_string){0};
+}
+
+static bool is_long_string(const jfr_value *value)
+{
+    jfr_cursor c = cursor_of(value);
+    return jfr_cursor_left(&c) > LONG_STRING_LENGTH && jfr_cursor_u8(&c) > JFR_STRING_POOLED &&
+           jfr_cursor_varint(&c) > LONG_STRING_LENGTH;
 }
 
 jfr_string jfr_value_string(jfr_value value)
 {
     if (value.kind != JFR_KIND_STRING)
         return (jfr_string){0};
-    jfr_cursor c = cursor_of(&value);
-    jfr_encoded_string stored = jfr_read_encoded_string(&c);
-    if (is_damaged(&value, &c))
-        return (jfr_string){0};
-    if (stored.bytes.size > JFR_MAX_STRING_BYTES) {
-        jfr_chunk_note_damage(value.chunk, value.data, JFR_LIMIT,
-                              "a string is longer than 256 MiB, and counts as missing");
-        return (jfr_string){0};
-    }
-    return jfr_encoded_string_is_utf8(stored) ? stored.bytes : converted_string(&value, stored);
+    if (JFR_UNLIKELY(is_long_string(&value)))
+        return remembered_string(&value);
+    jfr_encoded_string stored;
+    jfr_string text = in_place(&value, &stored);
+    return !text.data || jfr_encoded_string_is_utf8(stored) ? text : remembered_string(&value);
 }
 
 jfr_items jfr_value_items(jfr_value array_or_object)

@@ -68,6 +68,28 @@ static void assert_decodes(const char *stored, const char *utf8, size_t size)
     jfr_buffer_free(&out);
 }
 
+TEST(a_batch_of_borrowed_keys_lives_on_in_the_arena_that_was_taken_over)
+{
+    jfr_interner interner = {0};
+    for (uint32_t round = 0; round < 300; round++) {
+        jfr_arena memory = {0};
+        jfr_string keys[JFR_INTERN_BATCH];
+        uint32_t numbers[JFR_INTERN_BATCH];
+        for (uint32_t at = 0; at < JFR_INTERN_BATCH; at++) {
+            uint32_t key = round * (JFR_INTERN_BATCH / 4) + at / 2;
+            keys[at] = (jfr_string){jfr_arena_copy(&memory, &key, sizeof key), sizeof key};
+        }
+        jfr_arena_take(&interner.copies, &memory);
+        jfr_arena_free(&memory);
+        assert_true(jfr_intern_batch(&interner, keys, JFR_INTERN_BATCH, true, numbers));
+        for (uint32_t at = 0; at < JFR_INTERN_BATCH; at++)
+            assert_int_equal(numbers[at], round * (JFR_INTERN_BATCH / 4) + at / 2);
+    }
+    for (uint32_t key = 0; key < jfr_interner_count(&interner); key++)
+        assert_int_equal(jfr_interner_find(&interner, &key, sizeof key), key);
+    jfr_interner_free(&interner);
+}
+
 TEST(modified_and_broken_utf8_become_standard)
 {
     assert_decodes("\xed\xa0\xbd\xed\xb8\x80", "\xf0\x9f\x98\x80", 4);
@@ -97,6 +119,7 @@ int main(void)
         cmocka_unit_test(an_id_map_agrees_with_an_array_through_puts_and_removals),
         cmocka_unit_test(ids_that_differ_only_in_high_bits_do_not_pile_up),
         cmocka_unit_test(an_interner_numbers_keys_in_order_and_never_moves_them),
+        cmocka_unit_test(a_batch_of_borrowed_keys_lives_on_in_the_arena_that_was_taken_over),
         cmocka_unit_test(modified_and_broken_utf8_become_standard),
         cmocka_unit_test(options_of_a_later_release_are_refused_only_when_set),
     };

@@ -1,12 +1,10 @@
 /* The ways to write a time. */
-#include "base/macros.h"
+#include "base/time_units.h"
 #include "convert/input/time_range.h"
 
 #include <ctype.h>
 #include <string.h>
 #include <time.h>
-
-#define NS_PER_SECOND INT64_C(1000000000)
 
 /* As in jfrconv, a plain number this large is milliseconds since the epoch (July 2017). */
 #define FIRST_EPOCH_MS INT64_C(1500000000000)
@@ -26,25 +24,10 @@ static int64_t read_fraction(const char **text, int64_t unit_ns)
 
 static int64_t read_unit(const char **text)
 {
-    static const struct {
-        const char *name;
-        int64_t ns;
-    } units[] = {{"ns", 1},
-                 {"us", 1000},
-                 {"ms", 1000000},
-                 {"s", NS_PER_SECOND},
-                 {"min", 60 * NS_PER_SECOND},
-                 {"m", 60 * NS_PER_SECOND},
-                 {"h", 3600 * NS_PER_SECOND},
-                 {"d", 86400 * NS_PER_SECOND}};
     *text += strspn(*text, " ");
-    for (size_t at = 0; at < JFR_COUNT_OF(units); at++) {
-        if (strncmp(*text, units[at].name, strlen(units[at].name)) == 0) {
-            *text += strlen(units[at].name);
-            return units[at].ns;
-        }
-    }
-    return 0;
+    jfr_string name = {*text, strcspn(*text, "0123456789")};
+    *text += name.size;
+    return jfr_time_unit_ns(name);
 }
 
 /* 1500, 30s, -2m, 1m30s. */

@@ -5,6 +5,7 @@
 #include "base/macros.h"
 #include "base/output.h"
 #include "base/scratch_file.h"
+#include "base/time_units.h"
 #include "convert/input/input_files.h"
 
 #include <errno.h>
@@ -12,8 +13,6 @@
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
-
-#define NS_PER_SECOND INT64_C(1000000000)
 
 struct time_window_copies {
     size_t count;

@@ -144,6 +144,11 @@ bool chunk_marks_cpu_samples(const jfr_chunk *chunk)
 
 bool blocker_is_lock(jfr_string blocker)
 {
+    enum {
+        TELLING_BYTES = 1024
+    };
+    if (blocker.size > TELLING_BYTES)
+        blocker = (jfr_string){blocker.data + blocker.size - TELLING_BYTES, TELLING_BYTES};
     const char *slash = blocker.size ? memrchr(blocker.data, '/', blocker.size) : NULL;
     if (slash)
         blocker = (jfr_string){slash, blocker.size - (size_t)(slash - blocker.data)};

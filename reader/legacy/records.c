@@ -176,8 +176,7 @@ static void put_struct(translator *self, jfr_cursor *in, const modern_type *type
             continue;
         }
         size_t at = (size_t)(field->source - self->chunk->fields.items) - layout.first_field;
-        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the source is of this layout.
-         */
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it is of this layout. */
         jfr_cursor value = {starts[at], in->pos, false};
         if (field->source->is_array)
             put_array(self, &value, field);

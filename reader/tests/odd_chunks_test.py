@@ -85,6 +85,14 @@ class OddChunksTest(harness.TestCase):
             chunk.note(b"\2" + varint(number))
         self.assertEqual(self.notes(chunk), ["last in its pool", "zero", None])
 
+    def test_that_holds_among_very_many_ids_too(self):
+        chunk = RawChunk()
+        entries = [(number % 70_000, string(str(number))) for number in range(200_000)]
+        chunk.checkpoints = [[("java.lang.String", entries)]]
+        for number in (0, 59_999, 60_000, 69_999):
+            chunk.note(b"\2" + varint(number))
+        self.assertEqual(self.notes(chunk), ["140000", "199999", "130000", "139999"])
+
     def test_a_string_that_stands_for_itself_ends(self):
         chunk = RawChunk()
         chunk.checkpoints = [[("java.lang.String", [(1, b"\2\2"), (2, b"\2\1")])]]
@@ -152,6 +160,21 @@ class OddChunksTest(harness.TestCase):
             stack = chunk.constant("jdk.types.StackTrace", False, [(method, 1)])
             chunk.event("jdk.ExecutionSample", synthetic.SECOND // 2, 0, stack, 0)
         self.assertEqual(self.convert(chunk, status=0).out, "x" * 65536 + ".m 20000\n")
+
+    def test_a_huge_shared_descriptor_or_blocker_is_read_once(self):
+        chunk = ProfilerChunk()
+        huge = b"\4" + varint(8_000_000) + b"x" * 7_999_996 + b"Lock"
+        chunk.pools["java.lang.String"] = {huge: 1}
+        chunk.pools["java.lang.Class"] = {b"\2\1": 1}
+        methods = {b"\0" + string(f"m{n}") + b"\2\1": n for n in range(1, 60_001)}
+        chunk.pools["jdk.types.Method"] = methods
+        for method in methods.values():
+            stack = chunk.constant("jdk.types.StackTrace", False, [(method, 1)])
+            chunk.event("jdk.ThreadPark", synthetic.SECOND // 2, 1, 0, stack, 1)
+        self.write("in.jfr", bytes(chunk))
+        arguments = ("-j", "1", "--lock", "-I", "m7", "-o", "collapsed", "in.jfr", "-")
+        result = self.jfr2flame(*arguments, preexec_fn=capped)
+        self.assertEqual(result.out, "m7;" + "x" * 65536 + "_[i] 1\n")
 
 
 if __name__ == "__main__":

@@ -77,6 +77,30 @@ class WalkTest(harness.TestCase):
             self.assertEqual(self.collapsed("-j", jobs, "--cpu", "large.jfr"), expected)
         self.assertEqual(self.collapsed("--wall", "large.jfr"), {"App.idle": 3 * repeats})
 
+    def test_a_lone_chunks_stacks_are_shared_without_changing_a_frame(self):
+        # With few methods they are named beside the decoding, and with many after it.
+        for method_count in (40, 4000):
+            chunk, expected = ProfilerChunk(), {}
+            for number in range(2500):
+                frames = [
+                    f"App.m{(number + 7 * depth) % method_count}:{1 + number + depth}"
+                    for depth in range(12)
+                ]
+                chunk.event("jdk.ExecutionSample", chunk.start, 0, chunk.stack(*frames), 0)
+                expected[";".join(reversed(frames))] = 1
+            self.write("lone.jfr", bytes(chunk))
+            self.assertEqual(self.collapsed("-j", "3", "--lines", "lone.jfr"), expected)
+            pages = {self.jfr2flame("-j", jobs, "lone.jfr", "-").out for jobs in "13"}
+            self.assertEqual(len(pages), 1)
+
+    def test_the_largest_values_add_up_exactly_however_many_there_are(self):
+        chunk, size, count = ProfilerChunk(), (1 << 28) - 1, 600_000
+        chunk.add("jdk.ObjectAllocationInNewTLAB", "a", 0, size)
+        chunk.events *= count
+        self.write("many.jfr", bytes(chunk))
+        self.assertEqual(self.collapsed("--alloc", "many.jfr"), {"App.a": count})
+        self.assertEqual(self.collapsed("--alloc", "--total", "many.jfr"), {"App.a": size * count})
+
 
 if __name__ == "__main__":
     harness.main()

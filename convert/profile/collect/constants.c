@@ -109,11 +109,6 @@ uint32_t find_class_site(constant_finder *finder, const jfr_field *field, uint64
 /* Profilers give a C or kernel function its library as a class, and one of these descriptors. */
 static bool is_foreign_function(jfr_value descriptor)
 {
-    enum {
-        LONGEST_BYTES = 16
-    };
-    if (descriptor.kind != JFR_KIND_STRING || jfr_value_encoded_size(descriptor) > LONGEST_BYTES)
-        return false;
     jfr_string text = jfr_value_string(descriptor);
     return jfr_string_is(text, "()L;") || jfr_string_is(text, "(Lk;)L;");
 }

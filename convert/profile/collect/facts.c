@@ -1,25 +1,18 @@
 #include "convert/profile/collect/facts.h"
 
+#include "base/time_units.h"
+
 #define MS INT64_C(1000000)
 
 /* "10 ms", "20ms" or a plain number. 0 for anything else, such as "everyChunk" or "300/s". */
 static int64_t parse_interval(jfr_string text)
 {
-    static const struct {
-        const char *unit;
-        int64_t factor;
-    } units[] = {{"", 1},          {"ns", 1},         {"us", 1000},        {"ms", MS},
-                 {"s", 1000 * MS}, {"m", 60000 * MS}, {"h", 3600000 * MS}, {"d", 86400000 * MS}};
     int64_t number = 0;
     for (; text.size > 0 && *text.data >= '0' && *text.data <= '9'; text.data++, text.size--)
         number = add_clamped(multiply_clamped(number, 10), *text.data - '0');
     while (text.size > 0 && *text.data == ' ')
         text = (jfr_string){text.data + 1, text.size - 1};
-    for (size_t at = 0; at < JFR_COUNT_OF(units); at++) {
-        if (jfr_string_is(text, units[at].unit))
-            return multiply_clamped(number, units[at].factor);
-    }
-    return 0;
+    return text.size > 0 ? multiply_clamped(number, jfr_time_unit_ns(text)) : number;
 }
 
 static sampled_event parse_sampled_event(jfr_string text)

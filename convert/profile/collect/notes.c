@@ -29,8 +29,7 @@ static void say_what_was_left_out(const collector *self, profile_kind kind,
         if (used)
             NOTE(self,
                  "--%s counts %s (%s), and leaves out %" PRId64
-                 " of %s (%s), which measure the same "
-                 "work; --source chooses otherwise",
+                 " of %s (%s), which measure the same work; --source chooses otherwise",
                  kind_option(kind), used->source->name, producer_name(used->producer),
                  outcome->left_out[at], other->source->name, producer_name(other->producer));
         else
@@ -91,14 +90,12 @@ void say_kind_notes(collector *self, profile_kind kind, const kind_outcome *outc
         if (outcome->counted[at] > 0 &&
             (outcome->candidates[at].source->feeds & FEED_BIT(FEED_JDK_EXECUTION)))
             NOTE(self, "--wall from the JDK is not wall time: it samples only a few threads at "
-                       "once, in Java "
-                       "or native code, and none that is blocked or asleep");
+                       "once, in Java or native code, and none that is blocked or asleep");
     }
     if (outcome->emptied_count > 0)
         NOTE(self,
              "in --alloc, the first sample of a thread older than the recording carries its whole "
-             "past; "
-             "%" PRId64 " such, of %" PRId64 " bytes in all, count as samples with no bytes",
+             "past; %" PRId64 " such, of %" PRId64 " bytes in all, count as samples with no bytes",
              outcome->emptied_count, outcome->emptied_bytes);
     say_what_totals_mean(self, kind, outcome);
     say_if_truncated(self, kind, outcome);

@@ -72,8 +72,7 @@ static void measure_coverage(const settlement *run)
         previous = entry;
         row_count += entry->row_count;
     }
-    /* Rows of many chunks may be few samples, but seldom are there many more samples than stacks.
-     */
+    /* Many rows may be few samples, but there are seldom many more samples than stacks. */
     profile_expect_samples(
         run->self->model, run->kind,
         JFR_MIN(row_count, 2 * (size_t)jfr_interner_count(&run->self->model->stacks)));
