@@ -33,6 +33,7 @@ HEAVY = "event=cpu-clock,interval=100us"
 ALLOCATIONS = ["event=ctimer,alloc=512k", "event=ctimer,alloc=4k"]
 
 SETTLE_MS, TURN_MS, WATCH_MS = 50, 400, 1000
+STACK_RUNS = 3
 
 Words = list[str | Path]
 
@@ -173,28 +174,34 @@ class Bench:
         lines = (line.rpartition(" ") for line in text.decode().splitlines())
         return {stack: int(count) for stack, _, count in lines}
 
+    def tally(self, agent: str) -> Counter[str]:
+        sums = Counter(bytes=(self.folder / f"{agent}.jfr").stat().st_size)
+        for stack, count in self.cpu_stacks(agent).items():
+            thread, *frames = stack.split(";")
+            sums.update(samples=count, frames=count * len(frames))
+            if thread.startswith("[compiler-"):
+                sums.update(own=count, whole=count * frames[0].startswith("java/lang/Thread."))
+        return sums
+
     def stacks(self) -> None:
         """The agents share one JVM, since two runs differ in how deep their stacks are."""
-        rows = []
-        for options in (TIMERS[0], PERF):
+        totals: dict[Setup, Counter[str]] = {}
+        for options in [TIMERS[0], PERF] * STACK_RUNS:
             agents = [self.agentpath(agent, options) for agent in AGENTS]
-            subprocess.run(
-                [*self.java, *agents, "CompileLoad", "10"], capture_output=True, check=True
-            )
+            command = [*self.java, *random.sample(agents, len(agents)), "CompileLoad", "10"]
+            subprocess.run(command, capture_output=True, check=True)
             for agent in AGENTS:
-                counts = self.cpu_stacks(agent)
-                own = {stack: n for stack, n in counts.items() if stack.startswith("[compiler-")}
-                whole = sum(
-                    n for s, n in own.items() if s.split(";")[1].startswith("java/lang/Thread.")
-                )
-                samples, size = sum(counts.values()), (self.folder / f"{agent}.jfr").stat().st_size
-                frames = sum(stack.count(";") * n for stack, n in counts.items())
-                figures = [
-                    f"{whole / sum(own.values()):.2%}",
-                    f"{size / samples:.1f}",
-                    f"{size / frames:.2f}",
-                ]
-                rows.append([str(Setup(agent, options)), str(samples), *figures])
+                totals.setdefault(Setup(agent, options), Counter()).update(self.tally(agent))
+        rows = [
+            [
+                str(setup),
+                str(sums["samples"]),
+                f"{sums['whole'] / sums['own']:.2%}",
+                f"{sums['bytes'] / sums['samples']:.1f}",
+                f"{sums['bytes'] / sums['frames']:.2f}",
+            ]
+            for setup, sums in totals.items()
+        ]
         header = ["Agent", "Samples", "Complete, of its own threads", "Bytes a sample", "A frame"]
         self.table("CompileLoad", header, rows)
 
