@@ -15,9 +15,7 @@ uint32_t leaks_intern(leak_analysis *analysis, jfr_interner *table, const void *
 
 uint32_t leaks_add_string(leak_analysis *analysis, jfr_string text)
 {
-    if (text.size > MAX_NAME_BYTES)
-        for (text.size = MAX_NAME_BYTES; text.size > 0 && (text.data[text.size] & 0xc0) == 0x80;)
-            text.size--;
+    text = jfr_string_cut(text, MAX_NAME_BYTES);
     return leaks_intern(analysis, &analysis->strings, text.data, text.size);
 }
 

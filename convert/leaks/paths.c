@@ -9,11 +9,7 @@ enum {
 
 static jfr_string short_string(jfr_value object, const char *path)
 {
-    jfr_string text = jfr_value_string(jfr_value_get(object, path));
-    if (text.size > MAX_QUOTED_BYTES)
-        for (text.size = MAX_QUOTED_BYTES; text.size > 0 && (text.data[text.size] & 0xc0) == 0x80;)
-            text.size--;
-    return text;
+    return jfr_string_cut(jfr_value_string(jfr_value_get(object, path)), MAX_QUOTED_BYTES);
 }
 
 /* No data if the description does not begin so. */

@@ -1,5 +1,4 @@
 target_sources(jfrkit_convert PRIVATE
-  ../input/chunk_messages.c ../input/event_filter.c
   census.c event_walk.c java_names.c jvm_watch.c metadata.c print.c printer.c
   quantities.c summary.c summary_output.c kinds_on_offer.c text_cache.c value_json.c value_text.c
   table/cells.c table/columns.c table/rows.c table/sorter.c table/table.c table/tables.c)
