@@ -88,11 +88,8 @@ static void put_stem(planner *p, const char *path, size_t shared)
             jfr_buffer_put_u8(&p->text, *at == '/' ? '_' : (uint8_t)*at);
     }
     jfr_buffer_put_string(&p->text, stem);
-    if (p->text.size - start <= LONGEST_STEM)
-        return;
-    p->text.size = start + LONGEST_STEM;
-    while (p->text.size > start + 1 && (p->text.data[p->text.size] & 0xc0) == 0x80)
-        p->text.size--;
+    jfr_string whole = {jfr_buffer_string(&p->text).data + start, p->text.size - start};
+    p->text.size = start + jfr_string_cut(whole, LONGEST_STEM).size;
 }
 
 static jfr_status name_output(planner *p, fleet_file *file, size_t shared, jfr_error *err)

@@ -107,12 +107,16 @@ static jfr_status load_side(const conversion *c, cli_words inputs, const collect
     return status;
 }
 
-/* `base` is each series as it was before the new side was read. */
-static void check_units_agree(const conversion *c, profile *model, const profile_series *base)
+typedef struct {
+    size_t sample_count;
+    profile_unit unit;
+} base_series;
+
+static void check_units_agree(const conversion *c, profile *model, const base_series *base)
 {
     for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
         profile_series *both = &model->series[kind];
-        if (base[kind].samples.count == 0 || both->samples.count == base[kind].samples.count ||
+        if (base[kind].sample_count == 0 || both->samples.count == base[kind].sample_count ||
             both->unit == base[kind].unit)
             continue;
         both->unit = UNIT_PLAIN;
@@ -129,8 +133,9 @@ static jfr_status load_both_sides(const conversion *c, loaded_profile *loaded, j
     JFR_TRY(load_side(c, (cli_words){c->inputs.items, 1}, &collect, loaded, err));
     diff_end_base(model);
     size_t base_processes = model->processes.count;
-    profile_series base[KIND_COUNT];
-    memcpy(base, model->series, sizeof base);
+    base_series base[KIND_COUNT];
+    for (profile_kind kind = 0; kind < KIND_COUNT; kind++)
+        base[kind] = (base_series){model->series[kind].samples.count, model->series[kind].unit};
     loaded->first_kind = first_kind_with_samples(model, loaded->first_kind);
     if (collect.first_kind_only && !collect.kinds && loaded->first_kind < KIND_EVENT &&
         has_samples(model))
