@@ -101,7 +101,8 @@ void say_kind_notes(collector *self, profile_kind kind, const kind_outcome *outc
     say_if_truncated(self, kind, outcome);
 }
 
-static void put_kinds_held(jfr_buffer *text, const collector *self)
+/* Of the kinds that were asked for, only the selected time is known. */
+static void put_kinds_held(jfr_buffer *text, const collector *self, bool is_timed)
 {
     unsigned kinds = 0;
     for (producer_kind producer = 0; producer < PRODUCER_COUNT; producer++) {
@@ -110,8 +111,10 @@ static void put_kinds_held(jfr_buffer *text, const collector *self)
                          ? kinds_of_feeds(FEED_BIT(feed), producer)
                          : 0;
     }
-    jfr_buffer_put_text(text,
-                        kinds ? "the input holds samples for" : "the input holds no other profile");
+    if (kinds)
+        jfr_buffer_put_text(text, "; the input holds samples for");
+    else if (!is_timed)
+        jfr_buffer_put_text(text, "; the input holds no other profile");
     for (profile_kind kind = 0, listed = 0; kind < KIND_COUNT; kind++) {
         if (kinds & KIND_BIT(kind))
             jfr_buffer_printf(text, "%s --%s", listed++ ? "," : "", kind_option(kind));
@@ -130,14 +133,14 @@ static void say_selection_is_empty(const collector *self)
     }
     if (options->event)
         jfr_buffer_printf(&text, " of the event %s", options->event);
-    if (request->from_ns != INT64_MIN || request->to_ns != INT64_MAX)
+    bool is_timed = request->from_ns != INT64_MIN || request->to_ns != INT64_MAX;
+    if (is_timed)
         jfr_buffer_printf(&text, " in that time (the recording lasts %.3f s)",
                           (double)subtract_clamped(self->model->end_ns, self->model->start_ns) /
                               1e9);
     if (options->states || request->within_spans || options->leak)
         jfr_buffer_put_text(&text, " pass the filters");
-    jfr_buffer_put_text(&text, "; ");
-    put_kinds_held(&text, self);
+    put_kinds_held(&text, self, is_timed);
     NOTE(self, "%s; `jfrkit summary` lists its events", jfr_buffer_text(&text));
     jfr_buffer_free(&text);
 }

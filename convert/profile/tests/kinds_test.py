@@ -33,6 +33,10 @@ class KindsTest(harness.TestCase):
         self.assertEqual(self.convert(chunks, "--cpu"), {})
         self.assertIn("no samples for --cpu; the input holds samples for --wall", self.notes)
 
+    def test_an_empty_time_says_nothing_of_the_rest_of_the_input(self):
+        self.assertEqual(self.convert([ProfilerChunk().sample("a")], "--from", "5h"), {})
+        self.assertIn("in that time (the recording lasts 1.000 s); `jfrkit summary`", self.notes)
+
     def test_the_state_tells_cpu_from_wall_samples_and_batches_count_in_full(self):
         chunk = ProfilerChunk().setting("wall", "7000").sample("busy", "DEFAULT").sample("seen")
         chunk.add("profiler.WallClockSample", "idle", 0, 40)

@@ -62,14 +62,15 @@ typedef struct {
 #define JFR_READER_DEFER_LOAD 1u
 
 /** Opens a file, a pipe, a directory of recordings or chunks, or standard input ("-"). The content
- *  may be plain, gzip, LZ4 frame, zip or zstd. opts may be NULL.
- *  On failure *out is NULL and the result is JFR_IO, JFR_NOT_JFR (an empty directory),
- *  JFR_UNSUPPORTED (an option) or JFR_NOMEM. */
+ *  may be plain, gzip, LZ4 frame, zip or zstd; none of it is read yet. The caller closes *out.
+ *  path and opts are not kept, and opts may be NULL.
+ *  On failure *out is NULL and the result is JFR_IO, JFR_NOT_JFR (an empty directory), JFR_INVALID
+ *  (no struct_size), JFR_UNSUPPORTED (an option or flag of a later release) or JFR_NOMEM. */
 JFR_API jfr_status jfr_reader_open(jfr_reader **out, const char *path, const jfr_reader_opts *opts,
                                    jfr_error *err);
 
 /** The same, from the current position of fd, which stays the caller's: the reader keeps a
- *  duplicate. name stands for it in messages. */
+ *  duplicate, so the position moves. name, which may be NULL, is copied for messages. */
 JFR_API jfr_status jfr_reader_open_fd(jfr_reader **out, int fd, const char *name,
                                       const jfr_reader_opts *opts, jfr_error *err);
 
@@ -78,8 +79,10 @@ JFR_API jfr_status jfr_reader_open_memory(jfr_reader **out, const void *data, si
                                           const jfr_reader_opts *opts, jfr_error *err);
 
 /** Gives the next chunk, which the caller frees, or JFR_END.
- *  Any other result leaves *out NULL and says in *err what was lost. Call again to get whatever
- *  follows the damage; JFR_END always comes in the end. */
+ *  Any other result leaves *out NULL and says in *err what was lost: JFR_TRUNCATED, JFR_CORRUPT,
+ *  JFR_NOT_JFR, JFR_UNSUPPORTED (a version, or a zip entry), JFR_LIMIT, JFR_IO or JFR_NOMEM. Call
+ *  again to get whatever follows the damage; JFR_END always comes in the end.
+ *  A chunk of which a part was saved comes with JFR_OK, and jfr_chunk_damage() says so. */
 JFR_API jfr_status jfr_reader_next(jfr_reader *reader, jfr_chunk **out, jfr_error *err);
 
 /** How many bytes of the input, as stored, lie behind the reader. For progress. */
@@ -94,7 +97,8 @@ JFR_API bool jfr_is_recording(const void *start, size_t size);
 /** Calls visit for each regular file in and below a directory, in the order in which a reader takes
  *  them: by name, hidden ones left out. A path that is no directory is visited as it is. So is a
  *  directory that cannot be listed, which fails when it is opened. A result other than JFR_OK from
- *  visit ends the listing and is returned. */
+ *  visit ends the listing and is returned; its own failure is JFR_NOMEM. file is valid during the
+ *  call. */
 JFR_API jfr_status jfr_list_files(const char *path,
                                   jfr_status (*visit)(void *context, const char *file),
                                   void *context, jfr_error *err);
@@ -117,21 +121,30 @@ typedef struct {
 } jfr_chunk_info;
 
 /** Reads the chunk's bytes and its metadata. Needed only with JFR_READER_DEFER_LOAD, and then
- *  before anything but jfr_chunk_free(). After a failure the chunk can only be freed. */
+ *  before anything but jfr_chunk_get_info() and jfr_chunk_free(). A second call does nothing.
+ *  Fails with JFR_IO, JFR_TRUNCATED (the file shrank), JFR_NOMEM, or for the metadata with
+ *  JFR_CORRUPT, JFR_UNSUPPORTED or JFR_LIMIT. The chunk can then only be freed. */
 JFR_API jfr_status jfr_chunk_load(jfr_chunk *chunk, jfr_error *err);
 
 /** The same, with up to this many threads, the caller's among them, for a large chunk. */
 JFR_API jfr_status jfr_chunk_load_parallel(jfr_chunk *chunk, unsigned threads, jfr_error *err);
 
+/** Ends all that borrows from the chunk. No other thread may be using it. NULL is allowed. */
 JFR_API void jfr_chunk_free(jfr_chunk *chunk);
+
+/** Never NULL, and valid as long as the chunk. */
 JFR_API const jfr_chunk_info *jfr_chunk_get_info(const jfr_chunk *chunk);
+
+/** Valid as long as the chunk, or longer by jfr_schema_retain(). */
 JFR_API const jfr_schema *jfr_chunk_schema(const jfr_chunk *chunk);
 
-/** The whole chunk in format 2, header included. A chunk of format 0.9 has been translated. */
+/** The whole chunk in format 2, header included. A chunk of format 0.9 has been translated.
+ *  size may be NULL. */
 JFR_API const uint8_t *jfr_chunk_bytes(const jfr_chunk *chunk, size_t *size);
 
 /** JFR_OK, or the first damage met so far. Reading never fails by itself: it ends early or gives
- *  null values and notes the cause here, so ask when you are done with a chunk. */
+ *  null values and notes the cause here, so ask when you are done with a chunk. The cause is
+ *  JFR_TRUNCATED, JFR_CORRUPT, JFR_LIMIT or, before all others, JFR_NOMEM. */
 JFR_API jfr_status jfr_chunk_damage(const jfr_chunk *chunk, jfr_error *err);
 
 /** By this chunk's clock. Results beyond 64 bits are clamped. */
@@ -168,10 +181,12 @@ typedef enum {
 } jfr_meaning;
 
 /** Chunks of one reader with the same metadata share a schema. While you retain one, the pointer
- *  tells whether handles bound to it fit another chunk. Release accepts NULL. */
+ *  tells whether handles bound to it fit another chunk. A schema never changes, and any thread
+ *  may retain or release it. Both accept NULL. */
 JFR_API const jfr_schema *jfr_schema_retain(const jfr_schema *schema);
 JFR_API void jfr_schema_release(const jfr_schema *schema);
 
+/** Types have the indexes from 0 to the count, in the order of their declaration. */
 JFR_API size_t jfr_schema_type_count(const jfr_schema *schema);
 JFR_API const jfr_type *jfr_schema_type(const jfr_schema *schema, size_t index);
 JFR_API const jfr_type *jfr_schema_type_by_id(const jfr_schema *schema, uint64_t id);
@@ -179,20 +194,23 @@ JFR_API const jfr_type *jfr_schema_type_by_id(const jfr_schema *schema, uint64_t
 /** By its declared or its modern name. If a name is declared twice, the first. */
 JFR_API const jfr_type *jfr_schema_find_type(const jfr_schema *schema, const char *name);
 
-/** An attribute of the recording's region, such as "locale", "gmtOffset" or "dst". */
+/** An attribute of the recording's region, such as "locale", "gmtOffset" or "dst", or NULL. */
 JFR_API const char *jfr_schema_region(const jfr_schema *schema, const char *key);
 
+/** As declared. Like all names and annotations here, it is UTF-8 that ends in a NUL. */
 JFR_API const char *jfr_type_name(const jfr_type *type);
 /** The name since JDK 11: "jdk.ThreadPark" for format 1.0's "com.oracle.jdk.ThreadPark". */
 JFR_API const char *jfr_type_modern_name(const jfr_type *type);
 JFR_API const char *jfr_type_super_name(const jfr_type *type); /**< Or NULL. */
-JFR_API uint64_t jfr_type_id(const jfr_type *type);
+JFR_API uint64_t jfr_type_id(const jfr_type *type);  /**< Means nothing in another schema. */
 JFR_API size_t jfr_type_index(const jfr_type *type); /**< Its place in the schema. */
 JFR_API jfr_kind jfr_type_kind(const jfr_type *type);
 JFR_API bool jfr_type_is_event(const jfr_type *type);
 /** A simple type stands for the value of its one field. */
 JFR_API bool jfr_type_is_simple(const jfr_type *type);
 
+/** Fields have the indexes from 0 to the count, in the order in which they are stored. A search by
+ *  name takes linear time, so keep the handle. */
 JFR_API size_t jfr_type_field_count(const jfr_type *type);
 JFR_API const jfr_field *jfr_type_field(const jfr_type *type, size_t index);
 JFR_API const jfr_field *jfr_type_find_field(const jfr_type *type, const char *name);
@@ -203,9 +221,9 @@ JFR_API const jfr_field *jfr_type_setting(const jfr_type *type, size_t index);
 JFR_API const char *jfr_setting_default(const jfr_field *setting);
 
 JFR_API const char *jfr_field_name(const jfr_field *field);
-JFR_API size_t jfr_field_index(const jfr_field *field);
-JFR_API const jfr_type *
-jfr_field_type(const jfr_field *field); /**< Of each element, if an array. */
+JFR_API size_t jfr_field_index(const jfr_field *field); /**< Its place in its type. */
+/** Of each element, if it is an array. */
+JFR_API const jfr_type *jfr_field_type(const jfr_field *field);
 JFR_API bool jfr_field_is_array(const jfr_field *field);
 JFR_API bool jfr_field_is_constant(const jfr_field *field); /**< Stored as an id into a pool. */
 JFR_API bool jfr_field_is_unsigned(const jfr_field *field);
@@ -253,9 +271,11 @@ JFR_API uint64_t jfr_value_field_id(jfr_value object, const jfr_field *field);
 /** A boolean or an integer, widened as its field's sign asks (cast an unsigned long to uint64_t).
  *  A float or double is cut towards zero. 0 for anything else. */
 JFR_API int64_t jfr_value_long(jfr_value value);
+
+/** Any number, to the nearest double. 0 for anything else. */
 JFR_API double jfr_value_double(jfr_value value);
 
-/** Valid UTF-8, however it was stored. No data if the value is no string. */
+/** Valid UTF-8, however it was stored. No data if the value is no string, or is damaged. */
 JFR_API jfr_string jfr_value_string(jfr_value value);
 
 /** A timestamp as nanoseconds since the epoch, or a timespan as nanoseconds; any other number as it
@@ -275,7 +295,10 @@ typedef struct {
     size_t index, count;
 } jfr_items;
 
+/** Any other value has no items. There is nothing to free. */
 JFR_API jfr_items jfr_value_items(jfr_value array_or_object);
+
+/** False after the last item, or at a damaged one. */
 JFR_API bool jfr_items_next(jfr_items *items, jfr_value *item);
 
 /* ---- Events ---- */
@@ -294,12 +317,14 @@ typedef struct {
     const uint8_t *next, *stop;
 } jfr_events;
 
+/** All of them. There is nothing to free, and a copy steps by itself. */
 JFR_API jfr_events jfr_chunk_events(const jfr_chunk *chunk);
 
 /** Those whose records begin in [from_bytes, to_bytes). A record must begin at from_bytes. */
 JFR_API jfr_events jfr_chunk_events_between(const jfr_chunk *chunk, size_t from_bytes,
                                             size_t to_bytes);
 
+/** False after the last event, or at a record whose size is impossible. */
 JFR_API bool jfr_events_next(jfr_events *events, jfr_event *event);
 
 /** Where the next record begins. */
@@ -326,10 +351,12 @@ JFR_API jfr_value jfr_chunk_constant(const jfr_chunk *chunk, const jfr_type *typ
  *  definition is the one that the JDK takes. */
 JFR_API size_t jfr_pool_count(const jfr_pool *pool);
 JFR_API size_t jfr_pool_find(const jfr_pool *pool, uint64_t id); /**< Or JFR_NOT_FOUND. */
+
+/** 0 and a null value past the count. */
 JFR_API uint64_t jfr_pool_id(const jfr_pool *pool, size_t index);
 JFR_API jfr_value jfr_pool_value(const jfr_pool *pool, size_t index);
 
-/** The entry as stored, after its id: a simple type is not unwrapped. */
+/** The entry as stored, after its id: a simple type is not unwrapped. NULL past the count. */
 JFR_API const uint8_t *jfr_pool_entry_bytes(const jfr_pool *pool, size_t index, size_t *size);
 
 /** What the pool takes in the chunk, repeated definitions included. */
@@ -360,13 +387,17 @@ typedef struct {
     int64_t columns[JFR_ROW_COLUMNS];
 } jfr_row;
 
-/** A query picks event types and fields of one schema, which it retains. */
+/** A query picks event types and fields of one schema, which it retains. Once they are selected,
+ *  many threads may use it. The caller frees *out; on failure that is NULL, with JFR_NOMEM. */
 JFR_API jfr_status jfr_query_new(jfr_query **out, const jfr_schema *schema, jfr_error *err);
+
+/** NULL is allowed. */
 JFR_API void jfr_query_free(jfr_query *query);
 
 /** Events of this type give rows with this tag, and fields[i] in column i; the later columns are
  *  undefined. A NULL type selects nothing. Selecting a type again replaces the earlier choice.
- *  JFR_INVALID if there are too many fields, or one is of another type. */
+ *  JFR_INVALID if there are too many fields, one is of another type, or the type is of another
+ *  schema; JFR_LIMIT after 65,535 selections; JFR_NOMEM. */
 JFR_API jfr_status jfr_query_select(jfr_query *query, const jfr_type *type, uint32_t tag,
                                     const jfr_field *const *fields, size_t count, jfr_error *err);
 
