@@ -89,6 +89,10 @@ void jfr_arena_take(jfr_arena *arena, jfr_arena *from)
     *oldest = arena->newest;
     arena->newest = from->newest;
     arena->total_bytes += from->total_bytes;
+    if (from->left > arena->left) {
+        arena->pos = from->pos;
+        arena->left = from->left;
+    }
     *from = (jfr_arena){0};
 }
 

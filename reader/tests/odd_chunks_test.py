@@ -113,6 +113,14 @@ class OddChunksTest(harness.TestCase):
         chunk.note(b"\2" + varint(299_999 << 40))
         self.assertEqual(self.notes(chunk), [""])
 
+    def test_many_small_chunks_leave_no_memory_behind(self):
+        thousands = 2 if harness.SANITIZED else 160
+        member = gzip.compress(bytes(ProfilerChunk().sample("a")) * 1000)
+        self.write("in.jfr.gz", member * thousands)
+        arguments = ("-j", "1", "--keep-duplicates", "-o", "collapsed", "in.jfr.gz", "-")
+        result = self.jfr2flame(*arguments, preexec_fn=capped)
+        self.assertEqual(result.out, f"App.a {thousands}000\n")
+
     def test_no_count_sizes_an_allocation(self):
         huge = varint(1 << 40)
         chunk = ProfilerChunk().sample("a")

@@ -2,7 +2,8 @@
 #include "convert/profile/collect/constants.h"
 
 enum {
-    WASTE_DIVISOR = 8 /* Repeats may take this part of the stacks' memory, and one chunk's more. */
+    WASTE_DIVISOR = 8, /* Repeats may take this part of the stacks' memory, and one chunk's more. */
+    SMALLEST_TAKEN_BYTES = 1 << 20, /* Less is quickly copied, and may be mostly unused room. */
 };
 
 static void merge_texts(profile *model, const chunk_constants *constants, name_style style,
@@ -35,7 +36,8 @@ static void merge_stacks(profile *model, chunk_constants *constants,
                          const constant_numbers *numbers)
 {
     jfr_interner *stacks = &model->stacks;
-    bool takes_memory = model->repeated_stack_bytes <= stacks->copies.total_bytes / WASTE_DIVISOR;
+    bool takes_memory = constants->frames.total_bytes >= SMALLEST_TAKEN_BYTES &&
+                        model->repeated_stack_bytes <= stacks->copies.total_bytes / WASTE_DIVISOR;
     if (takes_memory)
         jfr_arena_take(&stacks->copies, &constants->frames);
     for (size_t first = 1; first < constants->stacks.count; first += JFR_INTERN_BATCH) {
