@@ -1,6 +1,7 @@
 /* The readers of options' values. */
 #include "cli/support/options.h"
 
+#include "base/clamped.h"
 #include "base/macros.h"
 
 #include <errno.h>
@@ -66,7 +67,7 @@ static bool read_with_unit(const char *text, const unit *units, size_t count, in
     const char *suffix = take_number(text, &number);
     for (size_t at = 0; suffix && at < count; at++) {
         if (strcasecmp(suffix, units[at].suffix) == 0 && number * units[at].factor < 0x1p63) {
-            *amount = llround(number * units[at].factor);
+            *amount = round_clamped(number * units[at].factor);
             return true;
         }
     }
