@@ -1,7 +1,6 @@
 /* The readers of options' values. */
 #include "cli/support/options.h"
 
-#include "base/clamped.h"
 #include "base/macros.h"
 
 #include <errno.h>
@@ -67,7 +66,7 @@ static bool read_with_unit(const char *text, const unit *units, size_t count, in
     const char *suffix = take_number(text, &number);
     for (size_t at = 0; suffix && at < count; at++) {
         if (strcasecmp(suffix, units[at].suffix) == 0 && number * units[at].factor < 0x1p63) {
-            *amount = round_clamped(number * units[at].factor);
+            *amount = llround(number * units[at].factor);
             return true;
         }
     }
