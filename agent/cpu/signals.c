@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -15,14 +16,24 @@ static atomic_bool is_taken_over;
 static unsigned claims;
 static _Atomic signal_listener listeners[SIGNAL_SOURCES];
 
+/* As sigismember. The handler calls the C library sparingly, since each of its pages is cold. */
+static bool blocks_faults(const sigset_t *mask)
+{
+    uint64_t first_signals;
+    memcpy(&first_signals, mask, sizeof first_signals);
+    return first_signals & (1u << (SIGSEGV - 1) | 1u << (SIGBUS - 1));
+}
+
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     (void)number;
-    int saved_errno = errno;
+    static SIGNAL_SAFE_LOCAL int *own_errno;
+    if (!own_errno)
+        own_errno = &errno;
+    int saved_errno = *own_errno;
     if (agent_enter()) {
-        const sigset_t *blocked = &((ucontext_t *)context)->uc_sigmask;
         sigset_t before; /* Returning from the handler restores it. */
-        if (sigismember(blocked, SIGSEGV) || sigismember(blocked, SIGBUS))
+        if (blocks_faults(&((ucontext_t *)context)->uc_sigmask))
             guard_unblock_faults(&before);
         for (size_t source = 0; source < SIGNAL_SOURCES; source++) {
             signal_listener listener = listeners[source];
@@ -31,7 +42,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
         }
         agent_leave();
     }
-    errno = saved_errno;
+    *own_errno = saved_errno;
 }
 
 /* True if the signal is ours afterwards. */

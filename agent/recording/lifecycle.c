@@ -4,6 +4,9 @@
 
 #define MIB ((size_t)1 << 20)
 #define FLUSH_NS (AGENT_SECOND / 2)
+#define LATEST_FLUSH_NS                                                                            \
+    AGENT_SECOND /* For a recording thread that has nothing else to wake for.                      \
+                  */
 #define SWEEP_NS (10 * AGENT_SECOND)
 
 #define MOST_CLASS_BYTES (16 * MIB)
@@ -152,8 +155,8 @@ bool agent_recording_chunk_is_due(const agent_recording *recording, int64_t now)
 
 int64_t agent_recording_next_duty(const agent_recording *recording, int64_t now)
 {
-    int64_t flush_at = recording->flushed_at + FLUSH_NS;
-    return JFR_MIN(flush_at > now ? flush_at : now + FLUSH_NS,
+    int64_t flush_at = recording->flushed_at + LATEST_FLUSH_NS;
+    return JFR_MIN(flush_at > now ? flush_at : now + LATEST_FLUSH_NS,
                    recording->chunk_began + recording->options.chunk_ns);
 }
 

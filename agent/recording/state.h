@@ -87,7 +87,7 @@ jfr_status agent_recording_open(agent_recording *recording, jfr_error *err);
 /* After the engines' drain: writes what was posted, and lets unused memory go. */
 void agent_recording_tend(agent_recording *recording);
 bool agent_recording_chunk_is_due(const agent_recording *recording, int64_t now);
-/* When time alone may make a flush or a new chunk due. */
+/* When to wake at the latest, for a flush or a new chunk. */
 int64_t agent_recording_next_duty(const agent_recording *recording, int64_t now);
 jfr_status agent_recording_flush_if_due(agent_recording *recording, int64_t now, jfr_error *err);
 

@@ -87,6 +87,8 @@ jfr_status sampler_open(const agent_options *options, jfr_error *err)
     if (memory == MAP_FAILED)
         return jfr_fail_nomem(err);
     madvise(memory, mapped_bytes(), MADV_NOHUGEPAGE);
+    /* Now, since a page fault costs a signal handler as much as its walk. */
+    memset(memory, 0, QUEUE_BYTES);
     queue = (record_ring){.data = memory, .size = QUEUE_BYTES};
     workspaces = memory + QUEUE_BYTES;
     memset((void *)losses, 0, sizeof losses);

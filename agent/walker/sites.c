@@ -47,13 +47,25 @@ static uint64_t identity_of(const hotspot *vm, const walk_frame *frame)
     return jfr_hash_u64(frame->subject, vm_unsigned(frame->subject, vm->nmethod.compile_id) << 32);
 }
 
+/* Not memcpy, in which a fault would not be known for ours. */
+static uint8_t *copy_text(uint8_t *to, uintptr_t from, size_t size)
+{
+    size_t at = 0;
+    for (; at + WORD <= size; at += WORD) {
+        uintptr_t word = peek(from + at);
+        memcpy(to + at, &word, WORD);
+    }
+    for (; at < size; at++)
+        to[at] = peek8(from + at);
+    return to + size;
+}
+
 static void add_site_frame(description *d, site_frame frame, const vm_symbol texts[3])
 {
     uint8_t *start = (uint8_t *)d->site + d->site_size, *to = start + sizeof frame;
     for (size_t which = 0; which < 3; which++) {
         frame.text_sizes[which] = (uint16_t)JFR_MIN(texts[which].size, (size_t)SITE_MAX_TEXT_BYTES);
-        for (size_t at = 0; at < frame.text_sizes[which]; at++)
-            *to++ = peek8(texts[which].bytes + at);
+        to = copy_text(to, texts[which].bytes, frame.text_sizes[which]);
     }
     *(site_frame *)start = frame;
     d->site_size += site_frame_size(&frame);
