@@ -32,7 +32,8 @@ PERF = "event=cpu-clock,interval=1ms"
 HEAVY = "event=cpu-clock,interval=100us"
 ALLOCATIONS = ["event=ctimer,alloc=512k", "event=ctimer,alloc=4k"]
 
-SETTLE_MS, TURN_MS, WATCH_MS = 50, 400, 1000
+# Long enough for the work that either agent does once a second.
+SETTLE_MS, TURN_MS = 1100, 2000
 STACK_RUNS = 3
 
 Words = list[str | Path]
@@ -143,12 +144,12 @@ def watch(jvm: Jvm, setup: Setup) -> Cost:
     commands = jvm.cpu_ns() - idle
     jvm.ask("watch", SETTLE_MS)
     before = jvm.cpu_ns_by_thread()
-    interrupted = jvm.ask("watch", WATCH_MS)
+    interrupted = jvm.ask("watch", TURN_MS)
     after, idle = jvm.cpu_ns_by_thread(), jvm.cpu_ns()
     jvm.stop(setup)
     commands += jvm.cpu_ns() - idle
     own = sum(after[tid] - before.get(tid, 0) for tid in after.keys() - older.keys())
-    return Cost(interrupted / WATCH_MS, own / WATCH_MS, commands / 1000)
+    return Cost(interrupted / TURN_MS, own / TURN_MS, commands / 1000)
 
 
 class Bench:
