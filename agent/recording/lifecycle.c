@@ -4,9 +4,8 @@
 
 #define MIB ((size_t)1 << 20)
 #define FLUSH_NS (AGENT_SECOND / 2)
-#define LATEST_FLUSH_NS                                                                            \
-    AGENT_SECOND /* For a recording thread that has nothing else to wake for.                      \
-                  */
+/* For a recording thread that has nothing else to wake for. */
+#define LATEST_FLUSH_NS AGENT_SECOND
 #define SWEEP_NS (10 * AGENT_SECOND)
 
 #define MOST_CLASS_BYTES (16 * MIB)
@@ -102,8 +101,7 @@ jfr_status agent_recording_open(agent_recording *recording, jfr_error *err)
     JFR_TRY(jfr_writer_open(&recording->writer, recording->file.path, &opts, err));
     JFR_TRY(jfr_writer_declare(recording->writer, agent_schema, AGENT_TYPE_COUNT, recording->types,
                                err));
-    /* A heap profile may write all its stacks at once, when the first methods are the best guess.
-     */
+    /* A heap profile may write all its stacks at once, so its first methods are the best guess. */
     if (agent_options_walk_natively(&recording->options))
         agent_method_ids_reserve(&recording->method_ids, recording->writer,
                                  recording->options.interval_ns);
