@@ -128,3 +128,9 @@ class TestCase(harness.TestCase):
 
     def assert_near(self, value, expected, share):
         self.assertAlmostEqual(value, expected, delta=expected * share)
+
+    def assert_cpu_ms(self, samples, expected):
+        """At 1 ms. On a busy machine the kernel misses ticks, so the overruns of the first signal
+        may be many, and stand for whatever ran before."""
+        first = min((sample.startTime for sample in samples), default=None)
+        self.assert_near(sum(sample.startTime != first for sample in samples), expected, 0.2)

@@ -60,7 +60,7 @@ class JavaStacks(profiled.TestCase):
         path = ["JavaMain", "Mixed.main", "Native.callBack", "Java_Native_callBack", "Mixed.inner"]
         if not having(recording.cpu, "JavaMain"):  # A launcher without symbols.
             path.pop(0)
-        self.assert_near(len(having(recording.cpu, *path, "Java_Native_spin", "burn")), 150, 0.2)
+        self.assert_cpu_ms(having(recording.cpu, *path, "Java_Native_spin", "burn"), 150)
 
         leaks = having(recording.leaks(), "Mixed.leakInC")
         self.assertEqual(

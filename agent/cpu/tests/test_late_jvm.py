@@ -22,11 +22,11 @@ class LateJvm(profiled.TestCase):
         self.assertNotIn("jfrkit", result.err)
 
     def assert_has_c(self, recording):
-        self.assert_near(len(having(recording.cpu, "main", "run_c", "burn_for")), 100, 0.2)
+        self.assert_cpu_ms(having(recording.cpu, "main", "run_c", "burn_for"), 100)
 
     def assert_has_java(self, recording):
         mixed = having(recording.cpu, "_start", "main", "run_java", "Mixed.inner", "burn")
-        self.assert_near(len(mixed), 150, 0.2)
+        self.assert_cpu_ms(mixed, 150)
 
     def test_the_jvm_first(self):
         self.host("jvm", f"start,{CPU},file=out.jfr", "burn", "java", "stop")
@@ -65,7 +65,7 @@ class LateJvm(profiled.TestCase):
     def test_the_java_launcher_is_such_a_program(self):
         java = [self.jdk / "bin/java", profiled.WORKLOAD, "-cp", profiled.classes()]
         self.assertNotIn("jfrkit", self.preloaded(CPU, *java, "Mixed").err)
-        self.assert_near(len(having(self.read().cpu, "Mixed.main", "burn")), 150, 0.2)
+        self.assert_cpu_ms(having(self.read().cpu, "Mixed.main", "burn"), 150)
 
 
 if __name__ == "__main__":

@@ -15,10 +15,10 @@ class PlainC(profiled.TestCase):
     def test_stacks_reach_the_start_without_frame_pointers(self):
         cpu = self.profile_c(CPU, "spin").cpu
         in_main = having(cpu, "_start", "main", "spin")
-        self.assert_near(len(having(in_main, "with_aligned_stack", "burn_for")), 100, 0.2)
-        self.assert_near(len(having(in_main, "raise", "on_user_signal", "burn_for")), 100, 0.2)
+        self.assert_cpu_ms(having(in_main, "with_aligned_stack", "burn_for"), 100)
+        self.assert_cpu_ms(having(in_main, "raise", "on_user_signal", "burn_for"), 100)
         in_worker = having(cpu, "worker", "burn_for")
-        self.assert_near(len(in_worker), 200, 0.2)
+        self.assert_cpu_ms(in_worker, 200)
         self.assertEqual({event.thread for event in in_worker}, {"worker"})
         self.assertEqual({event.state for event in cpu}, {"STATE_DEFAULT"})
         self.assertEqual([event.names for event in in_worker if "[" in event.stackTrace], [])
@@ -27,7 +27,7 @@ class PlainC(profiled.TestCase):
         cpu = self.profile_c(
             "event=cpu,interval=1ms,cstack=fp", "spin", program="profiled_plain_fixed"
         ).cpu
-        self.assert_near(len(having(cpu, "main", "spin", "with_aligned_stack")), 100, 0.2)
+        self.assert_cpu_ms(having(cpu, "main", "spin", "with_aligned_stack"), 100)
 
     def test_threads_that_end_at_once_are_sampled_and_named(self):
         cpu = having(self.profile_c(CPU, "threads").cpu, "worker")
@@ -65,14 +65,14 @@ class PlainC(profiled.TestCase):
         own_file = f"out-{result.out.strip()}.jfr"
         self.assertEqual(sorted(path.name for path in self.dir.iterdir()), [own_file, "out.jfr"])
         parent = self.read()
-        self.assert_near(len(having(parent.cpu, "have_children", "burn_for")), 200, 0.2)
+        self.assert_cpu_ms(having(parent.cpu, "have_children", "burn_for"), 200)
         self.assertEqual(having(parent.events, "in_child"), [])
         self.assertTrue(having(self.read(own_file).cpu, "main", "in_child"))
 
     def test_a_library_loaded_late_and_deleted_is_unwound_and_named(self):
         plugin = shutil.copy(BUILT / "libprofiled_plugin.so", self.dir)
         recording = self.profile_c(f"{CPU},nativemem=0", "plugin", plugin)
-        self.assert_near(len(having(recording.cpu, "main", "plugin_work")), 200, 0.2)
+        self.assert_cpu_ms(having(recording.cpu, "main", "plugin_work"), 200)
         self.assertEqual(total(having(recording.mallocs, "main", "plugin_work"), "size"), 1 << 16)
 
     def test_a_fault_in_the_walk_ends_the_stack_and_is_counted(self):

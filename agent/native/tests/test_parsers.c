@@ -109,6 +109,7 @@ static jfr_buffer read_own_file(void)
     char block[4096];
     for (size_t size; (size = fread(block, 1, sizeof block, stream)) > 0;)
         jfr_buffer_put(&file, block, size);
+    assert_int_equal(ftell(stream), file.size);
     fclose(stream);
     return file;
 }
@@ -135,7 +136,8 @@ TEST(a_real_file_gives_its_functions_and_survives_damage)
     uint8_t *bytes = copy_of(own.data, own.size);
     elf_bytes file = {bytes, own.size};
     assert_true(has_symbol(file, "main"));
-    assert_true(has_symbol(file, "qsort@plt") || has_symbol(file, "qsort"));
+    /* One that only this test calls, since the agent's code has no PLT. */
+    assert_true(has_symbol(file, "ftell@plt") || has_symbol(file, "ftell"));
     assert_false(has_symbol((elf_bytes){bytes, own.size / 2}, "main"));
 
     size_t sections = ((const Elf64_Ehdr *)own.data)->e_shoff;
