@@ -5,10 +5,13 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "no
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, afterEach } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 const SKIPPED = 77;
 const ROW_HEIGHT = 18;
+// Chromium silently drops a page's eleventh download within a second.
+const DOWNLOAD_GAP_MS = 110;
 const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 const JFR2FLAME = join(process.env.JFRKIT_BIN ?? join(ROOT, "build/dev/bin"), "jfr2flame");
 
@@ -199,6 +202,7 @@ class Reader {
   }
 
   async download(start) {
+    await sleep(DOWNLOAD_GAP_MS);
     const [file] = await Promise.all([this.page.waitForEvent("download"), start()]);
     return readFileSync(await file.path());
   }
