@@ -44,12 +44,16 @@ static jfr_idmap entries_by_tid;
  * processor, and signals do not add up. */
 static _Atomic uint32_t ticks_owed[MAX_THREADS];
 static _Atomic pid_t owed_by[MAX_THREADS];
-static _Atomic uint64_t ticks_lost;
 
 static pthread_t ticker;
 static pid_t recording_tid;
 static sem_t stop_request;
 static int64_t interval_ns;
+
+static void lose_ticks(uint64_t ticks)
+{
+    agent_count_lost("wall", "thread could not be sampled", ticks);
+}
 
 static void note_sleep(void *context)
 {
@@ -138,12 +142,12 @@ static void look_at(uint32_t entry, int64_t now, uint32_t ticks)
         if (!thread->batch)
             begin_batch(thread, at, cpu_time);
         if (thread->batch) {
-            ticks_lost += atomic_exchange(&ticks_owed[entry], 0); /* It had the signal blocked. */
+            lose_ticks(atomic_exchange(&ticks_owed[entry], 0)); /* It had the signal blocked. */
             extend_batch(thread, now, ticks);
             return;
         }
     }
-    ticks_lost += ticks;
+    lose_ticks(ticks);
 }
 
 static uint32_t entry_for(pid_t tid)
@@ -168,7 +172,7 @@ static uint32_t entry_for(pid_t tid)
 static void write_off_owed(uint32_t entry)
 {
     uint32_t owed = atomic_exchange(&ticks_owed[entry], 0);
-    ticks_lost += owed > 1 ? owed - 1 : 0;
+    lose_ticks(owed > 1 ? owed - 1 : 0);
 }
 
 static void forget_unlisted(void)
@@ -201,7 +205,7 @@ static void tick(const task_ids *tids, int64_t now, uint32_t ticks)
             continue;
         uint32_t entry = entry_for(*tid);
         if (entry == JFR_ABSENT) {
-            ticks_lost += ticks;
+            lose_ticks(ticks);
             continue;
         }
         watched.items[entry].is_listed = true;
@@ -236,7 +240,7 @@ static void *run_ticker(void *unused)
         if (tasks_list(&tids))
             tick(&tids, now, (uint32_t)ticks);
         else
-            ticks_lost += (uint64_t)ticks;
+            lose_ticks((uint64_t)ticks);
         agent_leave();
     }
     jfr_vec_free(&tids);
@@ -252,7 +256,6 @@ static jfr_status start(agent_recording *recording, jfr_error *err)
 {
     interval_ns = agent_recording_options(recording)->wall_ns;
     recording_tid = sampler_thread_id();
-    ticks_lost = 0;
     JFR_TRY(sampling_signal_listen(SIGNAL_FROM_AGENT, on_signal, err));
     sem_init(&stop_request, 0, 0);
     int cause = pthread_create(&ticker, NULL, run_ticker, NULL);
@@ -264,9 +267,8 @@ static jfr_status start(agent_recording *recording, jfr_error *err)
 
 static void drain(agent_recording *recording)
 {
+    (void)recording;
     sampling_signal_keep();
-    agent_write_lost(recording, "wall", "thread could not be sampled",
-                     atomic_exchange(&ticks_lost, 0));
 }
 
 /* Open batches belong to this chunk. They go through the queue, behind their sites. */

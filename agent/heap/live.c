@@ -67,7 +67,7 @@ void heap_live_add(heap_live *live, agent_recording *recording, JNIEnv *jni,
     heap_candidate candidate = {.weight = weight, .size = size, .length = INT32_MIN};
     agent_loss loss = agent_capture_keep(capture, recording, jni, &live->traces, &candidate.site);
     if (loss) {
-        live->losses.counts[loss]++;
+        agent_count_loss("live", loss);
         return;
     }
     if (candidate.site.type->name[0] == '[')
@@ -78,18 +78,18 @@ void heap_live_add(heap_live *live, agent_recording *recording, JNIEnv *jni,
     candidate.pauses = heap_pauses();
     if (!candidate.object) {
         agent_site_release(&candidate.site);
-        live->losses.counts[AGENT_LOSS_MEMORY]++;
+        agent_count_loss("live", AGENT_LOSS_MEMORY);
     } else if (!agent_queue_push(&live->arriving, &candidate, sizeof candidate)) {
         let_go(&candidate, 1, jni);
-        live->losses.counts[AGENT_LOSS_QUEUE_FULL]++;
+        agent_count_loss("live", AGENT_LOSS_QUEUE_FULL);
     }
 }
 
-static void keep_in(heap_live *live, heap_candidates *list, heap_candidate *candidate, JNIEnv *jni)
+static void keep_in(heap_candidates *list, heap_candidate *candidate, JNIEnv *jni)
 {
     if (!jfr_vec_push(list, *candidate)) {
         let_go(candidate, 1, jni);
-        live->losses.counts[AGENT_LOSS_MEMORY]++;
+        agent_count_loss("live", AGENT_LOSS_MEMORY);
     }
 }
 
@@ -116,7 +116,7 @@ static void promote(heap_live *live, JNIEnv *jni)
     size_t kept = 0;
     JFR_VEC_FOR_EACH (candidate, &live->nursery) {
         if (candidate->pauses < live->collections.judged)
-            keep_in(live, &live->survivors, candidate, jni);
+            keep_in(&live->survivors, candidate, jni);
         else
             live->nursery.items[kept++] = *candidate;
     }
@@ -171,12 +171,11 @@ void heap_live_update(heap_live *live, agent_recording *recording, bool thorough
     heap_candidate *arrived = agent_queue_take(&live->arriving, sizeof *arrived, &count);
     for (size_t at = 0; at < count; at++) {
         arrived[at].id = ++live->last_id;
-        keep_in(live, &live->nursery, &arrived[at], jni);
+        keep_in(&live->nursery, &arrived[at], jni);
     }
     if (collected || thorough)
         sort_out(live, jni);
     if (collected)
         live->threshold = 0;
     bound_nursery(live, jni);
-    agent_write_losses(recording, "live", &live->losses);
 }

@@ -11,7 +11,6 @@ typedef struct {
     /* For all threads. */
     agent_table traces; /* The candidates' own repository. */
     agent_queue arriving;
-    agent_losses losses;
     heap_collections collections;
     _Atomic double threshold; /* A lighter newcomer gets in with a chance of weight / threshold. */
 

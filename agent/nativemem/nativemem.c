@@ -25,7 +25,6 @@ static block_set sampled;
 /* Numbers the recordings, so that a thread draws anew for each; 0 between them. */
 static _Atomic uint32_t active_run;
 static _Atomic int64_t interval_bytes;
-static _Atomic uint64_t untracked;
 
 static SIGNAL_SAFE_LOCAL struct {
     int64_t bytes_to_go;
@@ -78,7 +77,7 @@ static void take_sample(uintptr_t address, size_t size, frame_registers caller)
     if (blocks_may_hold(&sampled, address))
         report_free(address); /* In case it was freed by a way that has no hook. */
     if (!blocks_add(&sampled, address)) {
-        untracked++;
+        agent_count_lost("nativemem", "too many sampled blocks in use", 1);
         return;
     }
     sample_record event = event_for(SAMPLE_MALLOC, address);
@@ -184,17 +183,10 @@ static jfr_status start(agent_recording *recording, jfr_error *err)
     (void)err;
     static uint32_t runs;
     blocks_clear(&sampled);
-    untracked = 0;
     interval_bytes = agent_recording_options(recording)->nativemem_bytes;
     native_imports_hook(imports, FUNCTION_COUNT);
     active_run = ++runs;
     return JFR_OK;
-}
-
-static void drain(agent_recording *recording)
-{
-    agent_write_lost(recording, "nativemem", "too many sampled blocks in use",
-                     atomic_exchange(&untracked, 0));
 }
 
 static void deactivate(void)
@@ -211,7 +203,6 @@ static void stop(agent_recording *recording)
 const agent_engine agent_nativemem_engine = {
     .wanted = wanted,
     .start = start,
-    .drain = drain,
     .stop = stop,
     .forked = deactivate,
 };

@@ -41,13 +41,12 @@ void agent_write_lost(agent_recording *recording, const char *kind, const char *
                     jfr_arg_text(reason), jfr_arg_long((int64_t)count));
 }
 
-void agent_write_losses(agent_recording *recording, const char *kind, agent_losses *losses)
+static void write_loss(void *recording, const char *kind, const char *reason, uint64_t count)
 {
-    static const char *const reasons[AGENT_LOSS_COUNT] = {
-        [AGENT_LOSS_QUEUE_FULL] = "queue full",
-        [AGENT_LOSS_MEMORY] = "memory limit",
-        [AGENT_LOSS_NO_STACK] = "the JVM gave no stack",
-    };
-    for (agent_loss loss = AGENT_LOSS_NONE + 1; loss < AGENT_LOSS_COUNT; loss++)
-        agent_write_lost(recording, kind, reasons[loss], atomic_exchange(&losses->counts[loss], 0));
+    agent_write_lost(recording, kind, reason, count);
+}
+
+void agent_write_losses(agent_recording *recording)
+{
+    agent_take_lost(write_loss, recording);
 }

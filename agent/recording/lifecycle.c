@@ -44,6 +44,7 @@ jfr_status agent_recording_new(agent_recording **out, const agent_options *optio
     *out = NULL;
     if (!recording)
         return jfr_fail_nomem(err);
+    agent_take_lost(NULL, NULL);
     recording->options = *options;
     recording->seed = jfr_hash_seed();
     recording->file.fd = -1;
@@ -126,6 +127,7 @@ static void sweep_if(agent_table *table, bool due)
 void agent_recording_tend(agent_recording *recording)
 {
     agent_drain_posted(recording);
+    agent_write_losses(recording);
     agent_describe_process(recording, false);
     int64_t now = agent_now();
     bool due = now - recording->swept_at >= SWEEP_NS;
@@ -169,6 +171,7 @@ jfr_status agent_recording_flush_if_due(agent_recording *recording, int64_t now,
 jfr_status agent_recording_rotate(agent_recording *recording, uint64_t *whole_bytes, jfr_error *err)
 {
     JFR_TRY(check_writable(recording, err));
+    agent_write_losses(recording);
     agent_describe_process(recording, true);
     int64_t now = agent_now();
     JFR_TRY(jfr_writer_rotate(recording->writer, now, err));
@@ -180,6 +183,7 @@ jfr_status agent_recording_rotate(agent_recording *recording, uint64_t *whole_by
 jfr_status agent_recording_next_file(agent_recording *recording, jfr_error *err)
 {
     JFR_TRY(check_writable(recording, err));
+    agent_write_losses(recording);
     agent_describe_process(recording, true);
     agent_file next;
     JFR_TRY(agent_file_claim(&next, recording->options.file, recording->file.number + 1, err));
@@ -198,6 +202,7 @@ jfr_status agent_recording_next_file(agent_recording *recording, jfr_error *err)
 jfr_status agent_recording_close(agent_recording *recording, jfr_error *err)
 {
     JFR_TRY(check_writable(recording, err));
+    agent_write_losses(recording);
     agent_describe_process(recording, true);
     jfr_writer *writer = recording->writer;
     recording->writer = NULL;

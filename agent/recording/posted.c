@@ -9,15 +9,14 @@ typedef struct {
 void agent_post_captured(agent_recording *recording, JNIEnv *jni, const agent_capture *capture,
                          const agent_java_event *event)
 {
-    agent_losses *losses = event->kind == AGENT_POST_ALLOCATION ? &recording->lost_allocations
-                                                                : &recording->lost_locks;
+    const char *kind = event->kind == AGENT_POST_ALLOCATION ? "alloc" : "lock";
     posted_event posted = {.event = *event};
     agent_loss loss = agent_capture_keep(capture, recording, jni, &recording->traces, &posted.site);
     if (loss) {
-        losses->counts[loss]++;
+        agent_count_loss(kind, loss);
     } else if (!agent_queue_push(&recording->posted, &posted, sizeof posted)) {
         agent_site_release(&posted.site);
-        losses->counts[AGENT_LOSS_QUEUE_FULL]++;
+        agent_count_loss(kind, AGENT_LOSS_QUEUE_FULL);
     }
 }
 
@@ -62,6 +61,4 @@ void agent_drain_posted(agent_recording *recording)
         write_posted(recording, &events[at]);
         agent_site_release(&events[at].site);
     }
-    agent_write_losses(recording, "alloc", &recording->lost_allocations);
-    agent_write_losses(recording, "lock", &recording->lost_locks);
 }

@@ -4,6 +4,7 @@
 #define JFRKIT_AGENT_RECORDING_RECORDING_H
 
 #include "agent/process/clock.h"
+#include "agent/recording/lost.h"
 #include "agent/session/options.h"
 
 #include <jvmti.h>
@@ -78,8 +79,8 @@ void agent_write_malloc(agent_recording *recording, agent_origin origin, uint64_
                         uint64_t weighted_bytes);
 void agent_write_free(agent_recording *recording, agent_origin origin, uint64_t address);
 
-/* kind is an option's name, such as "cpu"; reason is a few words. Writes nothing for a count of 0.
- */
+/* Writes a jfrkit.Lost at once, unless the count is 0. For a reason that is no string constant:
+ * others go through agent_count_lost. */
 void agent_write_lost(agent_recording *recording, const char *kind, const char *reason,
                       uint64_t count);
 

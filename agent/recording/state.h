@@ -11,11 +11,6 @@
 #include "base/text.h"
 #include "base/vec.h"
 
-/* Samples that application threads had to drop since the last drain, by agent_loss. */
-typedef struct {
-    atomic_uint_fast64_t counts[AGENT_LOSS_COUNT];
-} agent_losses;
-
 struct agent_recording {
     /* For all threads. */
     agent_options options;
@@ -23,7 +18,6 @@ struct agent_recording {
     agent_table classes, methods, java_threads, os_threads;
     agent_table traces; /* Of ordinary events. */
     agent_queue posted;
-    agent_losses lost_allocations, lost_locks;
     _Atomic(agent_java_walker) walker;
     atomic_bool has_deep_stacks;
 
@@ -68,7 +62,7 @@ agent_id agent_class_id(agent_recording *recording, agent_class *type);
 agent_id agent_trace_id(agent_recording *recording, agent_trace *trace);
 
 /* events.c */
-void agent_write_losses(agent_recording *recording, const char *kind, agent_losses *losses);
+void agent_write_losses(agent_recording *recording);
 
 /* posted.c */
 void agent_drain_posted(agent_recording *recording);

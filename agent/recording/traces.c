@@ -55,6 +55,16 @@ static int walk_into(agent_capture *capture, agent_recording *recording, JNIEnv 
     return capture->frames ? walk(recording, jni, is_virtual, capture->frames, capacity) : -1;
 }
 
+void agent_count_loss(const char *kind, agent_loss loss)
+{
+    static const char *const reasons[] = {
+        [AGENT_LOSS_QUEUE_FULL] = "queue full",
+        [AGENT_LOSS_MEMORY] = "memory limit",
+        [AGENT_LOSS_NO_STACK] = "the JVM gave no stack",
+    };
+    agent_count_lost(kind, reasons[loss], 1);
+}
+
 /* Names that JVMTI withholds get stand-ins, so while there is a JVM only memory can be wanting. */
 static agent_loss cause_of_missing_copy(void)
 {

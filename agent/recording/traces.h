@@ -32,8 +32,10 @@ typedef enum {
     AGENT_LOSS_QUEUE_FULL,
     AGENT_LOSS_MEMORY,   /* A table is at its bound, or an allocation has failed. */
     AGENT_LOSS_NO_STACK, /* The JVM has ended, or JVMTI has failed. */
-    AGENT_LOSS_COUNT,
 } agent_loss;
+
+/* Counts one sample: see agent_count_lost. */
+void agent_count_loss(const char *kind, agent_loss loss);
 
 /* The calling thread as it is now: one walk, which can go into several repositories. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include "agent/session/session.h"
 
+#include "agent/process/descriptors.h"
 #include "agent/recording/state.h"
 #include "agent/session/arrival.h"
 #include "agent/session/engines.h"
@@ -125,6 +126,7 @@ static void forget_in_child(void)
     agent_gate_forked();
     agent_jvm_forked();
     agent_engines_forked();
+    agent_descriptors_forked();
 }
 
 /* Callbacks and hooks point into the library for as long as the process lives. */

@@ -24,19 +24,12 @@ typedef struct {
     sample_record sample; /* And its frames. */
 } workspace;
 
-enum {
-    LOST_QUEUE_FULL,
-    LOST_NO_WORKSPACE,
-    LOSS_REASONS
-};
-
 static record_ring queue;
 static uint8_t *workspaces;
 static size_t workspace_count, workspace_bytes;
 static uint32_t max_frames;
 static agent_cstack mode;
 static const hotspot *_Atomic checked_vm;
-static _Atomic uint64_t losses[SAMPLE_KIND_COUNT][LOSS_REASONS];
 
 static SIGNAL_SAFE_LOCAL pid_t own_tid;
 static SIGNAL_SAFE_LOCAL uint64_t random_state;
@@ -91,7 +84,6 @@ jfr_status sampler_open(const agent_options *options, jfr_error *err)
     memset(memory, 0, QUEUE_BYTES);
     queue = (record_ring){.data = memory, .size = QUEUE_BYTES};
     workspaces = memory + QUEUE_BYTES;
-    memset((void *)losses, 0, sizeof losses);
     sites_next_generation();
     return JFR_OK;
 }
@@ -143,9 +135,11 @@ static void report_unknown_code(void)
     }
 }
 
-static sample_record *lose(const sample_record *event, int reason)
+static sample_record *lose(const sample_record *event, const char *reason)
 {
-    losses[event->kind][reason] += event->count;
+    static const char *const kinds[] = {"cpu", "wall", "nativemem", "nativemem"};
+    agent_count_lost(kinds[event->kind],
+                     event->kind == SAMPLE_FREE ? "queue full at a free" : reason, event->count);
     agent_wake();
     return NULL;
 }
@@ -154,7 +148,7 @@ sample_record *sampler_capture(const sample_record *event, const walk_start *sta
 {
     workspace *space = take_workspace();
     if (!space)
-        return lose(event, LOST_NO_WORKSPACE);
+        return lose(event, "too many threads sampled at once");
     const hotspot *vm = checked_vm;
     walk_result stack = {.frames = (walk_frame *)(space + 1), .capacity = max_frames};
     if (!guard_is_installed()) {
@@ -165,7 +159,7 @@ sample_record *sampler_capture(const sample_record *event, const walk_start *sta
             report_unknown_code();
         if (!sites_describe(vm, &stack, &queue, space->site_buffer)) {
             sampler_release(&space->sample);
-            return lose(event, LOST_QUEUE_FULL);
+            return lose(event, "queue full");
         }
     }
     space->sample = *event;
@@ -185,7 +179,7 @@ bool sampler_send(const sample_record *sample)
     void *record =
         ring_reserve(&queue, sample_size(sample), sample->kind == SAMPLE_FREE ? 0 : ROOM_FOR_FREES);
     if (!record)
-        return lose(sample, LOST_QUEUE_FULL);
+        return lose(sample, "queue full");
     ring_commit(memcpy(record, sample, sample_size(sample)));
     if (sampler_is_congested())
         agent_wake();
@@ -212,15 +206,7 @@ static void write_record(void *recording, const void *record)
 
 void sampler_drain(agent_recording *recording)
 {
-    static const char *const kinds[] = {"cpu", "wall", "nativemem", "nativemem"};
-    static const char *const reasons[] = {"queue full", "too many threads sampled at once"};
     ring_read(&queue, write_record, recording);
     if (sampler_is_congested())
         agent_wake();
-    for (int kind = 0; kind < SAMPLE_KIND_COUNT; kind++) {
-        for (int reason = 0; reason < LOSS_REASONS; reason++)
-            agent_write_lost(recording, kinds[kind],
-                             kind == SAMPLE_FREE ? "queue full at a free" : reasons[reason],
-                             atomic_exchange(&losses[kind][reason], 0));
-    }
 }
