@@ -12,8 +12,8 @@ add_library(jfrkit_agent_core OBJECT
   recording/constants.c recording/events.c recording/file.c recording/lifecycle.c recording/lost.c
   recording/method_ids.c recording/names.c recording/posted.c recording/queue.c recording/schema.c
   recording/settings.c recording/table.c recording/threads.c recording/traces.c
-  session/arrival.c session/commands.c session/engines.c session/entry.c session/gate.c
-  session/options.c session/recorder.c session/session.c)
+  session/arrival.c session/ceiling.c session/commands.c session/engines.c session/entry.c
+  session/gate.c session/options.c session/recorder.c session/session.c)
 target_include_directories(jfrkit_agent_core PUBLIC include)
 target_include_directories(jfrkit_agent_core SYSTEM PUBLIC
                            ${JFRKIT_JDK_INCLUDE} ${JFRKIT_JDK_INCLUDE}/linux)

@@ -3,6 +3,7 @@ if(NOT TARGET jfrkit_agent_elf)
 endif()
 
 target_sources(jfrkit_agent_core PRIVATE cpu.c signals.c thread_status.c timers.c wall.c)
+target_sources(jfrkit_agent_core PRIVATE check.c periods.c)
 
 if(JFRKIT_TESTS)
   add_subdirectory(tests)

@@ -1,7 +1,10 @@
 /* event=cpu: a timer for each thread, whose signal takes the sample. */
+#include "agent/cpu/check.h"
+#include "agent/cpu/periods.h"
 #include "agent/cpu/signals.h"
 #include "agent/cpu/timers.h"
 #include "agent/process/tasks.h"
+#include "agent/session/ceiling.h"
 #include "agent/session/engine.h"
 #include "agent/walker/sampler.h"
 #include "agent/walker/threads.h"
@@ -24,14 +27,28 @@ static agent_cpu_source source;
 static int64_t interval_ns, next_scan, next_count;
 static unsigned signal_claims;
 
+static sample_record event_for(uint32_t intervals)
+{
+    return (sample_record){
+        .kind = SAMPLE_CPU, .count = intervals, .tid = sampler_thread_id(), .time = agent_now()};
+}
+
 static void on_signal(const siginfo_t *info, uintptr_t context)
 {
-    sample_record event = {.kind = SAMPLE_CPU,
-                           .count = cpu_timer_periods(info),
-                           .tid = sampler_thread_id(),
-                           .time = agent_now()};
+    sample_record event = event_for(cpu_periods_of_signal(info));
+    if (!event.count)
+        return;
+    ceiling_timing timing = ceiling_begin(event.time);
+    sampler_take(&event, &(walk_start){.at = context_frame(context), .context = context});
+    ceiling_end(CEILING_CPU, timing);
+    cpu_periods_follow_ceiling(info);
+}
+
+static void send_unsampled_time(void)
+{
+    sample_record event = event_for(cpu_periods_thread_ended());
     if (event.count)
-        sampler_take(&event, &(walk_start){.at = context_frame(context), .context = context});
+        sampler_send_note(&event, NOTE_THREAD_ENDED);
 }
 
 static void remove_timer(pid_t tid)
@@ -50,13 +67,13 @@ static void remove_all_timers(void)
     jfr_idmap_free(&timers);
 }
 
-static void add_timer(pid_t tid)
+static void add_timer(pid_t tid, int64_t first_ns)
 {
     if (!jfr_idmap_reserve(&timers, timers.count + 2)) {
         threads_without_timer++;
         return;
     }
-    int timer = cpu_timer_start(source, tid, interval_ns);
+    int timer = cpu_timer_start(source, tid, first_ns, interval_ns);
     threads_without_timer += timer < 0 && errno != EINVAL && errno != ESRCH; /* Those have ended. */
     jfr_idmap_put(&timers, (uint64_t)tid, timer < 0 ? NO_TIMER : (uint32_t)timer);
 }
@@ -66,8 +83,10 @@ static void on_thread(pid_t tid, bool has_started)
     pthread_mutex_lock(&lock);
     remove_timer(tid); /* Also that of an earlier thread with this id. */
     if (has_started && is_running)
-        add_timer(tid);
+        add_timer(tid, cpu_periods_thread_started());
     pthread_mutex_unlock(&lock);
+    if (!has_started)
+        send_unsampled_time();
 }
 
 static void remove_timers_of_ended(task_ids *scratch)
@@ -91,7 +110,7 @@ static void scan_threads(agent_recording *recording)
     pthread_mutex_lock(&lock);
     JFR_VEC_FOR_EACH (tid, &tids) {
         if (is_running && jfr_idmap_get(&timers, (uint64_t)*tid) == JFR_ABSENT)
-            add_timer(*tid);
+            add_timer(*tid, cpu_periods_first_expiry());
     }
     if (timers.count > tids.count)
         remove_timers_of_ended(&tids);
@@ -112,7 +131,7 @@ static jfr_status try_a_timer(jfr_error *err)
     jfr_vec_free(&tids);
     if (!can_list)
         return jfr_fail_os(err, errno, "cannot list the threads in /proc/self/task");
-    int timer = cpu_timer_start(source, sampler_thread_id(), interval_ns);
+    int timer = cpu_timer_start(source, sampler_thread_id(), interval_ns, interval_ns);
     if (timer < 0)
         return jfr_fail_os(err, errno, "%s",
                            source == AGENT_CPU_PERF
@@ -126,6 +145,8 @@ static jfr_status start(agent_recording *recording, jfr_error *err)
 {
     source = agent_recording_options(recording)->cpu;
     interval_ns = agent_recording_options(recording)->interval_ns;
+    cpu_periods_reset(source, interval_ns);
+    cpu_check_start();
     JFR_TRY(sampling_signal_listen(SIGNAL_FROM_KERNEL, on_signal, err));
     jfr_status status = try_a_timer(err);
     if (status != JFR_OK) {
@@ -165,6 +186,7 @@ static void drain(agent_recording *recording)
     size_t known = timers.count;
     pthread_mutex_unlock(&lock);
     agent_write_lost(recording, "cpu", "threads that got no timer", failures);
+    cpu_check_write_if_due(recording);
     if (is_scan_due(known))
         scan_threads(recording);
 }
@@ -194,6 +216,7 @@ const agent_engine agent_cpu_engine = {
     .start = start,
     .opened = scan_threads,
     .drain = drain,
+    .end_chunk = cpu_check_end_chunk,
     .stop = stop,
     .forked = forked,
 };

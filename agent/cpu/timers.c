@@ -1,9 +1,10 @@
 #include "agent/cpu/timers.h"
 
 #include "agent/cpu/signals.h"
+#include "agent/process/clock.h"
 #include "agent/process/tasks.h"
-#include "agent/walker/sampler.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
@@ -12,11 +13,9 @@
 
 enum {
     TIMER_MARK = 0x6a6672,
-    /* A signal that was blocked for hours must not flood the file. */
-    MAX_PERIODS = 10000,
 };
 
-static int start_posix_timer(pid_t tid, int64_t interval_ns)
+static int start_posix_timer(pid_t tid, int64_t first_ns, int64_t interval_ns)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = sampling_signal(),
@@ -25,9 +24,7 @@ static int start_posix_timer(pid_t tid, int64_t interval_ns)
     int timer;
     if (syscall(SYS_timer_create, task_cpu_clock(tid), &event, &timer) != 0)
         return -1;
-    /* A random start gives a thread that lives for less than an interval its fair chance. */
-    int64_t first = 1 + (int64_t)(sampler_random() % (uint64_t)interval_ns);
-    struct itimerspec times = {agent_timespec(interval_ns), agent_timespec(first)};
+    struct itimerspec times = {agent_timespec(interval_ns), agent_timespec(first_ns)};
     if (syscall(SYS_timer_settime, timer, 0, &times, NULL) == 0)
         return timer;
     int cause = errno;
@@ -66,10 +63,10 @@ static int start_perf_event(pid_t tid, int64_t interval_ns)
     return -1;
 }
 
-int cpu_timer_start(agent_cpu_source source, pid_t tid, int64_t interval_ns)
+int cpu_timer_start(agent_cpu_source source, pid_t tid, int64_t first_ns, int64_t interval_ns)
 {
-    return source == AGENT_CPU_PERF ? start_perf_event(tid, interval_ns)
-                                    : start_posix_timer(tid, interval_ns);
+    return source == AGENT_CPU_PERF ? start_perf_event(tid, first_ns)
+                                    : start_posix_timer(tid, first_ns, interval_ns);
 }
 
 void cpu_timer_stop(agent_cpu_source source, int handle)
@@ -83,9 +80,19 @@ void cpu_timer_stop(agent_cpu_source source, int handle)
         close(handle);
 }
 
+void cpu_timer_restart(const siginfo_t *info, int64_t first_ns, int64_t interval_ns)
+{
+    struct itimerspec times = {agent_timespec(interval_ns), agent_timespec(first_ns)};
+    if (info->si_code == SI_TIMER)
+        syscall(SYS_timer_settime, info->si_timerid, 0, &times, NULL);
+    else
+        ioctl(info->si_fd, PERF_EVENT_IOC_PERIOD, &interval_ns);
+}
+
 uint32_t cpu_timer_periods(const siginfo_t *info)
 {
     if (info->si_code == SI_TIMER && info->si_int == TIMER_MARK)
-        return info->si_overrun < MAX_PERIODS ? 1 + (uint32_t)info->si_overrun : MAX_PERIODS;
+        return info->si_overrun < CPU_TIMER_MAX_PERIODS ? 1 + (uint32_t)info->si_overrun
+                                                        : CPU_TIMER_MAX_PERIODS;
     return info->si_code == POLL_IN;
 }

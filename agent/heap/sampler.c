@@ -1,11 +1,14 @@
 /* The engine for alloc and live: one sampler in the JVM feeds both. */
 #include "agent/heap/snapshot.h"
 #include "agent/heap/weights.h"
+#include "agent/session/ceiling.h"
 #include "agent/session/engine.h"
 
 #include <time.h>
 
 #define JVM_DEFAULT_INTERVAL (512 * 1024)
+/* At this interval the JVM's calls cost little, and each thread can thin them out for itself. */
+#define MAX_RAISED_INTERVAL (64 * 1024)
 #define EXHAUSTION_SPACING_NS (5 * AGENT_SECOND)
 #define EXHAUSTION_PATIENCE_NS (2 * AGENT_SECOND)
 
@@ -21,6 +24,9 @@ static jvmtiEnv *jvmti;
 /* Set before the events are enabled, and cleared after the gate has emptied. */
 static _Atomic(heap_live *) the_live;
 
+/* The JVM's interval, and the longest that a thread has wanted since the last drain. */
+static _Atomic int64_t interval_in_force, interval_wanted;
+
 static _Atomic int64_t exhausted_at;
 static atomic_bool exhaustion_waits;
 
@@ -28,7 +34,7 @@ static struct {
     bool sampling;
     bool just_taken; /* A snapshot, in this round of the recording thread. */
     bool exhaustion_written;
-    int64_t next_snapshot_at;
+    int64_t next_snapshot_at, interval_needed_at;
 } engine;
 
 static int64_t jvm_interval(const agent_options *options)
@@ -38,23 +44,47 @@ static int64_t jvm_interval(const agent_options *options)
     return JFR_MIN(options->alloc_bytes, options->live_bytes);
 }
 
+/* The JVM drew the distance to this sample when it took the thread's last one. */
+static int64_t interval_of_this_sample(const agent_recording *recording)
+{
+    static _Thread_local struct {
+        uint64_t seed; /* Tells the recordings apart. */
+        int64_t interval;
+    } last;
+    int64_t next = interval_in_force, drawn = last.seed == recording->seed ? last.interval : next;
+    last.seed = recording->seed;
+    last.interval = next;
+    return drawn;
+}
+
+static double weigh(int64_t size, int64_t drawn_interval, int64_t option_bytes, uint64_t *random)
+{
+    int64_t interval = ceiling_scale_bytes(CEILING_ALLOC, option_bytes);
+    return heap_sample_weight(size, drawn_interval, JFR_MAX(interval, drawn_interval),
+                              heap_draw(random));
+}
+
 static void take_sample(agent_recording *recording, JNIEnv *jni, jthread thread, jobject object,
                         jclass type, int64_t size)
 {
     const agent_options *options = &recording->options;
     heap_live *live = the_live;
-    int64_t now = agent_now(), interval = jvm_interval(options);
+    int64_t now = agent_now(), interval = interval_of_this_sample(recording);
+    int64_t wanted = ceiling_scale_bytes(CEILING_ALLOC, jvm_interval(options));
+    if (wanted > interval_wanted)
+        interval_wanted = wanted;
     uint64_t random = recording->seed ^ (uint64_t)now ^ (uintptr_t)jni << 24;
     double allocated = 0, kept = 0;
     if (options->alloc_bytes != AGENT_OFF)
-        allocated = heap_sample_weight(size, interval, options->alloc_bytes, heap_draw(&random));
+        allocated = weigh(size, interval, options->alloc_bytes, &random);
     if (live) {
         heap_collections_mark(&live->collections, jni);
-        kept = heap_sample_weight(size, interval, options->live_bytes, heap_draw(&random));
+        kept = weigh(size, interval, options->live_bytes, &random);
         kept = heap_live_admit(live, kept, heap_draw(&random));
     }
     if (allocated == 0 && kept == 0)
         return;
+    ceiling_timing timing = ceiling_begin(now);
     agent_capture capture;
     agent_capture_begin(&capture, recording, jni, thread, type);
     if (allocated > 0)
@@ -65,6 +95,7 @@ static void take_sample(agent_recording *recording, JNIEnv *jni, jthread thread,
     if (kept > 0)
         heap_live_add(live, recording, jni, &capture, object, size, kept);
     agent_capture_end(&capture);
+    ceiling_end(CEILING_ALLOC, timing);
 }
 
 static void JNICALL on_allocation(jvmtiEnv *unused, JNIEnv *jni, jthread thread, jobject object,
@@ -157,6 +188,7 @@ static void stop(agent_recording *recording)
 static jfr_status begin_sampling(agent_recording *recording, jfr_error *err)
 {
     const agent_options *options = &recording->options;
+    interval_in_force = interval_wanted = jvm_interval(options);
     JFR_TRY(agent_jvmti_check((*jvmti)->SetHeapSamplingInterval(jvmti, (jint)jvm_interval(options)),
                               "SetHeapSamplingInterval", err));
     JFR_TRY(agent_jvmti_check(listen_for(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, true),
@@ -194,8 +226,24 @@ static void take_snapshot(agent_recording *recording, const char *reason, bool w
     engine.next_snapshot_at = agent_now() + recording->options.snapshot_ns;
 }
 
+/* A thread that backs off would still pay for the JVM's call at each sample that it passes over. So
+ * the JVM's interval, which all threads share, follows; it falls again after a second's calm. */
+static void follow_ceiling(const agent_options *options)
+{
+    int64_t asked = jvm_interval(options), now = agent_now();
+    int64_t wanted = atomic_exchange(&interval_wanted, asked);
+    wanted = JFR_MAX(asked, JFR_MIN(wanted, MAX_RAISED_INTERVAL));
+    if (wanted < interval_in_force && now - engine.interval_needed_at < AGENT_SECOND)
+        return;
+    engine.interval_needed_at = now;
+    if (atomic_exchange(&interval_in_force, wanted) != wanted)
+        (*jvmti)->SetHeapSamplingInterval(jvmti, (jint)wanted);
+}
+
 static void drain(agent_recording *recording)
 {
+    if (engine.sampling)
+        follow_ceiling(&recording->options);
     heap_live *live = the_live;
     engine.just_taken = false;
     if (!live)

@@ -41,6 +41,22 @@ void agent_write_lost(agent_recording *recording, const char *kind, const char *
                     jfr_arg_text(reason), jfr_arg_long((int64_t)count));
 }
 
+void agent_write_backoff(agent_recording *recording, int64_t since, const char *kind,
+                         uint32_t factor)
+{
+    agent_write(recording, AGENT_BACKOFF, jfr_arg_long(since), jfr_arg_long(agent_now() - since),
+                jfr_arg_text(kind), jfr_arg_long(factor));
+}
+
+void agent_write_cpu_check(agent_recording *recording, agent_cpu_check check)
+{
+    int64_t interval_ns = recording->options.interval_ns;
+    agent_write(recording, AGENT_CPU_CHECK, jfr_arg_long(check.time),
+                jfr_arg_long(agent_now() - check.time), jfr_arg_long(check.process_ns),
+                jfr_arg_long(check.agent_ns), jfr_arg_long(check.samples * interval_ns),
+                jfr_arg_long(interval_ns));
+}
+
 static void write_loss(void *recording, const char *kind, const char *reason, uint64_t count)
 {
     agent_write_lost(recording, kind, reason, count);

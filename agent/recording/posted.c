@@ -58,7 +58,8 @@ void agent_drain_posted(agent_recording *recording)
     size_t count;
     posted_event *events = agent_queue_take(&recording->posted, sizeof *events, &count);
     for (size_t at = 0; at < count; at++) {
-        write_posted(recording, &events[at]);
+        for (uint32_t copy = 0; copy <= events[at].event.repeats; copy++)
+            write_posted(recording, &events[at]);
         agent_site_release(&events[at].site);
     }
 }

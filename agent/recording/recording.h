@@ -84,6 +84,17 @@ void agent_write_free(agent_recording *recording, agent_origin origin, uint64_t 
 void agent_write_lost(agent_recording *recording, const char *kind, const char *reason,
                       uint64_t count);
 
+/* Since that time, some thread has sampled this kind less often by this factor. */
+void agent_write_backoff(agent_recording *recording, int64_t since, const char *kind,
+                         uint32_t factor);
+
+/* From `time` until now. */
+typedef struct {
+    int64_t time, process_ns, agent_ns, samples;
+} agent_cpu_check;
+
+void agent_write_cpu_check(agent_recording *recording, agent_cpu_check check);
+
 /* An event of the calling Java thread. */
 typedef struct {
     enum {
@@ -94,6 +105,7 @@ typedef struct {
     int64_t time;
     int64_t amount;                     /* The weight in bytes, or the duration in nanoseconds. */
     int64_t timeout_ns, until_epoch_ms; /* Of a park; INT64_MIN for none. */
+    uint32_t repeats; /* It is written this many more times, for those that were passed over. */
 } agent_java_event;
 
 /* From a JVMTI callback or a native method, inside the gate. Takes the Java stack and the names of

@@ -99,6 +99,18 @@ const jfr_type_spec agent_schema[AGENT_TYPE_COUNT] = {
                    TEXT("kind", "Kind"),
                    TEXT("reason", "Reason"),
                    PLAIN("count", "long", "Count"))},
+    [AGENT_BACKOFF] = {
+        EVENT("jfrkit.Backoff", "Sampling Backed Off", "Flight Recorder"),
+        JFR_FIELDS(JFR_FIELD_START_TIME, JFR_FIELD_DURATION,
+                   TEXT("kind", "Kind"),
+                   PLAIN("factor", "long", "Largest Factor"))},
+    [AGENT_CPU_CHECK] = {
+        EVENT("jfrkit.CpuCheck", "CPU Time Check", "Flight Recorder"),
+        JFR_FIELDS(JFR_FIELD_START_TIME, JFR_FIELD_DURATION,
+                   NUMBER("processTime", TIMESPAN_NS, "Process CPU Time"),
+                   NUMBER("agentTime", TIMESPAN_NS, "Agent Threads' CPU Time"),
+                   NUMBER("sampledTime", TIMESPAN_NS, "Sampled CPU Time"),
+                   NUMBER("interval", TIMESPAN_NS, "Sampling Interval"))},
     [AGENT_OLD_OBJECT] = {
         .name = "jdk.types.OldObject", .label = "Old Object",
         JFR_FIELDS(NUMBER("address", ADDRESS, "Memory Address"),

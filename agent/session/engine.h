@@ -60,6 +60,7 @@ extern const agent_engine agent_wall_engine AGENT_OPTIONAL;
 extern const agent_engine agent_lock_engine AGENT_OPTIONAL;
 extern const agent_engine agent_nativemem_engine AGENT_OPTIONAL;
 extern const agent_engine agent_heap_engine;
+extern const agent_engine agent_ceiling_engine;
 
 /* The gate keeps the recording alive for a callback on another thread. NULL means that there is
  * none; otherwise agent_leave must follow. It closes after `stop`. Both are signal-safe. */

@@ -18,6 +18,7 @@ static const char *const note_names[NOTE_COUNT] = {
     [NOTE_NATIVE_GAP] = "[unknown native frames]",
     [NOTE_DEOPTIMIZING] = "[deoptimizing]",
     [NOTE_NO_JAVA_FRAMES] = "[no Java frames]",
+    [NOTE_THREAD_ENDED] = "[no stack: thread ended]",
     [ERROR_NATIVE_FRAME] = "[incomplete: native frame]",
     [ERROR_INTERPRETED_FRAME] = "[incomplete: interpreted frame]",
     [ERROR_COMPILED_FRAME] = "[incomplete: compiled frame]",
@@ -41,6 +42,7 @@ static JFR_VEC(resolved_frame) resolved;
 static JFR_VEC(agent_frame) stack;
 static jfr_buffer text;
 static uint64_t unfinished[NOTE_COUNT];
+static int64_t cpu_samples;
 
 static agent_frame resolve_stored(agent_recording *recording, uint64_t key,
                                   const stored_frame *frame)
@@ -141,6 +143,7 @@ void sample_writer_write(agent_recording *recording, const sample_record *sample
     unfinished[sample->error] += sample->count;
     switch (sample->kind) {
     case SAMPLE_CPU:
+        cpu_samples += sample->count;
         for (uint32_t period = 0; period < sample->count; period++)
             agent_write_cpu_sample(recording, origin);
         break;
@@ -154,6 +157,11 @@ void sample_writer_write(agent_recording *recording, const sample_record *sample
     default:
         agent_write_free(recording, origin, sample->address);
     }
+}
+
+int64_t sample_writer_cpu_samples(void)
+{
+    return cpu_samples;
 }
 
 void sample_writer_end_chunk(agent_recording *recording)

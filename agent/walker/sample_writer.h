@@ -6,6 +6,9 @@
 
 void sample_writer_write(agent_recording *recording, const sample_record *sample);
 
+/* How many have been written, in all recordings. */
+int64_t sample_writer_cpu_samples(void);
+
 /* Writes how many stacks could not be finished, and forgets the chunk's ids. */
 void sample_writer_end_chunk(agent_recording *recording);
 

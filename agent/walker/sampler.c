@@ -196,6 +196,16 @@ bool sampler_take(const sample_record *event, const walk_start *start)
     return was_sent;
 }
 
+void sampler_send_note(const sample_record *event, walk_note note)
+{
+    struct {
+        sample_record sample;
+        walk_frame frame;
+    } record = {*event, {.detail = note, .kind = WALK_NOTE}};
+    record.sample.frame_count = 1;
+    sampler_send((const void *)&record);
+}
+
 static void write_record(void *recording, const void *record)
 {
     if (*(const uint8_t *)record == RECORD_SITE)

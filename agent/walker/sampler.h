@@ -17,6 +17,9 @@ bool sampler_send(const sample_record *sample);
 /* All three of the above. */
 bool sampler_take(const sample_record *event, const walk_start *start);
 
+/* Queues an event whose only frame is this note. */
+void sampler_send_note(const sample_record *event, walk_note note);
+
 /* For a writer that can afford to wait for the reader. */
 bool sampler_is_congested(void);
 

@@ -28,6 +28,7 @@ typedef enum {
     NOTE_NATIVE_GAP,
     NOTE_DEOPTIMIZING,
     NOTE_NO_JAVA_FRAMES,
+    NOTE_THREAD_ENDED,
     /* These end a stack that could not be finished. */
     NOTE_FIRST_ERROR,
     ERROR_NATIVE_FRAME = NOTE_FIRST_ERROR,

@@ -18,6 +18,7 @@ typedef struct {
     jfr_record_totals records;
     bool is_extension; /* Of a chunk that was counted in a shorter form. */
     chunk_offer offer;
+    self_check check;
     uint64_t *bytes;
     uint64_t counts[];
 } chunk_counts;
@@ -47,6 +48,26 @@ static void count_rest(const walk_chunk *chunk, chunk_counts *counted)
     }
 }
 
+static void read_self_check(const walk_chunk *chunk, chunk_counts *counted)
+{
+    static const char *const names[] = {SELF_CHECK_LOST, SELF_CHECK_CPU, SELF_CHECK_BACKOFF};
+    const jfr_type *types[JFR_COUNT_OF(names)];
+    uint64_t left = 0;
+    for (size_t at = 0; at < JFR_COUNT_OF(names); at++) {
+        types[at] = jfr_schema_find_type(jfr_chunk_schema(chunk->chunk), names[at]);
+        left += types[at] ? counted->counts[jfr_type_index(types[at])] : 0;
+    }
+    jfr_event event;
+    for (jfr_events events = chunk->events; left > 0 && jfr_events_next(&events, &event);) {
+        for (size_t at = 0; at < JFR_COUNT_OF(types); at++) {
+            if (event.type == types[at]) {
+                self_check_add_event(&counted->check, &event);
+                left--;
+            }
+        }
+    }
+}
+
 static jfr_status count_chunk(void *context, const walk_chunk *chunk, unsigned worker,
                               void **result, jfr_error *err)
 {
@@ -65,6 +86,7 @@ static jfr_status count_chunk(void *context, const walk_chunk *chunk, unsigned w
         counted->records = jfr_chunk_count_records(chunk->chunk, counted->counts, counted->bytes);
     if (run->found.with_pools) /* Indexes them all here, and not in the merge. */
         jfr_chunk_pool(chunk->chunk, jfr_schema_find_type(schema, "java.lang.Thread"));
+    read_self_check(chunk, counted);
     return find_offer(chunk, counted->counts, &counted->offer, err);
 }
 
@@ -122,6 +144,7 @@ static jfr_status add_chunk(void *context, const walk_chunk *chunk, void *result
         return jfr_fail_nomem(err);
     found->kinds |= kinds_on_offer(&counted->offer,
                                    jfr_idmap_get(&run->wall_streams, chunk->stream) != JFR_ABSENT);
+    self_check_merge(&found->check, &counted->check);
     add_version(found, info);
     add_types(found, chunk->chunk, counted);
     const jfr_record_totals *records = &counted->records;

@@ -3,6 +3,7 @@
 #define JFRKIT_CONVERT_SUMMARY_H
 
 #include "base/buffer.h"
+#include "convert/input/self_check.h"
 #include "convert/reports/census.h"
 
 enum {
@@ -24,6 +25,7 @@ typedef struct {
     unsigned kinds; /* KIND_BITs. */
     census events, pools;
     census_entry all_events, checkpoints, metadata, undeclared;
+    self_check check;
 } summary;
 
 void put_summary_text(jfr_buffer *out, const summary *found);

@@ -31,6 +31,12 @@ static void put_process_text(jfr_buffer *out, const summary_process *process)
     jfr_buffer_put_u8(out, '\n');
 }
 
+static void put_note_text(void *out, message_level level, const char *text)
+{
+    (void)level;
+    jfr_buffer_printf(out, "Note:      %s\n", text);
+}
+
 static void put_heading_text(jfr_buffer *out, const summary *found)
 {
     for (size_t at = 0; at < JFR_MIN(found->processes.count, PROCESSES_LISTED); at++)
@@ -78,6 +84,7 @@ static void put_line(jfr_buffer *out, const summary *found, const char *name,
 void put_summary_text(jfr_buffer *out, const summary *found)
 {
     put_heading_text(out, found);
+    self_check_say(&found->check, &(message_sink){.say = put_note_text, .context = out});
     put_titles(out, "Records", "Count");
     put_line(out, found, "Events", &found->all_events);
     put_line(out, found, "Checkpoints (constant pools)", &found->checkpoints);
@@ -139,6 +146,23 @@ static void put_census_json(jfr_json *json, const char *key, const census *tally
     jfr_json_end_array(json);
 }
 
+static void put_note_json(void *json, message_level level, const char *text)
+{
+    (void)level;
+    jfr_json_text(json, NULL, text);
+}
+
+static void put_self_check_json(jfr_json *json, const self_check *check)
+{
+    if (check->longest_interval_ns > 0) {
+        jfr_json_signed(json, "cpuUsedNs", check->used_ns);
+        jfr_json_signed(json, "cpuSampledNs", check->sampled_ns);
+    }
+    jfr_json_begin_array(json, "notes");
+    self_check_say(check, &(message_sink){.say = put_note_json, .context = json});
+    jfr_json_end_array(json);
+}
+
 void put_summary_json(jfr_buffer *out, const summary *found)
 {
     jfr_json *json = &(jfr_json){.out = out, .indented = true};
@@ -164,6 +188,7 @@ void put_summary_json(jfr_buffer *out, const summary *found)
         if (found->kinds & KIND_BIT(kind))
             jfr_json_text(json, NULL, kind_option(kind));
     jfr_json_end_array(json);
+    put_self_check_json(json, &found->check);
     jfr_json_unsigned(json, "eventCount", found->all_events.count);
     put_entry_json(json, "checkpoints", &found->checkpoints);
     put_entry_json(json, "metadata", &found->metadata);

@@ -24,7 +24,8 @@ typedef struct {
     sample_ledger ledger;
     JFR_VEC(thread_span) spans;
     int64_t events_held[PRODUCER_COUNT][FEED_COUNT]; /* Asked for or not, as far as is known. */
-    int64_t idle_park_ns, samples_lost, bytes_lost;
+    int64_t idle_park_ns, bytes_lost;
+    self_check check;
     bool said_truncated;
 } collector;
 

@@ -153,12 +153,8 @@ static bool note_timed_fact(chunk_facts *facts, const planned_event *planned,
     case FACT_SNAPSHOT:
         facts->snapshot_ns = JFR_MAX(facts->snapshot_ns, time_ns);
         return true;
-    case FACT_AGENT_LOSS:
-        /* This kind counts stacks that end in an error frame; their samples are there. */
-        if (jfr_string_is(jfr_value_string(jfr_event_get(event, "kind")), "cstack"))
-            return true;
-        facts->samples_lost =
-            add_clamped(facts->samples_lost, jfr_value_long(jfr_event_get(event, "count")));
+    case FACT_SELF_CHECK:
+        self_check_add_event(&facts->check, event);
         return true;
     case FACT_JDK_LOSS:
         facts->bytes_lost =

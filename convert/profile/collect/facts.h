@@ -2,6 +2,7 @@
 #ifndef JFRKIT_CONVERT_COLLECT_FACTS_H
 #define JFRKIT_CONVERT_COLLECT_FACTS_H
 
+#include "convert/input/self_check.h"
 #include "convert/profile/collect/plan.h"
 
 typedef enum {
@@ -50,7 +51,8 @@ typedef struct {
     jvm_identity jvm;
     JFR_VEC(uint64_t) started_threads;
     int64_t snapshot_ns; /* Of the latest snapshot of old objects, or 0. */
-    int64_t samples_lost, bytes_lost;
+    int64_t bytes_lost;
+    self_check check;
     JFR_VEC(profile_pause) gc_pauses;
     JFR_VEC(heap_call) heap_calls;
     JFR_VEC(thread_span) spans;

@@ -29,7 +29,7 @@ static bool merge_facts(const chunk_merge *merge)
     settings_update(&merge->state->settings, &facts->settings);
     if (facts->has_jvm)
         self->streams->list.items[merge->chunk->stream].jvm = facts->jvm;
-    self->samples_lost = add_clamped(self->samples_lost, facts->samples_lost);
+    self_check_merge(&self->check, &facts->check);
     self->bytes_lost = add_clamped(self->bytes_lost, facts->bytes_lost);
     bool enough_memory = true;
     JFR_VEC_FOR_EACH (thread, &facts->started_threads)

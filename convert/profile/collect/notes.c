@@ -147,9 +147,7 @@ static void say_selection_is_empty(const collector *self)
 
 void say_closing_notes(const collector *self)
 {
-    if (self->samples_lost > 0)
-        NOTE(self, "the agent had to drop %" PRId64 " samples; its jfrkit.Lost events say why",
-             self->samples_lost);
+    self_check_say(&self->check, &self->messages);
     if (self->bytes_lost > 0)
         NOTE(self,
              "the JVM lost %" PRId64 " bytes of events while recording (jdk.DataLoss); a larger "

@@ -1,5 +1,7 @@
 #include "convert/profile/collect/plan.h"
 
+#include "convert/input/self_check.h"
+
 static const event_rule chosen_event_rule = {.feed = FEED_CHOSEN_EVENT, .value = VALUE_FIELD};
 
 static const jfr_field *either_field(const jfr_type *type, const char *name, const char *other)
@@ -165,7 +167,9 @@ static bool add_facts(event_plan *plan, const collect_request *request)
     } facts[] = {
         {"jdk.ActiveSetting", FACT_SETTING, true},
         {"jdk.JVMInformation", FACT_JVM, true},
-        {"jfrkit.Lost", FACT_AGENT_LOSS, true},
+        {SELF_CHECK_LOST, FACT_SELF_CHECK, true},
+        {SELF_CHECK_BACKOFF, FACT_SELF_CHECK, true},
+        {SELF_CHECK_CPU, FACT_SELF_CHECK, request->kinds & KIND_BIT(KIND_CPU)},
         {"jdk.DataLoss", FACT_JDK_LOSS, true},
         {"jdk.ThreadStart", FACT_THREAD_START, request->kinds & KIND_BIT(KIND_ALLOC)},
         {"jfrkit.Snapshot", FACT_SNAPSHOT, request->kinds & KIND_BIT(KIND_LIVE)},

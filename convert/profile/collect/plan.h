@@ -21,7 +21,7 @@ typedef enum {
     FACT_JVM,
     FACT_THREAD_START,
     FACT_SNAPSHOT,
-    FACT_AGENT_LOSS,
+    FACT_SELF_CHECK,
     FACT_JDK_LOSS,
     FACT_GC_PAUSE,
     FACT_FREE,

@@ -1,0 +1,201 @@
+#include "agent/session/ceiling.h"
+
+#include "agent/session/engine.h"
+#include "agent/walker/guard.h"
+#include "base/macros.h"
+
+#include <stdatomic.h>
+
+enum {
+    CEILING_PERCENT = 10,
+    MAX_FACTOR = 1 << 20,
+    SMALLEST_OBJECT_BYTES = 16,
+    /* The factors are reviewed once a thread has spent this long on this many samples, */
+    REVIEW_COST_NS = 500000,
+    REVIEW_SAMPLES = 8,
+    /* or, if it has backed off, after this long. */
+    REVIEW_PERIOD_NS = 100000000,
+    /* An estimate of the interrupt and the kernel's delivery, which a handler cannot time. */
+    SIGNAL_COST_NS = 5000,
+    /* A sample that seems slower may have lost its processor, or met a safepoint. So it counts for
+     * only this much, and the next few are timed by the CPU clock, which takes a system call. */
+    SLOW_SAMPLE_NS = 100000,
+    SAMPLES_AFTER_SLOW = 16,
+    /* The whole process may go past the ceiling by this much, so that a burst of allocations or
+     * waits is recorded in full. It comes back at this share of the elapsed time. */
+    BURST_NS = 200000000,
+    BURST_REFILL_PERCENT = 1,
+};
+
+typedef struct {
+    uint32_t run;
+    uint32_t samples, samples_by_cpu_clock;
+    bool is_reviewing;
+    uint8_t doublings[CEILING_KINDS];
+    int64_t reviewed_at, cpu_time_at_review; /* The rest count from then. */
+    int64_t lock_wait_ns, total_cost_ns, cost_ns[CEILING_KINDS];
+} thread_account;
+
+static SIGNAL_SAFE_LOCAL thread_account own;
+
+static _Atomic uint32_t run; /* Numbers the recordings, so that a thread starts afresh in each. */
+static _Atomic int64_t burst_left_ns;
+static _Atomic uint32_t factors_used[CEILING_KINDS]; /* Their bits, since the last event. */
+static int64_t reported_at;
+
+static int64_t own_cpu_time(void)
+{
+    return agent_read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+uint32_t ceiling_factor(ceiling_kind kind)
+{
+    return own.run == run ? 1u << own.doublings[kind] : 1;
+}
+
+int64_t ceiling_scale_bytes(ceiling_kind kind, int64_t interval_bytes)
+{
+    int64_t factor = ceiling_factor(kind);
+    return factor == 1 ? interval_bytes : JFR_MAX(interval_bytes, SMALLEST_OBJECT_BYTES) * factor;
+}
+
+ceiling_timing ceiling_begin(int64_t now)
+{
+    if (JFR_UNLIKELY(own.run != run))
+        own =
+            (thread_account){.run = run, .reviewed_at = now, .cpu_time_at_review = own_cpu_time()};
+    bool is_cpu_time = own.samples_by_cpu_clock > 0;
+    return (ceiling_timing){is_cpu_time ? own_cpu_time() : now, is_cpu_time};
+}
+
+void ceiling_add_lock_wait(int64_t duration_ns)
+{
+    own.lock_wait_ns += duration_ns;
+}
+
+static bool comes_by_signal(ceiling_kind kind)
+{
+    return kind == CEILING_CPU || kind == CEILING_WALL;
+}
+
+static bool take_from_burst(int64_t excess_ns)
+{
+    return burst_left_ns > 0 && (burst_left_ns -= excess_ns) > 0;
+}
+
+static void adjust_factor(ceiling_kind kind, int64_t allowed_ns, bool is_burst)
+{
+    int64_t total = own.total_cost_ns, cost = own.cost_ns[kind];
+    uint8_t *doublings = &own.doublings[kind];
+    if (total > allowed_ns && cost * CEILING_KINDS > allowed_ns) {
+        /* Timers lose signals while a handler overruns them, so they get no burst. */
+        if (is_burst && !comes_by_signal(kind))
+            return;
+        for (; total > allowed_ns && 1u << *doublings < MAX_FACTOR; total /= 2)
+            ++*doublings;
+    } else if (*doublings && cost > 0) {
+        /* Halving doubles the cost, and must leave room for chance. */
+        if (3 * total < allowed_ns || 3 * cost * CEILING_KINDS < allowed_ns)
+            --*doublings;
+        for (; *doublings && 8 * total < allowed_ns; total *= 2)
+            --*doublings;
+    }
+}
+
+static void review(int64_t now)
+{
+    int64_t cpu_time = own_cpu_time();
+    int64_t own_time = cpu_time - own.cpu_time_at_review + own.lock_wait_ns;
+    int64_t allowed_ns = JFR_MAX(own_time * CEILING_PERCENT / 100, 1);
+    bool is_burst =
+        own.total_cost_ns > allowed_ns && take_from_burst(own.total_cost_ns - allowed_ns);
+    for (ceiling_kind kind = 0; kind < CEILING_KINDS; kind++) {
+        adjust_factor(kind, allowed_ns, is_burst);
+        own.cost_ns[kind] = 0;
+    }
+    own.samples = 0;
+    own.total_cost_ns = own.lock_wait_ns = 0;
+    own.reviewed_at = now;
+    own.cpu_time_at_review = cpu_time;
+}
+
+static int64_t cost_of(ceiling_timing timing, int64_t now)
+{
+    int64_t cost = (timing.is_cpu_time ? own_cpu_time() : now) - timing.began;
+    if (cost > SLOW_SAMPLE_NS)
+        own.samples_by_cpu_clock = SAMPLES_AFTER_SLOW;
+    else if (own.samples_by_cpu_clock > 0)
+        own.samples_by_cpu_clock--;
+    return timing.is_cpu_time ? cost : JFR_MIN(cost, SLOW_SAMPLE_NS);
+}
+
+void ceiling_end(ceiling_kind kind, ceiling_timing timing)
+{
+    int64_t now = agent_now();
+    int64_t cost = cost_of(timing, now) + (comes_by_signal(kind) ? SIGNAL_COST_NS : 0);
+    own.cost_ns[kind] += cost;
+    own.total_cost_ns += cost;
+    uint32_t factor = 1u << own.doublings[kind];
+    if (factor > 1 && !(factors_used[kind] & factor))
+        factors_used[kind] |= factor;
+    bool is_due = (++own.samples >= REVIEW_SAMPLES && own.total_cost_ns >= REVIEW_COST_NS) ||
+                  (factor > 1 && now - own.reviewed_at >= REVIEW_PERIOD_NS);
+    if (!is_due || own.is_reviewing)
+        return;
+    own.is_reviewing = true; /* A signal's sample may interrupt that of an allocation. */
+    atomic_signal_fence(memory_order_seq_cst);
+    review(now);
+    atomic_signal_fence(memory_order_seq_cst);
+    own.is_reviewing = false;
+}
+
+static bool wanted(const agent_options *options)
+{
+    (void)options;
+    return true;
+}
+
+static jfr_status start(agent_recording *recording, jfr_error *err)
+{
+    (void)recording, (void)err;
+    for (ceiling_kind kind = 0; kind < CEILING_KINDS; kind++)
+        factors_used[kind] = 0;
+    burst_left_ns = BURST_NS;
+    reported_at = agent_now();
+    run++;
+    return JFR_OK;
+}
+
+static void report(agent_recording *recording)
+{
+    static const char *const names[CEILING_KINDS] = {"cpu", "wall", "alloc", "lock", "nativemem"};
+    for (ceiling_kind kind = 0; kind < CEILING_KINDS; kind++) {
+        uint32_t used = atomic_exchange(&factors_used[kind], 0);
+        if (used)
+            agent_write_backoff(recording, reported_at, names[kind],
+                                1u << (31 - __builtin_clz(used)));
+    }
+    int64_t now = agent_now(), refill = (now - reported_at) * BURST_REFILL_PERCENT / 100;
+    burst_left_ns = JFR_MIN(JFR_MAX(burst_left_ns, 0) + refill, BURST_NS);
+    reported_at = now;
+}
+
+static void drain(agent_recording *recording)
+{
+    if (agent_now() - reported_at >= AGENT_SECOND)
+        report(recording);
+}
+
+static void end_chunk(agent_recording *recording, agent_chunk_end why)
+{
+    (void)why;
+    report(recording);
+}
+
+const agent_engine agent_ceiling_engine = {
+    .wanted = wanted,
+    .is_patient = true,
+    .start = start,
+    .drain = drain,
+    .end_chunk = end_chunk,
+};
