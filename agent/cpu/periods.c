@@ -93,7 +93,7 @@ static int64_t intervals_of_first_signal(const siginfo_t *info, uint32_t expirie
     own.awaits_first_signal = false;
     if (source == AGENT_CPU_PERF) {
         cpu_timer_restart(info, interval_ns, interval_ns);
-        return 1;
+        return expiries;
     }
     cpu_timer_restart(info, next_phase_ns(), interval_ns);
     /* On a crowded processor it may have missed some ticks. */

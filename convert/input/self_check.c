@@ -1,7 +1,8 @@
 #include "convert/input/self_check.h"
 
+#include "base/clamped.h"
+#include "base/macros.h"
 #include "base/visible.h"
-#include "convert/profile/profile.h"
 
 #include <inttypes.h>
 #include <stdio.h>

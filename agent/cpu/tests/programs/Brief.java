@@ -1,0 +1,32 @@
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+
+/** Uses a millisecond of CPU time in each of args[0] threads, and as much in the main one. */
+public class Brief {
+    static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+    static volatile long sink;
+
+    static void burn() {
+        long end = THREADS.getCurrentThreadCpuTime() + 1_000_000;
+        while (THREADS.getCurrentThreadCpuTime() < end) {
+            for (int i = 0; i < 3000; i++) sink++;
+        }
+    }
+
+    static void brief() {
+        burn();
+    }
+
+    static void lasting() {
+        burn();
+    }
+
+    public static void main(String[] args) throws Exception {
+        for (int i = Integer.parseInt(args[0]); i > 0; i--) {
+            Thread thread = new Thread(Brief::brief, "short-lived");
+            thread.start();
+            thread.join();
+            lasting();
+        }
+    }
+}
