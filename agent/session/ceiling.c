@@ -8,7 +8,7 @@
 
 enum {
     CEILING_PERCENT = 10,
-    MAX_FACTOR = 1 << 20,
+    MAX_FACTOR = 1 << 26,
     SMALLEST_OBJECT_BYTES = 16,
     /* The factors are reviewed once a thread has spent this long on this many samples, */
     REVIEW_COST_NS = 500000,
