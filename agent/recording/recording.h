@@ -102,10 +102,10 @@ typedef struct {
         AGENT_POST_MONITOR_ENTER,
         AGENT_POST_PARK,
     } kind;
+    uint32_t repeats; /* It is written this many more times, for those that were passed over. */
     int64_t time;
     int64_t amount;                     /* The weight in bytes, or the duration in nanoseconds. */
     int64_t timeout_ns, until_epoch_ms; /* Of a park; INT64_MIN for none. */
-    uint32_t repeats; /* It is written this many more times, for those that were passed over. */
 } agent_java_event;
 
 /* From a JVMTI callback or a native method, inside the gate. Takes the Java stack and the names of

@@ -23,7 +23,7 @@ enum {
     SAMPLES_AFTER_SLOW = 16,
     /* The whole process may go past the ceiling by this much, so that a burst of allocations or
      * waits is recorded in full. It comes back at this share of the elapsed time. */
-    BURST_NS = 200000000,
+    BURST_NS = 1000000000,
     BURST_REFILL_PERCENT = 1,
 };
 

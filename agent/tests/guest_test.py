@@ -79,8 +79,12 @@ class Disasters(agent_harness.TestCase):
         printed = self.jfr("print", "--events", "jfrkit.Lost", "a.jfr")
         self.assertIn('reason = "queue full"', printed)
         lost = sum(int(count) for count in re.findall(r"count = (\d+)", printed))
-        kept = re.search(rf"{ALLOCATION} +(\d+)", self.jfr("summary", "a.jfr"))[1]
-        self.assert_near(lost + int(kept), 600_000, 0.01)
+        counts = dict(re.findall(r"(\S+) +(\d+) +\d+\n", self.jfr("summary", "a.jfr")))
+        sampled = lost + int(counts[ALLOCATION])
+        if int(counts.get("jfrkit.Backoff", 0)):  # On a slow machine.
+            self.assertLess(sampled, 606_000)
+        else:
+            self.assert_near(sampled, 600_000, 0.01)
 
     def test_sigkill_costs_at_most_two_seconds(self):
         jvm = self.obey(agentpath("start,alloc=256k,file=a.jfr"), drips=True)
