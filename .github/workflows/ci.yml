@@ -21,6 +21,9 @@ jobs:
     steps:
       - run: apt-get update && apt-get install --yes bzip2 ca-certificates git
       - uses: actions/checkout@v4
+        with:
+          # compat/run builds the last release from history.
+          fetch-depth: 0
       - run: git config --global --add safe.directory '*'
       - uses: actions/setup-node@v4
         with:
@@ -32,6 +35,6 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: /var/cache/jfrkit-ci
-          key: tools-${{ hashFiles('.ci/tools.sh') }}
+          key: tools-${{ hashFiles('.ci/tools.sh', 'compat/run') }}
       # ThreadSanitizer cannot map its shadow memory under the host's wide address randomisation.
       - run: setarch --addr-no-randomize bash .ci/run
