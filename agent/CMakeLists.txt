@@ -9,6 +9,7 @@ add_library(jfrkit_agent_core OBJECT
   heap/candidates.c heap/chains.c heap/collections.c heap/fields.c heap/live.c heap/roots.c
   heap/sampler.c heap/snapshot.c
   process/clock.c process/descriptors.c process/jvm.c process/start_time.c process/tasks.c process/wakeup.c
+  process/write_signals.c
   recording/constants.c recording/events.c recording/file.c recording/lifecycle.c recording/lost.c
   recording/method_ids.c recording/names.c recording/posted.c recording/queue.c recording/schema.c
   recording/settings.c recording/table.c recording/threads.c recording/traces.c

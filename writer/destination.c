@@ -2,12 +2,26 @@
 
 #include "base/format.h"
 #include "base/output.h"
+#include "writer/state.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static jfr_status name_file(jfr_destination *to, const char *path, jfr_error *err)
+{
+    jfr_codec codec = jfr_codec_of_name(path);
+    to->path = strdup(path);
+    to->compressor = codec == JFR_CODEC_NONE ? NULL : jfr_compressor_new(codec, JFR_EFFORT_USUAL);
+    if (to->path && (to->compressor || codec == JFR_CODEC_NONE))
+        return JFR_OK;
+    if (!to->path && !to->get_fd)
+        close(to->fd);
+    jfr_destination_close(to, NULL);
+    return jfr_fail_nomem(err);
+}
 
 jfr_status jfr_destination_open(jfr_destination *to, const char *path, jfr_error *err)
 {
@@ -16,19 +30,19 @@ jfr_status jfr_destination_open(jfr_destination *to, const char *path, jfr_error
     if (fd < 0)
         return jfr_fail_os(err, errno, "cannot create %s", path);
     struct stat facts;
-    jfr_codec codec = jfr_codec_of_name(path);
-    *to = (jfr_destination){
-        .path = strdup(path),
-        .fd = fd,
-        .is_regular = fstat(fd, &facts) == 0 && S_ISREG(facts.st_mode),
-        .compressor = codec == JFR_CODEC_NONE ? NULL : jfr_compressor_new(codec, JFR_EFFORT_USUAL),
-    };
-    if (to->path && (to->compressor || codec == JFR_CODEC_NONE))
-        return JFR_OK;
-    if (!to->path)
-        close(fd);
-    jfr_destination_close(to, NULL);
-    return jfr_fail_nomem(err);
+    to->fd = fd;
+    to->is_regular = fstat(fd, &facts) == 0 && S_ISREG(facts.st_mode);
+    return name_file(to, path, err);
+}
+
+jfr_status jfr_writer_borrow_file(jfr_writer *writer, const char *path, bool is_regular,
+                                  jfr_fd_source get_fd, void *context, jfr_error *err)
+{
+    jfr_destination next = {.get_fd = get_fd, .context = context, .is_regular = is_regular};
+    JFR_TRY(name_file(&next, path, err));
+    jfr_destination_close(&writer->destination, NULL);
+    writer->destination = next;
+    return JFR_OK;
 }
 
 jfr_status jfr_destination_empty(jfr_destination *to, jfr_error *err)
@@ -41,7 +55,7 @@ jfr_status jfr_destination_empty(jfr_destination *to, jfr_error *err)
 jfr_status jfr_destination_close(jfr_destination *to, jfr_error *err)
 {
     jfr_status status = JFR_OK;
-    if (to->path && close(to->fd) != 0 && errno != EINTR)
+    if (to->path && !to->get_fd && close(to->fd) != 0 && errno != EINTR)
         status = jfr_fail_os(err, errno, "cannot write %s", to->path);
     if (to->compressor)
         jfr_compressor_free(to->compressor);
@@ -58,9 +72,17 @@ static jfr_status fail_and_cut_back(jfr_destination *to, int os_error, jfr_error
                        is_whole ? "" : ", nor remove its broken end");
 }
 
+/* 0 or an errno. A borrowed file that is not to be written leaves to->fd at -1. */
+static int write_at_end(jfr_destination *to, const void *data, size_t size)
+{
+    if (to->get_fd)
+        to->fd = to->get_fd(to->context, size);
+    return to->fd < 0 ? 0 : jfr_write_fully(to->fd, data, size);
+}
+
 static jfr_status write_to_file(jfr_destination *to, const void *data, size_t size, jfr_error *err)
 {
-    int os_error = jfr_write_fully(to->fd, data, size);
+    int os_error = write_at_end(to, data, size);
     if (os_error)
         return fail_and_cut_back(to, os_error, err);
     to->written_bytes += size;
@@ -95,10 +117,10 @@ jfr_status jfr_destination_extend(jfr_destination *to, const void *data, size_t 
                                   const uint8_t *header, uint64_t chunk_bytes, jfr_error *err)
 {
     off_t header_at = (off_t)(to->written_bytes - chunk_bytes);
-    int os_error = jfr_write_fully(to->fd, data, size);
+    int os_error = write_at_end(to, data, size);
     if (os_error)
         return fail_and_cut_back(to, os_error, err);
-    ssize_t done = TEMP_FAILURE_RETRY(pwrite(to->fd, header, JFR_HEADER_BYTES, header_at));
+    ssize_t done = to->fd < 0 ? JFR_HEADER_BYTES : TEMP_FAILURE_RETRY(pwrite(to->fd, header, JFR_HEADER_BYTES, header_at));
     if (done != JFR_HEADER_BYTES)
         return fail_and_cut_back(to, done < 0 ? errno : EIO, err);
     to->written_bytes += size;

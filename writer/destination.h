@@ -6,8 +6,12 @@
 
 #include <jfrkit/writer.h>
 
+/* Asked before each write that adds so many bytes to a borrowed file. -1 discards the write. */
+typedef int (*jfr_fd_source)(void *context, size_t added_bytes);
+
 typedef struct {
     jfr_sink sink; /* If NULL, there is a file. */
+    jfr_fd_source get_fd; /* If not NULL, the file is borrowed. */
     void *context;
     char *path; /* If NULL, no file is open. */
     int fd;
@@ -20,6 +24,11 @@ typedef struct {
 jfr_status jfr_destination_open(jfr_destination *to, const char *path, jfr_error *err);
 jfr_status jfr_destination_empty(jfr_destination *to, jfr_error *err);
 jfr_status jfr_destination_close(jfr_destination *to, jfr_error *err);
+
+/* For the agent, whose descriptor can change: the writer goes on in an empty file that the caller
+ * opens and closes. No part of the current chunk may have been written yet. */
+jfr_status jfr_writer_borrow_file(jfr_writer *writer, const char *path, bool is_regular,
+                                  jfr_fd_source get_fd, void *context, jfr_error *err);
 
 /* If not, it takes only whole chunks. */
 static inline bool jfr_destination_takes_parts(const jfr_destination *to)

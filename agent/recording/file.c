@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -67,46 +68,185 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+/* Without O_NONBLOCK, a pipe that nobody reads would hang the caller. */
+static bool open_file(agent_file *file, int flags)
+{
+    file->descriptor = agent_descriptor_open(file->path, flags | O_WRONLY | O_NONBLOCK | O_NOCTTY);
+    return file->descriptor >= 0 && fcntl(agent_descriptor_fd(file->descriptor), F_SETFL, 0) == 0;
+}
+
+static bool is_locked_by_another(const agent_file *file)
+{
+    return S_ISREG(file->identity.st_mode) &&
+           flock(agent_descriptor_fd(file->descriptor), LOCK_EX | LOCK_NB) != 0 &&
+           errno == EWOULDBLOCK;
+}
+
+static jfr_status lock_file(agent_file *file, jfr_error *err)
+{
+    fstat(agent_descriptor_fd(file->descriptor), &file->identity);
+    file->trusts_size = file->watches_path = S_ISREG(file->identity.st_mode);
+    if (!is_locked_by_another(file))
+        return JFR_OK;
+    file->unused = false;
+    agent_file_release(file);
+    return jfr_fail(err, JFR_IO, "another recording is writing %s", file->path);
+}
+
 jfr_status agent_file_claim(agent_file *file, const char *pattern, unsigned number, jfr_error *err)
 {
-    *file = (agent_file){.number = number, .fd = -1};
+    *file = (agent_file){.number = number, .descriptor = -1};
     JFR_TRY(agent_file_expand(pattern, number, file->path, err));
-    /* Without O_NONBLOCK, a pipe that nobody reads would hang the caller. */
-    int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
-    file->fd = open(file->path, flags | O_EXCL, 0666);
-    file->unused = file->fd >= 0;
-    if (file->fd < 0 && errno == EEXIST)
-        file->fd = open(file->path, flags, 0666);
-    if (file->fd < 0)
+    file->unused = open_file(file, O_CREAT | O_EXCL);
+    if (!file->unused && (errno != EEXIST || !open_file(file, O_CREAT)))
         return jfr_fail_os(err, errno, "cannot write %s", file->path);
-    fstat(file->fd, &file->identity);
-    if (S_ISREG(file->identity.st_mode) && flock(file->fd, LOCK_EX | LOCK_NB) != 0 &&
-        errno == EWOULDBLOCK) {
-        file->unused = false;
-        agent_file_release(file);
-        return jfr_fail(err, JFR_IO, "another recording is writing %s", file->path);
-    }
-    return JFR_OK;
+    return lock_file(file, err);
 }
 
-bool agent_file_is_held(const agent_file *file)
+jfr_status agent_file_claim_successor(agent_file *file, const agent_file *former, jfr_error *err)
 {
-    struct stat now;
-    return file->fd >= 0 && fstat(file->fd, &now) == 0 && is_same_file(&now, &file->identity);
-}
-
-void agent_file_release(agent_file *file)
-{
-    if (agent_file_is_held(file)) {
+    enum {
+        MAX_TRIES = 1000
+    };
+    *file = (agent_file){.number = former->number, .descriptor = -1};
+    const char *path = former->path, *name = strrchr(path, '/'), *extension = strstr(name, ".jfr");
+    if (!extension)
+        extension = name + strcspn(name, ".");
+    for (int tries = 0; tries < MAX_TRIES; tries++) {
+        jfr_buffer text = {0};
+        jfr_buffer_put(&text, path, (size_t)(extension - path));
+        if (tries > 0)
+            jfr_buffer_printf(&text, "-%d", tries);
+        jfr_buffer_put_text(&text, extension);
+        JFR_TRY(take_path(&text, file->path, err));
+        file->unused = open_file(file, O_CREAT | O_EXCL);
         if (file->unused)
-            unlink(file->path);
-        flock(file->fd, LOCK_UN); /* A forked child would hold on to it. */
-        close(file->fd);
+            return lock_file(file, err);
+        if (errno != EEXIST)
+            break;
     }
-    file->fd = -1;
+    return jfr_fail_os(err, errno, "cannot write %s", file->path);
 }
 
-static jfr_status copy_bytes(int from, uint64_t bytes, jfr_output *to, jfr_error *err)
+jfr_status agent_file_empty(agent_file *file, jfr_error *err)
+{
+    enum {
+        FIRST_FLUSH_BYTES = 8 << 10 /* At most. */
+    };
+    int fd = agent_descriptor_fd(file->descriptor);
+    if (!S_ISREG(file->identity.st_mode) || file->identity.st_size == 0)
+        return JFR_OK;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < FIRST_FLUSH_BYTES)
+        return jfr_fail_os(err, EFBIG, "cannot write %s", file->path);
+    if (fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, FIRST_FLUSH_BYTES) != 0 &&
+        (errno == ENOSPC || errno == EDQUOT))
+        return jfr_fail_os(err, errno, "cannot write %s", file->path);
+    return ftruncate(fd, 0) == 0 ? JFR_OK : jfr_fail_os(err, errno, "cannot empty %s", file->path);
+}
+
+static bool is_at_its_path(const agent_file *file)
+{
+    struct stat named;
+    return stat(file->path, &named) == 0 && is_same_file(&named, &file->identity);
+}
+
+bool agent_file_release(agent_file *file)
+{
+    int fd = agent_descriptor_fd(file->descriptor);
+    if (fd >= 0) {
+        if (file->unused && is_at_its_path(file))
+            unlink(file->path);
+        flock(fd, LOCK_UN); /* A child that has not run its fork handlers would hold on to it. */
+    }
+    bool closed = agent_descriptor_close(file->descriptor);
+    file->descriptor = -1;
+    return closed;
+}
+
+/* The descriptor's number, or -1. */
+static int open_again(agent_file *file)
+{
+    agent_descriptor_close(file->descriptor);
+    file->descriptor = -1;
+    struct stat facts;
+    if (!is_at_its_path(file) || !open_file(file, 0))
+        return -1;
+    int fd = agent_descriptor_fd(file->descriptor);
+    if (fstat(fd, &facts) == 0 && is_same_file(&facts, &file->identity) &&
+        !is_locked_by_another(file) &&
+        (!S_ISREG(facts.st_mode) || lseek(fd, (off_t)file->size, SEEK_SET) >= 0))
+        return fd;
+    agent_descriptor_close(file->descriptor);
+    file->descriptor = -1;
+    return -1;
+}
+
+static agent_file_state check_contents(agent_file *file, int *fd)
+{
+    struct stat facts;
+    *fd = agent_descriptor_fd(file->descriptor);
+    if (*fd < 0)
+        *fd = open_again(file);
+    if (*fd < 0)
+        return AGENT_FILE_CLOSED;
+    if (!file->trusts_size || fstat(*fd, &facts) != 0)
+        return file->has_missed_write ? AGENT_FILE_CLOSED : AGENT_FILE_INTACT;
+    if (facts.st_nlink == 0 && file->identity.st_nlink > 0)
+        return AGENT_FILE_REMOVED;
+    if ((uint64_t)facts.st_size != file->size)
+        return facts.st_size == 0 ? AGENT_FILE_EMPTIED : AGENT_FILE_OVERWRITTEN;
+    return file->has_missed_write ? AGENT_FILE_CLOSED : AGENT_FILE_INTACT;
+}
+
+agent_file_state agent_file_check(agent_file *file)
+{
+    int fd;
+    struct stat named;
+    agent_file_state state = check_contents(file, &fd);
+    if (!file->watches_path || (state != AGENT_FILE_INTACT && state != AGENT_FILE_EMPTIED))
+        return state;
+    /* A program that has given up its privileges may be unable to look. */
+    bool has_moved = stat(file->path, &named) == 0 ? !is_same_file(&named, &file->identity)
+                                                   : errno == ENOENT || errno == ENOTDIR;
+    return !has_moved ? state : state == AGENT_FILE_INTACT ? AGENT_FILE_MOVED : AGENT_FILE_REMOVED;
+}
+
+const char *agent_file_state_text(agent_file_state state)
+{
+    static const char *const texts[] = {
+        [AGENT_FILE_INTACT] = "left alone",       [AGENT_FILE_MOVED] = "moved",
+        [AGENT_FILE_REMOVED] = "removed or replaced", [AGENT_FILE_EMPTIED] = "emptied",
+        [AGENT_FILE_OVERWRITTEN] = "changed by another writer",
+        [AGENT_FILE_CLOSED] = "closed by the program",
+    };
+    return texts[state];
+}
+
+void agent_file_follow(agent_file *file)
+{
+    char link[48];
+    snprintf(link, sizeof link, "/proc/thread-self/fd/%d", agent_descriptor_fd(file->descriptor));
+    char *path = realpath(link, NULL);
+    if (path)
+        snprintf(file->path, sizeof file->path, "%s", path);
+    free(path);
+    file->watches_path = is_at_its_path(file);
+}
+
+int agent_file_fd_for_write(void *context, size_t added_bytes)
+{
+    agent_file *file = context;
+    int fd;
+    if (check_contents(file, &fd) != AGENT_FILE_INTACT) {
+        file->has_missed_write = true;
+        return -1;
+    }
+    file->size += added_bytes;
+    return fd;
+}
+
+static jfr_status copy_bytes(agent_descriptor from, uint64_t bytes, jfr_output *to, jfr_error *err)
 {
     enum {
         PIECE_BYTES = 256 << 10
@@ -114,7 +254,7 @@ static jfr_status copy_bytes(int from, uint64_t bytes, jfr_output *to, jfr_error
     char *piece = malloc(PIECE_BYTES);
     ssize_t got = piece ? 1 : -1;
     while (bytes > 0 && got > 0) {
-        got = read(from, piece, JFR_MIN(bytes, PIECE_BYTES));
+        got = read(agent_descriptor_fd(from), piece, JFR_MIN(bytes, PIECE_BYTES));
         if (got > 0 && !jfr_output_write(to, piece, (size_t)got))
             break;
         bytes -= got > 0 ? (uint64_t)got : 0;
@@ -140,7 +280,7 @@ jfr_status agent_file_copy(const char *source, uint64_t bytes, const char *patte
     if (!S_ISREG(original.st_mode) || (had != JFR_CODEC_NONE && had != wanted))
         return jfr_fail(err, JFR_INVALID, "cannot copy %s to %s, a file of another kind", source,
                         path);
-    int from = open(source, O_RDONLY | O_CLOEXEC);
+    agent_descriptor from = agent_descriptor_open(source, O_RDONLY);
     if (from < 0)
         return jfr_fail_os(err, errno, "cannot read %s", source);
     jfr_output *to;
@@ -148,6 +288,6 @@ jfr_status agent_file_copy(const char *source, uint64_t bytes, const char *patte
     jfr_status status = jfr_output_open(&to, path, opts, err);
     if (status == JFR_OK)
         status = copy_bytes(from, bytes, to, err);
-    close(from);
+    agent_descriptor_close(from);
     return status;
 }

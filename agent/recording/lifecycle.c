@@ -1,6 +1,10 @@
 /* A recording from its first chunk to its last, and the bounds on its memory. */
 #include "agent/recording/state.h"
 #include "base/compress.h"
+#include "writer/destination.h"
+
+#include <errno.h>
+#include <unistd.h>
 
 #define MIB ((size_t)1 << 20)
 #define FLUSH_NS (AGENT_SECOND / 2)
@@ -47,7 +51,7 @@ jfr_status agent_recording_new(agent_recording **out, const agent_options *optio
     agent_take_lost(NULL, NULL);
     recording->options = *options;
     recording->seed = jfr_hash_seed();
-    recording->file.fd = -1;
+    recording->file.descriptor = -1;
     recording->chunk_began = recording->swept_at = agent_now();
     jfr_status status = prepare(recording, err);
     if (status == JFR_OK)
@@ -57,18 +61,9 @@ jfr_status agent_recording_new(agent_recording **out, const agent_options *optio
     return status;
 }
 
-/* Once our descriptors are closed their numbers may be the program's own files, so the writer is
- * given up without so much as closing it. */
-static jfr_status check_writable(agent_recording *recording, jfr_error *err)
-{
-    if (!agent_file_is_held(&recording->file))
-        return jfr_fail(err, JFR_IO, "the program has closed %s", recording->file.path);
-    return jfr_error_copy(err, &recording->failure);
-}
-
 static jfr_status flush(agent_recording *recording, jfr_error *err)
 {
-    JFR_TRY(check_writable(recording, err));
+    JFR_TRY(jfr_error_copy(err, &recording->failure));
     recording->flushed_at = agent_now();
     recording->must_persist = false;
     return jfr_writer_flush(recording->writer, recording->flushed_at, err);
@@ -93,20 +88,40 @@ static jfr_status begin_chunk(agent_recording *recording, int64_t now, jfr_error
     return flush(recording, err);
 }
 
+static jfr_status refuse_chunk(void *context, const void *data, size_t size, jfr_error *err)
+{
+    (void)context, (void)data, (void)size;
+    return jfr_fail(err, JFR_IO, "the recording has no file");
+}
+
+static jfr_status lend_file(agent_recording *recording, jfr_error *err)
+{
+    agent_file *file = &recording->file;
+    return jfr_writer_borrow_file(recording->writer, file->path, S_ISREG(file->identity.st_mode),
+                                  agent_file_fd_for_write, file, err);
+}
+
 jfr_status agent_recording_open(agent_recording *recording, jfr_error *err)
 {
     int64_t began = recording->chunk_began;
     jfr_writer_opts opts =
         JFR_WRITER_OPTS(.start_ns = agent_read_clock(CLOCK_REALTIME) - (agent_now() - began),
                         .start_ticks = began, .ticks_per_second = AGENT_SECOND);
-    JFR_TRY(jfr_writer_open(&recording->writer, recording->file.path, &opts, err));
+    JFR_TRY(jfr_writer_open_sink(&recording->writer, refuse_chunk, NULL, &opts, err));
+    JFR_TRY(lend_file(recording, err));
     JFR_TRY(jfr_writer_declare(recording->writer, agent_schema, AGENT_TYPE_COUNT, recording->types,
                                err));
     /* A heap profile may write all its stacks at once, so its first methods are the best guess. */
     if (agent_options_walk_natively(&recording->options))
         agent_method_ids_reserve(&recording->method_ids, recording->writer,
                                  recording->options.interval_ns);
+    /* Last, so that any other failure leaves what the file held. */
+    JFR_TRY(jfr_writer_status(recording->writer, err));
+    JFR_TRY(agent_file_empty(&recording->file, err));
     JFR_TRY(begin_chunk(recording, began, err));
+    /* Some file systems in user space report neither sizes nor inodes faithfully. */
+    if (agent_file_check(&recording->file) != AGENT_FILE_INTACT)
+        recording->file.trusts_size = recording->file.watches_path = false;
     recording->file.unused = false;
     return JFR_OK;
 }
@@ -142,15 +157,18 @@ void agent_recording_tend(agent_recording *recording)
         agent_sweep_os_threads(recording);
 }
 
+static bool takes_whole_chunks(const agent_file *file)
+{
+    return !S_ISREG(file->identity.st_mode) || jfr_codec_of_name(file->path) != JFR_CODEC_NONE;
+}
+
 bool agent_recording_chunk_is_due(const agent_recording *recording, int64_t now)
 {
     jfr_writer_totals totals = jfr_writer_get_totals(recording->writer);
-    bool takes_whole_chunks = !S_ISREG(recording->file.identity.st_mode) ||
-                              jfr_codec_of_name(recording->file.path) != JFR_CODEC_NONE;
     return now - recording->chunk_began >= recording->options.chunk_ns ||
            totals.chunk_bytes >= (uint64_t)recording->options.chunk_bytes ||
            totals.memory_bytes >= recording->memory_at_chunk_start + MOST_CHUNK_MEMORY ||
-           (recording->must_persist && takes_whole_chunks);
+           (recording->must_persist && takes_whole_chunks(&recording->file));
 }
 
 int64_t agent_recording_next_duty(const agent_recording *recording, int64_t now)
@@ -168,51 +186,116 @@ jfr_status agent_recording_flush_if_due(agent_recording *recording, int64_t now,
     return due ? flush(recording, err) : JFR_OK;
 }
 
-jfr_status agent_recording_rotate(agent_recording *recording, uint64_t *whole_bytes, jfr_error *err)
+static jfr_status end_chunk(agent_recording *recording, int64_t now, jfr_error *err)
 {
-    JFR_TRY(check_writable(recording, err));
+    JFR_TRY(jfr_error_copy(err, &recording->failure));
     agent_write_losses(recording);
     agent_describe_process(recording, true);
+    return jfr_writer_rotate(recording->writer, now, err);
+}
+
+jfr_status agent_recording_rotate(agent_recording *recording, uint64_t *whole_bytes, jfr_error *err)
+{
     int64_t now = agent_now();
-    JFR_TRY(jfr_writer_rotate(recording->writer, now, err));
+    JFR_TRY(end_chunk(recording, now, err));
     if (whole_bytes)
         *whole_bytes = jfr_writer_get_totals(recording->writer).written_bytes;
     return begin_chunk(recording, now, err);
 }
 
+/* `next` is claimed, and may be the file in use if that has been emptied. A chunk that is still
+ * whole in memory can be taken along. */
+static jfr_status switch_file(agent_recording *recording, agent_file *next, bool takes_chunk_along,
+                              jfr_error *err)
+{
+    agent_file *file = &recording->file;
+    int64_t now = agent_now();
+    jfr_status status = takes_chunk_along ? JFR_OK : end_chunk(recording, now, err);
+    if (next != file) {
+        if (status == JFR_OK)
+            status = agent_file_empty(next, err);
+        if (status == JFR_OK && !agent_file_release(file))
+            status = jfr_fail_os(err, errno, "cannot write %s", file->path);
+        if (status != JFR_OK) {
+            agent_file_release(next);
+            return status;
+        }
+        next->trusts_size &= file->trusts_size;
+        next->watches_path &= file->trusts_size;
+        *file = *next;
+    }
+    JFR_TRY(status);
+    file->unused = file->has_missed_write = false;
+    file->size = 0;
+    (void)lseek(agent_descriptor_fd(file->descriptor), 0, SEEK_SET);
+    JFR_TRY(lend_file(recording, err));
+    if (takes_chunk_along)
+        JFR_TRY(end_chunk(recording, now, err));
+    return begin_chunk(recording, now, err);
+}
+
 jfr_status agent_recording_next_file(agent_recording *recording, jfr_error *err)
 {
-    JFR_TRY(check_writable(recording, err));
-    agent_write_losses(recording);
-    agent_describe_process(recording, true);
     agent_file next;
     JFR_TRY(agent_file_claim(&next, recording->options.file, recording->file.number + 1, err));
+    recording->interruption = AGENT_FILE_INTACT;
+    return switch_file(recording, &next, false, err);
+}
+
+agent_file_state agent_recording_check_file(agent_recording *recording, bool at_once)
+{
     int64_t now = agent_now();
-    jfr_status status = jfr_writer_switch(recording->writer, next.path, now, err);
-    if (status != JFR_OK) {
-        agent_file_release(&next);
-        return status;
+    if (!at_once && !recording->file.has_missed_write &&
+        now - recording->file_checked_at < FLUSH_NS)
+        return AGENT_FILE_INTACT;
+    recording->file_checked_at = now;
+    return agent_file_check(&recording->file);
+}
+
+jfr_status agent_recording_resume(agent_recording *recording, agent_file_state state,
+                                  jfr_error *err)
+{
+    agent_file *file = &recording->file, successor, *next = file;
+    const char *cause = agent_file_state_text(state);
+    if (!S_ISREG(file->identity.st_mode))
+        return jfr_fail(err, JFR_IO, "%s was %s", file->path, cause);
+    if (state != AGENT_FILE_EMPTIED) {
+        next = &successor;
+        jfr_status status = agent_file_claim_successor(next, file, err);
+        if (status != JFR_OK && state == AGENT_FILE_MOVED) {
+            agent_file_follow(file);
+            return agent_recording_rotate(recording, NULL, err);
+        }
+        if (status != JFR_OK) {
+            jfr_error_prefix(err, "%s was %s", file->path, cause);
+            return status;
+        }
     }
-    agent_file_release(&recording->file);
-    recording->file = next;
-    recording->file.unused = false;
-    return begin_chunk(recording, now, err);
+    bool takes_chunk_along = state != AGENT_FILE_MOVED && takes_whole_chunks(file);
+    recording->interruption = state;
+    recording->resumed_at = takes_chunk_along ? recording->chunk_began : agent_now();
+    return switch_file(recording, next, takes_chunk_along, err);
 }
 
 jfr_status agent_recording_close(agent_recording *recording, jfr_error *err)
 {
-    JFR_TRY(check_writable(recording, err));
+    agent_file *file = &recording->file;
+    JFR_TRY(jfr_error_copy(err, &recording->failure));
     agent_write_losses(recording);
     agent_describe_process(recording, true);
     jfr_writer *writer = recording->writer;
     recording->writer = NULL;
-    return jfr_writer_close(writer, agent_now(), err);
+    JFR_TRY(jfr_writer_close(writer, agent_now(), err));
+    agent_file_state state = agent_file_check(file);
+    if (state != AGENT_FILE_INTACT)
+        return jfr_fail(err, JFR_IO, "%s was %s as the recording ended", file->path,
+                        agent_file_state_text(state));
+    return agent_file_release(file) ? JFR_OK : jfr_fail_os(err, errno, "cannot write %s", file->path);
 }
 
 void agent_recording_free(agent_recording *recording)
 {
-    if (agent_file_is_held(&recording->file))
-        jfr_writer_abandon(recording->writer);
+    jfr_writer_abandon(recording->writer);
     agent_file_release(&recording->file);
     agent_queue_free(&recording->posted);
     agent_table_free(&recording->traces);

@@ -28,7 +28,9 @@ struct agent_recording {
     jfr_writer_type types[AGENT_TYPE_COUNT];
     jfr_error failure; /* One that the writer does not know of. */
     uint32_t chunk;    /* Never 0, and never the same twice in a process. */
-    int64_t chunk_began, flushed_at, swept_at;
+    int64_t chunk_began, flushed_at, swept_at, file_checked_at;
+    agent_file_state interruption; /* Why the file lacks the start of the recording, if it does. */
+    int64_t resumed_at;
     uint64_t memory_at_chunk_start;
     enum {
         AGENT_DESCRIBED_NOTHING,
@@ -84,6 +86,13 @@ bool agent_recording_chunk_is_due(const agent_recording *recording, int64_t now)
 /* When to wake at the latest, for a flush or a new chunk. */
 int64_t agent_recording_next_duty(const agent_recording *recording, int64_t now);
 jfr_status agent_recording_flush_if_due(agent_recording *recording, int64_t now, jfr_error *err);
+
+/* What others have done to the file. Unless `at_once`, it looks only as often as it flushes. */
+agent_file_state agent_recording_check_file(agent_recording *recording, bool at_once);
+
+/* Ends the chunk, and goes on in a valid file. */
+jfr_status agent_recording_resume(agent_recording *recording, agent_file_state state,
+                                  jfr_error *err);
 
 /* These three end the chunk. `whole_bytes`, which may be NULL, is the size of the file then. */
 jfr_status agent_recording_rotate(agent_recording *recording, uint64_t *whole_bytes,

@@ -1,4 +1,6 @@
 /* Commands as text: from the C API, and from callers that cannot take an error. */
+#include "agent/process/descriptors.h"
+#include "agent/process/write_signals.h"
 #include "agent/session/arrival.h"
 #include "agent/session/engine.h"
 #include "agent/session/session.h"
@@ -18,6 +20,14 @@ typedef struct {
     agent_outcome outcome;
 } command_state;
 
+static bool write_line(int fd, const jfr_buffer *line)
+{
+    agent_write_signals signals = agent_write_signals_block();
+    bool written = !line->failed && jfr_write_fully(fd, line->data, line->size) == 0;
+    agent_write_signals_restore(&signals);
+    return written;
+}
+
 /* One write, and not through the program's stdio. */
 void agent_say(const char *format, ...)
 {
@@ -29,7 +39,9 @@ void agent_say(const char *format, ...)
     jfr_buffer_vprintf(&line, format, arguments);
     jfr_buffer_put_u8(&line, '\n');
     va_end(arguments);
-    jfr_write_fully(STDERR_FILENO, line.data, line.size);
+    /* With FD_CLOEXEC, it is a file that got the number after standard error was closed. */
+    if (fcntl(STDERR_FILENO, F_GETFD) == 0)
+        write_line(STDERR_FILENO, &line);
     jfr_buffer_free(&line);
     errno = saved;
 }
@@ -59,13 +71,17 @@ static command_state *execute(const char *command)
 /* Three lines: the jfr_status as a number, the recording's file, and the message. */
 static bool write_reply(const char *path, const agent_outcome *outcome)
 {
-    int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    if (fd < 0)
+    agent_descriptor reply =
+        agent_descriptor_open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK);
+    if (reply < 0)
         return false;
-    int size = dprintf(fd, "%d\n%s\n%s\n", (int)outcome->error.status, outcome->file,
-                       outcome->error.message);
-    close(fd);
-    return size > 0;
+    jfr_buffer lines = {0};
+    jfr_buffer_printf(&lines, "%d\n%s\n%s\n", (int)outcome->error.status, outcome->file,
+                      outcome->error.message);
+    bool written = write_line(agent_descriptor_fd(reply), &lines);
+    jfr_buffer_free(&lines);
+    agent_descriptor_close(reply);
+    return written;
 }
 
 jfr_status agent_run_command(const char *command)

@@ -1,9 +1,8 @@
 #include "agent/session/gate.h"
 
-#include "agent/recording/state.h"
-
+#include <pthread.h>
+#include <stdatomic.h>
 #include <time.h>
-#include <unistd.h>
 
 static _Atomic(agent_recording *) current;
 static _Atomic pthread_t recording_thread;
@@ -58,9 +57,8 @@ bool agent_is_recording_thread(void)
 void agent_gate_forked(void)
 {
     static agent_recording *volatile inherited; /* So that leak checkers see that it is meant. */
-    agent_recording *recording = inherited = atomic_exchange(&current, NULL);
-    if (recording && agent_file_is_held(&recording->file))
-        close(recording->file.fd);
+    inherited = atomic_exchange(&current, NULL);
+    (void)inherited;
     inside = 0;
     recording_thread = 0;
 }

@@ -95,7 +95,14 @@ static void report_file(const recorder *r, const agent_options *request, uint64_
                         agent_outcome *outcome)
 {
     name_file(r, outcome);
-    jfr_error_set(&outcome->error, JFR_OK, "wrote %s", outcome->file);
+    const agent_recording *recording = r->recording;
+    if (recording->interruption)
+        jfr_error_set(&outcome->error, JFR_OK,
+                      "wrote %s; the first %.1f s are not in it, as the file was %s while recording",
+                      outcome->file, (double)JFR_MAX(recording->resumed_at - r->began, 0) / AGENT_SECOND,
+                      agent_file_state_text(recording->interruption));
+    else
+        jfr_error_set(&outcome->error, JFR_OK, "wrote %s", outcome->file);
     if (request && request->file[0])
         agent_file_copy(outcome->file, bytes, request->file, &outcome->error);
 }
@@ -108,6 +115,22 @@ static jfr_status dump(recorder *r, const agent_options *request, jfr_error *err
     JFR_TRY(agent_recording_rotate(r->recording, &bytes, err));
     report_file(r, request, bytes, &outcome);
     agent_session_answer(&outcome);
+    return JFR_OK;
+}
+
+/* Before the drain, so that the samples still queued reach the new file. */
+static jfr_status keep_file_valid(recorder *r, bool at_once, jfr_error *err)
+{
+    agent_recording *recording = r->recording;
+    agent_file_state state = agent_recording_check_file(recording, at_once);
+    if (state == AGENT_FILE_INTACT)
+        return JFR_OK;
+    char former[PATH_MAX];
+    memcpy(former, recording->file.path, sizeof former);
+    agent_engines_end_chunk(recording, AGENT_CHUNK_ROTATED);
+    JFR_TRY(agent_recording_resume(recording, state, err));
+    agent_say("%s was %s; the recording goes on in %s", former, agent_file_state_text(state),
+              recording->file.path);
     return JFR_OK;
 }
 
@@ -145,7 +168,9 @@ static jfr_status run(recorder *r, jfr_error *err)
         sleep_until_needed(r);
         const agent_options *request = agent_session_request();
         welcome_late_jvm(r);
-        if ((request && request->action == AGENT_ACTION_STOP) || agent_now() >= r->ends_at)
+        bool ends = (request && request->action == AGENT_ACTION_STOP) || agent_now() >= r->ends_at;
+        JFR_TRY(keep_file_valid(r, request || ends, err));
+        if (ends)
             return JFR_OK;
         drain(r->recording);
         if (request && request->action == AGENT_ACTION_DUMP) {

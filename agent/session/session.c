@@ -1,6 +1,7 @@
 #include "agent/session/session.h"
 
 #include "agent/process/descriptors.h"
+#include "agent/process/write_signals.h"
 #include "agent/recording/state.h"
 #include "agent/session/arrival.h"
 #include "agent/session/engines.h"
@@ -185,8 +186,11 @@ static void answer_while_idle(const agent_options *options, agent_outcome *outco
     if (action == AGENT_ACTION_STOP && session.ended_unseen) {
         *outcome = session.ending;
         session.ended_unseen = false;
-        if (outcome->error.status == JFR_OK && options->file[0])
+        if (outcome->error.status == JFR_OK && options->file[0]) {
+            agent_write_signals signals = agent_write_signals_block();
             agent_file_copy(outcome->file, UINT64_MAX, options->file, &outcome->error);
+            agent_write_signals_restore(&signals);
+        }
         return;
     }
     if (session.ended_unseen)

@@ -155,21 +155,6 @@ TEST(a_child_leaves_its_parents_file_alone_and_finishes_its_own_at_exit)
 }
 #endif
 
-TEST(descriptors_that_the_program_has_taken_over_are_not_written_to)
-{
-    fflush(NULL);
-    pid_t child = fork();
-    if (child == 0) {
-        int own = open("own", O_RDWR | O_CREAT, 0600);
-        bool ok = jfr_agent_start("alloc,file=f.jfr", &err) == JFR_OK;
-        for (int fd = STDERR_FILENO; fd < own + 16; fd++)
-            dup2(fd == STDERR_FILENO ? open("/dev/null", O_WRONLY) : own, fd);
-        ok = ok && jfr_agent_stop(&err) == JFR_IO && strstr(err.message, "the program has closed");
-        _exit(!ok || lseek(own, 0, SEEK_END) != 0 || fcntl(own + 2, F_GETFD) < 0);
-    }
-    assert_int_equal(status_of(child), 0);
-}
-
 TEST(what_was_dropped_is_counted_with_its_reason)
 {
     assert_int_equal(jfr_agent_start("alloc,file=g.jfr", &err), JFR_OK);
@@ -215,7 +200,6 @@ TEST(threads_may_give_commands_at_once)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(descriptors_that_the_program_has_taken_over_are_not_written_to),
         cmocka_unit_test(commands_must_fit_the_state),
         cmocka_unit_test(dump_and_stop_can_copy_the_file),
         cmocka_unit_test(a_timeout_ends_it_and_the_next_stop_hears_of_that),

@@ -88,6 +88,14 @@ static jfr_status show_status(remote *agent, jfr_error *err)
     return JFR_OK;
 }
 
+/* The agent says "wrote FILE", and after "; " what the file lacks. */
+static void warn_if_incomplete(const remote_reply *reply)
+{
+    size_t at = strlen("wrote ") + strlen(reply->file);
+    if (strlen(reply->error.message) > at && reply->error.message[at] == ';')
+        say(console_sink(), MESSAGE_DAMAGE, "%s", reply->error.message + at + strlen("; "));
+}
+
 static jfr_status stop_or_dump(remote *agent, const settings *s, jfr_buffer *command,
                                jfr_error *err)
 {
@@ -101,6 +109,7 @@ static jfr_status stop_or_dump(remote *agent, const settings *s, jfr_buffer *com
     JFR_TRY(delivery_collect(&output, agent, err));
     JFR_TRY(delivery_finish(&output, agent, err));
     say(console_sink(), MESSAGE_NOTE, "wrote %s", s->file ? s->file : reply.file);
+    warn_if_incomplete(&reply);
     return JFR_OK;
 }
 
@@ -169,6 +178,7 @@ static jfr_status record_and_wait(remote *agent, settings *s, jfr_buffer *comman
         output.staged_name ? s->file
         : stopped.file[0]  ? stopped.file
                            : started.file);
+    warn_if_incomplete(&stopped);
     return JFR_OK;
 }
 
