@@ -120,7 +120,9 @@ jfr_status jfr_destination_extend(jfr_destination *to, const void *data, size_t 
     int os_error = write_at_end(to, data, size);
     if (os_error)
         return fail_and_cut_back(to, os_error, err);
-    ssize_t done = to->fd < 0 ? JFR_HEADER_BYTES : TEMP_FAILURE_RETRY(pwrite(to->fd, header, JFR_HEADER_BYTES, header_at));
+    ssize_t done = to->fd < 0
+                       ? JFR_HEADER_BYTES
+                       : TEMP_FAILURE_RETRY(pwrite(to->fd, header, JFR_HEADER_BYTES, header_at));
     if (done != JFR_HEADER_BYTES)
         return fail_and_cut_back(to, done < 0 ? errno : EIO, err);
     to->written_bytes += size;

@@ -10,7 +10,7 @@
 typedef int (*jfr_fd_source)(void *context, size_t added_bytes);
 
 typedef struct {
-    jfr_sink sink; /* If NULL, there is a file. */
+    jfr_sink sink;        /* If NULL, there is a file. */
     jfr_fd_source get_fd; /* If not NULL, the file is borrowed. */
     void *context;
     char *path; /* If NULL, no file is open. */

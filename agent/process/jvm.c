@@ -22,6 +22,14 @@ void agent_jvm_forget(void)
     gone = true;
 }
 
+void agent_delete_weak_reference(jweak reference)
+{
+    const agent_jvm *jvm = agent_jvm_get();
+    JNIEnv *jni;
+    if (reference && jvm && (*jvm->vm)->GetEnv(jvm->vm, (void **)&jni, JNI_VERSION_1_6) == JNI_OK)
+        (*jni)->DeleteWeakGlobalRef(jni, reference);
+}
+
 jfr_status agent_jvmti_check(jvmtiError code, const char *what, jfr_error *err)
 {
     if (code == JVMTI_ERROR_NONE)

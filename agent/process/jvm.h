@@ -33,6 +33,8 @@ jfieldID agent_find_field(JNIEnv *jni, const char *class_name, const char *name,
 
 /* NULL, and no exception, when memory runs out. */
 jweak agent_weak_reference(JNIEnv *jni, jobject object);
+/* Accepts NULL. Does nothing on a thread that is not attached, or after the JVM's death. */
+void agent_delete_weak_reference(jweak reference);
 
 /* JFR_UNSUPPORTED, saying that `what` failed with this JVMTI error; JFR_OK if there is none. */
 jfr_status agent_jvmti_check(jvmtiError code, const char *what, jfr_error *err);

@@ -215,8 +215,10 @@ agent_file_state agent_file_check(agent_file *file)
 const char *agent_file_state_text(agent_file_state state)
 {
     static const char *const texts[] = {
-        [AGENT_FILE_INTACT] = "left alone",       [AGENT_FILE_MOVED] = "moved",
-        [AGENT_FILE_REMOVED] = "removed or replaced", [AGENT_FILE_EMPTIED] = "emptied",
+        [AGENT_FILE_INTACT] = "left alone",
+        [AGENT_FILE_MOVED] = "moved",
+        [AGENT_FILE_REMOVED] = "removed or replaced",
+        [AGENT_FILE_EMPTIED] = "emptied",
         [AGENT_FILE_OVERWRITTEN] = "changed by another writer",
         [AGENT_FILE_CLOSED] = "closed by the program",
     };

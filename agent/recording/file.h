@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 
 typedef struct {
-    char path[PATH_MAX]; /* Absolute. */
-    unsigned number;     /* What %n stood for. */
+    char path[PATH_MAX];         /* Absolute. */
+    unsigned number;             /* What %n stood for. */
     agent_descriptor descriptor; /* Holds the lock; -1 if there is none. */
     struct stat identity;
     uint64_t size;         /* As the agent has left it. */

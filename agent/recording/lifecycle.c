@@ -35,7 +35,7 @@ static jfr_status prepare(agent_recording *recording, jfr_error *err)
     if (!agent_classes_init(&recording->classes, MOST_CLASS_BYTES) ||
         !agent_table_init(&recording->methods, MOST_METHOD_BYTES, NULL) ||
         !agent_table_init(&recording->java_threads, MOST_THREAD_BYTES, NULL) ||
-        !agent_table_init(&recording->os_threads, MOST_THREAD_BYTES, NULL) ||
+        !agent_threads_init(&recording->os_threads, MOST_THREAD_BYTES) ||
         !agent_repository_init(&recording->traces, MOST_TRACE_BYTES))
         return jfr_fail_nomem(err);
     JFR_TRY(agent_file_anchor(recording->options.file, err));
@@ -290,7 +290,8 @@ jfr_status agent_recording_close(agent_recording *recording, jfr_error *err)
     if (state != AGENT_FILE_INTACT)
         return jfr_fail(err, JFR_IO, "%s was %s as the recording ended", file->path,
                         agent_file_state_text(state));
-    return agent_file_release(file) ? JFR_OK : jfr_fail_os(err, errno, "cannot write %s", file->path);
+    return agent_file_release(file) ? JFR_OK
+                                    : jfr_fail_os(err, errno, "cannot write %s", file->path);
 }
 
 void agent_recording_free(agent_recording *recording)

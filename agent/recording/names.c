@@ -20,11 +20,7 @@ static char *copy_text(char *to, jfr_string text)
 
 static void forget_class(agent_entry *entry)
 {
-    const agent_jvm *jvm = agent_jvm_get();
-    jweak first = ((agent_class *)entry)->first;
-    JNIEnv *jni;
-    if (first && jvm && (*jvm->vm)->GetEnv(jvm->vm, (void **)&jni, JNI_VERSION_1_6) == JNI_OK)
-        (*jni)->DeleteWeakGlobalRef(jni, first);
+    agent_delete_weak_reference(((agent_class *)entry)->first);
 }
 
 bool agent_classes_init(agent_table *classes, size_t most_bytes)

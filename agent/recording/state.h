@@ -20,6 +20,7 @@ struct agent_recording {
     agent_queue posted;
     _Atomic(agent_java_walker) walker;
     atomic_bool has_deep_stacks;
+    _Atomic int64_t expects_renames_until;
 
     /* For the recording thread. */
     JNIEnv *jni;

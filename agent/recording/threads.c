@@ -8,7 +8,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define NAME_LIFETIME_NS AGENT_SECOND
+/* Nothing announces a new name, so the names of sampled threads are read again this often. */
+#define JAVA_NAME_LIFETIME_NS (40 * AGENT_MILLISECOND)
+#define NAME_LIFETIME_NS AGENT_SECOND /* Those from /proc cost more. */
+/* After one rename, more are expected for so long. */
+#define RENAMING_NS (60 * AGENT_SECOND)
 
 enum {
     LONGEST_NAME = 1024,
@@ -29,6 +33,7 @@ static agent_thread *new_thread(uint64_t key, pid_t tid, int64_t java_id, const 
     if (!thread)
         return NULL;
     thread->stale_at = stale_at;
+    thread->object = NULL;
     thread->java_id = java_id;
     thread->tid = tid;
     memcpy(thread->name, name, size);
@@ -50,10 +55,43 @@ static agent_thread *new_java_thread(const agent_jvm *jvm, JNIEnv *jni, jthread 
     return copy;
 }
 
+static void release_object(agent_entry *entry)
+{
+    agent_delete_weak_reference(((agent_thread *)entry)->object);
+}
+
+bool agent_threads_init(agent_table *threads, size_t max_bytes)
+{
+    return agent_table_init(threads, max_bytes, release_object);
+}
+
+/* Takes both, either of which may be NULL, and gives the one that is current. */
+static agent_thread *update(agent_recording *recording, agent_table *table, agent_thread *known,
+                            agent_thread *fresh, JNIEnv *jni, jthread to_watch)
+{
+    bool is_same = known && fresh && known->java_id == fresh->java_id && known->tid == fresh->tid;
+    if (is_same && strcmp(known->name, fresh->name) == 0) {
+        known->stale_at = fresh->stale_at;
+        free(fresh);
+        return known;
+    }
+    if (is_same && to_watch)
+        recording->expects_renames_until = coarse_now() + RENAMING_NS;
+    if (fresh && to_watch)
+        fresh->object = agent_weak_reference(jni, to_watch);
+    agent_entry_release(known);
+    return agent_table_put(table, fresh);
+}
+
+bool agent_threads_are_being_renamed(const agent_recording *recording)
+{
+    return coarse_now() < recording->expects_renames_until;
+}
+
 static agent_thread *os_thread(agent_recording *recording, pid_t tid)
 {
     agent_thread *known = agent_table_find(&recording->os_threads, (uint64_t)tid);
-    if (known && (known->stale_at == AGENT_NEVER || known->stale_at > coarse_now()))
+    if (known && (known->java_id || known->stale_at > coarse_now()))
         return known;
     char name[TASK_NAME_BYTES];
     if (!task_read_name(tid, name))
@@ -74,10 +112,10 @@ static agent_thread *java_thread(agent_recording *recording, const agent_jvm *jv
     int64_t now = coarse_now();
     if (known && known->stale_at > now)
         return known;
-    agent_entry_release(known);
     pid_t tid = agent_jvm_is_virtual(jvm, jni, thread) ? 0 : gettid();
-    return agent_table_put(&recording->java_threads,
-                           new_java_thread(jvm, jni, thread, id, tid, now + NAME_LIFETIME_NS));
+    return update(recording, &recording->java_threads, known,
+                  new_java_thread(jvm, jni, thread, id, tid, now + JAVA_NAME_LIFETIME_NS), jni,
+                  NULL);
 }
 
 agent_thread *agent_current_thread(agent_recording *recording, JNIEnv *jni, jthread thread)
@@ -92,13 +130,21 @@ agent_thread *agent_current_thread(agent_recording *recording, JNIEnv *jni, jthr
     return current;
 }
 
-void agent_note_java_thread(agent_recording *recording, JNIEnv *jni, jthread thread, pid_t tid)
+static agent_thread *read_java_name(agent_recording *recording, JNIEnv *jni, agent_thread *known,
+                                    jthread thread, pid_t tid)
 {
     const agent_jvm *jvm = agent_jvm_get();
-    if (jvm && thread)
-        agent_entry_release(
-            agent_table_put(&recording->os_threads,
-                            new_java_thread(jvm, jni, thread, (uint64_t)tid, tid, AGENT_NEVER)));
+    if (!jvm || !thread)
+        return known;
+    agent_thread *fresh =
+        new_java_thread(jvm, jni, thread, (uint64_t)tid, tid, coarse_now() + JAVA_NAME_LIFETIME_NS);
+    return update(recording, &recording->os_threads, known, fresh, jni, thread);
+}
+
+void agent_note_java_thread(agent_recording *recording, JNIEnv *jni, jthread thread, pid_t tid)
+{
+    agent_thread *known = agent_table_find(&recording->os_threads, (uint64_t)tid);
+    agent_entry_release(read_java_name(recording, jni, known, thread, tid));
 }
 
 void agent_note_os_thread(agent_recording *recording, pid_t tid, const char *name)
@@ -159,6 +205,12 @@ agent_id agent_thread_id(agent_recording *recording, agent_thread *thread)
 agent_id agent_os_thread_id(agent_recording *recording, pid_t tid)
 {
     agent_thread *thread = os_thread(recording, tid);
+    JNIEnv *jni = recording->jni;
+    if (thread && thread->object && thread->stale_at <= coarse_now() && jni && agent_jvm_get()) {
+        jthread object = (*jni)->NewLocalRef(jni, thread->object);
+        thread = read_java_name(recording, jni, thread, object, tid);
+        (*jni)->DeleteLocalRef(jni, object);
+    }
     agent_id id = agent_thread_id(recording, thread);
     agent_entry_release(thread);
     return id;

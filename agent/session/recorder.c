@@ -97,10 +97,11 @@ static void report_file(const recorder *r, const agent_options *request, uint64_
     name_file(r, outcome);
     const agent_recording *recording = r->recording;
     if (recording->interruption)
-        jfr_error_set(&outcome->error, JFR_OK,
-                      "wrote %s; the first %.1f s are not in it, as the file was %s while recording",
-                      outcome->file, (double)JFR_MAX(recording->resumed_at - r->began, 0) / AGENT_SECOND,
-                      agent_file_state_text(recording->interruption));
+        jfr_error_set(
+            &outcome->error, JFR_OK,
+            "wrote %s; the first %.1f s are not in it, as the file was %s while recording",
+            outcome->file, (double)JFR_MAX(recording->resumed_at - r->began, 0) / AGENT_SECOND,
+            agent_file_state_text(recording->interruption));
     else
         jfr_error_set(&outcome->error, JFR_OK, "wrote %s", outcome->file);
     if (request && request->file[0])
@@ -155,7 +156,8 @@ static jfr_status keep_file_current(recorder *r, jfr_error *err)
 static void sleep_until_needed(const recorder *r)
 {
     int64_t now = agent_now(), until = agent_recording_next_duty(r->recording, now);
-    if (!r->recording->jni || !agent_engines_are_patient())
+    if (!r->recording->jni || !agent_engines_are_patient() ||
+        agent_threads_are_being_renamed(r->recording))
         until = JFR_MIN(until, now + AGENT_DRAIN_NS);
     until = JFR_MIN(until, JFR_MIN(r->ends_at, r->next_file_at));
     agent_sleep(until - now);

@@ -2,7 +2,7 @@ if(NOT JFRKIT_TESTS)
   return()
 endif()
 
-foreach(name options table candidates method_ids session)
+foreach(name options table candidates method_ids session file)
   jfrkit_unit_test(agent_${name}_test SOURCES ${name}_test.c LINK jfrkit_agent_core)
 endforeach()
 
@@ -37,3 +37,4 @@ foreach(name alloc live roots guest)
 endforeach()
 jfrkit_python_test(agent_releases_test releases_test.py LABELS jvm slow)
 jfrkit_python_test(agent_jfrconv_test jfrconv_test.py LABELS jvm slow optional)
+jfrkit_python_test(agent_host_test host_test.py LABELS jvm slow)

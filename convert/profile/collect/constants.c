@@ -328,6 +328,9 @@ uint32_t find_thread(constant_finder *finder, const jfr_field *field, uint64_t i
         .java_id = jfr_value_long(jfr_value_get(stored, "javaThreadId")),
         .os_id = jfr_value_long(jfr_value_get(stored, "osThreadId")),
         .name = text_of_value(finder, jfr_value_get(stored, "javaName"), TEXT_PLAIN)};
+    /* Each further name of a thread needs another constant, and our agent numbers those freely. */
+    if (thread.os_id > 0 && producer_of(jfr_chunk_schema(finder->chunk)) == PRODUCER_JFRKIT)
+        thread.id = thread.os_id;
     if (thread.name == 0)
         thread.name = text_of_value(finder, jfr_value_get(stored, "osName"), TEXT_PLAIN);
     return remember(finder, &finder->threads, id, APPEND(finder, threads, thread));
