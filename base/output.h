@@ -1,5 +1,5 @@
 /* An output file that appears whole or not at all. Until it is committed it has no name, so even
- * SIGKILL leaves nothing behind. "-", devices and pipes are written directly. */
+ * SIGKILL leaves nothing behind. "-", descriptors, devices and pipes are written directly. */
 #ifndef JFRKIT_BASE_OUTPUT_H
 #define JFRKIT_BASE_OUTPUT_H
 
@@ -33,8 +33,18 @@ static inline bool jfr_output_drain_if_full(jfr_output *output, jfr_buffer *buff
 jfr_status jfr_output_commit(jfr_output *output, uint64_t *bytes_written, jfr_error *err);
 void jfr_output_abandon(jfr_output *output);
 
-/* Where the file system cannot make a nameless file: the name for a signal handler to unlink.
- * Otherwise NULL. */
+/* Commits all of them or none, and frees them. */
+jfr_status jfr_output_commit_all(jfr_output *const *outputs, size_t count, jfr_error *err);
+
+/* Ends the writing ahead of the commit, to give back the descriptor. The file then has a hidden
+ * temporary name. */
+jfr_status jfr_output_finish(jfr_output *output, jfr_error *err);
+
+/* The descriptor that a path such as "-", /dev/stderr or /dev/fd/3 stands for, or -1. */
+int jfr_output_descriptor(const char *path);
+
+/* Once it is finished, or where the file system cannot make a nameless file: the name for a signal
+ * handler to unlink. Otherwise NULL. */
 const char *jfr_output_temporary_name(const jfr_output *output);
 
 /* Writes all of it, through interruptions and short writes. Returns 0 or an errno. */

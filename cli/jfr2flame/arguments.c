@@ -1,6 +1,7 @@
 #include "cli/jfr2flame/arguments.h"
 
 #include "cli/jfr2flame/directory.h"
+#include "cli/jfr2flame/earlier_output.h"
 #include "cli/jfr2flame/probe.h"
 
 #include <errno.h>
@@ -118,7 +119,12 @@ jfr_status find_destination(destination *to, settings *s, cli_words arguments, j
     if (to->is_directory && s->format.diff) {
         to->is_directory = false;
         JFR_TRY(cli_make_directory(to->output, err));
-        return name_output(to, s, to->output, err);
+        JFR_TRY(name_output(to, s, to->output, err));
+    } else if (!to->output) {
+        JFR_TRY(name_output(to, s, NULL, err));
     }
-    return to->output ? JFR_OK : name_output(to, s, NULL, err);
+    JFR_TRY(cli_check_not_an_input(to->output, to->inputs, err));
+    if (to->output == s->out)
+        return JFR_OK;
+    return check_replaceable(to->output, "name the output with --out", err);
 }

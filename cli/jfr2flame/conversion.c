@@ -1,5 +1,6 @@
 #include "cli/jfr2flame/conversion.h"
 
+#include "cli/jfr2flame/earlier_output.h"
 #include "convert/formats/otlp.h"
 #include "convert/formats/series.h"
 #include "convert/transform/transform.h"
@@ -10,6 +11,7 @@
 typedef struct {
     conversion *conversion;
     jfr_output *output;
+    cli_output_set written;
     unsigned part;
     jfr_buffer name;
 } output_files;
@@ -62,10 +64,22 @@ static jfr_status open_output(output_files *files, const char *path, jfr_error *
     return status;
 }
 
-static jfr_status close_output(output_files *files, jfr_status status, jfr_error *err)
+static jfr_status set_output_aside(output_files *files, jfr_error *err)
 {
-    jfr_status closed = cli_output_close(files->output, status, NULL, err);
+    jfr_status status = cli_output_set_aside(&files->written, files->output, err);
     files->output = NULL;
+    files->conversion->output_failed |= status != JFR_OK;
+    return status;
+}
+
+/* Again, it does nothing. */
+static jfr_status close_outputs(output_files *files, jfr_status status, jfr_error *err)
+{
+    if (status == JFR_OK && files->output)
+        status = set_output_aside(files, err);
+    cli_output_close(files->output, status, NULL, err);
+    files->output = NULL;
+    jfr_status closed = cli_output_set_close(&files->written, status, err);
     files->conversion->output_failed |= closed != status;
     return closed;
 }
@@ -86,9 +100,11 @@ static const char *name_of_part(output_files *files, unsigned part)
 static jfr_status next_body(void *context, jfr_output **output, jfr_error *err)
 {
     output_files *files = context;
-    JFR_TRY(close_output(files, JFR_OK, err));
+    JFR_TRY(set_output_aside(files, err));
     const char *path = name_of_part(files, ++files->part);
-    JFR_TRY(files->name.failed ? jfr_fail_nomem(err) : open_output(files, path, err));
+    JFR_TRY(files->name.failed ? jfr_fail_nomem(err)
+                               : check_replaceable(path, "move it, or name another output", err));
+    JFR_TRY(open_output(files, path, err));
     *output = files->output;
     return JFR_OK;
 }
@@ -99,7 +115,7 @@ static jfr_status write_bodies(output_files *files, profile *model, const format
     const settings *s = files->conversion->settings;
     otlp_options options = {s->output_format->is_json, (uint64_t)s->body_limit,
                             s->split ? next_body : NULL, files};
-    JFR_TRY(write_otlp(model, format, &options, files->output, err));
+    JFR_TRY(close_outputs(files, write_otlp(model, format, &options, files->output, err), err));
     if (files->part > 1)
         say(&format->messages, MESSAGE_NOTE, "the profile is split into %u bodies, from %s to %s",
             files->part, files->conversion->output, jfr_buffer_text(&files->name));
@@ -166,7 +182,7 @@ jfr_status convert(conversion *c, jfr_error *err)
     JFR_TRY(open_output(&files, c->output, err));
     loaded_profile loaded = {.model = profile_new()};
     jfr_status status = loaded.model ? load_and_write(&files, &loaded, err) : jfr_fail_nomem(err);
-    status = close_output(&files, status, err);
+    status = close_outputs(&files, status, err);
     profile_free(loaded.model);
     jfr_buffer_free(&files.name);
     return status;

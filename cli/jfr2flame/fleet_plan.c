@@ -2,6 +2,7 @@
 
 #include "base/interner.h"
 #include "cli/jfr2flame/directory.h"
+#include "cli/jfr2flame/earlier_output.h"
 
 #include <ctype.h>
 #include <sys/stat.h>
@@ -118,7 +119,7 @@ static jfr_status name_output(planner *p, fleet_file *file, size_t shared, jfr_e
     if (identify(file->output, &identity, NULL) &&
         jfr_interner_find(&p->inputs, &identity, sizeof identity) != JFR_ABSENT)
         return jfr_fail(err, JFR_INVALID, "the output %s would overwrite an input", file->output);
-    return JFR_OK;
+    return check_replaceable(file->output, "move it, or name another directory", err);
 }
 
 static jfr_status make_plan(planner *p, jfr_error *err)

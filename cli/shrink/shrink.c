@@ -78,14 +78,22 @@ static jfr_status check_output(shrink_job *job, jfr_error *err)
     }
     if (S_ISDIR(job->replaced.st_mode))
         return jfr_fail(err, JFR_INVALID, "the output %s is a directory", job->path);
-    if (!S_ISREG(job->replaced.st_mode) || strcmp(job->path, "/dev/stdout") == 0)
+    if (!S_ISREG(job->replaced.st_mode) || jfr_output_descriptor(job->path) >= 0)
         return JFR_OK;
-    for (size_t at = 0; at < job->inputs.count; at++)
+    bool is_named_twice = false;
+    for (size_t at = 0; at < job->inputs.count; at++) {
         job->replaces_input |= is_same_file(job->inputs.items[at], &job->replaced);
+        is_named_twice |= strcmp(job->inputs.items[at], job->path) == 0;
+    }
     if (settings->force)
         return JFR_OK;
-    if (!job->replaces_input)
-        return jfr_fail(err, JFR_INVALID, "%s exists; --force replaces it", job->path);
+    /* *.jfr may end in a link to one of the other files. */
+    if (!job->replaces_input || (job->inputs.count > 1 && !is_named_twice))
+        return jfr_fail(err, JFR_INVALID,
+                        "%s exists, and as the last argument it is the output; name a new file "
+                        "after it, or replace it with --force",
+                        job->path);
+    JFR_TRY(cli_check_not_being_recorded(job->path, err));
     if (!shrink_filters_are_lossless(&settings->filters))
         return jfr_fail(err, JFR_INVALID,
                         "%s is an input, and would lose what the filters leave out; name another "

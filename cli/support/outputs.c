@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/support/console.h"
+#include "convert/formats/text_input.h"
 
 #include <jfrkit/reader.h>
 
@@ -9,11 +10,13 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    MOST_UNFINISHED_FILES = 4096
+    MOST_UNFINISHED_FILES = 4096,
+    MOST_OPEN_PARTS = 32,
 };
 
 /* Temporary names, on file systems that need them. Whoever takes a name out owns it. */
@@ -21,6 +24,8 @@ static struct {
     _Atomic(const jfr_output *) output;
     _Atomic(char *) name;
 } unfinished[MOST_UNFINISHED_FILES];
+
+static const int fatal_signals[] = {SIGHUP, SIGINT, SIGTERM};
 
 static void remove_unfinished_and_die(int signal_number)
 {
@@ -34,13 +39,12 @@ static void remove_unfinished_and_die(int signal_number)
 
 static void catch_fatal_signals(void)
 {
-    static const int signals[] = {SIGHUP, SIGINT, SIGTERM};
     struct sigaction old,
         cleanup = {.sa_handler = remove_unfinished_and_die, .sa_flags = SA_RESETHAND};
-    for (size_t at = 0; at < JFR_COUNT_OF(signals); at++) {
+    for (size_t at = 0; at < JFR_COUNT_OF(fatal_signals); at++) {
         /* Leave alone what nohup ignores, and what the command handles itself. */
-        if (sigaction(signals[at], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
-            sigaction(signals[at], &cleanup, NULL);
+        if (sigaction(fatal_signals[at], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+            sigaction(fatal_signals[at], &cleanup, NULL);
     }
 }
 
@@ -66,6 +70,14 @@ static size_t find_unfinished(const jfr_output *output)
     return at;
 }
 
+static void forget_unfinished(size_t slot)
+{
+    if (slot < MOST_UNFINISHED_FILES) {
+        free(atomic_exchange(&unfinished[slot].name, NULL));
+        atomic_store(&unfinished[slot].output, NULL);
+    }
+}
+
 static bool stat_path(const char *path, int standard_fd, struct stat *info)
 {
     return (strcmp(path, "-") == 0 ? fstat(standard_fd, info) : stat(path, info)) == 0;
@@ -82,15 +94,22 @@ static bool lies_below(const char *file, const char *directory)
     return below;
 }
 
+/* 0 if it cannot be read. */
+static size_t read_start(const char *path, void *start, size_t capacity)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    ssize_t size = read(fd, start, capacity);
+    close(fd);
+    return size > 0 ? (size_t)size : 0;
+}
+
 static bool is_recording_file(const char *path)
 {
     char start[16];
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    ssize_t size = read(fd, start, sizeof start);
-    close(fd);
-    return size > 0 && jfr_is_recording(start, (size_t)size);
+    size_t size = read_start(path, start, sizeof start);
+    return size > 0 && jfr_is_recording(start, size);
 }
 
 jfr_status cli_check_not_an_input(const char *path, cli_words inputs, jfr_error *err)
@@ -112,6 +131,34 @@ jfr_status cli_check_not_an_input(const char *path, cli_words inputs, jfr_error 
     return JFR_OK;
 }
 
+jfr_status cli_check_not_a_recording(const char *path, jfr_error *err)
+{
+    struct stat info;
+    /* Only gzip is looked into, and a report may be LZ4 as well as a recording. */
+    bool may_be_report = jfr_codec_of_name(path) == JFR_CODEC_LZ4 && !strstr(path, ".jfr.lz4");
+    if (may_be_report || jfr_output_descriptor(path) >= 0 || stat(path, &info) != 0 ||
+        !S_ISREG(info.st_mode))
+        return JFR_OK;
+    uint8_t start[CONTENT_PROBE_BYTES];
+    size_t size = read_start(path, start, sizeof start);
+    if (size > 0 && content_of(start, size) == CONTENT_RECORDING)
+        return jfr_fail(err, JFR_INVALID, "the output %s is a recording, and would be lost", path);
+    return JFR_OK;
+}
+
+jfr_status cli_check_not_being_recorded(const char *path, jfr_error *err)
+{
+    struct stat info;
+    if (jfr_output_descriptor(path) >= 0 || stat(path, &info) != 0 || !S_ISREG(info.st_mode))
+        return JFR_OK;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return JFR_OK;
+    bool is_locked = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(fd);
+    return is_locked ? jfr_fail(err, JFR_IO, "a recording is still writing %s", path) : JFR_OK;
+}
+
 jfr_status cli_output_open(jfr_output **out, const char *path, cli_words inputs,
                            cli_output_opts opts, jfr_error *err)
 {
@@ -119,7 +166,7 @@ jfr_status cli_output_open(jfr_output **out, const char *path, cli_words inputs,
     if (!*path)
         return jfr_fail(err, JFR_INVALID, "the output's name is empty");
     JFR_TRY(cli_check_not_an_input(path, inputs, err));
-    if ((strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) && isatty(STDOUT_FILENO)) {
+    if (jfr_output_descriptor(path) == STDOUT_FILENO && isatty(STDOUT_FILENO)) {
         if (opts.binary || opts.file.codec != JFR_CODEC_NONE)
             return jfr_fail(err, JFR_INVALID,
                             "the output is binary and standard output is a terminal; "
@@ -145,10 +192,48 @@ jfr_status cli_output_close(jfr_output *output, jfr_status status, uint64_t *byt
         status = jfr_output_commit(output, bytes_written, err);
     else
         jfr_output_abandon(output);
-    if (slot < MOST_UNFINISHED_FILES) {
-        free(atomic_exchange(&unfinished[slot].name, NULL));
-        atomic_store(&unfinished[slot].output, NULL);
+    forget_unfinished(slot);
+    return status;
+}
+
+static jfr_status finish_output(jfr_output *output, jfr_error *err)
+{
+    bool had_name = jfr_output_temporary_name(output) != NULL;
+    jfr_status status = jfr_output_finish(output, err);
+    if (!had_name)
+        remember_unfinished(output);
+    return status;
+}
+
+jfr_status cli_output_set_aside(cli_output_set *set, jfr_output *output, jfr_error *err)
+{
+    if (!jfr_vec_push(set, output))
+        return cli_output_close(output, jfr_fail_nomem(err), NULL, err);
+    /* An open file has no name for SIGKILL to leave behind, but descriptors are limited. */
+    bool stays_open = set->count <= MOST_OPEN_PARTS && jfr_output_write(output, "", 0);
+    return stays_open ? JFR_OK : finish_output(output, err);
+}
+
+jfr_status cli_output_set_close(cli_output_set *set, jfr_status status, jfr_error *err)
+{
+    for (size_t at = 0; status == JFR_OK && at < set->count; at++)
+        status = finish_output(set->items[at], err);
+    /* Only renaming is left, which a signal must not stop halfway. */
+    sigset_t fatal, former;
+    sigemptyset(&fatal);
+    for (size_t at = 0; at < JFR_COUNT_OF(fatal_signals); at++)
+        sigaddset(&fatal, fatal_signals[at]);
+    pthread_sigmask(SIG_BLOCK, &fatal, &former);
+    JFR_VEC_FOR_EACH (output, set)
+        forget_unfinished(find_unfinished(*output));
+    if (status == JFR_OK) {
+        status = jfr_output_commit_all(set->items, set->count, err);
+    } else {
+        JFR_VEC_FOR_EACH (output, set)
+            jfr_output_abandon(*output);
     }
+    pthread_sigmask(SIG_SETMASK, &former, NULL);
+    jfr_vec_free(set);
     return status;
 }
 

@@ -15,8 +15,14 @@ typedef struct {
  */
 jfr_status cli_check_not_an_input(const char *path, cli_words inputs, jfr_error *err);
 
-/* Makes that check, and refuses binary output to a terminal. path may be "-". After a failure *out
- * is NULL. */
+/* Wrong usage if a report would replace a recording, as after `--out *.jfr`. */
+jfr_status cli_check_not_a_recording(const char *path, jfr_error *err);
+
+/* Fails while an agent holds its lock on the file: it would go on writing to the replaced one. */
+jfr_status cli_check_not_being_recorded(const char *path, jfr_error *err);
+
+/* Makes the check for inputs, and refuses binary output to a terminal. path may be "-". After a
+ * failure *out is NULL. */
 jfr_status cli_output_open(jfr_output **out, const char *path, cli_words inputs,
                            cli_output_opts opts, jfr_error *err);
 
@@ -24,6 +30,15 @@ jfr_status cli_output_open(jfr_output **out, const char *path, cli_words inputs,
  * all. output and bytes_written may be NULL. */
 jfr_status cli_output_close(jfr_output *output, jfr_status status, uint64_t *bytes_written,
                             jfr_error *err);
+
+/* Outputs that appear together or not at all. Zeroed means empty. */
+typedef JFR_VEC(jfr_output *) cli_output_set;
+
+/* Adds an output that has been written to its end. It takes the output also when it fails. */
+jfr_status cli_output_set_aside(cli_output_set *set, jfr_output *output, jfr_error *err);
+
+/* As cli_output_close(), for all of them. */
+jfr_status cli_output_set_close(cli_output_set *set, jfr_status status, jfr_error *err);
 
 /* Makes a directory for outputs, and its parents, unless it exists. */
 jfr_status cli_make_directory(const char *path, jfr_error *err);

@@ -10,6 +10,10 @@ int cli_write_report(cli_words inputs, const report_settings *settings, report_w
     jfr_output *output = NULL;
     jfr_status status = cli_walk_open(&walk, inputs, &settings->input, &err);
     if (status == JFR_OK)
+        status = cli_check_not_an_input(path, inputs, &err);
+    if (status == JFR_OK)
+        status = cli_check_not_a_recording(path, &err);
+    if (status == JFR_OK)
         status = cli_output_open(&output, path, inputs, opts, &err);
     if (status == JFR_OK)
         status = write(&walk, options, output, &err);

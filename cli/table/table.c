@@ -5,7 +5,7 @@
 typedef struct {
     const char *path;
     cli_words inputs;
-    JFR_VEC(jfr_output *) outputs;
+    cli_output_set outputs;
 } output_folder;
 
 static jfr_status open_in_folder(void *context, const char *file_name, jfr_output **out,
@@ -28,21 +28,6 @@ static jfr_status open_in_folder(void *context, const char *file_name, jfr_outpu
     return status;
 }
 
-/* One that fails stops the rows of all, so it is closed first, and the others are abandoned. */
-static jfr_status close_folder(output_folder *folder, jfr_status status, jfr_error *err)
-{
-    JFR_VEC_FOR_EACH (output, &folder->outputs) {
-        if (!jfr_output_write(*output, "", 0)) {
-            status = cli_output_close(*output, status, NULL, err);
-            *output = NULL;
-        }
-    }
-    JFR_VEC_FOR_EACH (output, &folder->outputs)
-        status = cli_output_close(*output, status, NULL, err);
-    jfr_vec_free(&folder->outputs);
-    return status;
-}
-
 static int write_folder(const char *path, cli_words inputs, const report_settings *settings,
                         const table_options *table)
 {
@@ -53,7 +38,7 @@ static int write_folder(const char *path, cli_words inputs, const report_setting
     if (status == JFR_OK)
         status = write_all_tables(&walk, table, &(table_folder){open_in_folder, &folder}, &err);
     cli_walk_close(&walk);
-    return console_finish(close_folder(&folder, status, &err), &err);
+    return console_finish(cli_output_set_close(&folder.outputs, status, &err), &err);
 }
 
 static jfr_status write_report(const walk_options *walk, const void *options, jfr_output *output,

@@ -95,7 +95,7 @@ class Outputs(Case):
         self.assertEqual({name: (self.dir / name).read_bytes() for name in self.files()}, before)
 
     def test_a_failure_leaves_the_old_output(self):
-        self.write("out.html", b"old")
+        self.write("out.html", b"old;stack 1\n")
         self.write("junk.jfr", b"\0junk" * 100)
         self.assertIn("junk.jfr", self.jfr2flame("junk.jfr", "out.html", status=1).err)
         self.assertIn("missing.jfr", self.jfr2flame("missing.jfr", "out.html", status=1).err)
@@ -109,7 +109,7 @@ class Outputs(Case):
             )
             self.assertIn("cannot write out.html", result.err)
         self.assertEqual(self.files(), ["junk.jfr", "out.html"])
-        self.assertEqual((self.dir / "out.html").read_bytes(), b"old")
+        self.assertEqual((self.dir / "out.html").read_bytes(), b"old;stack 1\n")
 
     def test_an_interrupt_leaves_nothing(self):
         command = [BIN / "jfr2flame", "-", "out.html"]
