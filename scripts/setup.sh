@@ -6,7 +6,8 @@ BUILD_PACKAGES=(gcc:cc libc6-dev cmake:cmake ninja-build:ninja pkg-config:pkg-co
     zlib1g-dev liblz4-dev libzstd-dev libxxhash-dev libdeflate-dev libpcre2-dev
     libprotobuf-c-dev protobuf-c-compiler:protoc-c libiberty-dev)
 JDK_PACKAGE=default-jdk-headless:javac
-TEST_PACKAGES=("$JDK_PACKAGE" libcmocka-dev python3:python3 g++:c++ lz4:lz4 zstd:zstd time)
+TEST_PACKAGES=("$JDK_PACKAGE" libcmocka-dev python3:python3 g++:c++ lz4:lz4 zstd:zstd time
+    libjemalloc2 libtcmalloc-minimal4)
 
 PROJECT_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 

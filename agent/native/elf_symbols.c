@@ -82,6 +82,29 @@ elf_bytes elf_section_named(elf_bytes file, const char *name)
     return find_section(file, name, &section) ? contents(file, &section) : (elf_bytes){0};
 }
 
+bool elf_load_parts(elf_bytes file, bool (*load)(elf_bytes part, void *context), void *context)
+{
+    static const char *const names[] = {".symtab",           ".strtab",   ".dynsym",
+                                        ".dynstr",           ".rela.plt", ".gnu_debuglink",
+                                        ".note.gnu.build-id"};
+    Elf64_Ehdr header;
+    elf_bytes part = part_of(file, 0, sizeof header);
+    if (!part.size || !load(part, context) || !read_header(file, &header))
+        return false;
+    part = part_of(file, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
+    if (!part.size || !load(part, context))
+        return false;
+    part = contents_at(file, header.e_shstrndx);
+    if (!part.size || !load(part, context))
+        return false;
+    for (size_t at = 0; at < sizeof names / sizeof *names; at++) {
+        part = elf_section_named(file, names[at]);
+        if (part.size && !load(part, context))
+            return false;
+    }
+    return true;
+}
+
 elf_bytes elf_build_id(elf_bytes notes)
 {
     Elf64_Nhdr note;

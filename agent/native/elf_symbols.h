@@ -36,6 +36,10 @@ const char *elf_symbols_find(const elf_symbols *table, uint64_t address);
 
 void elf_symbols_free(elf_symbols *table);
 
+/* For a file that starts as zeros: asks `load` to fill in the headers, the tables of symbols, the
+ * notes and the debug link. False if `load` fails, or this is no ELF file. */
+bool elf_load_parts(elf_bytes file, bool (*load)(elf_bytes part, void *context), void *context);
+
 elf_bytes elf_section_named(elf_bytes file, const char *name);
 
 /* The GNU build id among some ELF notes. */

@@ -2,9 +2,12 @@
 
 #include "agent/native/elf_symbols.h"
 
+#include <errno.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -111,6 +114,28 @@ uintptr_t native_dynamic_address(const struct dl_phdr_info *object, int64_t tag)
     return value && value < object->dlpi_addr ? value + object->dlpi_addr : value;
 }
 
+/* The kernel compares the word, and moves no waiter. */
+static bool is_readable(uintptr_t address)
+{
+    return syscall(SYS_futex, address, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, address, 0) >= 0 ||
+           errno != EFAULT;
+}
+
+bool native_object_is_intact(const struct dl_phdr_info *object)
+{
+    if (!is_readable((uintptr_t)object->dlpi_phdr))
+        return false;
+    for (size_t at = 0; at < object->dlpi_phnum; at++) {
+        const Elf64_Phdr *segment = &object->dlpi_phdr[at];
+        /* The loader has turned the offsets in a writable dynamic section into addresses. */
+        if (segment->p_type == PT_DYNAMIC)
+            return is_readable(object->dlpi_addr + segment->p_vaddr) &&
+                   (!(segment->p_flags & PF_W) ||
+                    native_dynamic_value(object, DT_STRTAB) >= object->dlpi_addr);
+    }
+    return true;
+}
+
 static void describe_segment(native_library *library, const Elf64_Phdr *segment)
 {
     uintptr_t address = library->bias + segment->p_vaddr;
@@ -166,6 +191,8 @@ static int add_to_index(struct dl_phdr_info *object, size_t size, void *context)
 {
     (void)size;
     library_index *index = context;
+    if (!native_object_is_intact(object))
+        return 0;
     native_library described;
     describe(&described, object);
     uint32_t slot = described.code_end ? slot_for(&described) : UINT32_MAX;

@@ -40,6 +40,10 @@ void native_object_extent(const struct dl_phdr_info *object, unsigned flags, uin
 typedef int (*native_visitor)(struct dl_phdr_info *object, size_t size, void *context);
 bool native_objects_visit(native_visitor visitor, void *context);
 
+/* False if its file was cut short or written over, which takes even its relocated pages away.
+ * Reading such an object would crash a program that may never use it again. */
+bool native_object_is_intact(const struct dl_phdr_info *object);
+
 /* A value of a loaded object's dynamic section, or 0. */
 uintptr_t native_dynamic_value(const struct dl_phdr_info *object, int64_t tag);
 uintptr_t native_dynamic_address(const struct dl_phdr_info *object, int64_t tag);

@@ -2,6 +2,7 @@
 
 #include "agent/native/elf_symbols.h"
 #include "agent/native/libraries.h"
+#include "agent/process/descriptors.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -23,23 +24,52 @@ typedef struct {
 
 static library_symbols loaded[NATIVE_MAX_LIBRARIES];
 
-static elf_bytes map_file(const char *path)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return (elf_bytes){0};
-    struct stat status;
-    void *data = MAP_FAILED;
-    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
-        data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-    close(fd);
-    return data == MAP_FAILED ? (elf_bytes){0} : (elf_bytes){data, (size_t)status.st_size};
-}
-
 static void unmap_file(elf_bytes file)
 {
     if (file.data)
         munmap((void *)file.data, file.size);
+}
+
+typedef struct {
+    agent_descriptor descriptor;
+    elf_bytes copy;
+} file_copy;
+
+static bool copy_part(elf_bytes part, void *context)
+{
+    const file_copy *file = context;
+    uint8_t *to = (uint8_t *)part.data, *end = to + part.size;
+    uint8_t *page = to - (uintptr_t)to % (uintptr_t)getpagesize();
+    if (mprotect(page, (size_t)(end - page), PROT_READ | PROT_WRITE) != 0)
+        return false;
+    for (ssize_t size; to < end; to += size) {
+        size = pread(agent_descriptor_fd(file->descriptor), to, (size_t)(end - to),
+                     to - file->copy.data);
+        if (size <= 0)
+            return false;
+    }
+    return true;
+}
+
+/* A mapping of the file itself would fault if someone truncated it. This one is anonymous, and
+ * holds only the parts that name functions, each at its offset. */
+static elf_bytes map_file(const char *path)
+{
+    file_copy file = {.descriptor = agent_descriptor_open(path, O_RDONLY | O_NONBLOCK)};
+    if (file.descriptor < 0)
+        return (elf_bytes){0};
+    struct stat status;
+    void *data = MAP_FAILED;
+    if (fstat(agent_descriptor_fd(file.descriptor), &status) == 0 && S_ISREG(status.st_mode))
+        data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (data != MAP_FAILED)
+        file.copy = (elf_bytes){data, (size_t)status.st_size};
+    if (!elf_load_parts(file.copy, copy_part, &file)) {
+        unmap_file(file.copy);
+        file.copy = (elf_bytes){0};
+    }
+    agent_descriptor_close(file.descriptor);
+    return file.copy;
 }
 
 /* After an upgrade the path leads to another build, whose names would all be wrong. */
@@ -125,6 +155,8 @@ static int add_from_memory(struct dl_phdr_info *object, size_t size, void *conte
 {
     (void)size;
     const memory_search *search = context;
+    if (!native_object_is_intact(object))
+        return 0;
     uintptr_t begin, end;
     native_object_extent(object, 0, &begin, &end);
     if (begin != search->library->begin || end != search->library->end)

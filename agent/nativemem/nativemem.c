@@ -1,12 +1,27 @@
 /* nativemem=: hooks on the allocator, which sample by bytes and report the frees of those blocks.
  */
-#include "agent/native/imports.h"
+#include "agent/native/definitions.h"
+#include "agent/native/lazy_slots.h"
+#include "agent/native/libraries.h"
 #include "agent/nativemem/blocks.h"
 #include "agent/session/engine.h"
 #include "agent/walker/sampler.h"
 #include "base/macros.h"
 
 #include <math.h>
+
+/* C++'s operators: plain and for arrays, nothrow, aligned and sized. All take the size or the block
+ * first, and at most two more words. */
+/* clang-format off */
+#define EACH_NEW(X) \
+    X(_Znwm) X(_ZnwmRKSt9nothrow_t) X(_ZnwmSt11align_val_t) X(_ZnwmSt11align_val_tRKSt9nothrow_t) \
+    X(_Znam) X(_ZnamRKSt9nothrow_t) X(_ZnamSt11align_val_t) X(_ZnamSt11align_val_tRKSt9nothrow_t)
+#define EACH_DELETE(X) \
+    X(_ZdlPv) X(_ZdlPvRKSt9nothrow_t) X(_ZdlPvSt11align_val_t) \
+    X(_ZdlPvm) X(_ZdlPvmSt11align_val_t) X(_ZdlPvSt11align_val_tRKSt9nothrow_t) \
+    X(_ZdaPv) X(_ZdaPvRKSt9nothrow_t) X(_ZdaPvSt11align_val_t) \
+    X(_ZdaPvm) X(_ZdaPvmSt11align_val_t) X(_ZdaPvSt11align_val_tRKSt9nothrow_t)
+#define OPERATOR_INDEX(symbol) OPERATOR##symbol,
 
 enum {
     MALLOC,
@@ -16,8 +31,13 @@ enum {
     ALIGNED_ALLOC,
     MEMALIGN,
     FREE,
-    FUNCTION_COUNT
+    EACH_NEW(OPERATOR_INDEX)
+    EACH_DELETE(OPERATOR_INDEX)
+    FUNCTION_COUNT,
+    FIRST_NEW = OPERATOR_Znwm,
+    FIRST_DELETE = OPERATOR_ZdlPv
 };
+/* clang-format on */
 
 static native_import imports[FUNCTION_COUNT];
 static block_set sampled;
@@ -25,6 +45,10 @@ static block_set sampled;
 /* Numbers the recordings, so that a thread draws anew for each; 0 between them. */
 static _Atomic uint32_t active_run;
 static _Atomic int64_t interval_bytes;
+
+/* For the recording thread. */
+static int64_t check_hooks_at;
+static size_t slots_taken;
 
 static SIGNAL_SAFE_LOCAL struct {
     int64_t bytes_to_go;
@@ -163,15 +187,89 @@ static void free_hook(void *block)
     REAL(FREE, void, void *)(block);
 }
 
-static native_import imports[FUNCTION_COUNT] = {
-    [MALLOC] = {"malloc", (native_function)malloc_hook, NULL},
-    [CALLOC] = {"calloc", (native_function)calloc_hook, NULL},
-    [REALLOC] = {"realloc", (native_function)realloc_hook, NULL},
-    [POSIX_MEMALIGN] = {"posix_memalign", (native_function)posix_memalign_hook, NULL},
-    [ALIGNED_ALLOC] = {"aligned_alloc", (native_function)aligned_alloc_hook, NULL},
-    [MEMALIGN] = {"memalign", (native_function)memalign_hook, NULL},
-    [FREE] = {"free", (native_function)free_hook, NULL},
-};
+/* An exception passes through these, so they hold nothing during the real call. */
+#define DEFINE_NEW_HOOK(symbol)                                                                    \
+    static void *hook##symbol(size_t size, uintptr_t second, uintptr_t third)                      \
+    {                                                                                              \
+        return after_allocation(                                                                   \
+            REAL(OPERATOR##symbol, void *, size_t, uintptr_t, uintptr_t)(size, second, third),     \
+            size);                                                                                 \
+    }
+
+#define DEFINE_DELETE_HOOK(symbol)                                                                 \
+    static void hook##symbol(void *block, uintptr_t second, uintptr_t third)                       \
+    {                                                                                              \
+        before_free(block);                                                                        \
+        REAL(OPERATOR##symbol, void, void *, uintptr_t, uintptr_t)(block, second, third);          \
+    }
+
+EACH_NEW(DEFINE_NEW_HOOK)
+EACH_DELETE(DEFINE_DELETE_HOOK)
+
+/* A block of a library's own allocator is not sampled, as its free would not be seen. */
+static uintptr_t first_call(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
+                            const native_lazy_slot *lazy)
+{
+    ptrdiff_t function = lazy->import - imports;
+    bool is_free = function == FREE || function >= FIRST_DELETE;
+    if (is_free || function == REALLOC)
+        before_free((void *)first);
+    uintptr_t result;
+    if (!native_lazy_call(lazy, (uintptr_t[]){first, second, third, fourth}, &result) || is_free)
+        return result;
+    if (function == POSIX_MEMALIGN)
+        after_allocation((int)result == 0 ? *(void **)first : NULL, third);
+    else if (function == CALLOC)
+        after_allocation((void *)result, first * second);
+    else
+        after_allocation((void *)result,
+                         function == MALLOC || function >= FIRST_NEW ? first : second);
+    return result;
+}
+
+#define IMPORT(text, function)                                                                     \
+    {                                                                                              \
+        .name = (text), .hook = (native_function)(function), .first_call = first_call,             \
+        .is_given_by_dlsym = true                                                                  \
+    }
+#define C_IMPORT(function) IMPORT(#function, function##_hook)
+#define OPERATOR_IMPORT(symbol) [OPERATOR##symbol] = IMPORT(#symbol, hook##symbol),
+
+static native_import imports[FUNCTION_COUNT] = {[MALLOC] = C_IMPORT(malloc),
+                                                [CALLOC] = C_IMPORT(calloc),
+                                                [REALLOC] = C_IMPORT(realloc),
+                                                [POSIX_MEMALIGN] = C_IMPORT(posix_memalign),
+                                                [ALIGNED_ALLOC] = C_IMPORT(aligned_alloc),
+                                                [MEMALIGN] = C_IMPORT(memalign),
+                                                [FREE] = C_IMPORT(free),
+                                                EACH_NEW(OPERATOR_IMPORT)
+                                                    EACH_DELETE(OPERATOR_IMPORT)};
+
+static const native_library *definer_of(size_t function)
+{
+    return native_library_at((uintptr_t)native_global_definition(imports[function].name));
+}
+
+/* The C++ library's operators call malloc and free, and are seen there. Those of jemalloc and
+ * tcmalloc do not, or not always: so they get hooks, and their library's own calls get none. */
+static void hook_allocator(void)
+{
+    const native_library *allocator = definer_of(MALLOC);
+    bool has_operators = allocator && definer_of(FIRST_NEW) == allocator;
+    for (size_t function = 0; has_operators && function < FUNCTION_COUNT; function++) {
+        if (!imports[function].real && definer_of(function) == allocator) {
+            imports[function].spares_definer = true;
+            native_imports_hook(&imports[function], 1);
+        }
+    }
+    native_imports_hook(imports, FIRST_NEW);
+}
+
+static const char *library_with(uintptr_t code)
+{
+    const native_library *library = native_library_at(code);
+    return library ? library->path : "another tool";
+}
 
 static bool wanted(const agent_options *options)
 {
@@ -180,13 +278,41 @@ static bool wanted(const agent_options *options)
 
 static jfr_status start(agent_recording *recording, jfr_error *err)
 {
-    (void)err;
     static uint32_t runs;
+    /* Two tools that each go on top of the other's hooks can end up calling each other for ever. */
+    uintptr_t other_hook;
+    if (native_imports_taken(imports, FIRST_NEW, &other_hook))
+        return jfr_fail(err, JFR_UNSUPPORTED, "nativemem cannot start: %s has hooked the allocator",
+                        library_with(other_hook));
     blocks_clear(&sampled);
+    slots_taken = 0;
+    check_hooks_at = agent_now() + AGENT_SECOND;
     interval_bytes = agent_recording_options(recording)->nativemem_bytes;
-    native_imports_hook(imports, FUNCTION_COUNT);
+    hook_allocator();
     active_run = ++runs;
     return JFR_OK;
+}
+
+static void check_hooks(void)
+{
+    uintptr_t other_hook;
+    size_t taken = native_imports_taken(imports, FIRST_NEW, &other_hook);
+    check_hooks_at = agent_now() + AGENT_SECOND;
+    if (taken <= slots_taken)
+        return;
+    if (slots_taken == 0)
+        agent_say(
+            "%s has hooked the allocator: nativemem may miss blocks, and show freed ones as leaks",
+            library_with(other_hook));
+    agent_count_lost("nativemem", "hooks replaced by another tool", taken - slots_taken);
+    slots_taken = taken;
+}
+
+static void drain(agent_recording *recording)
+{
+    (void)recording;
+    if (agent_now() >= check_hooks_at)
+        check_hooks();
 }
 
 static void deactivate(void)
@@ -198,11 +324,13 @@ static void stop(agent_recording *recording)
 {
     (void)recording;
     deactivate();
+    check_hooks();
 }
 
 const agent_engine agent_nativemem_engine = {
     .wanted = wanted,
     .start = start,
+    .drain = drain,
     .stop = stop,
     .forked = deactivate,
 };

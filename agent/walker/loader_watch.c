@@ -23,8 +23,8 @@ native_function before_dlsym(void *library, const char *name);
 DEFINE_TRANSPARENT_HOOK(dlsym_hook, before_dlsym);
 
 static native_import imports[] = {
-    {"dlsym", dlsym_hook, NULL},
-    {CREATE_JVM, (native_function)create_linked_jvm, NULL},
+    {.name = "dlsym", .hook = dlsym_hook},
+    {.name = CREATE_JVM, .hook = (native_function)create_linked_jvm},
 };
 
 static bool is_recording(void)
@@ -79,8 +79,10 @@ __attribute__((used)) native_function before_dlsym(void *library, const char *na
     if (is_inside || !is_recording())
         return imports[0].real;
     is_inside = true;
-    native_imports_refresh();
+    native_function look_up = native_imports_before_dlsym(library, name);
     is_inside = false;
+    if (look_up)
+        return look_up;
     bool is_for_jvm =
         library != RTLD_DEFAULT && library != RTLD_NEXT && name && strcmp(name, CREATE_JVM) == 0;
     return is_for_jvm ? (native_function)look_up_create : imports[0].real;

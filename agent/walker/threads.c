@@ -72,7 +72,8 @@ static void *run_thread(void *context)
 static int create_hook(pthread_t *thread, const pthread_attr_t *attributes,
                        void *(*routine)(void *), void *argument);
 
-static native_import create_import = {"pthread_create", (native_function)create_hook, NULL};
+static native_import create_import = {.name = "pthread_create",
+                                      .hook = (native_function)create_hook};
 
 static int create_hook(pthread_t *thread, const pthread_attr_t *attributes,
                        void *(*routine)(void *), void *argument)

@@ -1,8 +1,4 @@
 # These tests cover the walker, preloading and all four engines, as they need the same programs.
-if(JFRKIT_SANITIZE)
-  return() # A sanitized library cannot be loaded into other programs.
-endif()
-
 function(profiled_program kind name source)
   if(kind STREQUAL "EXECUTABLE")
     add_executable(${name} programs/${source})
@@ -20,15 +16,27 @@ function(profiled_program kind name source)
 endfunction()
 
 profiled_program(MODULE profiled_plugin plugin.c)
-profiled_program(MODULE profiled_doctor doctor.c)
-profiled_program(MODULE profiled_workload workload.c)
-target_compile_definitions(profiled_workload PRIVATE PLUGIN_PATH="$<TARGET_FILE:profiled_plugin>")
-
 profiled_program(EXECUTABLE profiled_plain plain.c)
 profiled_program(EXECUTABLE profiled_plain_fixed plain.c)
 set_target_properties(profiled_plain_fixed PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 target_compile_options(profiled_plain_fixed PRIVATE -fno-pie -fno-omit-frame-pointer)
 target_link_options(profiled_plain_fixed PRIVATE -no-pie)
+
+# A sanitized agent cannot be preloaded or put into a JVM, so the C programs are linked with it. They
+# have the sanitizer's runtime but no instrumentation, which would change their frames.
+if(JFRKIT_SANITIZE)
+  foreach(program profiled_plain profiled_plain_fixed)
+    target_compile_options(${program} PRIVATE -fno-sanitize=all)
+    target_link_options(${program} PRIVATE -Wl,--no-as-needed -Wl,-z,now)
+    target_link_libraries(${program} PRIVATE jfrkit_agent)
+  endforeach()
+  jfrkit_python_test(agent_plain_c test_plain_c.py)
+  return()
+endif()
+
+profiled_program(MODULE profiled_doctor doctor.c)
+profiled_program(MODULE profiled_workload workload.c)
+target_compile_definitions(profiled_workload PRIVATE PLUGIN_PATH="$<TARGET_FILE:profiled_plugin>")
 
 profiled_program(EXECUTABLE profiled_host host.c)
 target_link_libraries(profiled_host PRIVATE jfrkit_agent)

@@ -1,5 +1,6 @@
 """The agent under LD_PRELOAD in a program that has no JVM."""
 
+import os
 import shutil
 import signal
 
@@ -12,6 +13,12 @@ CPU = "event=cpu,interval=1ms,cstack=vmx"
 
 
 class PlainC(profiled.TestCase):
+    def preloaded(self, options, *command, **run_options):
+        if not harness.SANITIZED:
+            return super().preloaded(options, *command, **run_options)
+        variables = {"JFRKIT_AGENT": f"start,file=out.jfr,{options}"}
+        return self.run_program(*command, env={**os.environ, **variables}, **run_options)
+
     def test_stacks_reach_the_start_without_frame_pointers(self):
         cpu = self.profile_c(CPU, "spin").cpu
         in_main = having(cpu, "_start", "main", "spin")
