@@ -1,203 +1,217 @@
-/* --classify. The categories are jfrconv's; docs/converting.md has the rules. */
+/* --classify. Each distinct frame gets a clue from a table of names, or else from its type, and a
+ * stack's category follows from its frames' clues. docs/converting.md states the rules. */
 #include "convert/transform/stack_map.h"
 #include "convert/transform/transform.h"
 
+#include <fnmatch.h>
+
 typedef enum {
-    NO_CATEGORY,
-    GC,
-    JIT,
-    VM,
-    NATIVE,
-    INTERPRETER,
-    C1_CODE,
-    C2_CODE,
-    DISPATCH_STUB,
-    ADAPTER,
-    CLASS_INIT,
-    CLASS_LOAD,
-    CLASS_RESOLVE,
-    CLASS_VERIFY,
-    LAMBDA_INIT,
+    CATEGORY_NONE,
+    CATEGORY_ADAPTER,
+    CATEGORY_C1,
+    CATEGORY_C2,
+    CATEGORY_CLASS_INIT,
+    CATEGORY_CLASS_LOAD,
+    CATEGORY_CLASS_RESOLVE,
+    CATEGORY_CLASS_VERIFY,
+    CATEGORY_DISPATCH,
+    CATEGORY_GC,
+    CATEGORY_INTERPRETER,
+    CATEGORY_JIT,
+    CATEGORY_LAMBDA_INIT,
+    CATEGORY_NATIVE,
+    CATEGORY_VM,
     CATEGORY_COUNT,
 } category;
 
+/* The type gives a category's frame its color and its suffix. */
 static const struct {
     const char *name;
     frame_type type;
-} category_frames[CATEGORY_COUNT] = {
-    [GC] = {"[gc]", FRAME_CPP},
-    [JIT] = {"[jit]", FRAME_CPP},
-    [VM] = {"[vm]", FRAME_CPP},
-    [NATIVE] = {"[native]", FRAME_NATIVE},
-    [INTERPRETER] = {"[Interpreter]", FRAME_NATIVE},
-    [C1_CODE] = {"[c1_comp]", FRAME_C1},
-    [C2_CODE] = {"[c2_comp]", FRAME_INLINED},
-    [DISPATCH_STUB] = {"[vtable_stubs]", FRAME_NATIVE},
-    [ADAPTER] = {"[c2i_adapter]", FRAME_INLINED},
-    [CLASS_INIT] = {"[class_init]", FRAME_CPP},
-    [CLASS_LOAD] = {"[class_load]", FRAME_CPP},
-    [CLASS_RESOLVE] = {"[class_resolve]", FRAME_CPP},
-    [CLASS_VERIFY] = {"[class_verify]", FRAME_CPP},
-    [LAMBDA_INIT] = {"[lambda_init]", FRAME_CPP},
+} labels[CATEGORY_COUNT] = {
+    [CATEGORY_ADAPTER] = {"[c2i_adapter]", FRAME_INLINED},
+    [CATEGORY_C1] = {"[c1_comp]", FRAME_C1},
+    [CATEGORY_C2] = {"[c2_comp]", FRAME_INLINED},
+    [CATEGORY_CLASS_INIT] = {"[class_init]", FRAME_CPP},
+    [CATEGORY_CLASS_LOAD] = {"[class_load]", FRAME_CPP},
+    [CATEGORY_CLASS_RESOLVE] = {"[class_resolve]", FRAME_CPP},
+    [CATEGORY_CLASS_VERIFY] = {"[class_verify]", FRAME_CPP},
+    [CATEGORY_DISPATCH] = {"[vtable_stubs]", FRAME_NATIVE},
+    [CATEGORY_GC] = {"[gc]", FRAME_CPP},
+    [CATEGORY_INTERPRETER] = {"[Interpreter]", FRAME_NATIVE},
+    [CATEGORY_JIT] = {"[jit]", FRAME_CPP},
+    [CATEGORY_LAMBDA_INIT] = {"[lambda_init]", FRAME_CPP},
+    [CATEGORY_NATIVE] = {"[native]", FRAME_NATIVE},
+    [CATEGORY_VM] = {"[vm]", FRAME_CPP},
 };
 
-typedef enum {
-    NO_ROLE,
-    THREAD_ENTRY, /* Counts among the C frames that a thread begins with. */
-    ACTIVITY,     /* Counts wherever it is. */
-    RUNTIME,      /* Counts above the innermost Java frame. */
-    HELPER,       /* Native code that belongs to its caller. */
-} role;
-
+/* What one frame says about its stack: a category for each question, or CATEGORY_NONE. */
 typedef struct {
-    const char *name; /* A * at either end matches any text. */
-    role role;
-    category category;
-    frame_type only_type; /* FRAME_PLAIN for any. */
-} rule;
+    uint8_t thread; /* Whose thread is it, if this is among the C and C++ frames at the root? */
+    uint8_t work;   /* What is everything that this frame calls done for? */
+    uint8_t code;   /* What runs here, until the next Java frame or entry to the VM? */
+    bool is_transparent; /* A C function of the VM's, whose time is its Java caller's. */
+    bool is_known;
+} clue;
 
-static const rule rules[] = {
-    {"CompileBroker::compiler_thread_loop", THREAD_ENTRY, JIT, FRAME_PLAIN},
-    {"GCTaskThread::run", THREAD_ENTRY, GC, FRAME_PLAIN},
-    {"WorkerThread::run", THREAD_ENTRY, GC, FRAME_PLAIN},
-    {"java_start", THREAD_ENTRY, VM, FRAME_PLAIN},
-    {"thread_native_entry", THREAD_ENTRY, VM, FRAME_PLAIN},
-    {"*ClassLoader.loadClass", ACTIVITY, CLASS_LOAD, FRAME_PLAIN},
-    {"*LambdaMetafactory.metafactory", ACTIVITY, LAMBDA_INIT, FRAME_PLAIN},
-    {"*LambdaMetafactory.altMetafactory", ACTIVITY, LAMBDA_INIT, FRAME_PLAIN},
-    {"InstanceKlass::initialize*", ACTIVITY, CLASS_INIT, FRAME_PLAIN},
-    {"LinkResolver::*", ACTIVITY, CLASS_RESOLVE, FRAME_PLAIN},
-    {"SystemDictionary::resolve*", ACTIVITY, CLASS_RESOLVE, FRAME_PLAIN},
-    {"InterpreterRuntime::resolve*", ACTIVITY, CLASS_RESOLVE, FRAME_PLAIN},
-    {"Verifier::verify", ACTIVITY, CLASS_VERIFY, FRAME_PLAIN},
-    {"vtable stub", ACTIVITY, DISPATCH_STUB, FRAME_PLAIN},
-    {"itable stub", ACTIVITY, DISPATCH_STUB, FRAME_PLAIN},
-    {"I2C/C2I adapters*", ACTIVITY, ADAPTER, FRAME_PLAIN},
-    {"Interpreter", ACTIVITY, INTERPRETER, FRAME_PLAIN},
-    {"Runtime1::*", RUNTIME, C1_CODE, FRAME_CPP},
-    {"JVM_*", RUNTIME, VM, FRAME_NATIVE},
-    {"jni_*", RUNTIME, VM, FRAME_NATIVE},
-    {"Unsafe_*", RUNTIME, VM, FRAME_NATIVE},
-    {"MHN_*", RUNTIME, VM, FRAME_NATIVE},
-    {"InlineCacheBuffer", RUNTIME, VM, FRAME_NATIVE},
-    {"call_stub", RUNTIME, VM, FRAME_NATIVE},
-    {"unknown_Java", RUNTIME, VM, FRAME_NATIVE},
-    {"not_walkable_Java", RUNTIME, VM, FRAME_NATIVE},
-    {"deoptimization", RUNTIME, VM, FRAME_NATIVE},
-    {"*_arraycopy", HELPER, NO_CATEGORY, FRAME_NATIVE},
-    {"*pthread_cond*", HELPER, NO_CATEGORY, FRAME_NATIVE},
-    {"*", NO_ROLE, NO_CATEGORY, FRAME_PLAIN},
+#define ANY_TYPE (~0u)
+#define ONLY(type) (1u << (type))
+
+/* The first row that matches counts. The names are HotSpot's and the JDK's, apart from the two
+ * that profilers give to a Java stack which they could not walk. */
+static const struct {
+    const char *pattern;
+    unsigned types;
+    clue clue;
+} rules[] = {
+    {"java_start", ANY_TYPE, {.thread = CATEGORY_VM}}, /* JDK 8. */
+    {"thread_native_entry", ANY_TYPE, {.thread = CATEGORY_VM}},
+    {"CompileBroker::compiler_thread_loop", ANY_TYPE, {.thread = CATEGORY_JIT}},
+    {"GCTaskThread::run", ANY_TYPE, {.thread = CATEGORY_GC}},
+    {"WorkerThread::run", ANY_TYPE, {.thread = CATEGORY_GC}},
+
+    {"*ClassLoader.loadClass", ANY_TYPE, {.work = CATEGORY_CLASS_LOAD}},
+    {"*LambdaMetafactory.altMetafactory", ANY_TYPE, {.work = CATEGORY_LAMBDA_INIT}},
+    {"*LambdaMetafactory.metafactory", ANY_TYPE, {.work = CATEGORY_LAMBDA_INIT}},
+    {"I2C/C2I adapters*", ANY_TYPE, {.work = CATEGORY_ADAPTER}},
+    {"InstanceKlass::initialize*", ANY_TYPE, {.work = CATEGORY_CLASS_INIT}},
+    {"Interpreter", ANY_TYPE, {.work = CATEGORY_INTERPRETER}},
+    {"InterpreterRuntime::resolve*", ANY_TYPE, {.work = CATEGORY_CLASS_RESOLVE}},
+    {"LinkResolver::*", ANY_TYPE, {.work = CATEGORY_CLASS_RESOLVE}},
+    {"SystemDictionary::resolve*", ANY_TYPE, {.work = CATEGORY_CLASS_RESOLVE}},
+    {"Verifier::verify", ANY_TYPE, {.work = CATEGORY_CLASS_VERIFY}},
+    {"[iv]table stub", ANY_TYPE, {.work = CATEGORY_DISPATCH}},
+
+    {"InlineCacheBuffer", ONLY(FRAME_NATIVE), {.code = CATEGORY_VM}},
+    {"JVM_*", ONLY(FRAME_NATIVE), {.code = CATEGORY_VM}},
+    {"MHN_*", ONLY(FRAME_NATIVE), {.code = CATEGORY_VM}},
+    {"Unsafe_*", ONLY(FRAME_NATIVE), {.code = CATEGORY_VM}},
+    {"call_stub", ONLY(FRAME_NATIVE), {.code = CATEGORY_VM}},
+    {"jni_*", ONLY(FRAME_NATIVE), {.code = CATEGORY_VM}},
+    {"not_walkable_Java", ONLY(FRAME_NATIVE), {.code = CATEGORY_VM}},
+    {"unknown_Java", ONLY(FRAME_NATIVE), {.code = CATEGORY_VM}},
+    {"Runtime1::*", ONLY(FRAME_CPP), {.code = CATEGORY_C1}},
+
+    {"*_arraycopy", ONLY(FRAME_NATIVE), {.is_transparent = true}},
+    {"*pthread_cond*", ONLY(FRAME_NATIVE), {.is_transparent = true}},
+};
+
+static const uint8_t tiers[FRAME_TYPE_MASK + 1] = {
+    [FRAME_INTERPRETED] = CATEGORY_INTERPRETER,
+    [FRAME_C1] = CATEGORY_C1,
+    [FRAME_COMPILED] = CATEGORY_C2,
 };
 
 typedef struct {
     profile *model;
-    uint8_t *rule_numbers; /* By frame, from 1; 0 until known. */
+    clue *clues; /* By frame. */
+    profile_frame label_frames[CATEGORY_COUNT];
     jfr_buffer name;
 } classifier;
 
-static bool name_fits(jfr_string name, const char *glob)
+/* Without the line or bytecode index, which text has as part of the name. NULL without memory. */
+static const char *plain_name(classifier *self, profile_frame frame)
 {
-    bool any_start = *glob == '*';
-    jfr_string core = jfr_string_of(glob + any_start);
-    bool any_end = jfr_string_ends_with(core, "*");
-    core.size -= any_end;
-    if (core.size > name.size)
-        return false;
-    if (any_start && any_end)
-        return memmem(name.data, name.size, core.data, core.size) != NULL;
-    const char *from = any_start ? name.data + name.size - core.size : name.data;
-    return (any_start || any_end || core.size == name.size) && !memcmp(from, core.data, core.size);
-}
-
-static const rule *rule_of(classifier *c, profile_frame frame)
-{
-    if (!c->rule_numbers[frame]) {
-        profile_site site = *profile_site_at(c->model, frame_site(frame));
-        site.line = site.bci = 0;
-        c->name.size = 0;
-        put_site_name(&c->name, c->model, profile_add_site(c->model, site));
-        const rule *found = rules;
-        while ((found->only_type != FRAME_PLAIN && found->only_type != frame_type_of(frame)) ||
-               !name_fits(jfr_buffer_string(&c->name), found->name))
-            found++;
-        c->rule_numbers[frame] = (uint8_t)(found - rules + 1);
+    jfr_buffer *name = &self->name;
+    name->size = 0;
+    put_site_name(name, self->model, frame_site(frame));
+    for (size_t end = name->size; end > 0;) {
+        uint8_t last = name->data[--end];
+        if ((last == ':' || last == '@') && end + 1 < name->size)
+            name->size = end;
+        else if (last < '0' || last > '9')
+            break;
     }
-    return &rules[c->rule_numbers[frame] - 1];
+    jfr_buffer_put_u8(name, 0);
+    return name->failed ? NULL : (const char *)name->data;
 }
 
-static category by_thread_entry(classifier *c, profile_stack stack)
+static clue clue_of(classifier *self, profile_frame frame)
 {
-    category found = NO_CATEGORY;
-    for (uint32_t at = 0; at < stack.depth && (found == NO_CATEGORY || found == VM); at++) {
+    clue *found = &self->clues[frame];
+    if (found->is_known)
+        return *found;
+    frame_type type = frame_type_of(frame);
+    const char *name = plain_name(self, frame);
+    for (size_t at = 0; name && at < JFR_COUNT_OF(rules); at++) {
+        if ((rules[at].types & ONLY(type)) && fnmatch(rules[at].pattern, name, 0) == 0) {
+            *found = rules[at].clue;
+            break;
+        }
+    }
+    if (tiers[type])
+        found->code = tiers[type];
+    found->is_known = true;
+    return *found;
+}
+
+/* Every thread of the VM has the same entry, so what that entry calls says more. */
+static category thread_category(classifier *self, profile_stack stack)
+{
+    category found = CATEGORY_NONE;
+    for (uint32_t at = 0; at < stack.depth && (!found || found == CATEGORY_VM); at++) {
         frame_type type = frame_type_of(stack.frames[at]);
         if (type != FRAME_NATIVE && type != FRAME_CPP)
             break;
-        if (rule_of(c, stack.frames[at])->role == THREAD_ENTRY)
-            found = rule_of(c, stack.frames[at])->category;
+        category thread = clue_of(self, stack.frames[at]).thread;
+        found = thread ? thread : found;
     }
     return found;
 }
 
-static category by_activity(classifier *c, profile_stack stack)
+/* One pass from the root, in which each frame overrides what its callers said. */
+static category activity_category(classifier *self, profile_stack stack)
 {
-    for (uint32_t at = stack.depth; at-- > 0;) {
-        const rule *found = rule_of(c, stack.frames[at]);
-        if (found->role != ACTIVITY)
-            continue;
-        bool from_interpreter = at > 0 && frame_type_of(stack.frames[at - 1]) == FRAME_INTERPRETED;
-        return found->category == ADAPTER && from_interpreter ? INTERPRETER : found->category;
+    category work = CATEGORY_NONE, code = CATEGORY_NATIVE;
+    bool may_be_native_call = false;
+    frame_type caller = FRAME_PLAIN;
+    for (uint32_t at = 0; at < stack.depth; at++) {
+        frame_type type = frame_type_of(stack.frames[at]);
+        clue here = clue_of(self, stack.frames[at]);
+        /* The interpreter uses an adapter's other half, to call compiled code. */
+        if (here.work == CATEGORY_ADAPTER && caller == FRAME_INTERPRETED)
+            work = CATEGORY_INTERPRETER;
+        else if (here.work)
+            work = here.work;
+
+        if (here.code) {
+            code = here.code;
+            may_be_native_call = tiers[type];
+        } else if (type == FRAME_INLINED) {
+            /* A native method has a frame of its own, so a call from here is an intrinsic's. */
+            may_be_native_call = false;
+        } else if (may_be_native_call && type == FRAME_NATIVE && !here.is_transparent) {
+            code = CATEGORY_NATIVE;
+        }
+        caller = type;
     }
-    return NO_CATEGORY;
+    return work ? work : code;
 }
 
-static category by_running_code(classifier *c, profile_stack stack)
+static profile_frame label_frame(classifier *self, category which)
 {
-    bool is_native = false;
-    for (uint32_t at = stack.depth; at-- > 0;) {
-        const rule *found = rule_of(c, stack.frames[at]);
-        if (found->role == RUNTIME)
-            return found->category;
-        switch (frame_type_of(stack.frames[at])) {
-        case FRAME_INTERPRETED:
-            return is_native ? NATIVE : INTERPRETER;
-        case FRAME_C1:
-            return is_native ? NATIVE : C1_CODE;
-        case FRAME_COMPILED:
-            return is_native ? NATIVE : C2_CODE;
-        case FRAME_INLINED:
-            is_native = false;
-            break;
-        case FRAME_NATIVE:
-            is_native |= found->role != HELPER;
-            break;
-        default:
-            break;
-        }
-    }
-    return NATIVE;
+    if (self->label_frames[which] == NO_FRAME)
+        self->label_frames[which] = profile_add_named_frame(
+            self->model, jfr_string_of(labels[which].name), labels[which].type);
+    return self->label_frames[which];
 }
 
 static uint32_t put_under_category(void *context, profile_stack old, profile_frame *frames)
 {
-    classifier *c = context;
-    category found = by_thread_entry(c, old);
-    if (found == NO_CATEGORY)
-        found = by_activity(c, old);
-    if (found == NO_CATEGORY)
-        found = by_running_code(c, old);
-    frames[0] = profile_add_named_frame(c->model, jfr_string_of(category_frames[found].name),
-                                        category_frames[found].type);
+    classifier *self = context;
+    category thread = thread_category(self, old);
+    frames[0] = label_frame(self, thread ? thread : activity_category(self, old));
     memcpy(frames + 1, old.frames, old.depth * sizeof *frames);
     return old.depth + 1;
 }
 
 void classify_stacks(profile *model)
 {
-    classifier c = {.model = model};
-    c.rule_numbers = calloc(jfr_interner_count(&model->sites), 1 << FRAME_TYPE_BITS);
-    if (c.rule_numbers)
-        map_stacks(model, put_under_category, &c);
-    model->failed |= !c.rule_numbers || c.name.failed;
-    free(c.rule_numbers);
-    jfr_buffer_free(&c.name);
+    classifier self = {.model = model};
+    self.clues = calloc((size_t)jfr_interner_count(&model->sites) << FRAME_TYPE_BITS, sizeof(clue));
+    if (self.clues)
+        map_stacks(model, put_under_category, &self);
+    model->failed |= !self.clues || self.name.failed;
+    free(self.clues);
+    jfr_buffer_free(&self.name);
 }

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+import synthetic
+
 import harness
 from harness import TESTDATA
 
@@ -100,6 +102,39 @@ class Classify(Case):
         text = "".join(f"{stack} 1\n" for stack in cases).encode()
         expected = sorted(f"{category};{stack} 1" for stack, category in cases.items())
         self.assertEqual(self.lines("--classify", text=text), expected)
+
+    def test_what_a_java_frame_calls(self):
+        cases = {
+            "A.a_[j];pthread_cond_signal": "[c2_comp]_[i]",
+            "A.a_[0];os::naked_yield;sched_yield": "[native]",
+            "A.a_[j];B.b_[i];clock_gettime": "[c2_comp]_[i]",
+            "A.a_[j];JVM_InvokeMethod;call_stub;B.b_[1]": "[c1_comp]_[1]",
+            "p.ClassLoader.loadClass@3_[j];read": "[class_load]",
+        }
+        for stack, category in cases.items():
+            found = self.lines("--classify", text=f"{stack} 1\n".encode())
+            self.assertEqual(found, [f"{category};{stack} 1"])
+
+    def test_frame_types_of_openj9_and_graalvm(self):
+        cases = {
+            ("INTERPRETED",): "[Interpreter];A.a_[0]",
+            ("JIT", "JIT_INLINED"): "[c2_comp]_[i];A.a_[j];A.a_[i]",
+            ("JIT", "NATIVE"): "[native];A.a_[j];A.a",
+            ("AOT compiled",): "[c2_comp]_[i];A.a_[j]",
+        }
+        chunk = synthetic.Chunk()
+        chunk.declare("jdk.types.FrameType", "description:java.lang.String", simpleType="true")
+        chunk.declare("Frame", "method:*jdk.types.Method", "type:*jdk.types.FrameType")
+        number, _, attributes = chunk.types["jdk.types.StackFrame"]
+        chunk.types["jdk.types.StackFrame"] = (number, chunk.types["Frame"][1], attributes)
+        chunk.declare_event("jdk.ExecutionSample", "stackTrace:*jdk.types.StackTrace")
+        method = chunk.constant("jdk.types.Method", chunk.java_class("A"), "a", "()V")
+        for types in cases:
+            frames = [(method, chunk.constant("jdk.types.FrameType", t)) for t in reversed(types)]
+            stack = chunk.constant("jdk.types.StackTrace", False, frames)
+            chunk.event("jdk.ExecutionSample", 0, stack)
+        self.write("a.jfr", bytes(chunk))
+        self.assertEqual(self.collapsed("--classify", "a.jfr"), dict.fromkeys(cases.values(), 1))
 
 
 class Diff(Case):

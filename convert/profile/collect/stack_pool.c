@@ -24,18 +24,32 @@ typedef struct {
 
 static frame_type frame_type_of_id(const stack_pool *pool, uint64_t id)
 {
-    static const char *const descriptions[] = {[FRAME_INTERPRETED] = "Interpreted",
-                                               [FRAME_COMPILED] = "JIT compiled",
-                                               [FRAME_INLINED] = "Inlined",
-                                               [FRAME_NATIVE] = "Native",
-                                               [FRAME_CPP] = "C++",
-                                               [FRAME_KERNEL] = "Kernel",
-                                               [FRAME_C1] = "C1 compiled"};
+    static const struct {
+        const char *description;
+        frame_type type;
+    } known[] = {
+        /* HotSpot. */
+        {"Interpreted", FRAME_INTERPRETED},
+        {"JIT compiled", FRAME_COMPILED},
+        {"Inlined", FRAME_INLINED},
+        {"Native", FRAME_NATIVE},
+        /* Profilers. */
+        {"C++", FRAME_CPP},
+        {"Kernel", FRAME_KERNEL},
+        {"C1 compiled", FRAME_C1},
+        /* OpenJ9. */
+        {"INTERPRETED", FRAME_INTERPRETED},
+        {"JIT", FRAME_COMPILED},
+        {"JIT_INLINED", FRAME_INLINED},
+        {"NATIVE", FRAME_NATIVE},
+        /* GraalVM's native images. */
+        {"AOT compiled", FRAME_COMPILED},
+    };
     const jfr_type *type = jfr_field_type(pool->frame_fields[FRAME_KIND]);
     jfr_string description = jfr_value_string(jfr_chunk_constant(pool->chunk, type, id));
-    for (frame_type known = 0; known < FRAME_PLAIN; known++) {
-        if (jfr_string_is(description, descriptions[known]))
-            return known;
+    for (size_t at = 0; at < JFR_COUNT_OF(known); at++) {
+        if (jfr_string_is(description, known[at].description))
+            return known[at].type;
     }
     /* Every producer numbers them alike, so a chunk that lost the pool still has its types. */
     return type && !description.data && id < FRAME_PLAIN ? (frame_type)id : FRAME_PLAIN;
