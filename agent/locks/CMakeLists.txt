@@ -1,1 +1,1 @@
-target_sources(jfrkit_agent_core PRIVATE locks.c park.c)
+target_sources(jfrkit_agent_core PRIVATE locks.c native_method.c park.c)

@@ -122,6 +122,7 @@ const agent_engine agent_lock_engine = {
     .wanted = wanted,
     .start = start,
     .jvm_arrived = start,
+    .end_chunk = park_hook_end_chunk,
     .stop = stop,
     .forked = deactivate,
 };

@@ -14,4 +14,7 @@ void locks_report(JNIEnv *jni, jthread thread, jobject lock, agent_java_event *w
 /* Wraps Unsafe.park, for good. For the recording thread. */
 jfr_status park_hook_install(const agent_jvm *jvm, JNIEnv *jni, jfr_error *err);
 
+/* Records a loss if, during this chunk, Unsafe.park was bound to a function that has no hook. */
+void park_hook_end_chunk(agent_recording *recording, agent_chunk_end why);
+
 #endif

@@ -14,6 +14,12 @@ target_include_directories(agent_control SYSTEM PRIVATE
 target_link_libraries(agent_control PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(agent_control PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
+add_library(agent_rival MODULE rival.c)
+target_include_directories(agent_rival SYSTEM PRIVATE
+                           ${JFRKIT_JDK_INCLUDE} ${JFRKIT_JDK_INCLUDE}/linux)
+target_link_libraries(agent_rival PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(agent_rival PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
 file(GLOB programs CONFIGURE_DEPENDS programs/*.java)
 set(classes ${PROJECT_BINARY_DIR}/tests/agent-programs)
 add_custom_command(
@@ -35,6 +41,8 @@ endfunction()
 foreach(name alloc live roots guest)
   jfrkit_test_on_each_jdk(agent_${name} ${name}_test.py)
 endforeach()
+jfrkit_python_test(agent_park_test park_test.py LABELS jvm slow)
+jfrkit_python_test(agent_park_peer_test park_peer_test.py LABELS jvm slow optional)
 jfrkit_python_test(agent_releases_test releases_test.py LABELS jvm slow)
 jfrkit_python_test(agent_jfrconv_test jfrconv_test.py LABELS jvm slow optional)
 jfrkit_python_test(agent_host_test host_test.py LABELS jvm slow)
