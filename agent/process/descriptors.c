@@ -34,6 +34,9 @@ typedef struct {
 static slot slots[MAX_DESCRIPTORS];
 static atomic_int held_count;
 
+/* Such a thread needs no checks. Its handles are its descriptors' numbers plus MAX_DESCRIPTORS. */
+static _Thread_local bool has_own_table __attribute__((tls_model("initial-exec")));
+
 static int descriptor_limit(void)
 {
     struct rlimit limit;
@@ -80,9 +83,11 @@ static agent_descriptor hold(int fd, uint64_t perf_id)
 
 agent_descriptor agent_descriptor_open(const char *path, int flags)
 {
-    int limit = descriptor_limit(), fd = open(path, flags | O_CLOEXEC, 0666);
+    int limit = has_own_table ? 0 : descriptor_limit(), fd = open(path, flags | O_CLOEXEC, 0666);
     if (fd < 0)
         return -1;
+    if (has_own_table)
+        return MAX_DESCRIPTORS + fd;
     fd = move_up(fd, limit);
     return fcntl(fd, F_SETSIG, FILE_MARK) == 0 ? hold(fd, 0) : refuse(fd, errno);
 }
@@ -112,6 +117,8 @@ static bool is_ours(const slot *held)
 
 int agent_descriptor_fd(agent_descriptor descriptor)
 {
+    if (descriptor >= MAX_DESCRIPTORS)
+        return descriptor - MAX_DESCRIPTORS;
     if (descriptor >= 0 && is_ours(&slots[descriptor]))
         return slots[descriptor].fd;
     errno = EBADF;
@@ -124,9 +131,11 @@ bool agent_descriptor_close(agent_descriptor descriptor)
         return true;
     int saved = errno, fd = agent_descriptor_fd(descriptor);
     bool closed = fd < 0 || close(fd) == 0 || errno == EINTR;
-    slots[descriptor].fd = -1;
-    held_count--;
-    slots[descriptor].is_taken = false;
+    if (descriptor < MAX_DESCRIPTORS) {
+        slots[descriptor].fd = -1;
+        held_count--;
+        slots[descriptor].is_taken = false;
+    }
     if (closed)
         errno = saved;
     return closed;
@@ -138,7 +147,7 @@ void agent_descriptors_unshare(void)
         CLOSE_RANGE_CALL = 436, /* On every processor. Older headers lack both. */
         UNSHARE_FLAG = 2,
     };
-    syscall(CLOSE_RANGE_CALL, 0u, ~0u, UNSHARE_FLAG);
+    has_own_table = syscall(CLOSE_RANGE_CALL, 0u, ~0u, UNSHARE_FLAG) == 0;
 }
 
 void agent_descriptors_forked(void)

@@ -1,5 +1,8 @@
 #include "agent/process/start_time.h"
 
+#include "agent/process/descriptors.h"
+
+#include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,10 +40,16 @@ static const int64_t *find_counter(const char *memory, size_t size, const char *
     return NULL;
 }
 
+static ssize_t read_from(void *file, char *to, size_t size)
+{
+    return read(agent_descriptor_fd(*(agent_descriptor *)file), to, size);
+}
+
 /* The first line of the file that holds `part`, to be freed; or NULL. */
 static char *find_line(const char *path, const char *part)
 {
-    FILE *file = fopen(path, "re");
+    agent_descriptor descriptor = agent_descriptor_open(path, O_RDONLY);
+    FILE *file = fopencookie(&descriptor, "r", (cookie_io_functions_t){.read = read_from});
     char *line = NULL;
     size_t capacity = 0;
     bool found = false;
@@ -48,6 +57,7 @@ static char *find_line(const char *path, const char *part)
         found = strstr(line, part) != NULL;
     if (file)
         fclose(file);
+    agent_descriptor_close(descriptor);
     if (found)
         return line;
     free(line);

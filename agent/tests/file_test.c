@@ -10,12 +10,14 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -168,6 +170,31 @@ TEST(a_forked_child_keeps_no_descriptor)
     assert_int_equal(fd_of("c.jfr"), -1);
 }
 
+static void *use_own_table(void *had_file)
+{
+    agent_descriptors_unshare();
+    *(bool *)had_file = fd_of("shared") >= 0;
+    agent_descriptor file = agent_descriptor_open("shared", O_WRONLY);
+    bool written = write(agent_descriptor_fd(file), "b", 1) == 1;
+    return agent_descriptor_close(file) && written ? had_file : NULL;
+}
+
+TEST(a_thread_with_its_own_table_leaves_the_programs_alone)
+{
+    save("shared", "a");
+    int own = open("shared", O_RDONLY);
+    bool had_file;
+    pthread_t thread;
+    void *result;
+    assert_int_equal(pthread_create(&thread, NULL, use_own_table, &had_file), 0);
+    pthread_join(thread, &result);
+    assert_non_null(result);
+    assert_int_equal(close(own), 0);
+    assert_holds("shared", "b");
+    /* Without close_range it shares the table. */
+    assert_int_equal(had_file, syscall(SYS_close_range, ~0u, ~0u, 0) != 0);
+}
+
 TEST(an_emptied_file_begins_again)
 {
     start("alloc,file=d.jfr");
@@ -305,6 +332,7 @@ int main(void)
         cmocka_unit_test(the_programs_descriptor_for_the_same_file_is_not_ours),
         cmocka_unit_test(a_closed_descriptor_is_opened_again_and_locked_again),
         cmocka_unit_test(a_forked_child_keeps_no_descriptor),
+        cmocka_unit_test(a_thread_with_its_own_table_leaves_the_programs_alone),
         cmocka_unit_test(an_emptied_file_begins_again),
         cmocka_unit_test(a_removed_file_is_made_again_without_a_command),
         cmocka_unit_test(a_moved_file_is_finished_and_a_new_one_takes_its_place),
