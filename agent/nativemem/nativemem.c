@@ -4,6 +4,7 @@
 #include "agent/native/lazy_slots.h"
 #include "agent/native/libraries.h"
 #include "agent/nativemem/blocks.h"
+#include "agent/session/ceiling.h"
 #include "agent/session/engine.h"
 #include "agent/walker/sampler.h"
 #include "base/macros.h"
@@ -52,19 +53,21 @@ static size_t slots_taken;
 
 static SIGNAL_SAFE_LOCAL struct {
     int64_t bytes_to_go;
+    int64_t interval_bytes; /* That the distance was drawn with. */
     uint32_t run;
     bool is_sampling;
 } own;
 
 static int64_t draw_distance(void)
 {
+    own.interval_bytes = ceiling_scale_bytes(CEILING_NATIVEMEM, interval_bytes);
     double uniform = (double)((sampler_random() >> 11) + 1) * 0x1p-53;
-    return (int64_t)(-log(uniform) * (double)interval_bytes);
+    return (int64_t)(-log(uniform) * (double)own.interval_bytes);
 }
 
 static uint64_t weighted_size(size_t size)
 {
-    double interval = (double)interval_bytes;
+    double interval = (double)own.interval_bytes;
     return interval ? (uint64_t)llround((double)size / -expm1(-(double)size / interval)) : size;
 }
 
@@ -125,12 +128,14 @@ static __attribute__((noinline)) void consider(void *block, size_t size, frame_r
         own.bytes_to_go = draw_distance() - (int64_t)size;
     }
     if (own.bytes_to_go < 0) {
-        own.bytes_to_go = draw_distance();
         if (agent_enter()) {
+            ceiling_timing timing = ceiling_begin(agent_now());
             if (active_run)
                 take_sample((uintptr_t)block, size, caller);
+            ceiling_end(CEILING_NATIVEMEM, timing);
             agent_leave();
         }
+        own.bytes_to_go = draw_distance();
     }
     own.is_sampling = false;
     errno = saved_errno;

@@ -93,8 +93,8 @@ static bool put_missing_cpu(jfr_buffer *out, const self_check *check)
                       missing / 1e9, 100 * missing / used, used / 1e9);
     jfr_buffer_put_text(out, check->cpu_loss_reasons.count
                                  ? "the agent reports: "
-                                 : "the agent does not know why, but threads that block its "
-                                   "signal are one cause");
+                                 : "the agent does not know why: threads may block its signal, "
+                                   "or cpu-clock may not be allowed to see the kernel");
     put_names(out, &check->cpu_loss_reasons, "; ");
     return true;
 }
