@@ -3,9 +3,11 @@
  * A signal would make a sleeping thread's poll or nanosleep fail with EINTR, so only running
  * threads get one. A sleeper's stack is walked from here, and counts if its CPU clock has not moved
  * meanwhile. For as long as that clock stands still, the sample is just repeated. */
+#include "agent/cpu/check.h"
 #include "agent/cpu/signals.h"
 #include "agent/cpu/thread_status.h"
 #include "agent/process/tasks.h"
+#include "agent/session/ceiling.h"
 #include "agent/session/engine.h"
 #include "agent/walker/java_threads.h"
 #include "agent/walker/sample_writer.h"
@@ -32,6 +34,7 @@ typedef struct {
     uint32_t generation;  /* Of the sites in the batch. */
     int64_t cpu_time;     /* When it was found asleep. */
     sample_record *batch; /* Or NULL. Its count may be 0. */
+    uint32_t ticks_held;  /* Since the last look, in a thread that has backed off. */
 } watched_thread;
 
 /* All under the lock. */
@@ -44,6 +47,7 @@ static jfr_idmap entries_by_tid;
  * processor, and signals do not add up. */
 static _Atomic uint32_t ticks_owed[MAX_THREADS];
 static _Atomic pid_t owed_by[MAX_THREADS];
+static _Atomic uint32_t ticks_per_look[MAX_THREADS];
 
 static pthread_t ticker;
 static pid_t recording_tid;
@@ -76,7 +80,10 @@ static void on_signal(const siginfo_t *info, uintptr_t context)
         guard_run(note_sleep, &if_awake);
     event.state = if_awake ? AGENT_STATE_RUNNABLE : AGENT_STATE_SLEEPING;
     event.time = agent_now();
+    ceiling_timing timing = ceiling_begin(event.time);
     sampler_take(&event, &(walk_start){.at = context_frame(context), .context = context});
+    ceiling_end(CEILING_WALL, timing);
+    ticks_per_look[entry] = ceiling_factor(CEILING_WALL);
 }
 
 static void send_batch(watched_thread *thread)
@@ -164,6 +171,7 @@ static uint32_t entry_for(pid_t tid)
     watched.items[entry] = (watched_thread){.tid = tid};
     ticks_owed[entry] = 0;
     owed_by[entry] = tid;
+    ticks_per_look[entry] = 1;
     jfr_idmap_put(&entries_by_tid, (uint64_t)tid, entry);
     return entry;
 }
@@ -208,8 +216,13 @@ static void tick(const task_ids *tids, int64_t now, uint32_t ticks)
             lose_ticks(ticks);
             continue;
         }
-        watched.items[entry].is_listed = true;
-        look_at(entry, now, ticks);
+        watched_thread *thread = &watched.items[entry];
+        thread->is_listed = true;
+        thread->ticks_held += ticks;
+        if (thread->ticks_held >= ticks_per_look[entry]) {
+            look_at(entry, now, thread->ticks_held);
+            thread->ticks_held = 0;
+        }
     }
     forget_unlisted();
     pthread_mutex_unlock(&lock);
@@ -228,6 +241,7 @@ static void *run_ticker(void *unused)
     pthread_setname_np(pthread_self(), "jfrkit-wall");
     task_ids tids = {0};
     int64_t due = agent_now() + interval_ns;
+    int64_t cpu_time_reported = 0;
     while (sleep_until(due)) {
         int64_t now = agent_now();
         if (now < due)
@@ -241,6 +255,9 @@ static void *run_ticker(void *unused)
             tick(&tids, now, (uint32_t)ticks);
         else
             lose_ticks((uint64_t)ticks);
+        int64_t cpu_time = agent_read_clock(CLOCK_THREAD_CPUTIME_ID);
+        cpu_check_add_agent_time(cpu_time - cpu_time_reported);
+        cpu_time_reported = cpu_time;
         agent_leave();
     }
     jfr_vec_free(&tids);
