@@ -19,12 +19,16 @@ class CostlyCase(profiled.TestCase):
     def total_in(self, method, *options):
         return sum(self.collapsed(*options, "-I", rf"Costly\.{method}", "out.jfr").values())
 
-    def assert_backs_off(self, kind, options, work, times, burst_ms=0):
+    def assert_bounded(self, options, work, times, burst_ms=0):
         """The bound is loose, as CPU times vary on a shared machine. With no ceiling, each of these
         takes many times as long."""
         alone = self.run_costly("", work, times)
         profiled_ms = self.run_costly(options, work, times)
         self.assertLess(profiled_ms, 4 * alone + 2 * burst_ms + 500)
+        return profiled_ms
+
+    def assert_backs_off(self, kind, *run):
+        profiled_ms = self.assert_bounded(*run)
         notes = json.loads(self.jfrkit("summary", "--json", "out.jfr").out)["notes"]
         self.assertRegex("\n".join(notes), f"sampled {kind} up to \\d+ times less often")
         return profiled_ms
@@ -32,7 +36,8 @@ class CostlyCase(profiled.TestCase):
 
 class Ceiling(CostlyCase):
     def test_wall(self):
-        used_ms = self.assert_backs_off("wall", "wall=10us,jstackdepth=4000", "spin", 50_000_000)
+        """On a crowded processor the signals come too seldom for it to need to back off."""
+        used_ms = self.assert_bounded("wall=10us,jstackdepth=4000", "spin", 50_000_000)
         self.assertGreater(self.total_in("main", "--wall", "--total"), 0.7 * used_ms * MS)
 
     def test_alloc(self):

@@ -2,8 +2,9 @@
 
 import json
 
-import harness
 import synthetic
+
+import harness
 
 MS = 10**6
 TEXT = "java.lang.String"
