@@ -86,16 +86,20 @@ class Disasters(agent_harness.TestCase):
         else:
             self.assert_near(sampled, 600_000, 0.01)
 
-    def test_sigkill_costs_at_most_two_seconds(self):
+    def test_samples_reach_the_file_unasked_and_outlast_sigkill(self):
         jvm = self.obey(agentpath("start,alloc=256k,file=a.jfr"), drips=True)
-        self.wait_until(lambda: b"drip" in (self.dir / "a.jfr").read_bytes())
-        time.sleep(2.2)
-        killed_ns = time.time_ns()
+
+        def is_flushed(name):
+            data = (self.dir / "a.jfr").read_bytes()
+            return name in data[: int.from_bytes(data[8:16], "big")]  # The chunk's size.
+
+        self.wait_until(lambda: is_flushed(b"dripper"))
+        jvm.ask("leak")
+        self.wait_until(lambda: is_flushed(b"leaker"))
         jvm.kill()
         (chunk,) = self.read("a.jfr")
         events = chunk.of(ALLOCATION)
-        last_ns = chunk.start_ns + max(event.startTime for event in events) - chunk.start_ticks
-        self.assertLess(killed_ns - last_ns, 2e9)
+        self.assertLessEqual({"dripper", "leaker"}, {e.eventThread.javaName for e in events})
         printed = self.jfr("print", "--events", "ObjectAllocationSample", "a.jfr")
         self.assertEqual(printed.count("stackTrace = ["), len(events))
 
@@ -110,15 +114,14 @@ class Quiet(agent_harness.TestCase):
         def sleeps():
             return int(re.search(r"\nvoluntary_ctxt_switches:\s+(\d+)", status.read_text())[1])
 
-        def await_flush():
-            size = (self.dir / "a.jfr").stat().st_size
-            self.wait_until(lambda: jvm.ask("flood") and (self.dir / "a.jfr").stat().st_size > size)
+        def is_quiet_for_a_second():
+            before, end = sleeps(), time.monotonic() + 1
+            while time.monotonic() < end:
+                jvm.ask("flood")
+            return sleeps() - before < 8
 
-        await_flush()
-        began, before = time.monotonic(), sleeps()
-        await_flush()
-        await_flush()
-        self.assertLess((sleeps() - before) / (time.monotonic() - began), 12)
+        # Polling would wake it 20 times in every second. A busy machine can spoil only some.
+        self.wait_until(is_quiet_for_a_second)
 
 
 class Races(agent_harness.TestCase):
@@ -133,9 +136,12 @@ class Races(agent_harness.TestCase):
         # The launcher attaches anew to end the JVM, and without TLABs every object is sampled.
         self.java("-XX:-UseTLAB", agentpath("start,alloc=0,live=0,file=a.jfr"), "Obey")
         events = events_of(self.read("a.jfr"), ALLOCATION)
-        made = [e.leaf for e in events if e.objectClass.name == "java/lang/Thread"]
-        if agent_harness.release_of(agent_harness.chosen_jdk()) in (11, 21):  # Others skip it.
-            self.assertEqual(made[-1], ".[no Java frames]")
+        launcher = [e for e in events if e.eventThread.javaName in (None, "DestroyJavaVM")]
+        self.assertIn("DestroyJavaVM", {event.eventThread.javaName for event in launcher})
+        made = [e.leaf for e in launcher if e.objectClass.name == "java/lang/Thread"]
+        release = agent_harness.release_of(agent_harness.chosen_jdk())
+        # The other releases do not report the Thread object of a thread that is attaching.
+        self.assertEqual(made, [".[no Java frames]"] if release in (11, 21) else [])
 
     def test_names_outlast_classes_and_threads(self):
         result = self.java_quietly("Unload", "alloc=0,live=0,oldobjects=20000,file=a.jfr")

@@ -11,3 +11,4 @@ target_sources(jfrkit_agent_core PRIVATE
   threads.c top_frame.c walk.c)
 
 jfrkit_unit_test(agent_walker SOURCES tests/test_walker.c LINK jfrkit_agent_core)
+jfrkit_unit_test(agent_newer_jdks_test SOURCES tests/newer_jdks_test.c LINK jfrkit_agent_core)

@@ -44,6 +44,12 @@ static inline uintptr_t blob_frame_size(const hotspot *vm, uintptr_t blob)
     return words > 0 ? (uintptr_t)words * WORD : 0;
 }
 
+/* Whether the compiled frame at sp, whose blob gives this size, is larger than that. */
+static inline bool frame_exceeds_size(const hotspot *vm, uintptr_t sp, uintptr_t size)
+{
+    return vm->nmethod.may_extend_frame && size > 2 * WORD && is_extended_frame(sp, size);
+}
+
 uintptr_t blob_resolve(uintptr_t blob, const blob_address *address);
 
 static inline uintptr_t blob_code(const hotspot *vm, uintptr_t blob)

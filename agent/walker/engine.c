@@ -12,9 +12,10 @@
 
 /* Nothing tells us when a Java thread is renamed. */
 #define NAMES_LAST_NS (10 * AGENT_SECOND)
+#define GUARD_LOST "the handler of SIGSEGV or SIGBUS has been replaced too often"
 
 static int64_t names_expire_at;
-static bool is_unreleased;
+static bool is_unreleased, has_reported_guard;
 
 static bool uses_signals(const agent_options *options)
 {
@@ -43,7 +44,9 @@ static jfr_status take_on_jvm(agent_recording *recording, jfr_error *err)
 {
     const agent_jvm *jvm = agent_jvm_get();
     JNIEnv *jni = agent_recording_jni(recording);
-    guard_install();
+    if (!guard_install())
+        return jfr_fail(err, JFR_UNSUPPORTED, "cannot walk stacks: " GUARD_LOST);
+    has_reported_guard = false;
     native_imports_refresh();
     if (!jvm || !jni)
         return JFR_OK;
@@ -82,7 +85,10 @@ static void list_java_threads(agent_recording *recording)
 
 static void drain(agent_recording *recording)
 {
-    guard_install();
+    if (!guard_install() && !has_reported_guard) {
+        agent_say("stacks are incomplete from now on: " GUARD_LOST);
+        has_reported_guard = true;
+    }
     native_imports_refresh();
     sampler_drain(recording);
     if (agent_now() >= names_expire_at)

@@ -10,12 +10,13 @@
 /* Other models of thread-local storage may allocate on first use. */
 #define SIGNAL_SAFE_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
-/* Installs the handler, or puts it back on top. For one thread at a time. */
-void guard_install(void);
+/* Installs the handler, or puts it back on top. False once it has been replaced by too many
+ * different ones. For one thread at a time. */
+bool guard_install(void);
 
 /* The rest is signal-safe. */
 
-/* False while someone else's handler has taken the place of ours: then nothing may be risked. */
+/* False while either signal may not reach our handler: then nothing may be risked. */
 bool guard_is_installed(void);
 
 /* A fault kills a thread that has it blocked. True if `before` is to be restored afterwards. */

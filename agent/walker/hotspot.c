@@ -9,6 +9,7 @@ enum {
     FIRST_RETURN_BYTECODE = 172,
     LAST_RETURN_BYTECODE = 177,
     FLAG_ORIGIN_MASK = 15,
+    FIRST_RELEASE_WITH_VALUE_CLASSES = 26, /* In early-access builds. */
 };
 
 typedef struct {
@@ -69,6 +70,9 @@ static void read_blob_layout(hotspot *vm, vm_structs *t)
     vm->nmethod.entry =
         vm_require_number(t, "nmethod::_verified_entry_point nmethod::_verified_entry_offset");
     vm->nmethod.entry_is_distance = vm->nmethod.entry.width != WORD;
+    vm_field release = vm_find(t, "Abstract_VM_Version::_vm_major_version");
+    vm->nmethod.may_extend_frame =
+        !release.exists || vm_signed(0, release) >= FIRST_RELEASE_WITH_VALUE_CLASSES;
     read_debug_info_layout(vm, t);
 }
 
@@ -120,7 +124,8 @@ static void add_heap(hotspot *vm, vm_structs *t, uintptr_t heap)
     vm->code.end = JFR_MAX(vm->code.end, added->limit);
 }
 
-static void read_code_heaps(hotspot *vm, vm_structs *t)
+/* False if there are too many. */
+static bool read_code_heaps(hotspot *vm, vm_structs *t)
 {
     vm->code.call_stub_return =
         peek(vm_require_offset(t, "StubRoutines::_call_stub_return_address"));
@@ -128,7 +133,7 @@ static void read_code_heaps(hotspot *vm, vm_structs *t)
     vm->interpreter.bytecode_slot = only_heap.exists ? SLOT_BYTECODE_JDK8 : SLOT_BYTECODE;
     if (only_heap.exists) {
         add_heap(vm, t, peek(only_heap.offset));
-        return;
+        return true;
     }
     uintptr_t array = peek(vm_require_offset(t, "CodeCache::_heaps"));
     uint32_t count =
@@ -136,6 +141,7 @@ static void read_code_heaps(hotspot *vm, vm_structs *t)
     uintptr_t heaps = peek(array + vm_require_offset(t, "GrowableArray<int>::_data"));
     for (uint32_t at = 0; at < count && at < HOTSPOT_MAX_HEAPS; at++)
         add_heap(vm, t, peek_slot(heaps, at));
+    return count <= HOTSPOT_MAX_HEAPS;
 }
 
 static void read_interpreter(hotspot *vm, vm_structs *t)
@@ -185,7 +191,8 @@ static void read_all(void *context)
     read_thread_layout(r->vm, &r->tables);
     read_method_layout(r->vm, &r->tables);
     read_blob_layout(r->vm, &r->tables);
-    read_code_heaps(r->vm, &r->tables);
+    if (!read_code_heaps(r->vm, &r->tables))
+        r->problem = "it has too many code heaps";
     read_interpreter(r->vm, &r->tables);
     if (!find_thread_key(r->vm, &r->tables, r->jni))
         r->problem = "its thread-local key was not found";

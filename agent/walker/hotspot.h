@@ -53,6 +53,7 @@ typedef struct {
         uintptr_t method;
         vm_field level, compile_id, original_pc, stubs, entry;
         bool entry_is_distance;
+        bool may_extend_frame; /* Beyond the blob's frame size, to unpack value objects. */
         blob_address pcs, pcs_end, scopes, methods;
         uintptr_t pc_size, pc_offset, pc_scope;
     } nmethod;

@@ -112,5 +112,6 @@ jmethodID method_id(const hotspot *vm, uintptr_t method)
     uintptr_t ids = peek(holder_of(vm, constant) + vm->method.ids);
     uintptr_t number = vm_unsigned(constant, vm->method.number);
     uintptr_t id = ids && number < peek(ids) ? peek_slot(ids, (intptr_t)number + 1) : 0;
-    return id && peek(id) == method ? (jmethodID)id : NULL;
+    /* Up to JDK 25 an id points to its Method. From 26 on it is a counter (JDK-8268406). */
+    return id <= UINT32_MAX || peek(id) == method ? (jmethodID)id : NULL;
 }

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 
 #include <stdatomic.h>
+#include <sys/auxv.h>
 
 enum {
     CACHED_RULES = 1 << 14,
@@ -93,6 +94,9 @@ static bool recover_fp(const hotspot *vm, const native_library *library, walk_st
 
 step_outcome native_step_by_fp(const hotspot *vm, walk_start *frame)
 {
+    /* Programs linked with an old C library, as some JDKs' launchers are, have no rule for it. */
+    if (is_return_to_entry_point(frame->at.pc, getauxval(AT_ENTRY)))
+        return STEP_AT_BOTTOM;
     if (frame->fp_is_unknown && !recover_fp(vm, NULL, frame))
         return STEP_FAILED;
     if (frame->at.fp - frame->at.sp >= MAX_LINKED_FRAME_BYTES)

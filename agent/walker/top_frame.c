@@ -49,7 +49,7 @@ static bool is_java_caller(const hotspot *vm, frame_registers at)
         uintptr_t size;
         if (!is_java_return(vm, at, &size))
             return false;
-        if (!size)
+        if (!size || frame_exceeds_size(vm, at.sp, size))
             break;
         at = linked_caller(at.sp + size - 2 * WORD);
     }
@@ -88,6 +88,16 @@ static bool search_stack(const hotspot *vm, frame_registers at, uintptr_t from,
             return true;
     }
     return false;
+}
+
+bool is_in_own_call_stub(const hotspot *vm, uintptr_t nmethod, const walk_start *frame,
+                         frame_registers *caller)
+{
+    uintptr_t stubs = nmethod + vm_unsigned(nmethod, vm->nmethod.stubs);
+    if (!frame->context || frame->at.pc < stubs)
+        return false;
+    *caller = unlinked_caller(frame->at, 0);
+    return caller->pc > nmethod && caller->pc <= stubs && is_java_caller(vm, *caller);
 }
 
 bool find_caller_of_method(const hotspot *vm, uintptr_t nmethod, const walk_start *frame,

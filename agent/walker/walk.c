@@ -220,10 +220,28 @@ static int32_t position_in(const walk *w, uintptr_t nmethod)
     return pc >= code && pc <= stubs ? (int32_t)(pc - code) : NO_POSITION;
 }
 
+/* An extended frame hides its caller's sp. An interpreted caller is found by its fp. */
+static bool hides_compiled_caller(const walk *w, uintptr_t nmethod)
+{
+    uintptr_t sp = w->frame.at.sp, size = blob_frame_size(w->vm, nmethod);
+    return frame_exceeds_size(w->vm, sp, size) &&
+           !is_interpreter_code(w->vm, peek(sp + size - WORD));
+}
+
 static void step_compiled(walk *w, uintptr_t nmethod)
 {
-    add_java_frame(w, WALK_COMPILED, nmethod, position_in(w, nmethod));
     frame_registers caller;
+    if (is_in_own_call_stub(w->vm, nmethod, &w->frame, &caller)) {
+        return_to_java(w, caller);
+        return;
+    }
+    /* Under another Java frame, a wrong size may be an extension that we did not recognize. */
+    bool may_search = !(w->vm->nmethod.may_extend_frame && w->has_seen_java && w->is_vouched_for);
+    add_java_frame(w, WALK_COMPILED, nmethod, position_in(w, nmethod));
+    if (hides_compiled_caller(w, nmethod)) {
+        fail(w, ERROR_COMPILED_FRAME);
+        return;
+    }
     if (w->is_vouched_for) {
         caller = linked_caller(w->frame.at.sp + blob_frame_size(w->vm, nmethod) - 2 * WORD);
         if (is_generated_code(w->vm, caller.pc)) {
@@ -231,7 +249,7 @@ static void step_compiled(walk *w, uintptr_t nmethod)
             return;
         }
     }
-    if (find_caller_of_method(w->vm, nmethod, &w->frame, &caller))
+    if (may_search && find_caller_of_method(w->vm, nmethod, &w->frame, &caller))
         return_to_java(w, caller);
     else
         fail(w, ERROR_COMPILED_FRAME);

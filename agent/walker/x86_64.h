@@ -75,9 +75,30 @@ static inline bool is_frame_link(uintptr_t pc) /* push rbp; mov rbp, rsp */
     return peek32(pc) == 0xec8b4855;
 }
 
-static inline bool is_after_leave(uintptr_t pc) /* leave; pop r13 */
+/* The length of a `mov byte [r15 + N], value`, a store to the JavaThread, or 0. */
+static inline uintptr_t thread_store_length(uintptr_t pc)
 {
-    return peek8(pc - 1) == 0xc9 && peek16(pc) == 0x5d41;
+    uint32_t opcode = peek32(pc) & 0xffffff;
+    if (opcode == 0x47c641)
+        return 5;
+    return opcode == 0x87c641 ? 8 : 0;
+}
+
+/* Between the interpreter's `leave` and its `pop r13`. From JDK 25 on, JFR has a store there. */
+static inline bool is_after_leave(uintptr_t pc)
+{
+    const uint8_t leave = 0xc9;
+    const uint16_t pop_r13 = 0x5d41;
+    if (peek8(pc - 1) == leave && peek16(pc + thread_store_length(pc)) == pop_r13)
+        return true;
+    return peek16(pc) == pop_r13 && ((peek8(pc - 6) == leave && thread_store_length(pc - 5) == 5) ||
+                                     (peek8(pc - 9) == leave && thread_store_length(pc - 8) == 8));
+}
+
+/* _start is a few instructions, a call that never returns, and `hlt`. */
+static inline bool is_return_to_entry_point(uintptr_t pc, uintptr_t entry_point)
+{
+    return pc - entry_point < 64 && peek8(pc) == 0xf4;
 }
 
 static inline bool is_interrupted_system_call(uintptr_t context)
@@ -156,6 +177,40 @@ static inline frame_progress epilogue_progress(uintptr_t pc)
             return FRAME_ABSENT;
     }
     return FRAME_BUILT;
+}
+
+/* A method that takes value objects may move sp down before it builds its frame, and copy the
+ * return address there. The slot below the saved fp then holds the distance from sp to the first
+ * return address or, in later builds, to the word below it. */
+static inline bool is_extended_frame(uintptr_t sp, uintptr_t size)
+{
+    const uintptr_t max_extension = 1 << 14;
+    uintptr_t distance = peek(sp + size - 3 * WORD), copy = peek(sp + size - WORD);
+    if (distance % WORD != 0 || distance - size >= max_extension)
+        return false;
+    return peek(sp + distance) == copy || peek(sp + distance + WORD) == copy;
+}
+
+enum {
+    HANDLER_TAG_BYTES = 16
+};
+
+/* Defines the signal handler `name`, which jumps to `target` with &data as a fourth argument. The
+ * tag and the distance to `data` lie before it, at a multiple of twice their size. */
+#define DEFINE_TAGGED_HANDLER(name, tag, data, target)                                             \
+    DEFINE_TAGGED_HANDLER_(name, tag, data, target)
+#define DEFINE_TAGGED_HANDLER_(name, tag, data, target)                                            \
+    __attribute__((visibility("hidden"))) void name(int, siginfo_t *, void *);                     \
+    __asm__(".pushsection .text\n.balign 32\n.quad " #tag "\n.quad " #data " - " #name "\n"        \
+            ".globl " #name "\n.hidden " #name "\n"                                                \
+            ".type " #name ", @function\n" #name ":\n.cfi_startproc\n"                             \
+            "endbr64\n"                                                                            \
+            "lea " #data "(%rip), %rcx\n"                                                          \
+            "jmp " #target "\n.cfi_endproc\n.size " #name ", . - " #name "\n.popsection")
+
+static inline uintptr_t tagged_handler_data(uintptr_t handler)
+{
+    return handler + peek(handler - WORD);
 }
 
 /* Defines `name`, which calls `before` with its own arguments (up to three), and jumps to the

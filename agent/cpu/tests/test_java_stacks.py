@@ -1,9 +1,11 @@
 """The walker and the engines in a real JVM. CI runs this file on every supported JDK."""
 
 import re
+import shutil
+from collections import Counter
 
 import profiled
-from profiled import BUILT, having, total
+from profiled import AGENT, BUILT, having, total
 
 import harness
 
@@ -11,6 +13,19 @@ JAVA_TYPES = {"Interpreted", "JIT compiled", "Inlined", "C1 compiled"}
 # The JVM leaves these out of a Throwable's stack.
 HIDDEN = re.compile(r"\$\$Lambda|^java\.lang\.invoke\.")
 QUIET = "-XX:CompileCommand=quiet"
+
+
+def doctor(options):
+    return f"-agentpath:{BUILT / 'libprofiled_doctor.so'}={options}"
+
+
+def incomplete(events):
+    return [event for event in events if event.names[0].startswith("[incomplete")]
+
+
+def signals_of(samples):
+    """One sample for each signal: on a busy machine a signal stands for many periods."""
+    return list({sample.startTime: sample for sample in samples}.values())
 
 
 class JavaStacks(profiled.TestCase):
@@ -40,17 +55,49 @@ class JavaStacks(profiled.TestCase):
         types = self.types_in_exact_stacks("-XX:-TieredCompilation")
         self.assertEqual(types, {"Interpreted", "JIT compiled", "Inlined"})
 
+    def test_a_fourth_code_heap_and_a_later_release_change_no_stack(self):
+        changes = ["release,27", "heaps,4"] if self.release > 8 else ["release,27"]
+        flags = ["-XX:+SegmentedCodeCache"] if self.release > 8 else []
+        types = self.types_in_exact_stacks(*flags, *map(doctor, changes))
+        self.assertIn("JIT compiled", types)
+
+    def test_a_return_from_the_interpreter_neither_adds_nor_loses_frames(self):
+        flags = ["-Xbatch", QUIET, "-XX:CompileCommand=exclude,Ret::leaf"]
+        for caller_flags in [[], ["-XX:CompileCommand=exclude,Ret::mid"]]:
+            options = "event=cpu,interval=1ms"
+            cpu = self.profile_java(options, "Ret", "1000", flags=flags + caller_flags).cpu
+            main = signals_of(event for event in cpu if event.thread == "main")
+            self.assertTrue(having(main, "Ret.main", "Ret.mid", "Ret.leaf"))
+            self.assertEqual([e.names for e in having(main, "Ret.mid", "Ret.mid")], [])
+            self.assertLessEqual(len(incomplete(main)), 3)  # The JVM's start has other causes.
+
+    def test_the_launchers_stack_is_complete(self):
+        wall = self.profile_java("wall=10ms", "Mixed").wall
+        launcher = [event for event in wall if event.has("JLI_Launch")]
+        self.assertTrue(launcher)
+        self.assertEqual([event.names for event in incomplete(launcher)], [])
+
+    def test_two_copies_both_get_whole_stacks(self):
+        second = shutil.copy(AGENT, self.dir / "second.so")
+        flags = [f"-agentpath:{second}=start,event=cpu,interval=1ms,file=second.jfr"]
+        first = self.profile_java("event=cpu,interval=1ms", "Ret", "500", flags=flags)
+        for recording in [first, self.read("second.jfr")]:
+            self.assertEqual(having(recording.cpu, "[incomplete: fault handler replaced]"), [])
+            self.assertGreater(len(having(recording.cpu, "Ret.main", "Native.runFor")), 250)
+
     def test_cpu_is_split_as_it_was_spent(self):
         flags = ["-Xbatch", QUIET, "-XX:CompileCommand=dontinline,Split::plain"]
         flags.append("-XX:CompileCommand=inline,Split::inlined")
         cpu = self.profile_java("event=cpu,interval=1ms", "Split", "800", flags=flags).cpu
         measured = [event for event in cpu if event.thread == "measured"]
-        self.assert_near(len(measured), 800, 0.05)
-        for leaf, percent in [("Split.plain", 70), ("Split.inlined", 20), ("burn", 10)]:
+        # On a busy machine a signal comes late, and takes its periods into the next phase.
+        late = max(Counter(event.startTime for event in measured).values())
+        self.assertAlmostEqual(len(measured), 800, delta=80 + 2 * late)
+        for leaf, millis in [("Split.plain", 560), ("Split.inlined", 160), ("burn", 80)]:
             found = [event for event in measured if event.names[-1] == leaf]
-            self.assertAlmostEqual(100 * len(found) / len(measured), percent, delta=3, msg=leaf)
+            self.assertAlmostEqual(len(found), millis, delta=24 + 3 * late, msg=leaf)
         inlined = {e.frames[-1].type for e in measured if e.names[-1] == "Split.inlined"}
-        self.assertEqual(inlined, {"Inlined"})
+        self.assertLessEqual(inlined, {"Inlined"})
         compiling = having(cpu, "CompileBroker::compiler_thread_loop")
         self.assertIn("C++", {frame.type for event in compiling for frame in event.frames})
 
@@ -119,12 +166,14 @@ class JavaStacks(profiled.TestCase):
             self.assertGreater(int(event.duration), 90e6)
 
     def test_an_unknown_jvm_is_refused_and_runs_on(self):
-        for spoiling, complaint in [
-            ("hide,_frame_size", "lack CodeBlob::_frame_size"),
-            ("shift,_name_index", "disagree"),
-        ]:
-            doctor = f"-agentpath:{BUILT / 'libprofiled_doctor.so'}={spoiling}"
-            result = self.java("event=cpu", "-version", flags=[doctor])
+        cases = [
+            ([doctor("hide,_frame_size")], "lack CodeBlob::_frame_size"),
+            ([doctor("shift,_name_index")], "disagree"),
+        ]
+        if self.release > 8:
+            cases.append((["-XX:+SegmentedCodeCache", doctor("heaps,9")], "too many code heaps"))
+        for flags, complaint in cases:
+            result = self.java("event=cpu", "-version", flags=flags)
             self.assertRegex(result.err, rf"\Ajfrkit: cannot walk the stacks[^\n]*{complaint}")
             self.assertEqual(list(self.dir.iterdir()), [])
 

@@ -6,6 +6,9 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum {
     WRITERS = 3,
@@ -85,10 +88,55 @@ TEST(the_guard_nests_and_goes_back_on_top)
     assert_false(inner);
     assert_true(guard_run(read_null, &inner));
 
-    signal(SIGSEGV, never_called);
-    assert_false(guard_is_installed());
-    guard_install();
-    assert_false(guard_run(read_null, NULL));
+    const int faults[] = {SIGSEGV, SIGBUS};
+    for (size_t at = 0; at < 2; at++) {
+        signal(faults[at], never_called);
+        assert_false(guard_is_installed());
+        assert_true(guard_install());
+        assert_true(guard_is_installed());
+        assert_false(guard_run(read_null, NULL));
+    }
+}
+
+/* The number of different handlers that the guard gets on top of. None of them can be read. */
+static int count_recoveries(void)
+{
+    uint8_t *unloaded = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (int count = 0; count < 100; count++) {
+        struct sigaction action = {.sa_flags = SA_SIGINFO};
+        action.sa_handler = (void (*)(int))(uintptr_t)(unloaded + HANDLER_TAG_BYTES * count);
+        sigaction(SIGSEGV, &action, NULL);
+        if (guard_is_installed())
+            return 0;
+        if (!guard_install())
+            return guard_is_installed() ? 0 : count;
+    }
+    return 0;
+}
+
+TEST(the_guard_says_when_it_can_no_longer_get_on_top)
+{
+    pid_t child = fork();
+    if (child == 0)
+        _exit(count_recoveries());
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(WIFEXITED(status));
+    assert_in_range(WEXITSTATUS(status), 4, 8); /* Other tests have used some layers. */
+}
+
+TEST(a_return_is_recognized_at_each_instruction_between_leave_and_pop)
+{
+    const uint8_t stores[][9] = {{0}, {5, 0x41, 0xc6, 0x47, 8}, {8, 0x41, 0xc6, 0x87, 0xbe, 3}};
+    for (size_t kind = 0; kind < 3; kind++) {
+        uint8_t code[48] = {[15] = 0xc9};
+        size_t length = stores[kind][0];
+        memcpy(code + 16, stores[kind] + 1, length);
+        code[16 + length] = 0x41;
+        code[17 + length] = 0x5d;
+        for (size_t at = 12; at < 32; at++)
+            assert_int_equal(is_after_leave((uintptr_t)code + at), at == 16 || at == 16 + length);
+    }
 }
 
 static walk_frame frames[MAX_FRAMES + 1];
@@ -148,6 +196,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(records_of_many_writers_come_whole_and_in_order),
         cmocka_unit_test(the_guard_nests_and_goes_back_on_top),
+        cmocka_unit_test(the_guard_says_when_it_can_no_longer_get_on_top),
+        cmocka_unit_test(a_return_is_recognized_at_each_instruction_between_leave_and_pop),
         cmocka_unit_test(a_walk_goes_through_the_c_library_to_the_start),
         cmocka_unit_test(a_walk_from_wild_registers_ends_in_an_error),
     };
