@@ -2,8 +2,8 @@ if(NOT TARGET jfrkit_agent_elf)
   return() # Not x86-64.
 endif()
 
-target_sources(jfrkit_agent_core PRIVATE cpu.c signals.c thread_status.c timers.c wall.c)
-target_sources(jfrkit_agent_core PRIVATE check.c periods.c)
+target_sources(jfrkit_agent_core PRIVATE
+  check.c cpu.c periods.c quotas.c signal_hooks.c signals.c thread_status.c timers.c wall.c)
 
 if(JFRKIT_TESTS)
   add_subdirectory(tests)

@@ -55,14 +55,14 @@ static void remove_timer(pid_t tid)
 {
     uint32_t timer = jfr_idmap_remove(&timers, (uint64_t)tid);
     if (timer != JFR_ABSENT && timer != NO_TIMER)
-        cpu_timer_stop(source, (int)timer);
+        cpu_timer_stop((int)timer);
 }
 
 static void remove_all_timers(void)
 {
     for (size_t at = 0; timers.slots && at <= timers.mask; at++) {
         if (timers.slots[at].value != JFR_ABSENT && timers.slots[at].value != NO_TIMER)
-            cpu_timer_stop(source, (int)timers.slots[at].value);
+            cpu_timer_stop((int)timers.slots[at].value);
     }
     jfr_idmap_free(&timers);
 }
@@ -94,8 +94,7 @@ static void remove_timers_of_ended(task_ids *scratch)
     scratch->count = 0;
     for (size_t at = 0; timers.slots && at <= timers.mask; at++) {
         pid_t tid = (pid_t)timers.slots[at].key;
-        struct timespec unused;
-        if (timers.slots[at].value != JFR_ABSENT && clock_getres(task_cpu_clock(tid), &unused))
+        if (timers.slots[at].value != JFR_ABSENT && !task_exists(tid))
             (void)jfr_vec_push(scratch, tid);
     }
     JFR_VEC_FOR_EACH (tid, scratch)
@@ -137,7 +136,7 @@ static jfr_status try_a_timer(jfr_error *err)
                            source == AGENT_CPU_PERF
                                ? "event=cpu-clock needs perf events (event=cpu does not)"
                                : "cannot create a CPU timer");
-    cpu_timer_stop(source, timer);
+    cpu_timer_stop(timer);
     return JFR_OK;
 }
 
@@ -175,7 +174,7 @@ static void drain(agent_recording *recording)
 {
     unsigned claims = sampling_signal_keep();
     pthread_mutex_lock(&lock);
-    /* The kernel parks a timer whose signal has been ignored. */
+    /* The program has reset the signal, or has taken it and sampling has moved to another. */
     if (claims != signal_claims) {
         remove_all_timers();
         signal_claims = claims;
@@ -187,6 +186,7 @@ static void drain(agent_recording *recording)
     pthread_mutex_unlock(&lock);
     agent_write_lost(recording, "cpu", "threads that got no timer", failures);
     cpu_check_write_if_due(recording);
+    cpu_timers_rebalance();
     if (is_scan_due(known))
         scan_threads(recording);
 }
@@ -207,6 +207,7 @@ static void forked(void)
 {
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     timers = (jfr_idmap){0};
+    cpu_timers_after_fork();
     is_running = false;
 }
 

@@ -1,5 +1,5 @@
-/* The one signal that takes CPU and wall-clock samples. Its handler stays for good, since a signal
- * may still be on its way. */
+/* The one signal that takes CPU and wall-clock samples. Its handler stays until the program wants
+ * the signal, since one may still be on its way. Sampling then moves to another. */
 #ifndef JFRKIT_AGENT_CPU_SIGNALS_H
 #define JFRKIT_AGENT_CPU_SIGNALS_H
 
@@ -20,13 +20,40 @@ typedef enum {
 /* For the recording thread. The listener is NULL to stop. */
 jfr_status sampling_signal_listen(signal_source source, signal_listener listener, jfr_error *err);
 
-/* For the recording thread. Takes the signal back if the program has reset it, and says once if the
- * program has taken it for itself. Gives how often the handler has been installed. */
+/* For the recording thread. Finds a signal again if the program has reset or taken ours, and says
+ * once if none is left. Gives how often the handler has been installed. */
 unsigned sampling_signal_keep(void);
 
+/* 0 while there is none. It changes only under the lock. */
 int sampling_signal(void);
+
+/* The lock blocks all signals, so a handler may take it. Its holder must not allocate. */
+void sampling_signal_lock(sigset_t *saved_mask);
+void sampling_signal_unlock(const sigset_t *saved_mask);
+
+/* `stop_senders` runs under the lock, before the program gets the signal. */
+void sampling_signal_on_loss(void (*stop_senders)(void));
+
+/* What a signal of ours carries. The number comes back in si_int. */
+union sigval sampling_signal_value(int number);
+bool sampling_signal_is_ours(const siginfo_t *info);
 
 /* With SI_QUEUE as the siginfo's code, and `value` in its si_int. */
 bool sampling_signal_send(pid_t tid, int value);
+
+/* The rest is for the hooks on the program's calls, and is signal-safe. */
+
+/* Whether the signal is one that the agent may use, in a process where it has used one. */
+bool sampling_signal_is_candidate(int number);
+
+/* Under the lock, before the program sets the signal's action. */
+void sampling_signal_hand_over(int number);
+
+/* Before the program waits for these signals. False if ours stays among them, because the set has
+ * all the candidates: a program that waits for everything has no particular use for them. */
+bool sampling_signal_leave_to_waiter(const sigset_t *set);
+
+/* Queues a signal again that was not meant for the agent. */
+void sampling_signal_put_back(siginfo_t *info);
 
 #endif

@@ -3,10 +3,7 @@
 #include "agent/process/clock.h"
 #include "agent/process/tasks.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 int64_t thread_cpu_time(pid_t tid)
 {
@@ -26,16 +23,9 @@ static uintptr_t take_last_number(char *line)
 bool thread_is_asleep(pid_t tid, frame_registers *at)
 {
     char text[256];
-    snprintf(text, sizeof text, "/proc/self/task/%d/syscall", (int)tid);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    ssize_t size = read(fd, text, sizeof text - 1);
-    close(fd);
     /* "running", or the call's number (-1 in a page fault), its arguments, sp and pc. */
-    if (size <= 0 || text[0] < '0' || text[0] > '9')
+    if (!task_read_file(tid, "syscall", text, sizeof text) || text[0] < '0' || text[0] > '9')
         return false;
-    text[size] = '\0';
     at->pc = take_last_number(text);
     at->sp = take_last_number(text);
     at->fp = 0;

@@ -4,6 +4,7 @@
  * threads get one. A sleeper's stack is walked from here, and counts if its CPU clock has not moved
  * meanwhile. For as long as that clock stands still, the sample is just repeated. */
 #include "agent/cpu/check.h"
+#include "agent/cpu/quotas.h"
 #include "agent/cpu/signals.h"
 #include "agent/cpu/thread_status.h"
 #include "agent/process/tasks.h"
@@ -13,6 +14,7 @@
 #include "agent/walker/sample_writer.h"
 #include "agent/walker/sampler.h"
 #include "agent/walker/sites.h"
+#include "agent/walker/thread_stacks.h"
 #include "base/idmap.h"
 #include "base/macros.h"
 
@@ -31,10 +33,11 @@ enum {
 typedef struct {
     pid_t tid; /* 0 in a free entry. */
     bool is_listed;
-    uint32_t generation;  /* Of the sites in the batch. */
-    int64_t cpu_time;     /* When it was found asleep. */
-    sample_record *batch; /* Or NULL. Its count may be 0. */
-    uint32_t ticks_held;  /* Since the last look, in a thread that has backed off. */
+    uint32_t generation;      /* Of the sites in the batch. */
+    int64_t cpu_time;         /* When it was found asleep. */
+    sample_record *batch;     /* Or NULL. Its count may be 0. */
+    uint32_t ticks_held;      /* Since the last look, in a thread that has backed off. */
+    bool has_room_for_signal; /* Once that has been found. */
 } watched_thread;
 
 /* All under the lock. */
@@ -42,6 +45,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static JFR_VEC(watched_thread) watched;
 static JFR_VEC(uint32_t) free_entries;
 static jfr_idmap entries_by_tid;
+static size_t signals_left; /* In this tick. */
 
 /* By entry, the ticks that a signalled thread has not yet answered for: it may be waiting for a
  * processor, and signals do not add up. */
@@ -131,6 +135,21 @@ static void begin_batch(watched_thread *thread, frame_registers at, int64_t cpu_
     sampler_release(sample);
 }
 
+static void signal_thread(uint32_t entry, uint32_t ticks)
+{
+    watched_thread *thread = &watched.items[entry];
+    if (!thread->has_room_for_signal)
+        thread->has_room_for_signal = !thread_stack_is_small(thread->tid);
+    if (!thread->has_room_for_signal || !signals_left) {
+        lose_ticks(ticks);
+        return;
+    }
+    signals_left--;
+    ticks_owed[entry] += ticks;
+    if (!sampling_signal_send(thread->tid, (int)entry) && task_exists(thread->tid))
+        lose_ticks(atomic_exchange(&ticks_owed[entry], 0));
+}
+
 static void look_at(uint32_t entry, int64_t now, uint32_t ticks)
 {
     watched_thread *thread = &watched.items[entry];
@@ -142,8 +161,7 @@ static void look_at(uint32_t entry, int64_t now, uint32_t ticks)
             return;
         frame_registers at;
         if (!thread->batch && !thread_is_asleep(thread->tid, &at)) {
-            ticks_owed[entry] += ticks;
-            sampling_signal_send(thread->tid, (int)entry);
+            signal_thread(entry, ticks);
             return;
         }
         if (!thread->batch)
@@ -208,6 +226,7 @@ static void tick(const task_ids *tids, int64_t now, uint32_t ticks)
 {
     wait_for_reader();
     pthread_mutex_lock(&lock);
+    signals_left = quota_of_sent_signals();
     JFR_VEC_FOR_EACH (tid, tids) {
         if (*tid == sampler_thread_id() || *tid == recording_tid)
             continue;

@@ -56,6 +56,9 @@ agent_id agent_stack_id(agent_recording *recording, const agent_frame *frames, s
  * was never noted is named from /proc. */
 agent_id agent_os_thread_id(agent_recording *recording, pid_t tid);
 
+/* Reads the name of a thread that was never noted, in case it ends before its first event. */
+void agent_learn_os_thread(agent_recording *recording, pid_t tid);
+
 /* Both from any thread, inside the gate, but not from a signal handler. The session notes the Java
  * threads that start or end during the recording; older ones need someone who knows their tid. */
 void agent_note_java_thread(agent_recording *recording, JNIEnv *jni, jthread thread, pid_t tid);

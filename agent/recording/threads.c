@@ -153,6 +153,11 @@ void agent_note_os_thread(agent_recording *recording, pid_t tid, const char *nam
                                         new_thread((uint64_t)tid, tid, 0, name, AGENT_NEVER)));
 }
 
+void agent_learn_os_thread(agent_recording *recording, pid_t tid)
+{
+    agent_entry_release(os_thread(recording, tid));
+}
+
 static bool still_runs(const agent_entry *entry)
 {
     return syscall(SYS_tgkill, getpid(), ((const agent_thread *)entry)->tid, 0) == 0;

@@ -83,6 +83,12 @@ static void list_java_threads(agent_recording *recording)
     names_expire_at = agent_now() + NAMES_LAST_NS;
 }
 
+static void opened(agent_recording *recording)
+{
+    list_java_threads(recording);
+    threads_name_existing(recording);
+}
+
 static void drain(agent_recording *recording)
 {
     if (!guard_install() && !has_reported_guard) {
@@ -133,6 +139,6 @@ const agent_engine agent_walker_engine = {
     .release = release,
     .thread_started = java_threads_add_current,
     .thread_ended = java_threads_remove_current,
-    .opened = list_java_threads,
+    .opened = opened,
     .forked = forked,
 };

@@ -1,9 +1,11 @@
 #include "agent/walker/threads.h"
 
 #include "agent/native/imports.h"
+#include "agent/process/tasks.h"
 #include "agent/session/engine.h"
 #include "agent/walker/java_threads.h"
 #include "agent/walker/sampler.h"
+#include "agent/walker/thread_stacks.h"
 
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -11,6 +13,8 @@
 typedef struct {
     void *(*routine)(void *);
     void *argument;
+    stack_plan stack;
+    uint32_t unblocked; /* A new thread inherits its creator's signal mask. */
 } thread_start;
 
 typedef int (*create_function)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
@@ -18,6 +22,8 @@ typedef int (*create_function)(pthread_t *, const pthread_attr_t *, void *(*)(vo
 static _Atomic thread_listener listener;
 static _Atomic int signal_to_unblock;
 static pthread_key_t exit_key;
+static SIGNAL_SAFE_LOCAL uint32_t
+    unblocked; /* A bit for each signal that the program had blocked. */
 
 void threads_set_listener(thread_listener new_listener)
 {
@@ -29,6 +35,21 @@ void threads_unblock_in_new(int signal_number)
     signal_to_unblock = signal_number;
 }
 
+bool threads_has_unblocked_here(int signal_number)
+{
+    return unblocked >> signal_number & 1;
+}
+
+static void unblock(int signal_number)
+{
+    sigset_t sampling, before;
+    sigemptyset(&sampling);
+    sigaddset(&sampling, signal_number);
+    if (pthread_sigmask(SIG_UNBLOCK, &sampling, &before) == 0 &&
+        sigismember(&before, signal_number))
+        unblocked |= 1u << signal_number;
+}
+
 static void announce(bool has_started)
 {
     agent_recording *recording = agent_enter();
@@ -37,10 +58,9 @@ static void announce(bool has_started)
     char name[16] = "";
     if (!has_started && !java_thread_has_ended_here() && prctl(PR_GET_NAME, name) == 0)
         agent_note_os_thread(recording, sampler_thread_id(), name);
-    sigset_t sampling;
-    sigemptyset(&sampling);
-    if (has_started && signal_to_unblock && sigaddset(&sampling, signal_to_unblock) == 0)
-        pthread_sigmask(SIG_UNBLOCK, &sampling, NULL);
+    int signal_number = signal_to_unblock;
+    if (has_started && signal_number)
+        unblock(signal_number);
     thread_listener current = listener;
     if (current)
         current(sampler_thread_id(), has_started);
@@ -51,6 +71,7 @@ static void on_exit_of_thread(void *unused)
 {
     (void)unused;
     announce(false);
+    thread_stack_end();
 }
 
 static __attribute__((noinline)) thread_start begin_thread(void *context)
@@ -58,6 +79,8 @@ static __attribute__((noinline)) thread_start begin_thread(void *context)
     thread_start start = *(thread_start *)context;
     free(context);
     pthread_setspecific(exit_key, &exit_key);
+    unblocked = start.unblocked;
+    thread_stack_begin(start.stack);
     announce(true);
     return start;
 }
@@ -82,8 +105,13 @@ static int create_hook(pthread_t *thread, const pthread_attr_t *attributes,
     thread_start *start = malloc(sizeof *start);
     if (!start)
         return create(thread, attributes, routine, argument);
-    *start = (thread_start){routine, argument};
-    int result = create(thread, attributes, run_thread, start);
+    pthread_attr_t enlarged;
+    stack_plan stack = thread_stack_plan(attributes, &enlarged);
+    if (stack == STACK_ENLARGED && !signal_to_unblock)
+        stack = STACK_UNKNOWN;
+    *start = (thread_start){routine, argument, stack, unblocked};
+    int result =
+        create(thread, stack == STACK_ENLARGED ? &enlarged : attributes, run_thread, start);
     if (result != 0)
         free(start);
     return result;
@@ -95,7 +123,18 @@ void threads_watch(void)
         native_imports_hook(&create_import, 1);
 }
 
+void threads_name_existing(agent_recording *recording)
+{
+    task_ids tids = {0};
+    tasks_list(&tids);
+    JFR_VEC_FOR_EACH (tid, &tids)
+        agent_learn_os_thread(recording, *tid);
+    jfr_vec_free(&tids);
+}
+
 void threads_after_fork(void)
 {
+    thread_stacks_after_fork();
+    signal_to_unblock = 0;
     listener = NULL;
 }
