@@ -2,7 +2,7 @@
 
 #include "agent/process/clock.h"
 #include "agent/process/tasks.h"
-#include "base/text.h"
+#include "base/thread_name.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static agent_jvm the_jvm;
@@ -104,8 +105,37 @@ static jfr_status adopt_locked(JavaVM *vm, jfr_error *err)
     return JFR_OK;
 }
 
+/* Between Agent_OnLoad and the live phase, HotSpot gives out no JVMTI environment. */
+static bool is_starting(JavaVM *vm)
+{
+    if (connected) {
+        jvmtiPhase phase = JVMTI_PHASE_LIVE;
+        (*the_jvm.jvmti)->GetPhase(the_jvm.jvmti, &phase);
+        return phase != JVMTI_PHASE_LIVE && phase != JVMTI_PHASE_DEAD;
+    }
+    jvmtiEnv *trial;
+    jint result = (*vm)->GetEnv(vm, (void **)&trial, JVMTI_VERSION_1_2);
+    if (result == JNI_OK)
+        (*trial)->DisposeEnvironment(trial);
+    return result == JNI_EDETACHED;
+}
+
+/* A JVM can be attached to while it starts. Only its attach listener waits here. */
+static jfr_status await_live_phase(JavaVM *vm, jfr_error *err)
+{
+    void *jni;
+    int64_t began = agent_now();
+    while (!adopted && (*vm)->GetEnv(vm, &jni, JNI_VERSION_1_6) == JNI_OK && is_starting(vm)) {
+        if (agent_now() - began > 30 * AGENT_SECOND)
+            return jfr_fail(err, JFR_UNSUPPORTED, "this JVM is still starting, or is ending");
+        nanosleep(&(struct timespec){.tv_nsec = AGENT_SECOND / 100}, NULL);
+    }
+    return JFR_OK;
+}
+
 jfr_status agent_jvm_adopt(JavaVM *vm, jfr_error *err)
 {
+    JFR_TRY(await_live_phase(vm, err));
     pthread_mutex_lock(&lock);
     jfr_status status = adopt_locked(vm, err);
     pthread_mutex_unlock(&lock);
@@ -119,7 +149,8 @@ static bool has_thread_named(const char *wanted)
     tasks_list(&tids);
     JFR_VEC_FOR_EACH (tid, &tids) {
         char name[TASK_NAME_BYTES];
-        found = found || (task_read_name(*tid, name) && strcmp(name, wanted) == 0);
+        found = found ||
+                (task_read_name(*tid, name) && jfr_is_kernel_name_of(jfr_string_of(name), wanted));
     }
     jfr_vec_free(&tids);
     return found;
@@ -131,7 +162,8 @@ static bool has_started(JavaVM *vm)
 {
     static _Atomic int64_t first_seen;
     void *jni;
-    if ((*vm)->GetEnv(vm, &jni, JNI_VERSION_1_6) == JNI_OK || has_thread_named("VM Periodic Tas"))
+    if ((*vm)->GetEnv(vm, &jni, JNI_VERSION_1_6) == JNI_OK ||
+        has_thread_named(HOTSPOT_PERIODIC_THREAD))
         return true;
     if (!first_seen)
         first_seen = agent_now();

@@ -7,8 +7,8 @@
 /* Takes a JVMTI environment and listens to it, from Agent_OnLoad on. Again, it does nothing. */
 jfr_status agent_jvm_connect(JavaVM *vm, jfr_error *err);
 
-/* Connects if need be, and makes agent_jvm_get give the JVM. From one of its threads, once it has
- * started. */
+/* Connects if need be, and makes agent_jvm_get give the JVM. From one of its threads. Waits for
+ * a JVM that is still starting. */
 jfr_status agent_jvm_adopt(JavaVM *vm, jfr_error *err);
 
 void agent_jvm_forked(void);

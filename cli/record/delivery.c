@@ -7,6 +7,7 @@
 #include <libgen.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -46,7 +47,9 @@ static bool jvm_can_write(const target *jvm, const char *path)
 
 static jfr_status open_output(jfr_output **output, const char *path, jfr_error *err)
 {
-    return cli_output_open(output, path, (cli_words){0}, (cli_output_opts){.binary = true}, err);
+    /* Durable, since the staged recording is removed next. */
+    cli_output_opts opts = {.file = {.durable = true}, .binary = true};
+    return cli_output_open(output, path, (cli_words){0}, opts, err);
 }
 
 jfr_status delivery_plan(delivery *d, const remote *agent, const char *path, const char *source,
@@ -62,7 +65,8 @@ jfr_status delivery_plan(delivery *d, const remote *agent, const char *path, con
         jfr_output_abandon(trial);
     }
     d->staged_name = staged_names[jfr_codec_of_name(is_page(path) ? source : path)];
-    jfr_buffer_printf(command, ",file=/tmp/%s/%s", agent->folder_name, d->staged_name);
+    jfr_buffer_printf(command, ",file=%s/%s/%s", agent->jvm.tmp_path, agent->folder_name,
+                      d->staged_name);
     return JFR_OK;
 }
 
@@ -73,6 +77,10 @@ jfr_status delivery_collect(delivery *d, const remote *agent, jfr_error *err)
 
 static jfr_status copy_out(const delivery *d, jfr_error *err)
 {
+    struct stat staged;
+    if (fstat(d->staged, &staged) == 0 && staged.st_size == 0)
+        return jfr_fail(err, JFR_IO, "nothing was recorded, so %s is left as it was", d->path);
+    JFR_TRY(cli_check_not_being_recorded(d->path, err));
     jfr_output *output;
     JFR_TRY(open_output(&output, d->path, err));
     char piece[1 << 16];
@@ -114,6 +122,6 @@ jfr_status delivery_finish(delivery *d, remote *agent, jfr_error *err)
         return status;
     jfr_error cause = *err;
     agent->keeps_files = true;
-    return jfr_fail(err, status, "%s; the recording is in /tmp/%s/%s of process %d", cause.message,
-                    agent->folder_name, d->staged_name, agent->jvm.pid);
+    return jfr_fail(err, status, "%s; the recording is in %s/%s/%s of process %d", cause.message,
+                    agent->jvm.tmp_path, agent->folder_name, d->staged_name, agent->jvm.pid);
 }

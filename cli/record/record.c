@@ -103,8 +103,12 @@ static jfr_status stop_or_dump(remote *agent, const settings *s, jfr_buffer *com
     delivery output = {.staged = -1};
     if (s->file && is_page(s->file))
         JFR_TRY(execute_text(agent, "status", &reply, err));
+    bool stops = strcmp(jfr_buffer_text(command), "stop") == 0;
     if (s->file)
         JFR_TRY(delivery_plan(&output, agent, s->file, reply.file, command, err));
+    /* Stopping frees the recording's own file. */
+    if (output.staged_name && !stops)
+        JFR_TRY(cli_check_not_being_recorded(s->file, err));
     JFR_TRY(execute(agent, command, &reply, err));
     JFR_TRY(delivery_collect(&output, agent, err));
     JFR_TRY(delivery_finish(&output, agent, err));
@@ -152,6 +156,8 @@ static jfr_status record_and_wait(remote *agent, settings *s, jfr_buffer *comman
     remote_reply started, stopped = {0};
     put_start(command, s, s->duration_ns + GRACE_NS);
     JFR_TRY(delivery_plan(&output, agent, s->file, "", command, err));
+    if (output.staged_name)
+        JFR_TRY(cli_check_not_being_recorded(s->file, err));
     if (s->loops && output.staged_name)
         return jfr_fail(err, JFR_INVALID, "--loop needs JFR files that the JVM can write itself");
     sigset_t interruptions, former;

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "cli/record/attach.h"
+#include "cli/record/process_files.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -36,12 +37,26 @@ static bool find_installed_library(char path[static PATH_MAX])
     return false;
 }
 
+/* A path that we do not have may be one in the JVM's container. */
+static jfr_status take_given_library(remote *agent, const char *given, jfr_error *err)
+{
+    if (realpath(given, agent->library))
+        return JFR_OK;
+    int cause = errno, inner = given[0] == '/' ? process_open(agent->jvm.proc, given, O_PATH) : -1;
+    if (inner < 0)
+        return jfr_fail_os(err, cause, "%s", given);
+    close(inner);
+    snprintf(agent->library, sizeof agent->library, "%s", given);
+    agent->library_is_ours = false;
+    return JFR_OK;
+}
+
 /* Only the copy that the JVM has loaded knows of its recording. */
 static jfr_status choose_library(remote *agent, const char *given, jfr_error *err)
 {
     agent->library_is_ours = given || !agent->jvm.agent[0];
     if (given)
-        return realpath(given, agent->library) ? JFR_OK : jfr_fail_os(err, errno, "%s", given);
+        return take_given_library(agent, given, err);
     if (!agent->library_is_ours)
         memcpy(agent->library, agent->jvm.agent, sizeof agent->library);
     else if (!find_installed_library(agent->library))
@@ -65,6 +80,12 @@ static int create_file(const remote *agent, const char *name, mode_t mode)
     return -1;
 }
 
+static jfr_status fail_to_write(const remote *agent, jfr_error *err)
+{
+    return jfr_fail_os(err, errno, "cannot write to %s of process %d", agent->jvm.tmp_path,
+                       agent->jvm.pid);
+}
+
 static jfr_status make_folder(remote *agent, jfr_error *err)
 {
     snprintf(agent->folder_name, sizeof agent->folder_name, "jfrkit-%016llx",
@@ -77,16 +98,30 @@ static jfr_status make_folder(remote *agent, jfr_error *err)
         give_to_jvm(agent, agent->folder))
         agent->reply = create_file(agent, "reply", 0600);
     if (agent->reply < 0)
-        return jfr_fail_os(err, errno, "cannot write to /tmp of process %d", agent->jvm.pid);
+        return fail_to_write(agent, err);
     return JFR_OK;
 }
 
 jfr_status remote_open(remote *agent, pid_t pid, const char *library, jfr_error *err)
 {
-    *agent = (remote){.folder = -1, .reply = -1};
+    *agent = (remote){.folder = -1, .reply = -1, .copy_parent = -1, .copy_folder = -1};
     JFR_TRY(target_open(&agent->jvm, pid, err));
     JFR_TRY(choose_library(agent, library, err));
     return make_folder(agent, err);
+}
+
+/* The JVM's loader still knows the library by its name. */
+static void remove_library_copy(remote *agent)
+{
+    if (agent->copy_folder >= 0) {
+        unlinkat(agent->copy_folder, LIBRARY_NAME, 0);
+        close(agent->copy_folder);
+    }
+    if (agent->copy_parent >= 0) {
+        unlinkat(agent->copy_parent, agent->copy_folder_name, AT_REMOVEDIR);
+        close(agent->copy_parent);
+    }
+    agent->copy_folder = agent->copy_parent = -1;
 }
 
 void remote_close(remote *agent)
@@ -101,26 +136,64 @@ void remote_close(remote *agent)
     }
     if (agent->reply >= 0)
         close(agent->reply);
+    remove_library_copy(agent);
     target_close(&agent->jvm);
 }
 
-/* The copy goes with the folder. The JVM's loader still knows it by its name. */
+/* Returns 0 or an errno. Everyone may read the copy, and only we may change it. */
+static int copy_library_to(remote *agent, int from, const char *parent)
+{
+    struct stat made;
+    snprintf(agent->copy_folder_name, sizeof agent->copy_folder_name, "%s-lib", agent->folder_name);
+    agent->copy_parent = strcmp(parent, agent->jvm.tmp_path) == 0
+                             ? fcntl(agent->jvm.tmp, F_DUPFD_CLOEXEC, 0)
+                             : process_open(agent->jvm.proc, parent, O_PATH | O_DIRECTORY);
+    if (agent->copy_parent < 0 || mkdirat(agent->copy_parent, agent->copy_folder_name, 0700) != 0)
+        return errno;
+    int folder = openat(agent->copy_parent, agent->copy_folder_name,
+                        O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder < 0)
+        return errno;
+    if (fstat(folder, &made) != 0 || made.st_uid != geteuid()) {
+        close(folder);
+        return EPERM;
+    }
+    agent->copy_folder = folder;
+    int to = openat(folder, LIBRARY_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0500);
+    if (to < 0)
+        return errno;
+    ssize_t sent = fchmod(folder, 0755) == 0 && fchmod(to, 0555) == 0 ? 1 : -1;
+    for (off_t offset = 0; sent > 0;)
+        sent = sendfile(to, from, &offset, 1 << 30);
+    int cause = sent < 0 ? errno : 0;
+    close(to);
+    return cause;
+}
+
+/* Into the first folder that takes it and is not noexec. In a read-only container that may be only
+ * /dev, which is a tmpfs. */
 static jfr_status copy_library_in(remote *agent, jfr_error *err)
 {
-    int from = open(agent->library, O_RDONLY | O_CLOEXEC);
-    int to = from >= 0 ? create_file(agent, LIBRARY_NAME, 0500) : -1;
-    ssize_t sent = to >= 0 ? 1 : -1;
-    while (sent > 0)
-        sent = sendfile(to, from, NULL, 1 << 30);
-    int cause = errno;
-    if (from >= 0)
-        close(from);
-    if (to >= 0)
-        close(to);
-    if (sent < 0)
-        return jfr_fail_os(err, cause, "cannot copy %s to process %d", agent->library,
-                           agent->jvm.pid);
-    snprintf(agent->library, sizeof agent->library, "/tmp/%s/" LIBRARY_NAME, agent->folder_name);
+    const char *const parents[] = {agent->jvm.tmp_path, "/var/tmp", "/dev/shm", "/run", "/dev"};
+    int from = open(agent->library, O_RDONLY | O_CLOEXEC), cause = 0;
+    if (from < 0)
+        return jfr_fail_os(err, errno, "cannot read %s", agent->library);
+    const char *parent = NULL;
+    for (size_t at = 0; !parent && at < JFR_COUNT_OF(parents); at++) {
+        if (!target_can_execute(&agent->jvm, parents[at]))
+            continue;
+        remove_library_copy(agent);
+        cause = copy_library_to(agent, from, parents[at]);
+        parent = cause ? NULL : parents[at];
+    }
+    close(from);
+    if (!parent)
+        return jfr_fail(err, JFR_IO,
+                        "process %d has no folder that can take the agent and run it (%s): put "
+                        "%s where it can, and name that path with --agent",
+                        agent->jvm.pid, cause ? strerror(cause) : "noexec", LIBRARY_NAME);
+    snprintf(agent->library, sizeof agent->library, "%.*s/%s/" LIBRARY_NAME, PATH_MAX / 2, parent,
+             agent->copy_folder_name);
     agent->library_is_ours = false;
     return JFR_OK;
 }
@@ -144,7 +217,7 @@ static bool read_reply(const remote *agent, remote_reply *reply)
 static jfr_status ask(remote *agent, const char *options, remote_reply *reply, jfr_error *err)
 {
     if (ftruncate(agent->reply, 0) != 0)
-        return jfr_fail_os(err, errno, "cannot write to /tmp of process %d", agent->jvm.pid);
+        return fail_to_write(agent, err);
     jfr_buffer answer = {0};
     jfr_status status = attach_load(&agent->jvm, agent->library, options, &answer, err);
     if (status == JFR_OK && !read_reply(agent, reply)) {
@@ -162,10 +235,12 @@ static jfr_status ask(remote *agent, const char *options, remote_reply *reply, j
 jfr_status remote_execute(remote *agent, const char *command, remote_reply *reply, jfr_error *err)
 {
     char *options;
-    if (asprintf(&options, "%s,reply=/tmp/%s/reply", command, agent->folder_name) < 0)
+    if (asprintf(&options, "%s,reply=%s/%s/reply", command, agent->jvm.tmp_path,
+                 agent->folder_name) < 0)
         return jfr_fail_nomem(err);
     jfr_status status = JFR_END;
-    bool visible = !agent->library_is_ours || target_shares(&agent->jvm, agent->library);
+    bool visible = !agent->library_is_ours || (target_shares(&agent->jvm, agent->library) &&
+                                               target_can_execute(&agent->jvm, agent->library));
     if (visible)
         status = ask(agent, options, reply, err);
     /* Another user may be unable to read ours. */
@@ -174,6 +249,8 @@ jfr_status remote_execute(remote *agent, const char *command, remote_reply *repl
         status = status == JFR_OK ? ask(agent, options, reply, err) : status;
     }
     free(options);
+    remove_library_copy(agent);
+    target_end_turn(&agent->jvm);
     return status == JFR_END ? (err->status = JFR_IO) : status;
 }
 

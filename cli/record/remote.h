@@ -11,6 +11,8 @@ typedef struct {
     bool library_is_ours;   /* It has not been loaded yet, and can be copied in. */
     char folder_name[32];   /* In its /tmp. */
     int folder, reply;
+    char copy_folder_name[40]; /* Holds a copy of the library until the JVM has loaded it. */
+    int copy_parent, copy_folder;
     bool keeps_files; /* Set it to leave the folder behind. */
 } remote;
 

@@ -104,6 +104,17 @@ class Refusals(TestCase):
         self.assertEqual(jvm.ask("are-you-there"), "done")
         self.assertNotIn("jfrkit:", jvm.finish()[1])
 
+    def test_a_copy_does_not_replace_the_file_that_is_being_recorded(self):
+        jvm = self.obey(agentpath("start,alloc,file=a.jfr"))
+        self.record("status", jvm.pid)
+        (self.dir / "so,far.jfr").symlink_to("a.jfr")  # The comma has the copy staged.
+        before = (self.dir / "a.jfr").stat().st_ino
+        result = self.record("dump", "-f", "so,far.jfr", jvm.pid, status=1)
+        self.assertIn("still writing", result.err)
+        self.assertEqual((self.dir / "a.jfr").stat().st_ino, before)
+        self.record("stop", "-f", "so,far.jfr", jvm.pid)
+        self.read("a.jfr")
+
     def test_a_process_that_is_no_jvm_gets_no_signal(self):
         script = (
             "import signal, sys; signal.signal(signal.SIGQUIT, lambda *_: print('signalled'));"
