@@ -42,7 +42,7 @@ jfr_status native_method_binding(const agent_jvm *jvm, jfieldID static_field, jm
 typedef struct {
     const struct link_map *library;
     const char *name, *descriptor;
-    void *function;
+    void *bound, *function;
 } table_search;
 
 static bool is_mapped(const struct dl_phdr_info *library, uintptr_t address, size_t size,
@@ -71,6 +71,10 @@ static int search_library(struct dl_phdr_info *library, size_t size, void *conte
     table_search *search = context;
     if (!is_mapped(library, (uintptr_t)search->library->l_ld, 1, PF_R))
         return 0;
+    if (is_mapped(library, (uintptr_t)search->bound, 1, PF_X)) {
+        search->function = search->bound;
+        return 1;
+    }
     for (size_t at = 0; at < library->dlpi_phnum; at++) {
         const ElfW(Phdr) *segment = &library->dlpi_phdr[at];
         if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_W))
@@ -91,9 +95,10 @@ static int search_library(struct dl_phdr_info *library, size_t size, void *conte
     return 1;
 }
 
-void *native_method_original(const agent_jvm *jvm, const char *name, const char *descriptor)
+void *native_method_original(const agent_jvm *jvm, const char *name, const char *descriptor,
+                             void *bound)
 {
-    table_search search = {.name = name, .descriptor = descriptor};
+    table_search search = {.name = name, .descriptor = descriptor, .bound = bound};
     if (jvm->library && dlinfo(jvm->library, RTLD_DI_LINKMAP, &search.library) == 0)
         dl_iterate_phdr(search_library, &search);
     return search.function;

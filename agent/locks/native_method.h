@@ -10,7 +10,9 @@
 jfr_status native_method_binding(const agent_jvm *jvm, jfieldID static_field, jmethodID method,
                                  void *const volatile **binding, jfr_error *err);
 
-/* The function that libjvm.so itself registers under this name, or NULL. */
-void *native_method_original(const agent_jvm *jvm, const char *name, const char *descriptor);
+/* The function that libjvm.so itself registers under this name, or NULL. `bound` is the method's
+ * present function, which saves a search unless it is another agent's. */
+void *native_method_original(const agent_jvm *jvm, const char *name, const char *descriptor,
+                             void *bound);
 
 #endif

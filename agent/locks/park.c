@@ -180,7 +180,8 @@ static jfr_status wrap_park(const agent_jvm *jvm, JNIEnv *jni, jfr_error *err)
 
     first_binding first = {.unsafe = unsafe};
     JFR_TRY(native_method_binding(jvm, field, park_method, &first.binding, err));
-    jvm_park = (park_function)native_method_original(jvm, PARK_NAME, PARK_DESCRIPTOR);
+    jvm_park =
+        (park_function)native_method_original(jvm, PARK_NAME, PARK_DESCRIPTOR, *first.binding);
     if (!jvm_park)
         return jfr_fail(err, JFR_UNSUPPORTED, "its own function for the method was not found");
     JFR_TRY(watch_bindings(jvm, err));
