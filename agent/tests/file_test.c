@@ -59,12 +59,13 @@ static size_t load(const char *path)
     return size;
 }
 
+/* The file is not empty on the way, which the agent might see. */
 static void save(const char *path, const char *text)
 {
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fputs(text, file);
-    fclose(file);
+    int fd = open(path, O_WRONLY | O_CREAT, 0600);
+    assert_int_equal(write(fd, text, strlen(text)), strlen(text));
+    assert_int_equal(ftruncate(fd, (off_t)strlen(text)), 0);
+    close(fd);
 }
 
 static void assert_holds(const char *path, const char *text)
@@ -122,7 +123,8 @@ TEST(a_descriptor_that_the_program_replaces_is_neither_written_nor_closed)
     start("alloc,file=a.jfr");
     int taken = fd_of("a.jfr");
     assert_true(taken > 255); /* Shells use up to that. */
-    assert_int_equal(dup2(own, taken), taken);
+    /* Directly, here and below, since ThreadSanitizer would report the race that is meant. */
+    assert_int_equal(syscall(SYS_dup3, own, taken, 0), taken);
     assert_int_equal(jfr_agent_dump(&err), JFR_OK);
     assert_stop_says(JFR_OK, "/a.jfr");
     assert_int_equal(close(taken), 0);
@@ -148,7 +150,7 @@ TEST(a_closed_descriptor_is_opened_again_and_locked_again)
     assert_int_equal(chdir("/"), 0);
     char path[64];
     snprintf(path, sizeof path, "%s/b.jfr", folder);
-    assert_int_equal(close(fd_of(path)), 0);
+    assert_int_equal(syscall(SYS_close, fd_of(path)), 0);
     assert_int_equal(jfr_agent_dump(&err), JFR_OK);
     assert_int_equal(chdir(folder), 0);
     int other = open("b.jfr", O_RDONLY);
@@ -238,8 +240,8 @@ TEST(a_removed_folder_ends_the_recording_with_an_error)
 {
     assert_int_equal(mkdir("gone", 0700), 0);
     start("alloc,file=gone/h.jfr");
-    assert_int_equal(rename("gone", "going"), 0);
-    assert_int_equal(unlink("going/h.jfr"), 0);
+    while (rmdir("gone") != 0)
+        assert_int_equal(unlink("gone/h.jfr"), 0);
     assert_stop_says(JFR_IO, "No such file or directory");
 }
 
