@@ -2,6 +2,7 @@
 
 #include "agent/cpu/signals.h"
 #include "agent/native/imports.h"
+#include "agent/native/lazy_slots.h"
 #include "base/macros.h"
 
 #include <errno.h>
@@ -26,26 +27,34 @@ static native_import imports[IMPORT_COUNT];
 
 static int sigaction_hook(int number, const struct sigaction *action, struct sigaction *former)
 {
-    if (!action || !sampling_signal_is_candidate(number))
-        return REAL(SIGACTION, sigaction)(number, action, former);
-    sigset_t saved_mask;
-    sampling_signal_lock(&saved_mask);
-    sampling_signal_hand_over(number);
+    bool is_change = action && sampling_signal_before_change(number);
     int result = REAL(SIGACTION, sigaction)(number, action, former);
-    sampling_signal_unlock(&saved_mask);
+    if (is_change)
+        sampling_signal_after_change(number);
     return result;
 }
 
 static sighandler_t set_handler(int import, int number, sighandler_t handler)
 {
-    if (!sampling_signal_is_candidate(number))
-        return REAL(import, signal)(number, handler);
-    sigset_t saved_mask;
-    sampling_signal_lock(&saved_mask);
-    sampling_signal_hand_over(number);
+    bool is_change = sampling_signal_before_change(number);
     sighandler_t former = REAL(import, signal)(number, handler);
-    sampling_signal_unlock(&saved_mask);
+    if (is_change)
+        sampling_signal_after_change(number);
     return former;
+}
+
+/* Beside libjsig, which defines these functions too. A library's first call is often its only one.
+ */
+static uintptr_t first_setting(uintptr_t number, uintptr_t action, uintptr_t former,
+                               uintptr_t unused, const native_lazy_slot *lazy)
+{
+    bool is_query = lazy->import == &imports[SIGACTION] && !action;
+    bool is_change = !is_query && sampling_signal_before_change((int)number);
+    uintptr_t result;
+    native_lazy_call(lazy, (uintptr_t[]){number, action, former, unused}, &result);
+    if (is_change)
+        sampling_signal_after_change((int)number);
+    return result;
 }
 
 static sighandler_t signal_hook(int number, sighandler_t handler)
@@ -120,9 +129,15 @@ static int signalfd_hook(int fd, const sigset_t *set, int flags)
 }
 
 static native_import imports[IMPORT_COUNT] = {
-    [SIGACTION] = {.name = "sigaction", .hook = (native_function)sigaction_hook},
-    [SIGNAL] = {.name = "signal", .hook = (native_function)signal_hook},
-    [SYSV_SIGNAL] = {.name = "__sysv_signal", .hook = (native_function)sysv_signal_hook},
+    [SIGACTION] = {.name = "sigaction",
+                   .hook = (native_function)sigaction_hook,
+                   .first_call = first_setting},
+    [SIGNAL] = {.name = "signal",
+                .hook = (native_function)signal_hook,
+                .first_call = first_setting},
+    [SYSV_SIGNAL] = {.name = "__sysv_signal",
+                     .hook = (native_function)sysv_signal_hook,
+                     .first_call = first_setting},
     [SIGTIMEDWAIT] = {.name = "sigtimedwait", .hook = (native_function)sigtimedwait_hook},
     [SIGWAIT] = {.name = "sigwait", .hook = (native_function)sigwait_hook},
     [SIGWAITINFO] = {.name = "sigwaitinfo", .hook = (native_function)sigwaitinfo_hook},

@@ -32,6 +32,7 @@ static struct sigaction displaced; /* What the chosen signal's action was. */
 static _Atomic uint32_t awaited;   /* A bit for each signal that the program waits for. */
 static _Atomic pid_t owner;        /* The child of a vfork shares all this, but not the handlers. */
 static void (*_Atomic stop_senders)(void);
+static _Atomic unsigned changes_under_way[32]; /* By signal: the program's calls that set it. */
 static unsigned claims;
 static bool has_said_none_is_left;
 static _Atomic signal_listener listeners[SIGNAL_SOURCES];
@@ -188,7 +189,6 @@ static void drop_chosen(void)
         stop_senders();
     chosen = 0;
     threads_unblock_in_new(0);
-    agent_wake();
 }
 
 /* This also notices a change that passed by the hooks. */
@@ -200,8 +200,9 @@ static void choose(void)
         drop_chosen();
     uint32_t avoided = chosen ? 0 : awaited | blocked_on_purpose();
     for (size_t at = 0; !chosen && at < JFR_COUNT_OF(candidates); at++) {
-        if (!(avoided >> candidates[at] & 1) && claim(candidates[at]))
-            chosen = candidates[at];
+        int number = candidates[at];
+        if (!(avoided >> number & 1) && !changes_under_way[number] && claim(number))
+            chosen = number;
     }
     bool is_heard = listeners[SIGNAL_FROM_KERNEL] || listeners[SIGNAL_FROM_AGENT];
     threads_unblock_in_new(is_heard ? chosen : 0);
@@ -213,6 +214,8 @@ static void forget_in_child(void)
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     listeners[SIGNAL_FROM_KERNEL] = listeners[SIGNAL_FROM_AGENT] = NULL;
     owner = getpid();
+    for (size_t at = 0; at < JFR_COUNT_OF(candidates); at++)
+        changes_under_way[candidates[at]] = 0;
 }
 
 jfr_status sampling_signal_listen(signal_source source, signal_listener listener, jfr_error *err)
@@ -278,16 +281,36 @@ bool sampling_signal_is_candidate(int number)
     return number > 0 && number < 32 && (all_candidates() >> number & 1) && owner == getpid();
 }
 
-void sampling_signal_hand_over(int number)
+static void hand_over(int number)
 {
-    if (number != chosen)
-        return;
     drop_chosen();
     if (!is_handled_here(number))
         return;
     /* Ignoring a signal discards it wherever it is pending. */
     sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     sigaction(number, &displaced, NULL);
+}
+
+bool sampling_signal_before_change(int number)
+{
+    if (!sampling_signal_is_candidate(number))
+        return false;
+    int saved_errno = errno;
+    sigset_t saved_mask;
+    sampling_signal_lock(&saved_mask);
+    changes_under_way[number]++;
+    if (number == chosen)
+        hand_over(number);
+    sampling_signal_unlock(&saved_mask);
+    errno = saved_errno;
+    return true;
+}
+
+void sampling_signal_after_change(int number)
+{
+    changes_under_way[number]--;
+    if (!chosen)
+        agent_wake();
 }
 
 bool sampling_signal_leave_to_waiter(const sigset_t *set)
@@ -302,8 +325,10 @@ bool sampling_signal_leave_to_waiter(const sigset_t *set)
     sigset_t saved_mask;
     sampling_signal_lock(&saved_mask);
     awaited |= wanted;
-    if (wanted >> chosen & 1)
+    if (wanted >> chosen & 1) {
         drop_chosen();
+        agent_wake();
+    }
     sampling_signal_unlock(&saved_mask);
     return true;
 }

@@ -46,8 +46,9 @@ bool sampling_signal_send(pid_t tid, int value);
 /* Whether the signal is one that the agent may use, in a process where it has used one. */
 bool sampling_signal_is_candidate(int number);
 
-/* Under the lock, before the program sets the signal's action. */
-void sampling_signal_hand_over(int number);
+/* Around the program's setting of a signal's action. The second is due if the first gives true. */
+bool sampling_signal_before_change(int number);
+void sampling_signal_after_change(int number);
 
 /* Before the program waits for these signals. False if ours stays among them, because the set has
  * all the candidates: a program that waits for everything has no particular use for them. */

@@ -7,6 +7,7 @@
 #include "agent/cpu/quotas.h"
 #include "agent/cpu/signals.h"
 #include "agent/cpu/thread_status.h"
+#include "agent/process/descriptors.h"
 #include "agent/process/tasks.h"
 #include "agent/session/ceiling.h"
 #include "agent/session/engine.h"
@@ -258,6 +259,7 @@ static bool sleep_until(int64_t deadline)
 static void *run_ticker(void *unused)
 {
     pthread_setname_np(pthread_self(), "jfrkit-wall");
+    agent_descriptors_unshare();
     task_ids tids = {0};
     int64_t due = agent_now() + interval_ns;
     int64_t cpu_time_reported = 0;

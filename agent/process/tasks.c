@@ -1,5 +1,6 @@
 #include "agent/process/tasks.h"
 
+#include "agent/process/descriptors.h"
 #include "base/idmap.h"
 
 #include <dirent.h>
@@ -23,11 +24,11 @@ static jfr_idmap tids_by_folder, folders_by_tid;
 
 static bool read_file(const char *path, char *text, size_t capacity)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
+    agent_descriptor file = agent_descriptor_open(path, O_RDONLY);
+    if (file < 0)
         return false;
-    ssize_t size = read(fd, text, capacity - 1);
-    close(fd);
+    ssize_t size = read(agent_descriptor_fd(file), text, capacity - 1);
+    agent_descriptor_close(file);
     text[size > 0 ? size : 0] = '\0';
     return size > 0;
 }
@@ -82,12 +83,13 @@ static bool needs_translation(void)
 static bool list_folders(task_ids *tids)
 {
     tids->count = 0;
-    int folder = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    agent_descriptor folder = agent_descriptor_open("/proc/self/task", O_RDONLY | O_DIRECTORY);
     if (folder < 0)
         return false;
     _Alignas(struct dirent64) char entries[8192];
     bool is_whole = true;
-    for (ssize_t size; is_whole && (size = getdents64(folder, entries, sizeof entries));) {
+    for (ssize_t size;
+         is_whole && (size = getdents64(agent_descriptor_fd(folder), entries, sizeof entries));) {
         is_whole = size > 0;
         for (ssize_t at = 0; is_whole && at < size;) {
             const struct dirent64 *entry = (const void *)(entries + at);
@@ -96,7 +98,7 @@ static bool list_folders(task_ids *tids)
             at += entry->d_reclen;
         }
     }
-    close(folder);
+    agent_descriptor_close(folder);
     return is_whole;
 }
 

@@ -62,8 +62,8 @@ void self_check_add_event(self_check *check, const jfr_event *event)
         add_name(&found.backed_off_kinds, jfr_value_string(jfr_event_get(event, "kind")));
     } else if (strcmp(type, SELF_CHECK_LOST) == 0) {
         jfr_string kind = jfr_value_string(jfr_event_get(event, "kind"));
-        /* This kind counts stacks that end in an error frame; their samples are there. */
-        if (!jfr_string_is(kind, "cstack"))
+        /* These count stacks that end in an error frame, and perf events; the samples are there. */
+        if (!jfr_string_is(kind, "cstack") && !jfr_string_is(kind, "cpu-clock"))
             found.samples_lost = jfr_value_long(jfr_event_get(event, "count"));
         if (jfr_string_is(kind, "cpu"))
             add_name(&found.cpu_loss_reasons, jfr_value_string(jfr_event_get(event, "reason")));

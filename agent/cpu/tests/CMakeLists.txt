@@ -41,6 +41,8 @@ target_compile_definitions(profiled_workload PRIVATE PLUGIN_PATH="$<TARGET_FILE:
 # The loader's first look at a symbol needs more stack than its threads have.
 profiled_program(EXECUTABLE profiled_neighbor neighbor.c)
 target_link_options(profiled_neighbor PRIVATE -Wl,-z,now)
+profiled_program(EXECUTABLE profiled_neighbor_lazy neighbor.c)
+target_link_options(profiled_neighbor_lazy PRIVATE -Wl,-z,lazy)
 
 profiled_program(EXECUTABLE profiled_host host.c)
 target_link_libraries(profiled_host PRIVATE jfrkit_agent)
@@ -59,6 +61,8 @@ jfrkit_python_test(agent_ceiling ceiling_test.py LABELS jvm slow)
 jfrkit_python_test(agent_cpu_time cpu_time_test.py LABELS jvm slow)
 jfrkit_python_test(agent_cpu_clock_time cpu_clock_time_test.py LABELS jvm slow optional)
 jfrkit_python_test(agent_signals signals_test.py LABELS jvm slow)
+# All of a user's processes share the quota of queued signals.
+set_tests_properties(agent_signals PROPERTIES RUN_SERIAL TRUE)
 jfrkit_python_test(agent_signals_privileged signals_privileged_test.py LABELS jvm slow optional)
 jfrkit_python_test(agent_zero_vm test_zero_vm.py LABELS jvm slow)
 jfrkit_python_test(agent_perf_events test_perf_events.py LABELS jvm optional)

@@ -7,11 +7,11 @@ PERF = "event=cpu-clock,interval=1ms"
 
 
 class TestCase(profiled.TestCase):
-    def run_scenario(self, options, *scenario, late=False, prefix=()):
-        """If `late`, the scenario itself starts the recording."""
+    def run_scenario(self, options, *scenario, late=False, prefix=(), beside=None):
+        """If `late`, the scenario itself starts the recording. `beside` is preloaded too."""
         command = f"{'LATE_COMMAND' if late else 'JFRKIT_AGENT'}=start,file=out.jfr,{options}"
-        preload = f"LD_PRELOAD={profiled.AGENT}"
-        program = profiled.BUILT / "profiled_neighbor"
+        preload = f"LD_PRELOAD={profiled.AGENT} {beside or ''}"
+        program = profiled.BUILT / ("profiled_neighbor_lazy" if beside else "profiled_neighbor")
         return self.run_program(*prefix, "env", command, preload, program, *scenario)
 
     def exec_with_pending(self, options):

@@ -25,6 +25,12 @@ class Signals(neighbor.TestCase):
                 self.assertEqual((result.out, result.err), ("calls=0\n", ""))
                 self.assertGreater(len(having(self.read().cpu, "TakeSignal.afterwards")), 100)
 
+    def test_a_first_call_through_libjsig_is_seen(self):
+        libjsig = next(self.jdk.glob("**/libjsig.so"))
+        recording = self.neighbor(CPU, "handler", "sigaction", beside=libjsig)
+        self.assertEqual(recording.saw["calls"], 1)
+        self.assert_sampled_afterwards(recording)
+
     def test_a_handler_that_passes_by_the_hooks_is_noticed(self):
         recording = self.neighbor(CPU, "unhooked_handler")
         self.assertEqual(recording.saw, {"calls": 0})
@@ -68,9 +74,13 @@ class Stacks(neighbor.TestCase):
                     self.assertGreater(self.lost(recording, "stack is too small"), 100)
 
     def test_a_small_sigaltstack_is_not_walked_on(self):
-        recording = self.neighbor(CPU, "alternate_stack")
+        recording = self.neighbor(CPU, "alternate_stack", 1024)
         self.assertGreater(self.lost(recording, "sigaltstack"), 0)
         self.assert_sampled_afterwards(recording)
+
+    def test_no_size_of_sigaltstack_is_overrun(self):
+        for spare_bytes in range(2048, 16384, 2048):
+            self.assertEqual(self.run_scenario(CPU, "alternate_stack", spare_bytes).err, "")
 
 
 class Threads(neighbor.TestCase):

@@ -31,6 +31,7 @@ enum {
 
 static const char *argument;
 static atomic_int handler_calls;
+static atomic_bool has_started;
 static sem_t go;
 
 static void count_call(int number)
@@ -205,6 +206,7 @@ static void *burn_near_the_end(void *unused)
 {
     volatile char used[9000];
     used[0] = 1;
+    has_started = true;
     while (sem_wait(&go) != 0) {
     }
     afterwards(NULL);
@@ -225,7 +227,8 @@ static void small_stack(void)
     }
     pthread_t thread = spawn(burn_near_the_end, &attributes);
     if (strstr(argument, "old")) {
-        usleep(50000);
+        while (!has_started)
+            usleep(1000);
         start_recording();
     }
     sem_post(&go);
@@ -238,10 +241,11 @@ static void burn_in_handler(int number)
     burn_for(100);
 }
 
-/* Its stack for signals holds its own handler and one more frame of the kernel's, but no walk. */
+/* Its stack for signals holds two of the kernel's frames, and as many bytes as the argument says.
+ */
 static void alternate_stack(void)
 {
-    size_t size = 2 * (size_t)getauxval(AT_MINSIGSTKSZ) + 1024;
+    size_t size = 2 * (size_t)getauxval(AT_MINSIGSTKSZ) + (size_t)atoi(argument);
     char *guard =
         mmap(NULL, 4096 + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     REQUIRE(mprotect(guard, 4096, PROT_NONE) == 0);
