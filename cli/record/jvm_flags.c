@@ -8,7 +8,7 @@
 
 /* A list of words is a buffer with a NUL after each, as in /proc. */
 #define FOR_EACH_WORD(word, list)                                                                  \
-    for (const char *word = jfr_buffer_text(list);                                                 \
+    for (const char *(word) = jfr_buffer_text(list);                                               \
          !(list)->failed && (size_t)((word) - (const char *)(list)->data) < (list)->size;          \
          (word) += strlen(word) + 1)
 

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import harness
@@ -77,12 +78,14 @@ class Signals(TestCase):
         self.assert_answers(jvm)
 
     def test_first_attaches_at_once_print_no_threads(self):
+        environment = os.environ | {"LD_PRELOAD": str(BUILT / "libslow_listener.so")}
         for release in (8, 17, 25):
-            jvm = self.obey(jdk=harness.jdk(release))
+            jvm = self.obey(jdk=harness.jdk(release), env=environment)
             command = [harness.BIN / "jfrkit", "record", "status", str(jvm.pid)]
-            clients = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(8)]
-            self.assertEqual([each.communicate()[0] for each in clients], [b"not recording\n"] * 8)
+            clients = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(4)]
+            self.assertEqual([each.communicate()[0] for each in clients], [b"not recording\n"] * 4)
             self.assert_undisturbed(jvm)
+            self.assertEqual(jvm.errors.read_text().count("SIGQUIT"), 1)
 
     def test_a_listener_that_cannot_be_reached_is_not_signalled(self):
         jvm = self.obey()
@@ -115,6 +118,16 @@ class LaterJdks(TestCase):
         names = [path.read_text() for path in Path(f"/proc/{jvm.pid}/task").glob("*/comm")]
         self.assertIn("VM Peri..Thread\n", names)
         self.assert_records(jvm)
+
+    def test_a_preloaded_agent_finds_a_jvm_with_such_names(self):
+        environment = os.environ | {
+            "LD_PRELOAD": f"{LATER_JDK} {AGENT}",
+            "JFRKIT_AGENT": "start,wall=5ms,file=a.jfr",
+        }
+        jvm = self.obey(drips=True, env=environment)
+        time.sleep(2)  # Without the names, the agent would let 5 s go by.
+        self.assert_undisturbed(jvm)
+        self.assertTrue(any("Obey.drip" in stack for stack in self.collapsed("--wall", "a.jfr")))
 
     def test_another_temporary_directory(self):
         folder = tempfile.TemporaryDirectory(dir="/tmp")  # Short enough for a socket's name.

@@ -1,17 +1,14 @@
 /* Preloaded, it makes a JVM of today behave as later ones do. Long thread names lose their middle,
  * as from JDK 26. With $ALT_TEMP_DIR, the attach socket moves there, as with -XX:AltTempDir. */
-#include <dlfcn.h>
+#include "cli/record/tests/interpose.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define EXPORTED __attribute__((visibility("default")))
-#define NEXT(function, name) ((__typeof__(&(function)))dlsym(RTLD_NEXT, name))
-
-/* Each has a name of its own in C, so as not to meet the C library's declaration. */
-EXPORTED int name_thread(unsigned long thread, const char *name) __asm__("pthread_setname_np");
-EXPORTED int rename_file(const char *from, const char *to) __asm__("rename");
+int name_thread(unsigned long thread, const char *name) INTERPOSES("pthread_setname_np");
+int rename_file(const char *from, const char *to) INTERPOSES("rename");
 
 /* An older JVM has cut the name by now. */
 int name_thread(unsigned long thread, const char *name)
