@@ -25,12 +25,14 @@ enum {
      * waits is recorded in full. It comes back at this share of the elapsed time. */
     BURST_NS = 1000000000,
     BURST_REFILL_PERCENT = 1,
+    /* New threads are left alone while they spend less than this together, between two reports. */
+    NEW_THREADS_COST_NS = 10000000,
 };
 
 typedef struct {
     uint32_t run;
     uint32_t samples, samples_by_cpu_clock;
-    bool is_reviewing;
+    bool is_reviewing, was_reviewed;
     uint8_t doublings[CEILING_KINDS];
     int64_t reviewed_at, cpu_time_at_review; /* The rest count from then. */
     int64_t lock_wait_ns, total_cost_ns, cost_ns[CEILING_KINDS];
@@ -41,7 +43,12 @@ static SIGNAL_SAFE_LOCAL thread_account own;
 static _Atomic uint32_t run; /* Numbers the recordings, so that a thread starts afresh in each. */
 static _Atomic int64_t burst_left_ns;
 static _Atomic uint32_t factors_used[CEILING_KINDS]; /* Their bits, since the last event. */
-static int64_t reported_at;
+static int64_t reported_at, process_time_at_report;
+
+/* Short-lived threads end before their first review. So what threads spend until then is added up,
+ * and held against the process's CPU time. That gives the factors with which a thread begins. */
+static _Atomic int64_t new_threads_cost_ns[CEILING_KINDS];
+static _Atomic uint8_t first_doublings[CEILING_KINDS];
 
 static int64_t own_cpu_time(void)
 {
@@ -50,7 +57,7 @@ static int64_t own_cpu_time(void)
 
 uint32_t ceiling_factor(ceiling_kind kind)
 {
-    return own.run == run ? 1u << own.doublings[kind] : 1;
+    return 1u << (own.run == run ? own.doublings[kind] : first_doublings[kind]);
 }
 
 int64_t ceiling_scale_bytes(ceiling_kind kind, int64_t interval_bytes)
@@ -61,9 +68,12 @@ int64_t ceiling_scale_bytes(ceiling_kind kind, int64_t interval_bytes)
 
 ceiling_timing ceiling_begin(int64_t now)
 {
-    if (JFR_UNLIKELY(own.run != run))
+    if (JFR_UNLIKELY(own.run != run)) {
         own =
             (thread_account){.run = run, .reviewed_at = now, .cpu_time_at_review = own_cpu_time()};
+        for (ceiling_kind kind = 0; kind < CEILING_KINDS; kind++)
+            own.doublings[kind] = first_doublings[kind];
+    }
     bool is_cpu_time = own.samples_by_cpu_clock > 0;
     return (ceiling_timing){is_cpu_time ? own_cpu_time() : now, is_cpu_time};
 }
@@ -83,10 +93,11 @@ static bool take_from_burst(int64_t excess_ns)
     return burst_left_ns > 0 && (burst_left_ns -= excess_ns) > 0;
 }
 
-static void adjust_factor(ceiling_kind kind, int64_t allowed_ns, bool is_burst)
+static void adjust_factor(thread_account *account, ceiling_kind kind, int64_t allowed_ns,
+                          bool is_burst)
 {
-    int64_t total = own.total_cost_ns, cost = own.cost_ns[kind];
-    uint8_t *doublings = &own.doublings[kind];
+    int64_t total = account->total_cost_ns, cost = account->cost_ns[kind];
+    uint8_t *doublings = &account->doublings[kind];
     if (total > allowed_ns && cost * CEILING_KINDS > allowed_ns) {
         /* Timers lose signals while a handler overruns them, so they get no burst. */
         if (is_burst && !comes_by_signal(kind))
@@ -102,17 +113,22 @@ static void adjust_factor(ceiling_kind kind, int64_t allowed_ns, bool is_burst)
     }
 }
 
+static void adjust_factors(thread_account *account, int64_t time_ns)
+{
+    int64_t allowed_ns = JFR_MAX(time_ns * CEILING_PERCENT / 100, 1);
+    int64_t excess_ns = account->total_cost_ns - allowed_ns;
+    bool is_burst = excess_ns > 0 && take_from_burst(excess_ns);
+    for (ceiling_kind kind = 0; kind < CEILING_KINDS; kind++)
+        adjust_factor(account, kind, allowed_ns, is_burst);
+}
+
 static void review(int64_t now)
 {
     int64_t cpu_time = own_cpu_time();
-    int64_t own_time = cpu_time - own.cpu_time_at_review + own.lock_wait_ns;
-    int64_t allowed_ns = JFR_MAX(own_time * CEILING_PERCENT / 100, 1);
-    bool is_burst =
-        own.total_cost_ns > allowed_ns && take_from_burst(own.total_cost_ns - allowed_ns);
-    for (ceiling_kind kind = 0; kind < CEILING_KINDS; kind++) {
-        adjust_factor(kind, allowed_ns, is_burst);
+    adjust_factors(&own, cpu_time - own.cpu_time_at_review + own.lock_wait_ns);
+    for (ceiling_kind kind = 0; kind < CEILING_KINDS; kind++)
         own.cost_ns[kind] = 0;
-    }
+    own.was_reviewed = true;
     own.samples = 0;
     own.total_cost_ns = own.lock_wait_ns = 0;
     own.reviewed_at = now;
@@ -135,6 +151,8 @@ void ceiling_end(ceiling_kind kind, ceiling_timing timing)
     int64_t cost = cost_of(timing, now) + (comes_by_signal(kind) ? SIGNAL_COST_NS : 0);
     own.cost_ns[kind] += cost;
     own.total_cost_ns += cost;
+    if (!own.was_reviewed)
+        new_threads_cost_ns[kind] += cost;
     uint32_t factor = 1u << own.doublings[kind];
     if (factor > 1 && !(factors_used[kind] & factor))
         factors_used[kind] |= factor;
@@ -158,8 +176,12 @@ static bool wanted(const agent_options *options)
 static jfr_status start(agent_recording *recording, jfr_error *err)
 {
     (void)recording, (void)err;
-    for (ceiling_kind kind = 0; kind < CEILING_KINDS; kind++)
+    for (ceiling_kind kind = 0; kind < CEILING_KINDS; kind++) {
         factors_used[kind] = 0;
+        new_threads_cost_ns[kind] = 0;
+        first_doublings[kind] = 0;
+    }
+    process_time_at_report = agent_read_clock(CLOCK_PROCESS_CPUTIME_ID);
     burst_left_ns = BURST_NS;
     reported_at = agent_now();
     run++;
@@ -180,10 +202,28 @@ static void report(agent_recording *recording)
     reported_at = now;
 }
 
+static void review_new_threads(void)
+{
+    thread_account all = {0};
+    for (ceiling_kind kind = 0; kind < CEILING_KINDS; kind++) {
+        all.cost_ns[kind] = atomic_exchange(&new_threads_cost_ns[kind], 0);
+        all.total_cost_ns += all.cost_ns[kind];
+        all.doublings[kind] = all.cost_ns[kind] ? first_doublings[kind] : 0;
+    }
+    int64_t process_time = agent_read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    adjust_factors(&all, JFR_MAX(process_time - process_time_at_report,
+                                 NEW_THREADS_COST_NS * 100 / CEILING_PERCENT));
+    process_time_at_report = process_time;
+    for (ceiling_kind kind = 0; kind < CEILING_KINDS; kind++)
+        first_doublings[kind] = all.doublings[kind];
+}
+
 static void drain(agent_recording *recording)
 {
-    if (agent_now() - reported_at >= AGENT_SECOND)
-        report(recording);
+    if (agent_now() - reported_at < AGENT_SECOND)
+        return;
+    review_new_threads();
+    report(recording);
 }
 
 static void end_chunk(agent_recording *recording, agent_chunk_end why)

@@ -15,6 +15,7 @@ function(profiled_program kind name source)
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/profiled)
 endfunction()
 
+profiled_program(EXECUTABLE profiled_brief_mallocs brief_mallocs.c)
 profiled_program(MODULE profiled_plugin plugin.c)
 profiled_program(EXECUTABLE profiled_plain plain.c)
 profiled_program(EXECUTABLE profiled_plain_fixed plain.c)

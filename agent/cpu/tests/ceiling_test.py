@@ -53,6 +53,13 @@ class Ceiling(CostlyCase):
         self.assert_backs_off("lock", "lock=0,jstackdepth=300", "park", 2_000_000, BURST_MS)
         self.assert_near(self.total_in("park", "--lock"), 2_000_000, 0.3)
 
+    def test_threads_too_short_for_a_review_back_off_together(self):
+        calls = int(self.preloaded("nativemem=0", profiled.BUILT / "profiled_brief_mallocs").out)
+        self.assertIn("sampled nativemem up to", self.jfrkit("summary", "out.jfr").out)
+        stacks = self.collapsed("--nativemem", "--total", "-I", "allocate_deep", "out.jfr")
+        self.assertLess(sum(stacks.values()), 1.2 * 64 * calls)
+        self.assertGreater(sum(stacks.values()), 0.6 * 64 * calls)  # The queue may overflow.
+
     def test_nothing_backs_off_at_the_default_intervals(self):
         self.run_costly("event=cpu,wall,alloc,lock,nativemem,jstackdepth=64", "spin", 50_000_000)
         self.assertGreater(self.total_in("spin", "--cpu"), 0)
