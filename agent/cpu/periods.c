@@ -54,7 +54,7 @@ void cpu_periods_reset(agent_cpu_source new_source, int64_t new_interval_ns)
 /* Steps of the golden ratio cover the interval more evenly than random numbers do. */
 static int64_t next_phase_ns(void)
 {
-    uint64_t fraction = phase += 0x9e3779b97f4a7c15u;
+    uint64_t fraction = atomic_fetch_add(&phase, 0x9e3779b97f4a7c15u);
     return 1 + (int64_t)((double)(fraction >> 11) * 0x1p-53 * (double)interval_ns);
 }
 

@@ -90,7 +90,7 @@ static bool comes_by_signal(ceiling_kind kind)
 
 static bool take_from_burst(int64_t excess_ns)
 {
-    return burst_left_ns > 0 && (burst_left_ns -= excess_ns) > 0;
+    return burst_left_ns > 0 && atomic_fetch_sub(&burst_left_ns, excess_ns) > excess_ns;
 }
 
 static void adjust_factor(thread_account *account, ceiling_kind kind, int64_t allowed_ns,
