@@ -68,6 +68,7 @@ jfrkit_python_test(agent_signals_privileged signals_privileged_test.py LABELS jv
 jfrkit_python_test(agent_zero_vm test_zero_vm.py LABELS jvm slow)
 jfrkit_python_test(agent_perf_events test_perf_events.py LABELS jvm optional)
 jfrkit_python_test(agent_jfrconv test_jfrconv.py LABELS jvm slow optional)
+jfrkit_python_test(agent_other_profiler other_profiler_test.py LABELS jvm slow optional)
 foreach(release 8 11 21 25)
   jfrkit_command_test(agent_stacks_jdk${release} LABELS jvm slow
     COMMAND ${CMAKE_COMMAND} -E env PROFILED_JDK=${release}
