@@ -11,7 +11,8 @@ ROOMY = ["-Xms512m", "-Xmx512m", "-Xmn300m"]
 
 class Shares(agent_harness.TestCase):
     def check_shares(self, samples):
-        live = bytes_by_leaf(samples)
+        # Before C2 compiles a method, the JVM makes its class's strings under that method's frame.
+        live = bytes_by_leaf(sample for sample in samples if sample.arrayElements == 112)
         self.assertEqual(live["Keep.none"], 0)
         self.assert_near(live["Keep.tenth"], 2.4 * MIB, 0.25)
         self.assert_near(live["Keep.half"], 12 * MIB, 0.15)
