@@ -26,7 +26,7 @@ static const native_import *hooks[MAX_HOOKS];
 static atomic_bool has_one_definition[MAX_HOOKS];
 static _Atomic size_t hook_count;
 static atomic_bool has_work_left;
-static _Atomic int64_t retry_at;
+static int64_t retry_at; /* Under the visitors' lock. */
 
 /* The loader's count of loaded objects at a time when it had relocated them all. */
 static _Atomic unsigned long long settled_adds;
@@ -247,17 +247,26 @@ static int run_scan(struct dl_phdr_info *first, size_t size, void *context)
     return 1;
 }
 
+/* Decides under the visitors' lock. A thread that finds nothing to do may at once call into a new
+ * library, so another thread's patching must be over by then. */
+static int patch_if_needed(struct dl_phdr_info *first, size_t size, void *context)
+{
+    (void)context;
+    static unsigned long long patched_adds;
+    bool is_due = retry_at && agent_now() >= retry_at;
+    if (!atomic_exchange(&has_work_left, false) && !is_due && first->dlpi_adds == patched_adds)
+        return 1;
+    patched_adds = first->dlpi_adds;
+    retry_at = 0;
+    return run_scan(first, size,
+                    &(slot_scan){.imports = hooks, .count = hook_count, .visit = patch_slot});
+}
+
 void native_imports_refresh(void)
 {
     int saved_errno = errno;
-    int64_t due = retry_at;
-    if (native_libraries_refresh() ||
-        (due && agent_now() >= due && atomic_compare_exchange_strong(&retry_at, &due, 0)))
-        has_work_left = true;
-    if (atomic_exchange(&has_work_left, false) &&
-        !native_objects_visit(
-            run_scan, &(slot_scan){.imports = hooks, .count = hook_count, .visit = patch_slot}))
-        has_work_left = true;
+    native_libraries_refresh();
+    native_objects_visit(patch_if_needed, NULL);
     errno = saved_errno;
 }
 

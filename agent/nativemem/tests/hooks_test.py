@@ -36,7 +36,9 @@ class Hooks(leak_totals.TestCase):
             compiler = harness.tool("c++" if source.endswith(".cpp") else "cc")
             kind = ["-shared", "-Wl,-z,lazy"] if output.endswith(".so") else []
             command = [compiler, "-fPIC", "-fno-builtin", *kind, "-o", output, PROGRAMS / source]
-            subprocess.run([*command, *flags, "-ldl", "-pthread"], cwd=cls.built, check=True)
+            subprocess.run(
+                [*command, *flags, "-D_GNU_SOURCE", "-ldl", "-pthread"], cwd=cls.built, check=True
+            )
 
         (cls.built / "versions").write_text("PRIVATE { global: *; };")
         beside = ["-L.", f"-Wl,-rpath,{cls.built}"]
@@ -46,15 +48,17 @@ class Hooks(leak_totals.TestCase):
         build("private_user.so", "private_user.c", *beside, "-lprivate")
         build("versioned_user.so", "private_user.c", *beside, "-lversioned")
         build("leaker.so", "leaker.c")
+        build("truncator.so", "truncator.c")
         build("operators.so", "operators.cpp", "-std=c++17")
 
     def load(self, mode, library, *arguments, **variables):
         command = [self.built / "loader", mode, self.built / library, *arguments]
         return self.run_program(*command, env={**os.environ, **variables})
 
-    def record(self, mode, library, preload=""):
-        options = "start,nativemem=0,file=out.jfr"
-        return self.load(mode, library, LD_PRELOAD=f"{preload} {AGENT}", JFRKIT_AGENT=options)
+    def record(self, mode, library, preload="", *arguments, **variables):
+        variables["LD_PRELOAD"] = f"{preload} {AGENT}"
+        variables["JFRKIT_AGENT"] = "start,nativemem=0,file=out.jfr"
+        return self.load(mode, library, *arguments, **variables)
 
     def allocated_by(self, function):
         stacks = self.collapsed("--nativemem", "--total", "out.jfr")
@@ -113,6 +117,12 @@ class Hooks(leak_totals.TestCase):
     def test_a_loaded_library_that_is_truncated_is_left_alone(self):
         self.load("truncate", shutil.copy(self.built / "leaker.so", self.dir), AGENT)
         self.assertGreater(self.leaked_in("work_in"), LEAKED_DIRECTLY)
+
+    def test_a_symbol_file_that_is_truncated_while_it_is_read_gives_way_to_memory(self):
+        library, copy = (shutil.copy(self.built / "leaker.so", self.dir / n) for n in ["a", "b"])
+        self.record("replace", library, self.built / "truncator.so", copy, TRUNCATED=str(library))
+        self.assertEqual(library.stat().st_size, 0)
+        self.assertEqual(self.leaked_in("work;leak_directly"), LEAKED_DIRECTLY)
 
     def test_hooks_that_another_tool_replaces_are_reported(self):
         result = self.load("lose", "leaker.so", AGENT)

@@ -1,9 +1,13 @@
 /* A library whose first call of each allocation function leaks. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+
+void work(void);
+void leak_directly(void);
+void leak_through_dlsym(void);
+void *other_hook(size_t size);
 
 static void *volatile kept;
 

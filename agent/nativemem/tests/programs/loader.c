@@ -1,6 +1,5 @@
 /* Loads the library of its second argument in the way that its first names, and calls its `work`.
  */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -51,6 +50,14 @@ static void load_apart(void)
     work_in(dlmopen(LM_ID_NEWLM, path, RTLD_LAZY));
 }
 
+/* The path then leads to a copy, which can change without harm to the loaded library. */
+static void load_and_replace(void)
+{
+    void *library = dlopen(path, RTLD_LAZY);
+    require(rename(arguments[3], path) == 0, "rename");
+    work_in(library);
+}
+
 static void *reload(void *unused)
 {
     for (int round = 0; round < 100; round++)
@@ -69,7 +76,7 @@ static void reload_in_two_threads(void)
 static void *look_up_for_ever(void *unused)
 {
     for (;;)
-        free(kept = malloc(dlsym(RTLD_NEXT, "free") ? 100 : 0));
+        free(kept = malloc(dlsym(RTLD_NEXT, "free") ? 100 : 1));
     return unused;
 }
 
@@ -176,6 +183,7 @@ int main(int argc, char **argv)
                  {"now", load_now},
                  {"deep", load_deeply},
                  {"apart", load_apart},
+                 {"replace", load_and_replace},
                  {"reload", reload_in_two_threads},
                  {"fork", fork_beside_a_busy_thread},
                  {"truncate", truncate_loaded_library},

@@ -1,6 +1,11 @@
 /* A library with its own version of functions that the agent hooks. */
 #include <stddef.h>
 
+void *malloc(size_t size);
+void free(void *block);
+int pthread_create(void);
+int JNI_CreateJavaVM(void);
+
 int private_calls;
 
 static _Alignas(16) char arena[1 << 12];

@@ -1,10 +1,11 @@
 /* Linked with private.c. Prints how many of its calls arrived there, and what dlsym finds. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+void work(void);
 
 extern int private_calls;
 int JNI_CreateJavaVM(void *vm, void *jni, void *arguments);
