@@ -20,7 +20,8 @@ profiled_program(MODULE profiled_plugin plugin.c)
 profiled_program(EXECUTABLE profiled_plain plain.c)
 profiled_program(EXECUTABLE profiled_plain_fixed plain.c)
 set_target_properties(profiled_plain_fixed PROPERTIES POSITION_INDEPENDENT_CODE OFF)
-target_compile_options(profiled_plain_fixed PRIVATE -fno-pie -fno-omit-frame-pointer)
+# As one option, or CMake drops the second where a sanitizer's flags have it already.
+target_compile_options(profiled_plain_fixed PRIVATE "SHELL:-fno-pie -fno-omit-frame-pointer")
 target_link_options(profiled_plain_fixed PRIVATE -no-pie)
 
 # A sanitized agent cannot be preloaded or put into a JVM, so the C programs are linked with it. They

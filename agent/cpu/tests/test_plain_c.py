@@ -1,4 +1,4 @@
-"""The agent under LD_PRELOAD in a program that has no JVM."""
+"""The agent in a program that has no JVM: under LD_PRELOAD or, when it is sanitized, linked."""
 
 import os
 import shutil
@@ -10,6 +10,7 @@ from profiled import BUILT, having, total
 import harness
 
 CPU = "event=cpu,interval=1ms,cstack=vmx"
+SANITIZERS = os.environ.get("JFRKIT_SANITIZE", "")
 
 
 class PlainC(profiled.TestCase):
@@ -17,13 +18,26 @@ class PlainC(profiled.TestCase):
         if not harness.SANITIZED:
             return super().preloaded(options, *command, **run_options)
         variables = {"JFRKIT_AGENT": f"start,file=out.jfr,{options}"}
+        if command[1] == "crash":
+            variables["ASAN_OPTIONS"] = variables["TSAN_OPTIONS"] = "handle_segv=0"
+        # One leaks on purpose. A child of the other lacks the threads that hold the agent's memory.
+        if command[1] in ["keep", "children"]:
+            variables["ASAN_OPTIONS"] = "detect_leaks=0"
         return self.run_program(*command, env={**os.environ, **variables}, **run_options)
+
+    def assert_cpu_ms(self, samples, expected):
+        """A sanitizer slows the handler until it backs off, or delays signals and merges them."""
+        if harness.SANITIZED:
+            self.assertTrue(0 < len(samples) < 3 * expected, len(samples))
+        else:
+            super().assert_cpu_ms(samples, expected)
 
     def test_stacks_reach_the_start_without_frame_pointers(self):
         cpu = self.profile_c(CPU, "spin").cpu
         in_main = having(cpu, "_start", "main", "spin")
         self.assert_cpu_ms(having(in_main, "with_aligned_stack", "burn_for"), 100)
-        self.assert_cpu_ms(having(in_main, "raise", "on_user_signal", "burn_for"), 100)
+        if "thread" not in SANITIZERS:  # That blocks all signals while a handler runs.
+            self.assert_cpu_ms(having(in_main, "raise", "on_user_signal", "burn_for"), 100)
         in_worker = having(cpu, "worker", "burn_for")
         self.assert_cpu_ms(in_worker, 200)
         self.assertEqual({event.thread for event in in_worker}, {"worker"})
@@ -48,8 +62,10 @@ class PlainC(profiled.TestCase):
                 asleep = [event for event in wall if event.state == "STATE_SLEEPING"]
                 for call in ["poll", "epoll_wait", "nanosleep"]:
                     batches = having(asleep, "_start", "main", "doze", call)
-                    self.assertEqual(len(batches), 1, call)
-                self.assertGreater(total(asleep, "samples"), 45)
+                    # A sleep has several batches if the thread stirs, and a late tick fills none.
+                    self.assertGreater(total(batches, "timeSpan"), 0, call)
+                dozing = having(asleep, "doze")
+                self.assertGreater(total(dozing, "samples"), 3 * len(dozing))
 
     def test_wall_samples_of_a_thread_that_blocks_the_signal_are_counted_as_lost(self):
         lost = self.profile_c("wall=10ms", "block").of("jfrkit.Lost")
@@ -58,7 +74,8 @@ class PlainC(profiled.TestCase):
     def test_each_allocation_function_is_seen_with_its_size(self):
         leaks = having(self.profile_c("nativemem=0", "keep").leaks(), "main", "keep_blocks")
         sizes = sorted(int(event.size) for event in leaks)
-        self.assertEqual(sizes, [25, 1001, 1002, 1003, 1004, 1006, 1024])
+        in_strdup = [] if "address" in SANITIZERS else [25]  # That one's strdup calls no malloc.
+        self.assertEqual(sizes, [*in_strdup, 1001, 1002, 1003, 1004, 1006, 1024])
 
     def test_sampled_bytes_are_unbiased_and_all_freed(self):
         recording = self.profile_c("nativemem=16k", "allocate", program="profiled_plain_fixed")

@@ -68,13 +68,19 @@ OWN_FRAME void short_threads(void)
         run_thread(worker, 20);
 }
 
-/* None of these calls is restarted after a signal. */
+/* None of these calls is restarted after a signal. One may come just as the thread falls asleep, so
+ * each call has a second try. */
 OWN_FRAME void doze(void)
 {
     struct epoll_event event;
-    require(poll(NULL, 0, 200) == 0, "poll");
-    require(epoll_wait(epoll_create1(0), &event, 1, 200) == 0, "epoll_wait");
-    require(nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL) == 0, "nanosleep");
+    int epoll = epoll_create1(0);
+    const struct timespec time = {.tv_nsec = 400000000};
+    for (int tries = 1; poll(NULL, 0, 400) != 0; tries++)
+        require(tries < 2, "poll");
+    for (int tries = 1; epoll_wait(epoll, &event, 1, 400) != 0; tries++)
+        require(tries < 2, "epoll_wait");
+    for (int tries = 1; nanosleep(&time, NULL) != 0; tries++)
+        require(tries < 2, "nanosleep");
 }
 
 OWN_FRAME void keep_blocks(void)
