@@ -37,17 +37,22 @@ static unsigned claims;
 static bool has_said_none_is_left;
 static _Atomic signal_listener listeners[SIGNAL_SOURCES];
 
+/* A preloaded `signal` may call sigaction, and so come from one hook to another. */
+static SIGNAL_SAFE_LOCAL unsigned lock_depth;
+
 void sampling_signal_lock(sigset_t *saved_mask)
 {
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, saved_mask);
-    pthread_mutex_lock(&lock);
+    if (lock_depth++ == 0)
+        pthread_mutex_lock(&lock);
 }
 
 void sampling_signal_unlock(const sigset_t *saved_mask)
 {
-    pthread_mutex_unlock(&lock);
+    if (--lock_depth == 0)
+        pthread_mutex_unlock(&lock);
     pthread_sigmask(SIG_SETMASK, saved_mask, NULL);
 }
 
