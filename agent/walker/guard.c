@@ -39,7 +39,8 @@ enum {
     MAX_LAYERS_ABOVE = 64,
 };
 
-static size_t layers_used[2];
+/* Stored after a layer is written and loaded before one is read, which orders the two. */
+static _Atomic size_t layers_used[2];
 
 static void pass_on(const struct sigaction *next, int number, siginfo_t *info, void *context)
 {
@@ -67,6 +68,7 @@ void guard_on_fault(int number, siginfo_t *info, void *context, const fault_laye
         pthread_sigmask(SIG_SETMASK, &((ucontext_t *)context)->uc_sigmask, NULL);
         siglongjmp(*landing, 1);
     }
+    (void)atomic_load(&layers_used[number == SIGBUS]);
     pass_on(&layer->beneath[number == SIGBUS], number, info, context);
 }
 
@@ -147,9 +149,10 @@ static bool install_for(int number)
         index++;
     if (index == LAYERS)
         return false;
-    layers_used[which] = JFR_MAX(layers_used[which], index + 1);
     struct sigaction *beneath = &own_layer(index)->beneath[which];
     *beneath = current;
+    size_t used = layers_used[which];
+    layers_used[which] = JFR_MAX(used, index + 1);
     /* The same mask and flags, so that the handler beneath runs as it expects to. */
     struct sigaction ours = current;
     ours.sa_sigaction = handlers[index];
