@@ -14,7 +14,7 @@ export default [
     },
   },
   {
-    files: ["convert/viewer/page/*.js"],
+    files: ["page/script/*.js"],
     languageOptions: { globals: globals.browser },
     rules: {
       // Names come from recordings, so nothing may be parsed as markup.
@@ -32,7 +32,7 @@ export default [
     },
   },
   {
-    files: ["convert/viewer/tests/*.js", "bench/*.js"],
+    files: ["page/tests/*.js", "bench/*.js"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 ];

@@ -1,9 +1,7 @@
-add_library(jfrkit_base STATIC
-  arena.c buffer.c compress.c error.c hash.c idmap.c interner.c java_name.c json.c output.c
-  scratch_file.c text.c time_units.c varint_bulk.c vec.c visible.c workers.c)
-target_include_directories(jfrkit_base PUBLIC include ${PROJECT_SOURCE_DIR})
+jfrkit_layer(base)
+target_include_directories(jfrkit_base PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(jfrkit_base PRIVATE JFRKIT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(jfrkit_base PUBLIC Threads::Threads
+target_link_libraries(jfrkit_base PUBLIC Threads::Threads m
                       PRIVATE deps::zlib deps::lz4 deps::zstd deps::xxhash)
 jfrkit_unit_test(base_json SOURCES tests/json_test.c LINK jfrkit_base)
 jfrkit_unit_test(base_tables SOURCES tests/tables_test.c LINK jfrkit_base)

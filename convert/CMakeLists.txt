@@ -1,7 +1,21 @@
-# Each folder adds its own sources and tests to this one library.
-add_library(jfrkit_convert STATIC)
-target_link_libraries(jfrkit_convert PUBLIC jfrkit_base jfrkit_reader jfrkit_writer m)
+jfrkit_layer(convert USES page LINK deps::protobuf_c deps::zlib)
 
-foreach(folder input profile transform formats viewer shrink reports leaks)
-  add_subdirectory(${folder})
+find_program(JFRKIT_PROTOC_C protoc-c REQUIRED)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+foreach(schema otlp pprof)
+  add_custom_command(
+    OUTPUT ${generated}/${schema}.pb-c.c ${generated}/${schema}.pb-c.h
+    COMMAND ${JFRKIT_PROTOC_C} --c_out=${generated} -I${CMAKE_CURRENT_SOURCE_DIR}/formats
+            ${schema}.proto
+    DEPENDS formats/${schema}.proto)
+  target_sources(jfrkit_convert PRIVATE ${generated}/${schema}.pb-c.c)
 endforeach()
+target_include_directories(jfrkit_convert SYSTEM PRIVATE ${generated})
+
+foreach(subject limits otlp text_input transform)
+  jfrkit_python_test(convert_${subject} tests/${subject}_test.py)
+endforeach()
+jfrkit_python_test(convert_otlp_bindings tests/otlp_bindings_test.py LABELS slow)
+jfrkit_python_test(convert_pprof tests/pprof_test.py LABELS slow)
+jfrkit_python_test(convert_otlp_corpus tests/otlp_corpus_test.py LABELS corpus)

@@ -1,11 +1,11 @@
 #include "fuzz/jobs.h"
 
-#include "convert/leaks/leaks.h"
-#include "convert/profile/collect.h"
-#include "convert/reports/reports.h"
-#include "convert/shrink/shrink.h"
+#include "analysis/leaks/leaks.h"
+#include "analysis/reports.h"
 #include "fuzz/profiles.h"
 #include "fuzz/target.h"
+#include "profile/collect/collect.h"
+#include "shrink/shrink.h"
 
 typedef jfr_status job_function(const walk_options *walk, const void *options, jfr_output *output,
                                 jfr_error *err);

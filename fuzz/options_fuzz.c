@@ -2,9 +2,9 @@
  * filters. Each line of the input is one word. */
 #include "agent/session/options.h"
 #include "cli/support/inputs.h"
-#include "convert/input/event_filter.h"
-#include "convert/transform/pattern.h"
+#include "dataset/event_filter.h"
 #include "fuzz/target.h"
+#include "profile/transform/pattern.h"
 
 enum {
     MAX_WORDS = 16

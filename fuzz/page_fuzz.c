@@ -1,8 +1,8 @@
 /* The data inside our own pages. A page guards each part with a checksum that no fuzzer would
  * guess, so the input is the parts themselves, with PART_MARK between them. */
-#include "convert/viewer/parts.h"
 #include "fuzz/profiles.h"
 #include "fuzz/target.h"
+#include "page/parts.h"
 
 #define PART_MARK "\xffPART"
 

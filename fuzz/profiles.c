@@ -1,8 +1,8 @@
 #include "fuzz/profiles.h"
 
 #include "convert/formats/otlp.h"
-#include "convert/transform/transform.h"
 #include "fuzz/target.h"
+#include "profile/transform/transform.h"
 
 static jfr_status transform(profile *model, jfr_error *err)
 {

@@ -1,5 +1,5 @@
 /* Ticks and other units as nanoseconds. */
-#include "base/time_units.h"
+#include "base/units.h"
 #include "reader/chunk.h"
 
 static int64_t clamp(__int128_t value)

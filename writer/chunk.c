@@ -3,7 +3,7 @@
 #include "writer/state.h"
 
 #include "base/format.h"
-#include "base/time_units.h"
+#include "base/units.h"
 
 enum {
     MAX_CHUNK_BYTES = INT32_MAX, /* JDK Mission Control reads a chunk into one array. */

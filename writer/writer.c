@@ -1,7 +1,7 @@
 /* The public functions: each checks its caller, hands the work on, and files the outcome. */
 #include "writer/state.h"
 
-#include "base/time_units.h"
+#include "base/units.h"
 
 #include <time.h>
 

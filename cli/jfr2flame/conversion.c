@@ -3,7 +3,7 @@
 #include "cli/jfr2flame/earlier_output.h"
 #include "convert/formats/otlp.h"
 #include "convert/formats/series.h"
-#include "convert/transform/transform.h"
+#include "profile/transform/transform.h"
 
 #include <unistd.h>
 

@@ -6,7 +6,7 @@
 #include "cli/jfr2flame/text_options.h"
 #include "convert/formats/series.h"
 #include "convert/formats/text_input.h"
-#include "convert/transform/transform.h"
+#include "profile/transform/transform.h"
 
 #include <errno.h>
 #include <fcntl.h>

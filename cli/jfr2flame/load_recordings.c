@@ -1,7 +1,7 @@
 #include "cli/jfr2flame/load_recordings.h"
 
-#include "convert/leaks/leaks.h"
-#include "convert/transform/transform.h"
+#include "analysis/leaks/leaks.h"
+#include "profile/transform/transform.h"
 
 static jfr_status collect_with_leaks(profile *model, const walk_options *walk,
                                      collect_options collect, const settings *s,

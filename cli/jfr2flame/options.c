@@ -1,7 +1,7 @@
 /* The table of jfr2flame's options. */
 #include "cli/jfr2flame/settings.h"
 
-#include "convert/transform/pattern.h"
+#include "profile/transform/pattern.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #include "cli/jfr2flame/settings.h"
 
 #include "base/workers.h"
-#include "convert/profile/names.h"
+#include "profile/names.h"
 
 enum {
     HEATMAP_BUCKET_NS = 20 * 1000 * 1000

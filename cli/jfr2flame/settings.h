@@ -5,7 +5,7 @@
 #include "cli/jfr2flame/output_formats.h"
 #include "cli/support/cli.h"
 #include "convert/formats/format.h"
-#include "convert/profile/collect.h"
+#include "profile/collect/collect.h"
 
 #define DEFAULT_TAIL 0.1
 

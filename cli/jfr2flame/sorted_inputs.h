@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "cli/support/options.h"
-#include "convert/input/walk.h"
+#include "dataset/scan.h"
 
 /* Zeroed means empty. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "cli/jfr2flame/text_options.h"
 
 #include "convert/formats/series.h"
-#include "convert/transform/transform.h"
+#include "profile/transform/transform.h"
 
 jfr_status check_options_fit_text(const conversion *c, jfr_error *err)
 {

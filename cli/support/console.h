@@ -3,7 +3,7 @@
 #ifndef JFRKIT_CLI_CONSOLE_H
 #define JFRKIT_CLI_CONSOLE_H
 
-#include "convert/input/messages.h"
+#include "base/diagnostics.h"
 
 enum {
     STATUS_DONE = 0,

@@ -3,7 +3,7 @@
 #define JFRKIT_CLI_INPUTS_H
 
 #include "cli/support/options.h"
-#include "convert/input/time_range.h"
+#include "dataset/time_range.h"
 
 /* Zero means default. */
 typedef struct {

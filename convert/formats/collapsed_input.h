@@ -2,8 +2,8 @@
 #ifndef JFRKIT_CONVERT_COLLAPSED_INPUT_H
 #define JFRKIT_CONVERT_COLLAPSED_INPUT_H
 
+#include "base/diagnostics.h"
 #include "convert/formats/text_frames.h"
-#include "convert/input/messages.h"
 
 /* Zero it, and set the stack's model, the name and the messages. */
 typedef struct {

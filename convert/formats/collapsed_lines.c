@@ -3,7 +3,7 @@
 #include "convert/formats/collapsed_lines.h"
 
 #include "base/workers.h"
-#include "convert/profile/names.h"
+#include "profile/names.h"
 
 enum {
     SAMPLES_PER_TASK = 4096

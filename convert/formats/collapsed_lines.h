@@ -3,7 +3,7 @@
 #define JFRKIT_CONVERT_COLLAPSED_LINES_H
 
 #include "convert/formats/format.h"
-#include "convert/profile/path_order.h"
+#include "profile/path_order.h"
 
 typedef struct {
     int64_t base; /* Only in a diff. */

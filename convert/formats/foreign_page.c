@@ -9,7 +9,7 @@
 
 #include "convert/formats/text_frames.h"
 #include "convert/formats/text_lines.h"
-#include "convert/profile/names.h"
+#include "profile/names.h"
 
 #include <ctype.h>
 

@@ -2,8 +2,8 @@
 #ifndef JFRKIT_CONVERT_FOREIGN_PAGE_H
 #define JFRKIT_CONVERT_FOREIGN_PAGE_H
 
-#include "convert/input/messages.h"
-#include "convert/profile/profile.h"
+#include "base/diagnostics.h"
+#include "profile/profile.h"
 
 /* Adds its stacks to KIND_TEXT. The page's script is parsed as data, and never run. */
 jfr_status read_foreign_page(profile *model, jfr_string text, const char *name,

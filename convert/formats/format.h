@@ -2,9 +2,9 @@
 #ifndef JFRKIT_CONVERT_FORMAT_H
 #define JFRKIT_CONVERT_FORMAT_H
 
+#include "base/diagnostics.h"
 #include "base/output.h"
-#include "convert/input/messages.h"
-#include "convert/profile/profile.h"
+#include "profile/profile.h"
 
 /* Zero means default. */
 typedef struct {

@@ -3,7 +3,7 @@
 #ifndef JFRKIT_CONVERT_LOCATION_TABLE_H
 #define JFRKIT_CONVERT_LOCATION_TABLE_H
 
-#include "convert/profile/profile.h"
+#include "profile/profile.h"
 
 typedef enum {
     ORIGIN_UNKNOWN,

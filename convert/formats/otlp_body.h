@@ -4,9 +4,9 @@
 
 #include "convert/formats/format.h"
 #include "convert/formats/location_table.h"
-#include "convert/formats/moment_groups.h"
 #include "convert/formats/proto_stream.h"
 #include "convert/formats/series.h"
+#include "convert/formats/timed_event_groups.h"
 
 /* A body's share of the model's items, which are numbered through all kinds. A kind's items are
  * its moments if timestamps are wanted and it has any, or else its samples. */

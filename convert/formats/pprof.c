@@ -3,7 +3,7 @@
 #include "convert/formats/location_table.h"
 #include "convert/formats/proto_stream.h"
 #include "convert/formats/series.h"
-#include "convert/profile/names.h"
+#include "profile/names.h"
 
 #include <pprof.pb-c.h>
 

@@ -2,7 +2,7 @@
 #ifndef JFRKIT_CONVERT_SERIES_H
 #define JFRKIT_CONVERT_SERIES_H
 
-#include "convert/profile/profile.h"
+#include "profile/profile.h"
 
 /* The preferred kind if it has samples or none has, or else the first that has. */
 profile_kind first_kind_with_samples(const profile *model, profile_kind preferred);

@@ -1,6 +1,6 @@
 #include "convert/formats/text_frames.h"
 
-#include "convert/profile/names.h"
+#include "profile/names.h"
 
 #include <ctype.h>
 

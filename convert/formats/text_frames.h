@@ -3,7 +3,7 @@
 #ifndef JFRKIT_CONVERT_TEXT_FRAMES_H
 #define JFRKIT_CONVERT_TEXT_FRAMES_H
 
-#include "convert/profile/profile.h"
+#include "profile/profile.h"
 
 /* Cuts a suffix such as _[j] off the name and gives its type; FRAME_PLAIN if there is none. */
 frame_type take_type_suffix(jfr_string *name);

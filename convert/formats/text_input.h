@@ -3,8 +3,8 @@
 #ifndef JFRKIT_CONVERT_TEXT_INPUT_H
 #define JFRKIT_CONVERT_TEXT_INPUT_H
 
-#include "convert/input/messages.h"
-#include "convert/profile/profile.h"
+#include "base/diagnostics.h"
+#include "profile/profile.h"
 
 typedef enum {
     CONTENT_OTHER,

@@ -2,8 +2,8 @@
 #ifndef JFRKIT_CONVERT_TEXT_SOURCE_H
 #define JFRKIT_CONVERT_TEXT_SOURCE_H
 
+#include "base/diagnostics.h"
 #include "base/text.h"
-#include "convert/input/messages.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

@@ -1,0 +1,21 @@
+jfrkit_layer(analysis USES dataset profile)
+
+jfrkit_python_test(summary tests/summary_test.py)
+jfrkit_python_test(summary_jdk tests/summary_jdk_test.py LABELS jvm)
+
+jfrkit_python_test(metadata tests/metadata_test.py)
+jfrkit_python_test(print tests/print_test.py)
+jfrkit_python_test(print_jdk tests/print_jdk_test.py LABELS jvm slow)
+jfrkit_python_test(print_corpus tests/print_corpus_test.py LABELS jvm corpus)
+
+jfrkit_python_test(table tests/table_test.py)
+jfrkit_python_test(table_duckdb tests/duckdb_test.py LABELS slow)
+
+jfrkit_unit_test(leaks_trend SOURCES leaks/tests/trend_test.c LINK jfrkit_analysis)
+jfrkit_python_test(leaks leaks/tests/leaks_test.py)
+jfrkit_python_test(leaks_compile_load leaks/tests/compile_load_test.py LABELS jvm slow)
+jfrkit_python_test(leaks_corpus leaks/tests/leaks_corpus_test.py LABELS corpus)
+
+jfrkit_python_test(fleet tests/fleet_test.py LABELS slow)
+jfrkit_python_test(fleet_spark ../examples/spark/tests/spark_test.py LABELS optional slow jvm
+                   TIMEOUT 600)

@@ -1,0 +1,46 @@
+/* What is leaking, where it was allocated, and who holds it. Make an analysis, walk the recordings
+ * with its visitor, finish it, and ask for any of the outputs. docs/leaks.md has the rules. */
+#ifndef JFRKIT_ANALYSIS_LEAKS_LEAKS_H
+#define JFRKIT_ANALYSIS_LEAKS_LEAKS_H
+
+#include "dataset/scan.h"
+#include "profile/names.h"
+
+typedef struct leak_analysis leak_analysis;
+
+/* Zero means default. */
+typedef struct {
+    const char *application; /* A filter for the application's classes. Default: all but the JDK. */
+    bool quick;              /* Pass over the JDK's chunks that define no old object. */
+} leak_options;
+
+/* NULL when memory runs out. */
+leak_analysis *leak_analysis_new(const leak_options *options);
+void leak_analysis_free(leak_analysis *analysis);
+
+/* Its work may be left out for a chunk that has no live-object event and no jfrkit.Snapshot. */
+const walk_visitor *leak_analysis_visitor(leak_analysis *analysis);
+
+/* Ranks the groups, from the snapshots taken between the two times, which are included. */
+jfr_status leak_analysis_finish(leak_analysis *analysis, const stream_table *streams,
+                                int64_t from_ns, int64_t to_ns, jfr_error *err);
+
+typedef struct {
+    size_t groups; /* How many to show. */
+    size_t frames; /* Of each stack; never fewer than reach the first application frame. */
+} leak_report_limits;
+
+void leaks_put_text(jfr_buffer *out, const leak_analysis *analysis, leak_report_limits limits);
+void leaks_put_json(jfr_buffer *out, const leak_analysis *analysis, leak_report_limits limits);
+
+/* Says what the recordings lack, and which setting gives it. */
+void leaks_say_notes(const leak_analysis *analysis, const message_sink *messages);
+
+/* Fills model->leak_findings, unless there is no live object. The JSON is safe in a script
+ * element. */
+void leaks_add_findings(profile *model, const leak_analysis *analysis);
+
+/* Fills KIND_RETAINED. False, with nothing added, if no object has a path from a root. */
+bool leaks_add_retained(profile *model, const leak_analysis *analysis, name_style style);
+
+#endif

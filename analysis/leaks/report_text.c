@@ -1,0 +1,206 @@
+#include "analysis/leaks/wording.h"
+#include "base/quantities.h"
+#include "base/visible.h"
+
+#include <inttypes.h>
+
+enum {
+    HISTORY_POINTS = 8,
+    PROCESSES_LISTED = 5,
+};
+
+#define CONTINUED "               "
+
+typedef struct {
+    const leak_analysis *analysis;
+    jfr_buffer *out;
+    size_t line_start;
+} text_report;
+
+static void end_line(text_report *report)
+{
+    jfr_buffer_make_visible(report->out, report->line_start);
+    jfr_buffer_put_u8(report->out, '\n');
+    report->line_start = report->out->size;
+}
+
+static void put_count(jfr_buffer *out, uint64_t count, const char *noun)
+{
+    jfr_buffer_printf(out, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+static void put_process(text_report *report, uint32_t number)
+{
+    const leak_process *process = &report->analysis->processes.items[number];
+    const leak_snapshot *latest = latest_snapshot(report->analysis, number);
+    jfr_buffer *out = report->out;
+    if (process->pid)
+        jfr_buffer_printf(out, "JVM %" PRId64 ": ", process->pid);
+    put_count(out, process->snapshots_taken, "snapshot");
+    jfr_buffer_printf(out, " of %s; the latest, at ", live_source_name(process->source));
+    put_java_time(out, &(calendar){0}, latest->time_ns - latest->time_ns % NS_PER_SECOND);
+    jfr_buffer_put_text(out, ", has ");
+    put_count(out, latest->samples, "sample");
+    if (report->analysis->weighted) {
+        jfr_buffer_put_text(out, " for an estimated ");
+        put_rounded_bytes(out, latest->amount);
+    }
+    end_line(report);
+}
+
+static void put_title(text_report *report, const leak_group *group, size_t rank)
+{
+    const leak_analysis *analysis = report->analysis;
+    jfr_buffer_printf(report->out, "%zu. %s", rank, leaks_string(analysis, group->class_name).data);
+    if (group->stack) {
+        jfr_buffer_put_text(report->out, " from ");
+        put_leak_frame(report->out, analysis, site_frame(leaks_stack(analysis, group->stack)));
+    }
+    end_line(report);
+}
+
+static void put_trend(text_report *report, const leak_group *group)
+{
+    jfr_buffer *out = report->out;
+    jfr_buffer_printf(out, "   Trend       %s", trend_name(group->trend));
+    if (group->trend == TREND_GROWING) {
+        jfr_buffer_put_text(out, " by ");
+        if (report->analysis->weighted)
+            put_rounded_bytes(out, group->growth_per_minute);
+        else
+            jfr_buffer_printf(out, "%.3g samples", group->growth_per_minute);
+        jfr_buffer_put_text(out, " a minute");
+    }
+    if (group->trend == TREND_RECENT)
+        jfr_buffer_put_text(out, ": too young to tell");
+    else if (group->samples < MIN_SAMPLES_TO_GROW)
+        jfr_buffer_put_text(out, " as far as so few samples can tell");
+    else if (!group->by_snapshots)
+        jfr_buffer_put_text(out, ", judged by ages");
+    end_line(report);
+}
+
+static void put_history(text_report *report, const leak_group *group)
+{
+    size_t count = report->analysis->processes.items[group->process].snapshot_count;
+    if (count < 2)
+        return;
+    double amounts[MAX_SNAPSHOTS];
+    history_of(report->analysis, group, amounts);
+    size_t shown = JFR_MIN(count, HISTORY_POINTS);
+    jfr_buffer_put_text(report->out, "   History     ");
+    for (size_t at = 0; at < shown; at++) {
+        double amount = amounts[at * (count - 1) / (shown - 1)];
+        jfr_buffer_put_text(report->out, at ? ", " : "");
+        if (report->analysis->weighted)
+            put_rounded_bytes(report->out, amount);
+        else
+            jfr_buffer_printf(report->out, "%.0f%s", amount, at + 1 == shown ? " samples" : "");
+    }
+    end_line(report);
+}
+
+static void put_size_and_ages(text_report *report, const leak_group *group)
+{
+    jfr_buffer *out = report->out;
+    jfr_buffer_put_text(out, "   Size        ");
+    if (report->analysis->weighted) {
+        put_rounded_bytes(out, (double)group->weight);
+        jfr_buffer_put_text(out, " estimated, from ");
+    }
+    put_count(out, group->samples, "sample");
+    if (!report->analysis->weighted && report->analysis->sized) {
+        jfr_buffer_put_text(out, ", ");
+        put_rounded_bytes(out, (double)group->size);
+        jfr_buffer_put_text(out, " sampled");
+    }
+    if (report->analysis->processes.count > 1) {
+        jfr_buffer_put_text(out, " in ");
+        put_count(out, group->process_count, "JVM");
+    }
+    end_line(report);
+    jfr_buffer_put_text(out, "   Age         ");
+    put_rounded_duration(out, group->youngest_ns);
+    if (group->samples > 1) {
+        jfr_buffer_put_text(out, " to ");
+        put_rounded_duration(out, group->oldest_ns);
+        jfr_buffer_put_text(out, ", median ");
+        put_rounded_duration(out, group->median_age_ns);
+    }
+    end_line(report);
+}
+
+static void put_holder(text_report *report, const leak_group *group)
+{
+    leak_path path = leaks_path(report->analysis, group->path);
+    if (path.length == 0 && !group->unreached)
+        return;
+    jfr_buffer_put_text(report->out, "   Held by     ");
+    if (path.length == 0)
+        jfr_buffer_put_text(report->out, "no path found: it may be garbage that awaits collection");
+    put_steps(report->out, report->analysis, path, path.anchor, path.length);
+    end_line(report);
+    if (path.anchor > 0) {
+        jfr_buffer_put_text(report->out, "   GC root     ");
+        put_steps(report->out, report->analysis, path, 0, path.anchor);
+        end_line(report);
+    }
+}
+
+/* Of a long way down to the application, only its two ends are shown. */
+static void put_stack(text_report *report, const leak_group *group, size_t wanted)
+{
+    leak_stack stack = leaks_stack(report->analysis, group->stack);
+    size_t shown = frames_to_show(stack, wanted);
+    size_t application = first_frame_from(stack, ORIGIN_APPLICATION);
+    for (size_t at = 0; at < shown; at++) {
+        jfr_buffer_put_text(report->out, at == 0 ? "   Allocated   " : CONTINUED);
+        if (at == wanted && at + 2 < shown) {
+            jfr_buffer_printf(report->out, "... %zu frames", application - at);
+            at = application - 1;
+        } else {
+            put_leak_frame(report->out, report->analysis, stack.frames[at]);
+            jfr_buffer_put_text(report->out, at == application ? "  <-- application" : "");
+        }
+        end_line(report);
+    }
+    if (shown < stack.depth) {
+        jfr_buffer_printf(report->out, CONTINUED "... %zu more", stack.depth - shown);
+        end_line(report);
+    }
+    if (group->stack_count > 1) {
+        jfr_buffer_printf(report->out, CONTINUED "(the most common of %" PRIu32 " stacks)",
+                          group->stack_count);
+        end_line(report);
+    }
+}
+
+void leaks_put_text(jfr_buffer *out, const leak_analysis *analysis, leak_report_limits limits)
+{
+    text_report report = {analysis, out, out->size};
+    for (uint32_t at = 0; at < JFR_MIN(analysis->processes.count, PROCESSES_LISTED); at++)
+        put_process(&report, at);
+    if (analysis->processes.count > PROCESSES_LISTED) {
+        jfr_buffer_printf(out, "... and %zu more JVMs",
+                          analysis->processes.count - PROCESSES_LISTED);
+        end_line(&report);
+    }
+    size_t growing = 0, shown = JFR_MIN(analysis->groups.count, limits.groups);
+    JFR_VEC_FOR_EACH (group, &analysis->groups)
+        growing += group->trend == TREND_GROWING;
+    put_count(out, analysis->groups.count, "group");
+    jfr_buffer_printf(out, " of live objects, %zu growing", growing);
+    if (shown < analysis->groups.count)
+        jfr_buffer_printf(out, "; the first %zu:", shown);
+    end_line(&report);
+    for (size_t at = 0; at < shown; at++) {
+        const leak_group *group = &analysis->groups.items[at];
+        end_line(&report);
+        put_title(&report, group, at + 1);
+        put_trend(&report, group);
+        put_history(&report, group);
+        put_size_and_ages(&report, group);
+        put_holder(&report, group);
+        put_stack(&report, group, limits.frames);
+    }
+}

@@ -1,0 +1,24 @@
+/* What the text and the JSON say alike. */
+#ifndef JFRKIT_ANALYSIS_LEAKS_WORDING_H
+#define JFRKIT_ANALYSIS_LEAKS_WORDING_H
+
+#include "analysis/leaks/analysis.h"
+
+const char *trend_name(trend_kind trend);
+
+/* Class.method:line */
+void put_leak_frame(jfr_buffer *out, const leak_analysis *analysis, leak_frame frame);
+
+/* The frame that names a site: the first that is not the core's, or else the top one. */
+leak_frame site_frame(leak_stack stack);
+
+/* At least `wanted`, and enough to reach the first application frame. */
+size_t frames_to_show(leak_stack stack, size_t wanted);
+
+void put_step(jfr_buffer *out, const leak_analysis *analysis, const path_step *step);
+
+/* Steps from..to of a path with arrows between them; the middle of a long one is left out. */
+void put_steps(jfr_buffer *out, const leak_analysis *analysis, leak_path path, size_t from,
+               size_t to);
+
+#endif

@@ -1,0 +1,69 @@
+/* The reports on recordings. Each leaves its output for the caller to commit. docs/reports.md
+ * describes what they write. */
+#ifndef JFRKIT_ANALYSIS_REPORTS_H
+#define JFRKIT_ANALYSIS_REPORTS_H
+
+#include "base/output.h"
+#include "dataset/event_filter.h"
+#include "dataset/time_range.h"
+
+typedef struct {
+    bool json, pools;
+} summary_options;
+
+jfr_status write_summary(const walk_options *walk, const summary_options *options,
+                         jfr_output *output, jfr_error *err);
+
+typedef struct {
+    event_filter filter; /* With neither part, the types that are no events are shown too. */
+    bool json;
+} metadata_options;
+
+jfr_status write_metadata(const walk_options *walk, const metadata_options *options,
+                          jfr_output *output, jfr_error *err);
+
+typedef enum {
+    PRINT_TEXT,
+    PRINT_JSON,
+    PRINT_JSON_LINES,
+} print_format;
+
+typedef struct {
+    print_format format;
+    event_filter filter;
+    time_range range;
+    size_t stack_depth;
+    bool exact;
+} print_options;
+
+jfr_status write_events(const walk_options *walk, const print_options *options, jfr_output *output,
+                        jfr_error *err);
+
+/* Zero means default. */
+typedef struct {
+    event_filter filter;
+    time_range range;
+    bool json_lines, no_formula_guard;
+    const char *fields; /* Paths with commas between them. */
+    const char *sort;   /* A path. The greatest comes first. */
+    bool ascending;
+    bool has_limit;
+    uint64_t limit;
+    size_t sort_memory_bytes; /* Past this, sorting goes through a temporary file. */
+} table_options;
+
+/* JFR_INVALID if the filter selects events of several types, or the type lacks a named field. */
+jfr_status write_table(const walk_options *walk, const table_options *options, jfr_output *output,
+                       jfr_error *err);
+
+/* Opens the output for a file of this name, which has no slash. It stays the caller's. */
+typedef struct {
+    jfr_status (*open)(void *context, const char *file_name, jfr_output **out, jfr_error *err);
+    void *context;
+} table_folder;
+
+/* A table for each type that has events, and one of their stacks. Without fields, sort or limit. */
+jfr_status write_all_tables(const walk_options *walk, const table_options *options,
+                            const table_folder *folder, jfr_error *err);
+
+#endif

@@ -1,7 +1,0 @@
-target_sources(jfrkit_program PRIVATE shrink.c)
-
-jfrkit_python_test(shrink_command_test tests/command_test.py)
-jfrkit_python_test(shrink_odd_values_test tests/odd_values_test.py)
-jfrkit_python_test(shrink_jdk_test tests/jdk_test.py LABELS jvm)
-jfrkit_python_test(shrink_scrub_test tests/scrub_test.py LABELS jvm slow)
-jfrkit_python_test(shrink_corpus_test tests/corpus_test.py LABELS jvm corpus)

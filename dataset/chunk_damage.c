@@ -1,0 +1,15 @@
+#include "dataset/chunk_damage.h"
+
+#include <inttypes.h>
+
+void say_chunk_damage(const message_sink *sink, const jfr_chunk *chunk, const char *format, ...)
+{
+    const jfr_chunk_info *info = jfr_chunk_get_info(chunk);
+    jfr_error damage;
+    va_list arguments;
+    va_start(arguments, format);
+    jfr_error_vset(&damage, JFR_CORRUPT, format, arguments);
+    va_end(arguments);
+    say(sink, MESSAGE_DAMAGE, "%s: chunk %" PRIu64 " at offset %" PRIu64 ": %s", info->file,
+        info->index + 1, info->offset_bytes, damage.message);
+}

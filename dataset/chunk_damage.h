@@ -1,0 +1,13 @@
+/* Messages about one chunk. */
+#ifndef JFRKIT_DATASET_CHUNK_DAMAGE_H
+#define JFRKIT_DATASET_CHUNK_DAMAGE_H
+
+#include "base/diagnostics.h"
+
+#include <jfrkit/reader.h>
+
+/* Says what was lost, after the file, the chunk and its offset, as the reader's messages do. */
+void say_chunk_damage(const message_sink *sink, const jfr_chunk *chunk, const char *format, ...)
+    JFR_PRINTF(3, 4);
+
+#endif

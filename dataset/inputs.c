@@ -1,0 +1,106 @@
+#include "dataset/inputs.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct {
+    input_files *files;
+    size_t input, count_before;
+} listing;
+
+static jfr_status add_file(void *context, const char *path)
+{
+    const listing *list = context;
+    struct stat about;
+    bool is_standard_input = strcmp(path, "-") == 0;
+    bool exists = !is_standard_input && stat(path, &about) == 0;
+    input_file file = {
+        .source.path = jfr_arena_copy(&list->files->names, path, strlen(path)),
+        .input = list->input,
+        .size_bytes = exists && S_ISREG(about.st_mode) ? (uint64_t)about.st_size : 0,
+        .is_pipe =
+            is_standard_input || (exists && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode)),
+    };
+    return file.source.path && jfr_vec_push(&list->files->list, file) ? JFR_OK : JFR_NOMEM;
+}
+
+static bool is_below(const input_file *file, jfr_string directory)
+{
+    return strncmp(file->source.path, directory.data, directory.size) == 0;
+}
+
+/* The .part file of a live or killed JDK 11 needs the metadata of the chunk before it, which only a
+ * reader of the whole repository has. So its directory takes the place of the files in it. */
+static bool join_repositories(input_files *files, size_t first)
+{
+    input_file *list = files->list.items;
+    size_t kept = first;
+    for (size_t at = first; at < files->list.count; at++) {
+        input_file file = list[at];
+        const char *slash = strrchr(file.source.path, '/');
+        if (slash && jfr_string_ends_with(jfr_string_of(slash), ".part")) {
+            jfr_string directory = {file.source.path, (size_t)(slash + 1 - file.source.path)};
+            while (kept > first && is_below(&list[kept - 1], directory))
+                file.size_bytes += list[--kept].size_bytes;
+            while (at + 1 < files->list.count && is_below(&list[at + 1], directory))
+                file.size_bytes += list[++at].size_bytes;
+            file.source.path = jfr_arena_copy(&files->names, directory.data, directory.size);
+            if (!file.source.path)
+                return false;
+        }
+        list[kept++] = file;
+    }
+    files->list.count = kept;
+    return true;
+}
+
+static jfr_status add_input(input_files *files, walk_input source, size_t input, jfr_error *err)
+{
+    if (source.data)
+        return jfr_vec_push(&files->list, (input_file){source, input, source.size, false})
+                   ? JFR_OK
+                   : jfr_fail_nomem(err);
+    struct stat about = {0};
+    if (strcmp(source.path, "-") != 0 && stat(source.path, &about) != 0)
+        return jfr_fail_os(err, errno, "%s", source.path);
+    listing list = {files, input, files->list.count};
+    jfr_status status = jfr_list_files(source.path, add_file, &list, err);
+    /* An empty directory is listed as itself, so that opening it says what is wrong. */
+    if (status == JFR_OK && files->list.count == list.count_before)
+        status = add_file(&list, source.path);
+    bool listed = status == JFR_OK &&
+                  (!S_ISDIR(about.st_mode) || join_repositories(files, list.count_before));
+    return listed ? JFR_OK : jfr_fail_nomem(err);
+}
+
+jfr_status input_files_list(input_files *files, const walk_options *options, jfr_error *err)
+{
+    *files = (input_files){0};
+    for (size_t input = 0; input < options->input_count; input++)
+        JFR_TRY(add_input(files, options->inputs[input], input, err));
+    bool has_pipe = false;
+    JFR_VEC_FOR_EACH (file, &files->list) {
+        files->total_bytes += file->size_bytes;
+        has_pipe |= file->is_pipe;
+    }
+    if (has_pipe)
+        files->total_bytes = 0;
+    return JFR_OK;
+}
+
+void input_files_free(input_files *files)
+{
+    jfr_vec_free(&files->list);
+    jfr_arena_free(&files->names);
+}
+
+jfr_status input_file_open(const input_file *file, jfr_reader **reader, jfr_error *err)
+{
+    const walk_input *source = &file->source;
+    jfr_reader_opts opts = JFR_READER_OPTS(.flags = JFR_READER_DEFER_LOAD, .name = source->path);
+    return source->data ? jfr_reader_open_memory(reader, source->data, source->size, &opts, err)
+                        : jfr_reader_open(reader, source->path, &opts, err);
+}

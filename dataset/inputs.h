@@ -1,0 +1,28 @@
+/* The files behind a list of inputs. */
+#ifndef JFRKIT_DATASET_INPUTS_H
+#define JFRKIT_DATASET_INPUTS_H
+
+#include "base/arena.h"
+#include "dataset/scan.h"
+
+typedef struct {
+    walk_input source;
+    size_t input;        /* Its index among the inputs. */
+    uint64_t size_bytes; /* 0 for a pipe. */
+    bool is_pipe;
+} input_file;
+
+typedef struct {
+    JFR_VEC(input_file) list;
+    jfr_arena names;
+    uint64_t total_bytes; /* 0 if one of them is a pipe. */
+} input_files;
+
+/* Fails if a named input does not exist. Free the list either way. */
+jfr_status input_files_list(input_files *files, const walk_options *options, jfr_error *err);
+void input_files_free(input_files *files);
+
+/* A reader that leaves the loading of chunks to its caller. */
+jfr_status input_file_open(const input_file *file, jfr_reader **reader, jfr_error *err);
+
+#endif

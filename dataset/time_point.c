@@ -1,0 +1,112 @@
+/* The ways to write a time. */
+#include "base/units.h"
+#include "dataset/time_range.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <time.h>
+
+/* As in jfrconv, a plain number this large is milliseconds since the epoch (July 2017). */
+#define FIRST_EPOCH_MS INT64_C(1500000000000)
+
+/* Reads digits after a point, if there is one, as that share of unit_ns. */
+static int64_t read_fraction(const char **text, int64_t unit_ns)
+{
+    int64_t ns = 0;
+    if (**text == '.' && isdigit((unsigned char)(*text)[1])) {
+        for ((*text)++; isdigit((unsigned char)**text); (*text)++) {
+            unit_ns /= 10;
+            ns += (**text - '0') * unit_ns;
+        }
+    }
+    return ns;
+}
+
+static int64_t read_unit(const char **text)
+{
+    *text += strspn(*text, " ");
+    jfr_string name = {*text, strcspn(*text, "0123456789")};
+    *text += name.size;
+    return jfr_time_unit_ns(name);
+}
+
+/* 1500, 30s, -2m, 1m30s. */
+static bool parse_offset(const char *text, time_point *point)
+{
+    bool from_end = *text == '-';
+    text += from_end || *text == '+';
+    int64_t sum_ns = 0;
+    for (bool is_first = true; is_first || *text; is_first = false) {
+        size_t digits = strspn(text, "0123456789");
+        if (digits == 0 || digits > 18)
+            return false;
+        int64_t whole = strtoll(text, NULL, 10), part_ns;
+        const char *fraction = text += digits;
+        read_fraction(&text, 0);
+        bool is_plain = is_first && *text == '\0';
+        int64_t unit_ns = is_plain ? 1000000 : read_unit(&text);
+        if (unit_ns == 0 || __builtin_mul_overflow(whole, unit_ns, &part_ns) ||
+            __builtin_add_overflow(sum_ns, part_ns, &sum_ns) ||
+            __builtin_add_overflow(sum_ns, read_fraction(&fraction, unit_ns), &sum_ns))
+            return false;
+        point->anchor = from_end                              ? TIME_FROM_END
+                        : is_plain && whole >= FIRST_EPOCH_MS ? TIME_EPOCH
+                                                              : TIME_FROM_START;
+    }
+    point->ns = from_end ? -sum_ns : sum_ns;
+    return true;
+}
+
+/* hh:mm, hh:mm:ss or hh:mm:ss.fff. Gives what follows, or NULL. */
+static const char *parse_clock(const char *text, struct tm *when, int64_t *fraction_ns)
+{
+    *fraction_ns = 0;
+    const char *rest = strptime(text, "%H:%M", when);
+    if (rest && *rest == ':') {
+        rest = strptime(rest, ":%S", when);
+        if (rest)
+            *fraction_ns = read_fraction(&rest, NS_PER_SECOND);
+    }
+    return rest;
+}
+
+static bool parse_time_of_day(const char *text, time_point *point)
+{
+    struct tm when = {0};
+    const char *rest = parse_clock(text, &when, &point->ns);
+    point->anchor = TIME_OF_DAY;
+    point->ns += (when.tm_hour * 3600 + when.tm_min * 60 + when.tm_sec) * NS_PER_SECOND;
+    return rest && *rest == '\0';
+}
+
+static bool parse_date(const char *text, time_point *point)
+{
+    struct tm when = {.tm_isdst = -1}, zone = {0};
+    int64_t fraction_ns = 0;
+    const char *rest = strptime(text, "%Y-%m-%d", &when);
+    if (rest && (*rest == 'T' || *rest == ' '))
+        rest = parse_clock(rest + 1, &when, &fraction_ns);
+    bool has_zone = rest && *rest != '\0';
+    if (has_zone)
+        rest = strptime(rest, "%z", &zone);
+    if (!rest || *rest != '\0' || when.tm_year < 70 || when.tm_year > 360)
+        return false;
+    int day = when.tm_mday;
+    int64_t seconds = has_zone ? timegm(&when) - zone.tm_gmtoff : mktime(&when);
+    *point = (time_point){TIME_EPOCH, seconds * NS_PER_SECOND + fraction_ns};
+    return when.tm_mday == day; /* February has no 30th. */
+}
+
+jfr_status time_point_parse(const char *text, time_point *point, jfr_error *err)
+{
+    time_point parsed;
+    if (!parse_offset(text, &parsed) && !parse_time_of_day(text, &parsed) &&
+        !parse_date(text, &parsed))
+        return jfr_fail(err, JFR_INVALID,
+                        "'%s' is not a time. Write milliseconds from the start (1500), an amount "
+                        "(30s, 2m), a negative one to count from the end, epoch milliseconds, "
+                        "hh:mm:ss, or a date such as 2025-03-01T14:05:00Z",
+                        text);
+    *point = parsed;
+    return JFR_OK;
+}

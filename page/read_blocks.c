@@ -1,0 +1,124 @@
+#include "page/page_reader.h"
+
+enum {
+    DIFF_NEW_PROCESS = 1
+};
+
+typedef struct {
+    page_reader *page;
+    profile_kind kind;
+    JFR_VEC(profile_frame) labelled, stack;
+    jfr_cursor shapes, labels, samples;
+} block_reader;
+
+static uint32_t translate(const jfr_idmap *numbers, uint64_t number, jfr_cursor *in)
+{
+    uint32_t found = jfr_idmap_get(numbers, number);
+    if (found != JFR_ABSENT)
+        return found;
+    jfr_cursor_fail(in);
+    return 0;
+}
+
+static void read_label_table(block_reader *block, jfr_cursor *in)
+{
+    for (size_t left = jfr_cursor_count(in); left > 0 && !in->failed; left--) {
+        uint64_t stored = jfr_cursor_varint(in);
+        uint32_t site = translate(&block->page->sites, stored >> FRAME_TYPE_BITS, in);
+        profile_frame frame = frame_of(site, frame_type_of((profile_frame)stored));
+        block->page->model->failed |= !jfr_vec_push(&block->labelled, frame);
+    }
+}
+
+static jfr_cursor take_column(jfr_cursor *in)
+{
+    jfr_string bytes = take_text(in);
+    return jfr_cursor_over(bytes.data, bytes.size);
+}
+
+static profile_frame take_frame(const block_reader *block, jfr_cursor *in)
+{
+    uint64_t label = jfr_cursor_varint(in);
+    if (label > block->labelled.count)
+        jfr_cursor_fail(in);
+    return label == 0 || in->failed ? NO_FRAME : block->labelled.items[label - 1];
+}
+
+static bool read_stack(block_reader *block)
+{
+    uint64_t dropped = jfr_cursor_varint(&block->shapes), added = jfr_cursor_varint(&block->shapes);
+    if (dropped > block->stack.count || added > jfr_cursor_left(&block->labels))
+        return false;
+    block->stack.count -= dropped;
+    for (; added > 0; added--) {
+        profile_frame frame = take_frame(block, &block->labels);
+        block->page->model->failed |= !jfr_vec_push(&block->stack, frame);
+    }
+    return block->stack.count > 0 && !block->labels.failed;
+}
+
+static int64_t time_of(const page_reader *page, uint64_t bucket)
+{
+    if (bucket == 0)
+        return 0;
+    return (int64_t)((uint64_t)page->origin_ns + (bucket - 1) * (uint64_t)page->bucket_ns);
+}
+
+static bool read_samples(block_reader *block)
+{
+    page_reader *page = block->page;
+    jfr_cursor *in = &block->samples;
+    sample_key key = {0};
+    uint64_t bucket = 0;
+    for (uint64_t left = jfr_cursor_varint(&block->shapes); left > 0 && !in->failed; left--) {
+        uint64_t process = jfr_cursor_varint(in);
+        key.thread = translate(&page->threads, jfr_cursor_varint(in), in);
+        key.object_class = take_frame(block, in);
+        if (page->bucket_ns > 0)
+            bucket += (uint64_t)take_signed(in);
+        int64_t count = take_signed(in), total = take_signed(in);
+        if (in->failed || (page->is_diff && process != DIFF_NEW_PROCESS))
+            continue;
+        if (key.stack == 0)
+            key.stack = profile_add_stack(page->model, block->stack.items, block->stack.count);
+        if (page->process_count > 0)
+            key.process = page->first_process + (uint32_t)JFR_MIN(process, page->process_count - 1);
+        key.time_ns = time_of(page, bucket);
+        profile_add_sample(page->model, block->kind, &key, count, total);
+    }
+    return !in->failed && !block->shapes.failed;
+}
+
+/* A stack is stored as its difference from the one before, so a few bytes can stand for very many
+ * frames. This counts them before any takes memory. */
+static void charge_frames(page_reader *page, jfr_cursor shapes, size_t stack_count)
+{
+    for (uint64_t depth = 0; stack_count > 0 && !page->is_too_large; stack_count--) {
+        uint64_t dropped = jfr_cursor_varint(&shapes), added = jfr_cursor_varint(&shapes);
+        jfr_cursor_varint(&shapes);
+        if (dropped > depth || added > UINT32_MAX)
+            return; /* Reading finds the damage. */
+        depth += added - dropped;
+        page->is_too_large = depth > page->frames_allowed;
+        page->frames_allowed -= JFR_MIN(depth, page->frames_allowed);
+    }
+}
+
+void read_block(page_reader *page, profile_kind kind, jfr_cursor *in)
+{
+    block_reader block = {.page = page, .kind = kind};
+    size_t stack_count = jfr_cursor_count(in);
+    jfr_cursor_varint(in); /* How many frames and samples follow, for the page's script. */
+    jfr_cursor_varint(in);
+    read_label_table(&block, in);
+    block.shapes = take_column(in);
+    block.labels = take_column(in);
+    block.samples = take_column(in);
+    charge_frames(page, block.shapes, stack_count);
+    for (; stack_count > 0 && !in->failed && !page->model->failed; stack_count--) {
+        if (page->is_too_large || !read_stack(&block) || !read_samples(&block))
+            jfr_cursor_fail(in);
+    }
+    jfr_vec_free(&block.labelled);
+    jfr_vec_free(&block.stack);
+}

@@ -1,0 +1,103 @@
+#include "base/workers.h"
+#include "page/page_writer.h"
+
+static int64_t earliest_time(const profile *model)
+{
+    int64_t earliest = 0;
+    for (profile_kind kind = 0; model->bucket_ns > 0 && kind < KIND_COUNT; kind++) {
+        const profile_series *series = &model->series[kind];
+        JFR_VEC_FOR_EACH (sample, &series->samples) {
+            int64_t time_ns = sample->key.time_ns;
+            if (time_ns != 0 && (earliest == 0 || time_ns < earliest))
+                earliest = time_ns;
+        }
+    }
+    return earliest;
+}
+
+static bool page_writer_init(page_writer *page, const profile *model, const format_options *options)
+{
+    unsigned jobs = JFR_MIN(JFR_MAX(options->jobs, 1), JFR_MAX_WORKERS);
+    *page = (page_writer){
+        .model = model,
+        .options = options,
+        .origin_ns = earliest_time(model),
+        .site_used = calloc(jfr_interner_count(&model->sites), sizeof *page->site_used),
+        .thread_used = calloc(jfr_interner_count(&model->threads), sizeof *page->thread_used),
+        .scratch = aligned_alloc(_Alignof(block_scratch), jobs * sizeof *page->scratch),
+    };
+    if (page->scratch) {
+        memset(page->scratch, 0, jobs * sizeof *page->scratch);
+        page->jobs = jobs;
+    }
+    return page->site_used && page->thread_used && page->scratch;
+}
+
+static void page_writer_free(page_writer *page)
+{
+    for (stored_blocks *blocks = page->blocks; blocks < page->blocks + KIND_COUNT; blocks++) {
+        for (size_t index = 0; index < blocks->count; index++)
+            jfr_buffer_free(&blocks->elements[index]);
+        free(blocks->elements);
+    }
+    for (unsigned worker = 0; worker < page->jobs; worker++)
+        block_scratch_free(&page->scratch[worker]);
+    free(page->scratch);
+    free(page->site_used);
+    free(page->thread_used);
+}
+
+/* Copies the template up to the marker, and returns what follows the marker. */
+static jfr_string copy_until(jfr_buffer *out, jfr_string rest, const char *marker)
+{
+    const char *found = memmem(rest.data, rest.size, marker, strlen(marker));
+    size_t before = (size_t)(found - rest.data), used = before + strlen(marker);
+    jfr_buffer_put(out, rest.data, before);
+    return (jfr_string){rest.data + used, rest.size - used};
+}
+
+static void put_escaped(jfr_buffer *out, const char *text)
+{
+    for (; *text; text++) {
+        if (*text == '<' || *text == '&')
+            jfr_buffer_put_text(out, *text == '<' ? "&lt;" : "&amp;");
+        else
+            jfr_buffer_put_u8(out, (uint8_t)*text);
+    }
+}
+
+static bool write_page(const page_writer *page, jfr_output *output)
+{
+    const char *title = page->options->title;
+    jfr_buffer front = {0};
+    jfr_string rest = {(const char *)page_template, page_template_size};
+    rest = copy_until(&front, rest, "{{title}}");
+    put_escaped(&front, title && *title ? title : "Flame graph");
+    rest = copy_until(&front, rest, "{{parts}}\n");
+    write_head(page, &front);
+    bool has_memory = !front.failed;
+    /* The output keeps a failed write for the commit to report. */
+    if (has_memory) {
+        jfr_output_write(output, front.data, front.size);
+        for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
+            const stored_blocks *blocks = &page->blocks[kind];
+            for (size_t index = 0; index < blocks->count; index++)
+                jfr_output_drain(output, &blocks->elements[index]);
+        }
+        jfr_output_write(output, rest.data, rest.size);
+    }
+    jfr_buffer_free(&front);
+    return has_memory;
+}
+
+jfr_status write_html(const profile *model, const format_options *options, jfr_output *output,
+                      jfr_error *err)
+{
+    page_writer page;
+    bool has_memory = page_writer_init(&page, model, options);
+    for (profile_kind kind = 0; has_memory && kind < KIND_COUNT; kind++)
+        has_memory = model->series[kind].samples.count == 0 || write_blocks(&page, kind);
+    has_memory = has_memory && write_page(&page, output);
+    page_writer_free(&page);
+    return has_memory ? JFR_OK : jfr_fail_nomem(err);
+}

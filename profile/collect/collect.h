@@ -1,0 +1,47 @@
+/* Fills the profile model from recordings, by the rules of docs/converting.md. */
+#ifndef JFRKIT_PROFILE_COLLECT_COLLECT_H
+#define JFRKIT_PROFILE_COLLECT_COLLECT_H
+
+#include "dataset/scan.h"
+#include "dataset/time_range.h"
+#include "profile/names.h"
+
+/* The parts of a sample's key, beside its stack, that the output needs. */
+enum {
+    PART_THREAD = 1 << 0,
+    PART_STATE = 1 << 1,
+    PART_SPAN = 1 << 2,
+    PART_PROCESS = 1 << 3,
+    PART_LINE = 1 << 4,
+    PART_BCI = 1 << 5,
+    PART_MOMENTS = 1 << 6, /* Keep each event's time, in profile_series.moments. */
+};
+
+/* Zero means default, or no filter. */
+typedef struct {
+    unsigned kinds;       /* KIND_BITs. */
+    bool first_kind_only; /* Of those, keep the first that has samples. */
+    unsigned parts;
+    int64_t bucket_ns; /* Key samples by time, and gather GC pauses. */
+    name_style style;
+    bool mark_truncated;
+    const char *event, *weight; /* For KIND_EVENT. */
+    const char *source;         /* An event type to prefer to the best source. */
+    bool leak;                  /* Native memory less what was freed. */
+    double tail;        /* With leak: the final share of the time whose mallocs are left out. */
+    const char *states; /* Thread states or their beginnings, with commas. */
+    time_range range;
+    int64_t latency_ns; /* With has_latency: only samples inside a span or trace this long. */
+    bool has_latency;
+    const char *tag; /* Only samples inside a span with this tag. */
+    /* A visitor to take along on the same walk, so that a pipe is read once. It works only on
+     * chunks with live objects, and merges a NULL result for the others. May be NULL. */
+    const walk_visitor *companion;
+} collect_options;
+
+/* Adds to the model. Notes and damage go to the walk's messages and to the model's remarks.
+ * streams is as for walk_run(). JFR_INVALID means that the options do not fit the recordings. */
+jfr_status profile_collect(profile *model, const walk_options *walk, const collect_options *options,
+                           stream_table *streams, jfr_error *err);
+
+#endif

@@ -1,0 +1,74 @@
+/* What is kept while the chunks go by, and the steps that work on it. */
+#ifndef JFRKIT_PROFILE_COLLECT_COLLECTOR_H
+#define JFRKIT_PROFILE_COLLECT_COLLECTOR_H
+
+#include "profile/collect/chunk_result.h"
+#include "profile/collect/pending_sums.h"
+
+typedef struct {
+    sampling_settings settings;
+    jfr_idmap known_threads; /* Those whose next allocation sample does not carry their past. */
+    jfr_idmap unfreed;       /* By address: the moment of the malloc. */
+    uint32_t heap_owner;     /* The first stream of the same JVM, whose `unfreed` serves it. */
+    int64_t first_heap_call_ns, last_heap_call_ns;
+} stream_state;
+
+typedef struct {
+    profile *model;
+    collect_request request;
+    stream_table *streams;
+    message_sink messages;
+    event_plan *plans; /* One for each worker. */
+
+    JFR_VEC(stream_state) stream_states;
+    sample_ledger ledger;
+    JFR_VEC(thread_span) spans;
+    int64_t events_held[PRODUCER_COUNT][FEED_COUNT]; /* Asked for or not, as far as is known. */
+    int64_t idle_park_ns, bytes_lost;
+    self_check check;
+    bool said_truncated;
+} collector;
+
+/* merge.c: enters one chunk's digest in the ledger, in input order. */
+jfr_status merge_digest(collector *self, const walk_chunk *chunk, chunk_digest *digest,
+                        jfr_error *err);
+
+/* native_leaks.c: pairs the chunk's mallocs with frees. A moment of the chunk's became the one at
+ * moment_numbers[moment] of FEED_MALLOC. False when memory runs out. */
+bool pair_heap_calls(collector *self, uint32_t stream, chunk_facts *facts,
+                     const uint32_t *moment_numbers);
+
+/* Whether a malloc came too near the end for its free to have been seen. */
+bool is_in_tail(const collector *self, uint32_t stream, int64_t time_ns);
+
+/* spans.c */
+void order_spans(collector *self);
+bool is_within_span(const collector *self, uint32_t stream, uint64_t thread, int64_t time_ns);
+
+/* A source as one producer gave it. */
+typedef struct {
+    const profile_source *source;
+    producer_kind producer;
+} source_choice;
+
+enum {
+    MAX_CANDIDATES = 8 * PRODUCER_COUNT
+};
+
+/* What came of one kind. */
+typedef struct {
+    source_choice candidates[MAX_CANDIDATES]; /* Best first. */
+    size_t candidate_count;
+    int64_t counted[MAX_CANDIDATES], left_out[MAX_CANDIDATES]; /* Samples. */
+    int64_t emptied_count, emptied_bytes;
+    bool has_mixed_units;
+} kind_outcome;
+
+/* settle.c: picks each process's source for the kind, and moves its sums into the model. */
+jfr_status settle_kind(collector *self, profile_kind kind, kind_outcome *outcome, jfr_error *err);
+
+/* notes.c */
+void say_kind_notes(collector *self, profile_kind kind, const kind_outcome *outcome);
+void say_closing_notes(const collector *self);
+
+#endif

@@ -1,0 +1,385 @@
+#include "profile/collect/constants.h"
+
+enum {
+    MAX_NAME_BYTES = 1 << 16, /* The class file format's own limit. */
+    /* Naming a method takes about as long as decoding this many bytes of frames. */
+    STACK_BYTES_PER_METHOD = 512,
+};
+
+struct constant_finder {
+    chunk_constants *found;
+    const jfr_chunk *chunk;
+    const collect_options *options;
+    jfr_error failure;
+
+    /* By a constant's id, or for what is found by value, by its address. */
+    jfr_idmap threads, class_names, leaf_sites, texts[TEXT_OBJECT_CLASS + 1], named_stacks;
+    jfr_idmap class_sites;  /* By the text of the name. */
+    jfr_idmap object_sites; /* By id, for the first type and path that are asked for. */
+    const jfr_type *object_type;
+    const char *object_path;
+    jfr_idmap placed_sites; /* By a method's site and a place in it. */
+    profile_frame truncated_root;
+
+    const jfr_type *method_type;
+    const jfr_field *method_class, *method_name, *method_descriptor;
+
+    stack_pool pool;         /* Bound to the first type of stack trace that is asked for. */
+    uint32_t *stack_numbers; /* By index in the pool; 0 if not wanted. */
+    uint32_t first_method_site;
+};
+
+static bool has_memory(constant_finder *finder, bool granted)
+{
+    if (!granted && finder->failure.status == JFR_OK)
+        jfr_error_set(&finder->failure, JFR_NOMEM, "out of memory");
+    return granted;
+}
+
+/* Appends to one of the found tables, and gives the index, or 0 without memory. */
+#define APPEND(finder, table, ...)                                                                 \
+    (has_memory(finder, jfr_vec_push(&(finder)->found->table, __VA_ARGS__))                        \
+         ? (uint32_t)(finder)->found->table.count - 1                                              \
+         : 0)
+
+static uint32_t remember(constant_finder *finder, jfr_idmap *map, uint64_t key, uint32_t number)
+{
+    has_memory(finder, jfr_idmap_put(map, key, number));
+    return number;
+}
+
+static uint32_t add_text(constant_finder *finder, jfr_string text, text_role role)
+{
+    text = jfr_string_cut(text, MAX_NAME_BYTES);
+    return text.size ? APPEND(finder, texts, (local_text){text, role}) : 0;
+}
+
+uint32_t find_text(constant_finder *finder, jfr_string text)
+{
+    uint32_t known = jfr_idmap_get(&finder->texts[TEXT_PLAIN], (uintptr_t)text.data);
+    if (known != JFR_ABSENT)
+        return known;
+    return remember(finder, &finder->texts[TEXT_PLAIN], (uintptr_t)text.data,
+                    add_text(finder, text, TEXT_PLAIN));
+}
+
+static uint32_t text_of_value(constant_finder *finder, jfr_value value, text_role role)
+{
+    if (value.kind != JFR_KIND_STRING)
+        return 0;
+    uint32_t known = jfr_idmap_get(&finder->texts[role], (uintptr_t)value.data);
+    if (known != JFR_ABSENT)
+        return known;
+    return remember(finder, &finder->texts[role], (uintptr_t)value.data,
+                    add_text(finder, jfr_value_string(value), role));
+}
+
+static uint32_t add_named_site(constant_finder *finder, const char *name)
+{
+    profile_site site = {.method_name = find_text(finder, jfr_string_of(name))};
+    return APPEND(finder, sites, site);
+}
+
+static uint32_t class_site(constant_finder *finder, jfr_value name)
+{
+    uint32_t text = text_of_value(finder, name, TEXT_OBJECT_CLASS);
+    uint32_t known = text ? jfr_idmap_get(&finder->class_sites, text) : 0;
+    if (known != JFR_ABSENT)
+        return known;
+    return remember(finder, &finder->class_sites, text,
+                    APPEND(finder, sites, (profile_site){.method_name = text}));
+}
+
+uint32_t find_class_site(constant_finder *finder, const jfr_field *field, uint64_t id,
+                         const char *path)
+{
+    const jfr_type *type = jfr_field_type(field);
+    if (!finder->object_type) {
+        finder->object_type = type;
+        finder->object_path = path;
+    }
+    bool is_usual = type == finder->object_type && path == finder->object_path;
+    uint32_t site = is_usual ? jfr_idmap_get(&finder->object_sites, id) : JFR_ABSENT;
+    if (site != JFR_ABSENT)
+        return site;
+    site = class_site(finder, jfr_value_get(jfr_chunk_constant(finder->chunk, type, id), path));
+    return is_usual ? remember(finder, &finder->object_sites, id, site) : site;
+}
+
+/* Profilers give a C or kernel function its library as a class, and one of these descriptors. */
+static bool is_foreign_function(jfr_value descriptor)
+{
+    jfr_string text = jfr_value_string(descriptor);
+    return jfr_string_is(text, "()L;") || jfr_string_is(text, "(Lk;)L;");
+}
+
+static uint32_t class_name_of(constant_finder *finder, jfr_value method)
+{
+    uint64_t id = jfr_value_field_id(method, finder->method_class);
+    uint32_t known = id ? jfr_idmap_get(&finder->class_names, id) : JFR_ABSENT;
+    if (known != JFR_ABSENT)
+        return known;
+    jfr_value name = jfr_value_get(jfr_value_field(method, finder->method_class), "name");
+    return remember(finder, &finder->class_names, id,
+                    text_of_value(finder, name, TEXT_FRAME_CLASS));
+}
+
+static profile_site site_of_method(constant_finder *finder, const jfr_field *field,
+                                   jfr_value method)
+{
+    const jfr_type *type = jfr_field_type(field);
+    if (type != finder->method_type) {
+        finder->method_type = type;
+        finder->method_class = jfr_type_find_field(type, "type");
+        finder->method_name = jfr_type_find_field(type, "name");
+        finder->method_descriptor = jfr_type_find_field(type, "descriptor");
+    }
+    profile_site site = {.method_name = text_of_value(
+                             finder, jfr_value_field(method, finder->method_name), TEXT_PLAIN)};
+    if (site.method_name == 0)
+        site.method_name = find_text(finder, jfr_string_of("unknown"));
+    if (!is_foreign_function(jfr_value_field(method, finder->method_descriptor)))
+        site.class_name = class_name_of(finder, method);
+    return site;
+}
+
+static void name_methods(constant_finder *finder, bool only_used)
+{
+    const stack_pool *pool = &finder->pool;
+    for (size_t index = 0; index <= jfr_pool_count(pool->methods); index++) {
+        if (only_used && !pool->method_is_used[index])
+            continue;
+        finder->found->sites.items[finder->first_method_site + index] = site_of_method(
+            finder, pool->frame_fields[FRAME_METHOD], jfr_pool_value(pool->methods, index));
+    }
+}
+
+static void name_all_methods(void *finder)
+{
+    name_methods(finder, false);
+}
+
+static __attribute__((noinline)) uint32_t add_placed_site(constant_finder *finder, uint64_t key,
+                                                          uint32_t method, int32_t place)
+{
+    profile_site site = finder->found->sites.items[method];
+    site.line = JFR_MAX(place, 0);
+    site.bci = JFR_MAX(-place, 0);
+    return remember(finder, &finder->placed_sites, key, APPEND(finder, sites, site));
+}
+
+static void place_frames(constant_finder *finder, local_stack *stack)
+{
+    for (uint32_t at = 0; stack->places && at < stack->depth; at++) {
+        uint32_t method = frame_site(stack->frames[at]);
+        uint64_t key = (uint64_t)method << 32 | (uint32_t)stack->places[at];
+        uint32_t site = jfr_idmap_get(&finder->placed_sites, key);
+        if (JFR_UNLIKELY(site == JFR_ABSENT))
+            site = add_placed_site(finder, key, method, stack->places[at]);
+        stack->frames[at] = frame_of(site, frame_type_of(stack->frames[at]));
+    }
+    stack->places = NULL;
+}
+
+/* The callers' frames and one more. */
+static uint32_t add_stack_with_leaf(constant_finder *finder, local_stack callers,
+                                    profile_frame leaf)
+{
+    profile_frame *frames =
+        jfr_arena_alloc(&finder->found->frames, (callers.depth + 1) * sizeof *frames);
+    if (!has_memory(finder, frames != NULL))
+        return 0;
+    if (callers.depth > 0)
+        memcpy(frames, callers.frames, callers.depth * sizeof *frames);
+    frames[callers.depth] = leaf;
+    return APPEND(finder, stacks,
+                  (local_stack){frames, NULL, callers.depth + 1, callers.truncated});
+}
+
+uint32_t find_named_stack(constant_finder *finder, const char *name)
+{
+    uint32_t known = jfr_idmap_get(&finder->named_stacks, (uintptr_t)name);
+    if (known != JFR_ABSENT)
+        return known;
+    profile_frame frame = frame_of(add_named_site(finder, name), FRAME_PLAIN);
+    return remember(finder, &finder->named_stacks, (uintptr_t)name,
+                    add_stack_with_leaf(finder, (local_stack){0}, frame));
+}
+
+uint32_t want_stack(constant_finder *finder, const jfr_field *field, uint64_t id)
+{
+    stack_pool *pool = &finder->pool;
+    if (field && !pool->type) {
+        has_memory(finder,
+                   stack_pool_bind(pool, finder->chunk, jfr_field_type(field), finder->options) &&
+                       (finder->stack_numbers =
+                            calloc(jfr_pool_count(pool->traces) + 1, sizeof(uint32_t))));
+    }
+    size_t index = field && jfr_field_type(field) == pool->type ? jfr_pool_find(pool->traces, id)
+                                                                : JFR_NOT_FOUND;
+    if (index == JFR_NOT_FOUND || finder->failure.status != JFR_OK)
+        return JFR_ABSENT;
+    finder->stack_numbers[index] = JFR_ABSENT;
+    return (uint32_t)index;
+}
+
+/* Numbers the wanted stacks, and lists them for the order. */
+static void list_wanted(constant_finder *finder, uint32_t *wanted, stack_order *order)
+{
+    for (uint32_t index = 0; index < jfr_pool_count(finder->pool.traces); index++) {
+        if (finder->stack_numbers[index] == 0)
+            continue;
+        size_t size;
+        jfr_pool_entry_bytes(finder->pool.traces, index, &size);
+        order->stored_bytes += size;
+        finder->stack_numbers[index] = (uint32_t)(finder->found->stacks.count + order->count);
+        wanted[order->count++] = index;
+    }
+}
+
+/* Makes room for the stacks and for a site for each method. */
+static bool prepare_order(constant_finder *finder, stack_order *order, size_t method_count)
+{
+    chunk_constants *found = finder->found;
+    size_t site_count = found->sites.count + method_count + 1;
+    if (site_count > UINT32_MAX >> FRAME_TYPE_BITS || !jfr_vec_reserve(&found->sites, site_count) ||
+        !jfr_vec_reserve(&found->stacks, found->stacks.count + order->count))
+        return false;
+    order->first_method_site = finder->first_method_site = (uint32_t)found->sites.count;
+    memset(found->sites.items + found->sites.count, 0, (method_count + 1) * sizeof(profile_site));
+    found->sites.count = site_count;
+    order->stacks = found->stacks.items + found->stacks.count;
+    return true;
+}
+
+static void finish_stacks(constant_finder *finder, const stack_order *order)
+{
+    for (local_stack *stack = order->stacks; stack < order->stacks + order->count; stack++) {
+        if (stack->frames) {
+            place_frames(finder, stack);
+        } else if (stack->depth > 0) {
+            jfr_error_set(&finder->failure, JFR_LIMIT, "%s: a stack has %u frames; the limit is %d",
+                          jfr_chunk_get_info(finder->chunk)->file, stack->depth, MAX_STACK_DEPTH);
+            return;
+        }
+    }
+    finder->found->stacks.count += order->count;
+}
+
+void read_wanted_stacks(constant_finder *finder, unsigned jobs)
+{
+    stack_pool *pool = &finder->pool;
+    if (!pool->traces || finder->failure.status != JFR_OK)
+        return;
+    uint32_t *wanted = malloc(jfr_pool_count(pool->traces) * sizeof *wanted);
+    stack_order order = {.wanted = wanted,
+                         .memory = &finder->found->frames,
+                         .truncated_root = finder->truncated_root,
+                         .context = finder};
+    size_t method_count = jfr_pool_count(pool->methods);
+    if (wanted)
+        list_wanted(finder, wanted, &order);
+    /* Where the methods are few it pays to name them all, since that need not wait. */
+    if (order.stored_bytes / STACK_BYTES_PER_METHOD > method_count)
+        order.side_task = name_all_methods;
+    if (has_memory(finder, wanted && prepare_order(finder, &order, method_count)) &&
+        has_memory(finder, stack_pool_decode(pool, &order, jobs))) {
+        if (!order.side_task)
+            name_methods(finder, true);
+        finish_stacks(finder, &order);
+    }
+    free(wanted);
+}
+
+static const char no_stack[] = "[no stack]";
+
+uint32_t find_stack(constant_finder *finder, uint32_t ticket)
+{
+    if (finder->failure.status != JFR_OK)
+        return 0;
+    uint32_t stack = ticket == JFR_ABSENT ? 0 : finder->stack_numbers[ticket];
+    return finder->found->stacks.items[stack].frames ? stack : find_named_stack(finder, no_stack);
+}
+
+uint32_t find_stack_with_leaf(constant_finder *finder, uint32_t stack, const jfr_field *field,
+                              uint64_t method_id)
+{
+    if (finder->failure.status != JFR_OK)
+        return 0;
+    uint32_t site = jfr_idmap_get(&finder->leaf_sites, method_id);
+    if (site == JFR_ABSENT) {
+        jfr_value method = jfr_chunk_constant(finder->chunk, jfr_field_type(field), method_id);
+        site = remember(finder, &finder->leaf_sites, method_id,
+                        APPEND(finder, sites, site_of_method(finder, field, method)));
+    }
+    bool has_callers = stack != jfr_idmap_get(&finder->named_stacks, (uintptr_t)no_stack);
+    return add_stack_with_leaf(finder, finder->found->stacks.items[has_callers ? stack : 0],
+                               frame_of(site, FRAME_COMPILED));
+}
+
+uint32_t find_thread(constant_finder *finder, const jfr_field *field, uint64_t id)
+{
+    uint32_t known = field ? jfr_idmap_get(&finder->threads, id) : 0;
+    if (known != JFR_ABSENT)
+        return known;
+    jfr_value stored = jfr_chunk_constant(finder->chunk, jfr_field_type(field), id);
+    profile_thread thread = {
+        .id = (uint32_t)id, /* As in jfrconv. Above these bits, shrinking counts renames. */
+        .java_id = jfr_value_long(jfr_value_get(stored, "javaThreadId")),
+        .os_id = jfr_value_long(jfr_value_get(stored, "osThreadId")),
+        .name = text_of_value(finder, jfr_value_get(stored, "javaName"), TEXT_PLAIN)};
+    /* Each further name of a thread needs another constant, and our agent numbers those freely. */
+    if (thread.os_id > 0 && producer_of(jfr_chunk_schema(finder->chunk)) == PRODUCER_JFRKIT)
+        thread.id = thread.os_id;
+    if (thread.name == 0)
+        thread.name = text_of_value(finder, jfr_value_get(stored, "osName"), TEXT_PLAIN);
+    return remember(finder, &finder->threads, id, APPEND(finder, threads, thread));
+}
+
+constant_finder *finder_new(chunk_constants *found, const jfr_chunk *chunk,
+                            const collect_request *request)
+{
+    constant_finder *finder = calloc(1, sizeof *finder);
+    if (!finder)
+        return NULL;
+    finder->found = found;
+    finder->chunk = chunk;
+    finder->options = request->options;
+    if (!jfr_vec_push(&found->texts, (local_text){{"", 0}, TEXT_PLAIN}) ||
+        !jfr_vec_push(&found->sites, (profile_site){0}) ||
+        !jfr_vec_push(&found->stacks, (local_stack){0}) ||
+        !jfr_vec_push(&found->threads, (profile_thread){0})) {
+        finder_finish(finder, NULL);
+        return NULL;
+    }
+    if (finder->options->mark_truncated)
+        finder->truncated_root = frame_of(add_named_site(finder, "[truncated]"), FRAME_PLAIN);
+    return finder;
+}
+
+jfr_status finder_finish(constant_finder *finder, jfr_error *err)
+{
+    jfr_status status = jfr_error_copy(err, &finder->failure);
+    free(finder->stack_numbers);
+    jfr_idmap_free(&finder->threads);
+    jfr_idmap_free(&finder->class_names);
+    jfr_idmap_free(&finder->leaf_sites);
+    jfr_idmap_free(&finder->object_sites);
+    jfr_idmap_free(&finder->class_sites);
+    jfr_idmap_free(&finder->named_stacks);
+    for (size_t role = 0; role < JFR_COUNT_OF(finder->texts); role++)
+        jfr_idmap_free(&finder->texts[role]);
+    jfr_idmap_free(&finder->placed_sites);
+    stack_pool_free(&finder->pool);
+    free(finder);
+    return status;
+}
+
+void chunk_constants_free(chunk_constants *constants)
+{
+    jfr_vec_free(&constants->texts);
+    jfr_vec_free(&constants->sites);
+    jfr_arena_free(&constants->frames);
+    jfr_vec_free(&constants->stacks);
+    jfr_vec_free(&constants->threads);
+}

@@ -1,0 +1,204 @@
+#include "profile/collect/group_events.h"
+
+#include "profile/collect/slices.h"
+
+typedef struct {
+    tally_table *table;
+    const jfr_chunk *chunk;
+    const event_plan *plan;
+    const collect_request *request;
+    uint64_t summed_tags; /* The tables of rules and facts have fewer than 64 rows together. */
+    /* The earliest allocation sample of each thread is held back to the end. */
+    jfr_idmap earliest_by_thread;
+    JFR_VEC(jfr_row) earliest;
+} tally_run;
+
+static int64_t bucket_of(int64_t time_ns, int64_t bucket_ns)
+{
+    return bucket_ns > 0 ? time_ns - time_ns % bucket_ns : 0;
+}
+
+static bool is_selected(const tally_run *run, int64_t time_ns)
+{
+    return time_ns >= run->request->from_ns && time_ns <= run->request->to_ns;
+}
+
+static void add_timed(tally_run *run, const planned_event *event, tally_key key,
+                      profile_moment moment)
+{
+    tally_table *table = run->table;
+    bool is_snapshot = event->rule->feed == FEED_OLD_OBJECT;
+    key.bucket_ns =
+        is_snapshot ? moment.time_ns : bucket_of(moment.time_ns, run->request->options->bucket_ns);
+    tally *sum = tally_add(&table->sums, key, moment.count, moment.total);
+    if (is_snapshot)
+        table->facts.snapshot_ns = JFR_MAX(table->facts.snapshot_ns, moment.time_ns);
+    moment.sample = (uint32_t)(sum - table->sums.tallies.items);
+    if (run->request->moment_feeds & FEED_BIT(event->rule->feed))
+        table->failed |= !jfr_vec_push(&table->moments, moment);
+}
+
+static int64_t long_in(const jfr_event *event, const jfr_field *field)
+{
+    return jfr_value_long(jfr_value_field(event->value, field));
+}
+
+static uint32_t span_number(tally_table *table, const planned_event *planned,
+                            const jfr_event *event)
+{
+    profile_span span = {
+        (uint64_t)long_in(event, planned->trace_high),
+        (uint64_t)long_in(event, planned->trace_low ? planned->trace_low : planned->root_span_id),
+        (uint64_t)long_in(event, planned->span_id)};
+    if (span.span == 0)
+        return 0;
+    uint32_t number = jfr_intern(&table->spans, &span, sizeof span);
+    table->failed |= number == JFR_ABSENT;
+    return number + 1;
+}
+
+/* The count and total of one event. */
+static profile_moment weigh(const planned_event *planned, const jfr_event *event)
+{
+    jfr_value value = jfr_value_field(event->value, planned->fields[COLUMN_VALUE]);
+    if (value.kind == JFR_KIND_NULL)
+        return (profile_moment){.count = 1, .total = 1};
+    if (planned->rule->value == VALUE_BATCH) {
+        int64_t samples = jfr_value_long(value);
+        return (profile_moment){.count = (uint32_t)JFR_MIN(JFR_MAX(samples, 0), INT32_MAX)};
+    }
+    int64_t total = jfr_field_meaning(value.field) == JFR_MEANING_TIMESPAN ? jfr_value_ns(value)
+                                                                           : jfr_value_long(value);
+    if (planned->scale)
+        total = round_clamped(jfr_value_double(value) *
+                              jfr_value_double(jfr_value_field(event->value, planned->scale)));
+    else if (value.kind == JFR_KIND_FLOAT || value.kind == JFR_KIND_DOUBLE)
+        total = round_clamped(jfr_value_double(value));
+    /* A type's minimum stands for "no value". */
+    bool is_missing = total == INT64_MIN || (value.kind == JFR_KIND_INT && total == INT32_MIN);
+    return (profile_moment){.count = 1, .total = is_missing ? 0 : total};
+}
+
+static void add_sample(tally_run *run, const jfr_row *row, uint32_t extra)
+{
+    const planned_event *planned = &run->plan->events.items[row->tag];
+    int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(run->chunk, row->columns[COLUMN_TIME]);
+    jfr_event event;
+    if (!is_selected(run, time_ns) || !jfr_chunk_event_at(run->chunk, row->offset_bytes, &event))
+        return;
+    tally_table *table = run->table;
+    tally_key key = tally_key_of(row, run->request->keeps_threads || extra == FIRST_OF_THREAD);
+    key.extra = extra | (planned->span_id ? span_number(table, planned, &event) : 0);
+    profile_moment moment = weigh(planned, &event);
+    moment.time_ns = time_ns;
+    if (planned->address && planned->fact == FACT_NONE)
+        table->failed |=
+            !jfr_vec_push(&table->facts.heap_calls,
+                          (heap_call){time_ns, (uint64_t)long_in(&event, planned->address),
+                                      (uint32_t)table->moments.count, row->offset_bytes});
+    add_timed(run, planned, key, moment);
+}
+
+static void hold_back_earliest(tally_run *run, jfr_row row)
+{
+    uint64_t thread = (uint64_t)row.columns[COLUMN_THREAD];
+    uint32_t known = jfr_idmap_get(&run->earliest_by_thread, thread);
+    if (known == JFR_ABSENT) {
+        run->table->failed |=
+            !jfr_vec_push(&run->earliest, row) ||
+            !jfr_idmap_put(&run->earliest_by_thread, thread, (uint32_t)run->earliest.count - 1);
+        return;
+    }
+    jfr_row *held = &run->earliest.items[known];
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the map holds only indexes of rows. */
+    bool is_earlier = row.columns[COLUMN_TIME] < held->columns[COLUMN_TIME];
+    add_sample(run, is_earlier ? held : &row, 0);
+    if (is_earlier)
+        *held = row;
+}
+
+static __attribute__((noinline)) void add_unusual(tally_run *run, const jfr_row *row)
+{
+    const planned_event *planned = &run->plan->events.items[row->tag];
+    if (planned->is_plain) {
+        int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(run->chunk, row->columns[COLUMN_TIME]);
+        if (is_selected(run, time_ns))
+            add_timed(run, planned, tally_key_of(row, run->request->keeps_threads),
+                      (profile_moment){time_ns, row->columns[COLUMN_VALUE], 0, 1});
+        return;
+    }
+    jfr_event event;
+    if (planned->fact != FACT_NONE && jfr_chunk_event_at(run->chunk, row->offset_bytes, &event))
+        run->table->failed |= !facts_note(&run->table->facts, planned, &event, run->request);
+    if (!planned->rule)
+        return;
+    if (planned->rule->feed == FEED_ALLOCATION_SAMPLE && run->plan->producer == PRODUCER_JDK)
+        hold_back_earliest(run, *row);
+    else
+        add_sample(run, row, 0);
+}
+
+static void add_row(void *context, const jfr_row *row, uint64_t count)
+{
+    tally_run *run = context;
+    if (JFR_LIKELY(run->summed_tags >> row->tag & 1))
+        tally_add(&run->table->sums, tally_key_of(row, run->request->keeps_threads), (int64_t)count,
+                  row->columns[COLUMN_VALUE]);
+    else
+        add_unusual(run, row);
+}
+
+static void add_slice(tally_run *run, const chunk_slice *slice)
+{
+    JFR_VEC_FOR_EACH (sum, &slice->sums.tallies)
+        tally_add(&run->table->sums, sum->key, sum->count, sum->total);
+    JFR_VEC_FOR_EACH (offset, &slice->other_events) {
+        jfr_events one = jfr_chunk_events_between(run->chunk, *offset, *offset + 1);
+        jfr_row row;
+        if (jfr_events_next_rows(&one, run->plan->query, &row, 1) == 1)
+            add_unusual(run, &row);
+    }
+}
+
+static void add_events(tally_run *run, const walk_chunk *chunk)
+{
+    slice_request slicing = {run->plan->query, run->summed_tags, run->request->keeps_threads};
+    slice_list slices = {0};
+    if (run->summed_tags && sum_in_slices(&slices, chunk, &slicing)) {
+        JFR_VEC_FOR_EACH (slice, &slices)
+            add_slice(run, slice);
+    } else {
+        jfr_events events = chunk->events;
+        jfr_sum_request sums = {run->summed_tags, COLUMN_VALUE, add_row, run};
+        run->table->failed |= jfr_events_sum(&events, run->plan->query, &sums, NULL) != JFR_OK;
+    }
+    slices_free(&slices);
+}
+
+bool tally_events(tally_table *table, const walk_chunk *chunk, const event_plan *plan,
+                  const collect_request *request)
+{
+    if (!tally_sums_begin(&table->sums))
+        return false;
+    tally_run run = {.table = table, .chunk = chunk->chunk, .plan = plan, .request = request};
+    for (size_t tag = 0; tag < plan->events.count && !request->needs_times; tag++)
+        run.summed_tags |= (uint64_t)plan->events.items[tag].is_plain << tag;
+    add_events(&run, chunk);
+    JFR_VEC_FOR_EACH (row, &run.earliest) {
+        add_sample(&run, row, FIRST_OF_THREAD);
+        table->failed |=
+            !jfr_vec_push(&table->sampled_threads, (uint64_t)row->columns[COLUMN_THREAD]);
+    }
+    jfr_idmap_free(&run.earliest_by_thread);
+    jfr_vec_free(&run.earliest);
+    return !table->failed && !table->sums.failed;
+}
+
+void tally_table_free(tally_table *table)
+{
+    tally_sums_free(&table->sums);
+    jfr_interner_free(&table->spans);
+    jfr_vec_free(&table->moments);
+    jfr_vec_free(&table->sampled_threads);
+    facts_free(&table->facts);
+}

@@ -1,0 +1,41 @@
+/* The partial sums of every chunk and feed, until it is known which of them count. Past a bound
+ * they go to a temporary file, so that memory does not grow with the number of recordings. */
+#ifndef JFRKIT_PROFILE_COLLECT_PENDING_SUMS_H
+#define JFRKIT_PROFILE_COLLECT_PENDING_SUMS_H
+
+#include "dataset/catalog.h"
+
+typedef struct {
+    uint32_t stream;
+    profile_feed feed;
+    profile_unit unit;
+    int64_t covered_ns, snapshot_ns, period;
+    int64_t count, truncated_count;
+    int64_t emptied_count, emptied_bytes; /* First samples that were counted without their bytes. */
+    size_t first_moment, moment_count;    /* Among its feed's; their `sample` is one of its rows. */
+    size_t row_count;
+    profile_sample *rows; /* NULL once they are in the file, */
+    uint64_t file_offset; /* here. */
+} ledger_entry;
+
+typedef struct {
+    JFR_VEC(ledger_entry) entries;
+    JFR_VEC(profile_moment) moments[FEED_COUNT];
+    size_t held_bytes;
+    bool has_file;
+    int fd;
+    uint64_t file_bytes;
+    JFR_VEC(profile_sample) read_back;
+    jfr_arena held; /* The rows that are not in the file. */
+} sample_ledger;
+
+/* Takes over the entry's rows, also on failure. */
+jfr_status ledger_add(sample_ledger *ledger, ledger_entry entry, jfr_error *err);
+
+/* A copy that the caller may change, valid until the next call. */
+jfr_status ledger_read(sample_ledger *ledger, const ledger_entry *entry, profile_sample **rows,
+                       jfr_error *err);
+
+void ledger_free(sample_ledger *ledger);
+
+#endif

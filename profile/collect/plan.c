@@ -1,0 +1,234 @@
+#include "profile/collect/plan.h"
+
+#include "dataset/self_check.h"
+
+static const event_rule chosen_event_rule = {.feed = FEED_CHOSEN_EVENT, .value = VALUE_FIELD};
+
+static const jfr_field *either_field(const jfr_type *type, const char *name, const char *other)
+{
+    const jfr_field *field = jfr_type_find_field(type, name);
+    return field ? field : jfr_type_find_field(type, other);
+}
+
+static const jfr_field *if_constant(const jfr_field *field)
+{
+    return jfr_field_is_constant(field) && !jfr_field_is_array(field) ? field : NULL;
+}
+
+static jfr_kind number_kind(const jfr_field *field)
+{
+    jfr_kind kind = jfr_type_kind(jfr_field_type(field));
+    bool is_number =
+        kind <= JFR_KIND_DOUBLE && !jfr_field_is_array(field) && !jfr_field_is_constant(field);
+    return is_number ? kind : JFR_KIND_NULL;
+}
+
+/* The plan's entry for the type; an event can be both a sample and a fact. NULL without memory. */
+static planned_event *entry_for(event_plan *plan, const jfr_type *type)
+{
+    JFR_VEC_FOR_EACH (known, &plan->events) {
+        if (known->type == type)
+            return known;
+    }
+    planned_event fresh = {
+        .type = type,
+        .fields = {[COLUMN_THREAD] =
+                       if_constant(either_field(type, "sampledThread", "eventThread")),
+                   [COLUMN_TIME] = jfr_type_field(type, 0)},
+    };
+    return jfr_vec_push(&plan->events, fresh) ? &plan->events.items[plan->events.count - 1] : NULL;
+}
+
+static void bind_detail(planned_event *event, producer_kind producer,
+                        const collect_options *options)
+{
+    const event_rule *rule = event->rule;
+    const char *name = "state";
+    event->detail = DETAIL_STATE;
+    if (rule->class_field) {
+        name = rule->class_field;
+        event->detail = rule->feed == FEED_OLD_OBJECT ? DETAIL_OLD_OBJECT : DETAIL_CLASS;
+    } else if (rule->feed == FEED_TRACE && producer == PRODUCER_JDK) {
+        name = "method";
+        event->detail = DETAIL_LEAF_METHOD;
+    } else if (rule->feed != FEED_PROFILER_SAMPLE && !options->states &&
+               !(options->parts & PART_STATE)) {
+        name = NULL;
+    }
+    event->fields[COLUMN_DETAIL] = if_constant(jfr_type_find_field(event->type, name));
+    if (!event->fields[COLUMN_DETAIL])
+        event->detail = DETAIL_NONE;
+}
+
+static void bind_value(planned_event *event, const char *name)
+{
+    const jfr_field *field = jfr_type_find_field(event->type, name);
+    jfr_meaning meaning = jfr_field_meaning(field);
+    event->unit = !field                            ? UNIT_SAMPLES
+                  : meaning == JFR_MEANING_TIMESPAN ? UNIT_NANOSECONDS
+                  : meaning == JFR_MEANING_BYTES    ? UNIT_BYTES
+                                                    : UNIT_PLAIN;
+    if (event->rule->feed == FEED_OLD_OBJECT) {
+        const jfr_field *size = jfr_type_find_field(event->type, "objectSize");
+        event->unit = field ? UNIT_BYTES : size ? UNIT_SAMPLED_BYTES : UNIT_SAMPLES;
+        field = field ? field : size;
+    }
+    event->fields[COLUMN_VALUE] = number_kind(field) == JFR_KIND_NULL ? NULL : field;
+    if (event->rule->value == VALUE_SCALED)
+        event->scale = jfr_type_find_field(event->type, "weight");
+}
+
+static bool can_be_plain(const planned_event *event, const event_plan *plan,
+                         const collect_request *request)
+{
+    const event_rule *rule = event->rule;
+    const jfr_field *value = event->fields[COLUMN_VALUE];
+    bool value_is_ready =
+        rule->value == VALUE_INTERVAL ||
+        (rule->value == VALUE_FIELD && number_kind(value) == JFR_KIND_LONG &&
+         jfr_field_meaning(value) != JFR_MEANING_TIMESPAN && rule->feed != FEED_CHOSEN_EVENT);
+    bool has_first_samples = rule->feed == FEED_ALLOCATION_SAMPLE && plan->producer == PRODUCER_JDK;
+    return value_is_ready && !has_first_samples && !(FEED_BIT(rule->feed) & LIVE_FEEDS) &&
+           !event->span_id && !event->address && !request->within_spans;
+}
+
+static bool add_sample_event(event_plan *plan, const jfr_type *type, const event_rule *rule,
+                             const char *value_field, const collect_request *request)
+{
+    planned_event *event = entry_for(plan, type);
+    if (!event)
+        return false;
+    event->rule = rule;
+    event->fields[COLUMN_STACK] = if_constant(jfr_type_find_field(type, "stackTrace"));
+    bind_detail(event, plan->producer, request->options);
+    bind_value(event, value_field);
+    if (rule->feed == FEED_MALLOC && request->options->leak)
+        event->address = jfr_type_find_field(type, "address");
+    if (request->options->parts & PART_SPAN) {
+        event->span_id = jfr_type_find_field(type, "spanId");
+        event->root_span_id = jfr_type_find_field(type, "localRootSpanId");
+        event->trace_high = either_field(type, "traceIdHi", "traceIdHigh");
+        event->trace_low = either_field(type, "traceIdLo", "traceIdLow");
+    }
+    event->is_plain = can_be_plain(event, plan, request);
+    return true;
+}
+
+static jfr_status add_chosen_event(event_plan *plan, const collect_request *request, jfr_error *err)
+{
+    const char *name = request->options->event, *weight = request->options->weight;
+    const jfr_type *type = jfr_schema_find_type(plan->schema, name);
+    for (size_t at = 0;
+         name && !jfr_type_is_event(type) && at < jfr_schema_type_count(plan->schema); at++) {
+        if (event_is_named(jfr_type_name(jfr_schema_type(plan->schema, at)), name))
+            type = jfr_schema_type(plan->schema, at);
+    }
+    if (!jfr_type_is_event(type))
+        return JFR_OK;
+    if (!if_constant(jfr_type_find_field(type, "stackTrace")))
+        return jfr_fail(err, JFR_INVALID, "--event: %s has no stack trace", jfr_type_name(type));
+    if (weight && number_kind(jfr_type_find_field(type, weight)) == JFR_KIND_NULL) {
+        jfr_buffer numbers = {0};
+        for (size_t at = 1; at < jfr_type_field_count(type); at++) {
+            const jfr_field *field = jfr_type_field(type, at);
+            if (number_kind(field) != JFR_KIND_NULL)
+                jfr_buffer_printf(&numbers, "%s%s", numbers.size ? ", " : "",
+                                  jfr_field_name(field));
+        }
+        jfr_error_set(err, JFR_INVALID, "--weight: %s has no numeric field '%s'; it has %s",
+                      jfr_type_name(type), weight,
+                      numbers.size ? jfr_buffer_text(&numbers) : "none");
+        jfr_buffer_free(&numbers);
+        return JFR_INVALID;
+    }
+    return add_sample_event(plan, type, &chosen_event_rule, weight, request) ? JFR_OK
+                                                                             : jfr_fail_nomem(err);
+}
+
+static bool add_sample_events(event_plan *plan, const collect_request *request)
+{
+    for (const event_rule *rule = event_rules; rule < event_rules + event_rule_count; rule++) {
+        const jfr_type *type = jfr_schema_find_type(plan->schema, rule->event);
+        if (jfr_type_is_event(type) && (rule->producers & PRODUCER_BIT(plan->producer)) &&
+            (possible_feeds(rule->feed) & request->feeds) &&
+            !add_sample_event(plan, type, rule, rule->value_field, request))
+            return false;
+    }
+    return true;
+}
+
+static bool add_facts(event_plan *plan, const collect_request *request)
+{
+    const collect_options *options = request->options;
+    const struct {
+        const char *event;
+        fact_kind fact;
+        bool is_needed;
+    } facts[] = {
+        {"jdk.ActiveSetting", FACT_SETTING, true},
+        {"jdk.JVMInformation", FACT_JVM, true},
+        {SELF_CHECK_LOST, FACT_SELF_CHECK, true},
+        {SELF_CHECK_BACKOFF, FACT_SELF_CHECK, true},
+        {SELF_CHECK_CPU, FACT_SELF_CHECK, request->kinds & KIND_BIT(KIND_CPU)},
+        {"jdk.DataLoss", FACT_JDK_LOSS, true},
+        {"jdk.ThreadStart", FACT_THREAD_START, request->kinds & KIND_BIT(KIND_ALLOC)},
+        {"jfrkit.Snapshot", FACT_SNAPSHOT, request->kinds & KIND_BIT(KIND_LIVE)},
+        {"jdk.GCPhasePause", FACT_GC_PAUSE, options->bucket_ns > 0},
+        {"profiler.Free", FACT_FREE, options->leak},
+        {"profiler.Span", FACT_SPAN, request->within_spans},
+        {"jdk.MethodTrace", FACT_SPAN, options->has_latency && !options->tag},
+    };
+    for (size_t at = 0; at < JFR_COUNT_OF(facts); at++) {
+        const jfr_type *type = jfr_schema_find_type(plan->schema, facts[at].event);
+        if (!facts[at].is_needed || !jfr_type_is_event(type))
+            continue;
+        planned_event *event = entry_for(plan, type);
+        if (!event)
+            return false;
+        event->fact = facts[at].fact;
+        event->is_plain = false;
+        if (event->fact == FACT_FREE)
+            event->address = jfr_type_find_field(type, "address");
+    }
+    return true;
+}
+
+static jfr_status make_query(event_plan *plan, const collect_request *request, jfr_error *err)
+{
+    JFR_TRY(jfr_query_new(&plan->query, plan->schema, err));
+    for (uint32_t tag = 0; tag < plan->events.count; tag++) {
+        const planned_event *event = &plan->events.items[tag];
+        size_t columns = !event->is_plain || request->needs_times ? COLUMN_COUNT
+                         : request->keeps_threads                 ? COLUMN_TIME
+                                                                  : COLUMN_THREAD;
+        JFR_TRY(jfr_query_select(plan->query, event->type, tag, event->fields, columns, err));
+    }
+    return JFR_OK;
+}
+
+jfr_status plan_bind(event_plan *plan, const jfr_schema *schema, const collect_request *request,
+                     jfr_error *err)
+{
+    if (plan->schema == schema)
+        return JFR_OK;
+    plan_free(plan);
+    plan->schema = jfr_schema_retain(schema);
+    plan->producer = producer_of(schema);
+    jfr_status status = add_sample_events(plan, request) ? JFR_OK : jfr_fail_nomem(err);
+    if (status == JFR_OK && (request->kinds & KIND_BIT(KIND_EVENT)))
+        status = add_chosen_event(plan, request, err);
+    if (status == JFR_OK)
+        status = add_facts(plan, request) ? make_query(plan, request, err) : jfr_fail_nomem(err);
+    if (status != JFR_OK)
+        plan_free(plan);
+    return status;
+}
+
+void plan_free(event_plan *plan)
+{
+    jfr_query_free(plan->query);
+    jfr_schema_release(plan->schema);
+    jfr_vec_free(&plan->events);
+    plan->query = NULL;
+    plan->schema = NULL;
+}

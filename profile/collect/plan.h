@@ -1,0 +1,65 @@
+/* The request bound to one schema: which events to read, and which of their fields. */
+#ifndef JFRKIT_PROFILE_COLLECT_PLAN_H
+#define JFRKIT_PROFILE_COLLECT_PLAN_H
+
+#include "profile/collect/request.h"
+
+/* Those that most requests can do without come last. */
+enum {
+    COLUMN_STACK,
+    COLUMN_DETAIL, /* A class, a state or a method. */
+    COLUMN_VALUE,
+    COLUMN_THREAD,
+    COLUMN_TIME,
+    COLUMN_COUNT,
+};
+
+/* Events that are no samples, but bear on them. */
+typedef enum {
+    FACT_NONE,
+    FACT_SETTING,
+    FACT_JVM,
+    FACT_THREAD_START,
+    FACT_SNAPSHOT,
+    FACT_SELF_CHECK,
+    FACT_JDK_LOSS,
+    FACT_GC_PAUSE,
+    FACT_FREE,
+    FACT_SPAN,
+} fact_kind;
+
+typedef enum {
+    DETAIL_NONE,
+    DETAIL_CLASS,
+    DETAIL_OLD_OBJECT,
+    DETAIL_STATE,
+    DETAIL_LEAF_METHOD, /* The stack lacks it. */
+} detail_kind;
+
+/* A row's tag is an index into the plan's events. */
+typedef struct {
+    const jfr_type *type;
+    const event_rule *rule; /* NULL if it is no sample. */
+    fact_kind fact;
+    bool is_plain; /* Its row can be added up as it is. */
+    detail_kind detail;
+    profile_unit unit;
+    const jfr_field *fields[COLUMN_COUNT];
+    const jfr_field *scale, *address;
+    const jfr_field *span_id, *root_span_id, *trace_high, *trace_low;
+} planned_event;
+
+typedef struct {
+    const jfr_schema *schema;
+    producer_kind producer;
+    jfr_query *query;
+    JFR_VEC(planned_event) events;
+} event_plan;
+
+/* Binds the plan to the schema, unless it is already. Zeroed means unbound.
+ * JFR_INVALID if --event or --weight names something unfit. */
+jfr_status plan_bind(event_plan *plan, const jfr_schema *schema, const collect_request *request,
+                     jfr_error *err);
+void plan_free(event_plan *plan);
+
+#endif

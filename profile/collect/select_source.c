@@ -1,0 +1,258 @@
+/* The same work is never counted twice: in each process one source of a kind counts. */
+#include "profile/collect/collector.h"
+
+enum {
+    PREFETCH_ROWS = 8
+};
+
+typedef struct {
+    int64_t covered_ns[MAX_CANDIDATES];
+    int64_t latest_snapshot_ns[MAX_CANDIDATES];
+    int chosen; /* A candidate, or -1. */
+} process_sources;
+
+typedef struct {
+    collector *self;
+    profile_kind kind;
+    profile_series *series;
+    kind_outcome *outcome;
+    process_sources *processes;
+    bool has_unit;
+} settlement;
+
+static void list_candidates(const collect_request *request, profile_kind kind,
+                            kind_outcome *outcome)
+{
+    /* Among equal sources a profiler's is better than the JDK's. */
+    static const producer_kind producers[] = {PRODUCER_JFRKIT, PRODUCER_ASYNC_PROFILER,
+                                              PRODUCER_DATADOG, PRODUCER_JDK};
+    for (const profile_source *source = profile_sources;
+         source < profile_sources + profile_source_count; source++) {
+        for (size_t at = 0; source->kind == kind && at < JFR_COUNT_OF(producers); at++) {
+            if (source->producers & PRODUCER_BIT(producers[at]) && (request->feeds & source->feeds))
+                outcome->candidates[outcome->candidate_count++] =
+                    (source_choice){source, producers[at]};
+        }
+    }
+}
+
+static int candidate_of(const settlement *run, const ledger_entry *entry)
+{
+    producer_kind producer = run->self->streams->list.items[entry->stream].producer;
+    for (size_t at = 0; at < run->outcome->candidate_count; at++) {
+        const source_choice *candidate = &run->outcome->candidates[at];
+        if (candidate->producer == producer && (candidate->source->feeds & FEED_BIT(entry->feed)))
+            return (int)at;
+    }
+    return -1;
+}
+
+static uint32_t process_of(const settlement *run, const ledger_entry *entry)
+{
+    return run->self->streams->list.items[entry->stream].process;
+}
+
+static void measure_coverage(const settlement *run)
+{
+    const ledger_entry *previous = NULL;
+    size_t row_count = 0;
+    JFR_VEC_FOR_EACH (entry, &run->self->ledger.entries) {
+        int candidate = candidate_of(run, entry);
+        if (candidate < 0)
+            continue;
+        process_sources *process = &run->processes[process_of(run, entry)];
+        if (process->covered_ns[candidate] == 0 ||
+            entry->snapshot_ns > process->latest_snapshot_ns[candidate])
+            process->latest_snapshot_ns[candidate] = entry->snapshot_ns;
+        /* Two feeds of one source in one chunk cover the same time. */
+        if (!previous || previous->stream != entry->stream ||
+            previous->snapshot_ns != entry->snapshot_ns || candidate_of(run, previous) != candidate)
+            process->covered_ns[candidate] =
+                add_clamped(process->covered_ns[candidate], entry->covered_ns);
+        previous = entry;
+        row_count += entry->row_count;
+    }
+    /* Many rows may be few samples, but there are seldom many more samples than stacks. */
+    profile_expect_samples(
+        run->self->model, run->kind,
+        JFR_MIN(row_count, 2 * (size_t)jfr_interner_count(&run->self->model->stacks)));
+}
+
+/* The best among those that cover at least nine tenths as much time as the longest. */
+static int choose(const settlement *run, const process_sources *process, const char *named)
+{
+    const kind_outcome *outcome = run->outcome;
+    bool eligible[MAX_CANDIDATES];
+    int64_t longest_ns = 0;
+    for (size_t at = 0; at < outcome->candidate_count; at++) {
+        const source_choice *candidate = &outcome->candidates[at];
+        eligible[at] = process->covered_ns[at] > 0 &&
+                       (!named || source_is_named(candidate->source, candidate->producer, named));
+        if (eligible[at])
+            longest_ns = JFR_MAX(longest_ns, process->covered_ns[at]);
+    }
+    for (size_t at = 0; at < outcome->candidate_count; at++) {
+        if (eligible[at] && process->covered_ns[at] >= longest_ns - longest_ns / 10)
+            return (int)at;
+    }
+    return -1;
+}
+
+static bool moment_counts(const settlement *run, const ledger_entry *entry,
+                          const profile_moment *moment, const profile_sample *row)
+{
+    const collector *self = run->self;
+    if (moment->count == 0 || (self->request.options->leak && entry->feed == FEED_MALLOC &&
+                               is_in_tail(self, entry->stream, moment->time_ns)))
+        return false;
+    return !self->request.within_spans ||
+           is_within_span(self, entry->stream,
+                          (uint64_t)profile_thread_at(self->model, row->key.thread)->id,
+                          moment->time_ns);
+}
+
+/* Where events were filtered one by one, the rows' sums are made again from those that are left. */
+static void recount(const settlement *run, const ledger_entry *entry, profile_sample *rows,
+                    profile_moment *moments)
+{
+    for (size_t at = 0; at < entry->row_count; at++)
+        rows[at].count = rows[at].total = 0;
+    for (profile_moment *moment = moments; moment < moments + entry->moment_count; moment++) {
+        profile_sample *row = &rows[moment->sample];
+        if (!moment_counts(run, entry, moment, row)) {
+            moment->count = 0;
+            continue;
+        }
+        row->count += moment->count;
+        row->total = add_clamped(row->total, moment->total);
+    }
+}
+
+static profile_unit unit_of(const ledger_entry *entry, const profile_source *source)
+{
+    bool depends_on_chunk = entry->feed == FEED_OLD_OBJECT || entry->feed == FEED_CHOSEN_EVENT ||
+                            entry->feed == FEED_PROFILER_CPU;
+    return depends_on_chunk ? entry->unit : source->unit;
+}
+
+static void describe_series(settlement *run, const ledger_entry *entry, int candidate)
+{
+    const profile_source *source = run->outcome->candidates[candidate].source;
+    profile_series *series = run->series;
+    profile_unit unit = unit_of(entry, source);
+    if (!run->has_unit) {
+        const char *name =
+            run->kind == KIND_EVENT ? run->self->request.options->event : source->name;
+        series->source = profile_add_string(run->self->model, jfr_string_of(name));
+        series->unit = unit;
+        run->has_unit = true;
+    }
+    run->outcome->has_mixed_units |= unit != series->unit;
+    if (series->period == 0)
+        series->period = entry->period;
+    series->truncated_count = add_clamped(series->truncated_count, entry->truncated_count);
+    run->outcome->emptied_count += entry->emptied_count;
+    run->outcome->emptied_bytes = add_clamped(run->outcome->emptied_bytes, entry->emptied_bytes);
+}
+
+static jfr_status take_entry(settlement *run, const ledger_entry *entry,
+                             profile_moment *feed_moments, jfr_error *err)
+{
+    collector *self = run->self;
+    const collect_options *options = self->request.options;
+    profile_moment *moments = entry->moment_count ? feed_moments + entry->first_moment : NULL;
+    profile_sample *rows;
+    JFR_TRY(ledger_read(&self->ledger, entry, &rows, err));
+    uint32_t *sample_numbers = calloc(entry->row_count + 1, sizeof *sample_numbers);
+    if (!sample_numbers)
+        return jfr_fail_nomem(err);
+    if (moments && (self->request.within_spans || (options->leak && entry->feed == FEED_MALLOC)))
+        recount(run, entry, rows, moments);
+
+    uint32_t process = (uint32_t)self->model->processes.count + process_of(run, entry);
+    for (profile_sample *row = rows; row < rows + entry->row_count; row++) {
+        row->key.thread = options->parts & PART_THREAD ? row->key.thread : 0;
+        row->key.process = options->parts & PART_PROCESS ? process : 0;
+    }
+    for (size_t at = 0; at < entry->row_count; at++) {
+        if (at + PREFETCH_ROWS < entry->row_count)
+            profile_prefetch_sample(self->model, run->kind, &rows[at + PREFETCH_ROWS].key);
+        if (rows[at].count > 0)
+            sample_numbers[at] = profile_add_sample(self->model, run->kind, &rows[at].key,
+                                                    rows[at].count, rows[at].total);
+    }
+    for (size_t at = 0; moments && (options->parts & PART_MOMENTS) && at < entry->moment_count;
+         at++) {
+        profile_moment moment = moments[at];
+        if (moment.count == 0)
+            continue;
+        moment.sample = sample_numbers[moment.sample];
+        self->model->failed |= !jfr_vec_push(&run->series->moments, moment);
+    }
+    free(sample_numbers);
+    return self->model->failed ? jfr_fail_nomem(err) : JFR_OK;
+}
+
+/* The series takes over the feed's array where no later kind needs it, and is written over what has
+ * been read, so that the moments are in memory once. */
+static void hand_over_moments(const settlement *run, profile_feed feed)
+{
+    const collect_request *request = &run->self->request;
+    __typeof__(run->self->ledger.moments[0]) *moments = &run->self->ledger.moments[feed];
+    unsigned later_kinds = request->kinds & ~(KIND_BIT(run->kind + 1) - 1);
+    if (run->series->moments.items || !(request->options->parts & PART_MOMENTS) ||
+        (feeds_of_kinds(later_kinds) & FEED_BIT(feed)))
+        return;
+    run->series->moments.items = moments->items;
+    run->series->moments.capacity = moments->capacity;
+    moments->items = NULL;
+}
+
+static jfr_status take_feed(settlement *run, profile_feed feed, jfr_error *err)
+{
+    profile_moment *moments = run->self->ledger.moments[feed].items;
+    JFR_VEC_FOR_EACH (entry, &run->self->ledger.entries) {
+        int candidate = entry->feed == feed ? candidate_of(run, entry) : -1;
+        if (candidate < 0)
+            continue;
+        const process_sources *process = &run->processes[process_of(run, entry)];
+        if (run->kind == KIND_LIVE && entry->snapshot_ns != process->latest_snapshot_ns[candidate])
+            continue;
+        bool counts = candidate == process->chosen || run->kind == KIND_EVENT;
+        int64_t *samples =
+            counts ? &run->outcome->counted[candidate] : &run->outcome->left_out[candidate];
+        *samples = add_clamped(*samples, entry->count);
+        if (!counts)
+            continue;
+        describe_series(run, entry, candidate);
+        hand_over_moments(run, feed);
+        JFR_TRY(take_entry(run, entry, moments, err));
+    }
+    return JFR_OK;
+}
+
+jfr_status settle_kind(collector *self, profile_kind kind, kind_outcome *outcome, jfr_error *err)
+{
+    *outcome = (kind_outcome){0};
+    list_candidates(&self->request, kind, outcome);
+    settlement run = {
+        .self = self, .kind = kind, .series = &self->model->series[kind], .outcome = outcome};
+    run.processes = calloc(self->streams->process_count + 1, sizeof *run.processes);
+    if (!run.processes)
+        return jfr_fail_nomem(err);
+    measure_coverage(&run);
+    const char *named =
+        request_names_source_of(&self->request, kind) ? self->request.options->source : NULL;
+    for (uint32_t process = 0; process < self->streams->process_count; process++)
+        run.processes[process].chosen = choose(&run, &run.processes[process], named);
+    if (run.series->samples.count == 0 && outcome->candidate_count > 0)
+        run.series->unit = outcome->candidates[0].source->unit;
+
+    jfr_status status = JFR_OK;
+    for (profile_feed feed = 0; feed < FEED_COUNT && status == JFR_OK; feed++) {
+        if (feeds_of_kinds(KIND_BIT(kind)) & FEED_BIT(feed))
+            status = take_feed(&run, feed, err);
+    }
+    free(run.processes);
+    return status;
+}

@@ -1,0 +1,64 @@
+/* Decodes the wanted ones among a chunk's stack traces, on as many workers as are to spare. It
+ * looks no name up: a frame's site is its method's place in the pool, whichever worker meets it
+ * first. */
+#ifndef JFRKIT_PROFILE_COLLECT_STACK_POOL_H
+#define JFRKIT_PROFILE_COLLECT_STACK_POOL_H
+
+#include "profile/collect/collect.h"
+
+#include <stdatomic.h>
+
+enum {
+    MAX_STACK_DEPTH = 1 << 20,
+    SMALL_FRAME_TYPE_IDS = 16,
+};
+
+enum {
+    FRAME_METHOD,
+    FRAME_KIND,
+    FRAME_LINE,
+    FRAME_BCI,
+    FRAME_COLUMNS,
+};
+
+typedef struct {
+    profile_frame *frames; /* Root first. NULL if it is empty, damaged or too deep. */
+    const int32_t *places; /* If asked for, each frame's line; or else its bci, negated. */
+    uint32_t depth;
+    bool truncated;
+} local_stack;
+
+/* Zeroed means unbound. */
+typedef struct {
+    const jfr_chunk *chunk;
+    const collect_options *options;
+    const jfr_type *type;
+    const jfr_pool *traces, *methods;
+    const jfr_field *truncated, *frames, *frame_fields[FRAME_COLUMNS];
+    uint8_t frame_types[SMALL_FRAME_TYPE_IDS];
+    /* By index in `methods`, and then one for all the ids that it lacks. */
+    atomic_bool *method_is_used;
+    jfr_arena places;
+} stack_pool;
+
+/* False when memory runs out. Free it either way. */
+bool stack_pool_bind(stack_pool *pool, const jfr_chunk *chunk, const jfr_type *type,
+                     const collect_options *options);
+void stack_pool_free(stack_pool *pool);
+
+typedef struct {
+    const uint32_t *wanted; /* Indexes in the pool, rising. */
+    size_t count, stored_bytes;
+    local_stack *stacks;          /* Gets one for each. */
+    jfr_arena *memory;            /* Gets their frames. */
+    uint32_t first_method_site;   /* The others follow, as in method_is_used. */
+    profile_frame truncated_root; /* Put below a truncated stack, unless it is NO_FRAME. */
+    /* Work for one of the workers to do first. May be NULL. */
+    void (*side_task)(void *context);
+    void *context;
+} stack_order;
+
+/* False when memory runs out. */
+bool stack_pool_decode(stack_pool *pool, const stack_order *order, unsigned jobs);
+
+#endif

@@ -1,0 +1,215 @@
+/* The one profile model: every input fills it, and every format reads it.
+ *
+ * Everything is interned, so equal things have equal numbers, and the numbers do not depend on how
+ * many workers did the reading. The tables may hold entries that no sample uses. Running out of
+ * memory sets `failed` and gives entry 0, so a builder checks once, at its end. */
+#ifndef JFRKIT_PROFILE_PROFILE_H
+#define JFRKIT_PROFILE_PROFILE_H
+
+#include "base/clamped.h"
+#include "base/interner.h"
+#include "base/text.h"
+#include "dataset/streams.h"
+
+/* In the order in which a format that holds only one kind prefers them. */
+typedef enum {
+    KIND_CPU,
+    KIND_CPU_TIME,
+    KIND_WALL,
+    KIND_ALLOC,
+    KIND_LIVE,
+    KIND_LOCK,
+    KIND_NATIVE_LOCK,
+    KIND_TRACE,
+    KIND_NATIVE_MEMORY,
+    KIND_EVENT,    /* --event */
+    KIND_RETAINED, /* Live objects under their holders, from the GC root down. */
+    KIND_TEXT,     /* Read from collapsed text or a page that does not say what it counts. */
+    KIND_COUNT,
+} profile_kind;
+
+#define KIND_BIT(kind) (1u << (kind))
+
+typedef enum {
+    UNIT_SAMPLES,
+    UNIT_NANOSECONDS,
+    UNIT_BYTES,
+    UNIT_SAMPLED_BYTES, /* The sizes of the sampled objects alone, not an estimate of all. */
+    UNIT_PLAIN,         /* A field's sum, in no known unit. */
+} profile_unit;
+
+/* The first seven are numbered as async-profiler numbers them. */
+typedef enum {
+    FRAME_INTERPRETED,
+    FRAME_COMPILED,
+    FRAME_INLINED,
+    FRAME_NATIVE,
+    FRAME_CPP,
+    FRAME_KERNEL,
+    FRAME_C1,
+    FRAME_PLAIN, /* No suffix: [no stack], a thread, a frame of collapsed text that had none. */
+} frame_type;
+
+/* A place in the code. Strings are numbers in profile.strings, where 0 is "". Class names are
+ * already in the form that the user asked for. */
+typedef struct {
+    uint32_t class_name; /* 0 for a bare name: C and kernel frames, classes, text. */
+    uint32_t method_name;
+    int32_t line, bci; /* 0 unless asked for and known. */
+} profile_site;
+
+/* A site's number above a frame_type. Masking the type off compares frames by site. */
+typedef uint32_t profile_frame;
+enum {
+    FRAME_TYPE_BITS = 3,
+    FRAME_TYPE_MASK = (1 << FRAME_TYPE_BITS) - 1,
+    NO_FRAME = 0, /* Site 0 has no name. */
+};
+
+typedef struct {
+    const profile_frame *frames; /* Root first. */
+    uint32_t depth;              /* At least 1, except in stack 0, which no sample has. */
+} profile_stack;
+
+typedef struct {
+    int64_t id; /* The one that jfrconv shows as tid. */
+    int64_t java_id, os_id;
+    uint32_t name;
+    uint32_t padding;
+} profile_thread;
+
+typedef struct {
+    uint64_t trace_high, trace_low, span;
+} profile_span;
+
+/* A part that was not asked for, or that the event lacks, is 0. */
+typedef struct {
+    uint32_t stack;
+    uint32_t thread;
+    profile_frame object_class; /* The allocated or locked class, as a last frame. */
+    uint32_t state;             /* A string, such as "RUNNABLE". */
+    uint32_t span;
+    uint32_t process;
+    int64_t time_ns; /* Since the epoch: the start of its time bucket. */
+} sample_key;
+
+typedef struct {
+    sample_key key;
+    int64_t count, total;
+} profile_sample;
+
+/* One event, where each event's time is kept. */
+typedef struct {
+    int64_t time_ns;
+    int64_t total;
+    uint32_t sample; /* An index into the same series' samples. */
+    uint32_t count;
+} profile_moment;
+
+/* All that is known of one kind. No two samples have the same key. */
+typedef struct {
+    JFR_VEC(profile_sample) samples;
+    JFR_VEC(profile_moment) moments;
+    profile_unit unit; /* Of the totals. */
+    int64_t period;    /* The sampling interval in that unit, or 0 if there is none. */
+    uint32_t source;   /* A string: the event types that the samples came from. */
+    int64_t truncated_count;
+    uint32_t *slots; /* A hash table of the samples. */
+    size_t slot_mask;
+} profile_series;
+
+typedef struct {
+    jvm_identity jvm;
+    int64_t start_ns, end_ns;
+} profile_process;
+
+typedef struct {
+    int64_t start_ns, duration_ns;
+} profile_pause;
+
+typedef struct {
+    jfr_interner strings, sites, stacks, threads, spans; /* Each has an all-zero entry 0. */
+    profile_series series[KIND_COUNT];
+    JFR_VEC(profile_process) processes; /* Empty if no input was a recording. */
+    JFR_VEC(profile_pause) gc_pauses;   /* Only where samples have time buckets. */
+    JFR_VEC(uint32_t) remarks;          /* Strings: the notes and damage met while reading. */
+    int64_t start_ns, end_ns;           /* 0 if unknown. */
+    int64_t from_ns, to_ns;             /* The range of times that was selected, both included. */
+    int64_t bucket_ns;                  /* The width of a time bucket, or 0. */
+    jfr_buffer leak_findings;    /* What `jfrkit leaks --json` prints, if it was asked for. */
+    size_t repeated_stack_bytes; /* Held in the memory of `stacks`, and of no use. */
+    uint64_t seed;
+    bool failed;
+} profile;
+
+/* NULL when memory runs out. */
+profile *profile_new(void);
+void profile_free(profile *model);
+
+uint32_t profile_add_string(profile *model, jfr_string text);
+uint32_t profile_add_site(profile *model, profile_site site);
+uint32_t profile_add_stack(profile *model, const profile_frame *frames, size_t depth);
+uint32_t profile_add_thread(profile *model, profile_thread thread);
+uint32_t profile_add_span(profile *model, profile_span span);
+void profile_add_remark(profile *model, const char *text);
+
+/* A frame with a bare name. */
+profile_frame profile_add_named_frame(profile *model, jfr_string name, frame_type type);
+
+/* Adds to the sample with this key, and gives its index. Sums are clamped, not wrapped. */
+uint32_t profile_add_sample(profile *model, profile_kind kind, const sample_key *key, int64_t count,
+                            int64_t total);
+
+/* Hints for adding many samples fast: about how many there will be, and one that comes soon. */
+void profile_expect_samples(profile *model, profile_kind kind, size_t count);
+void profile_prefetch_sample(const profile *model, profile_kind kind, const sample_key *key);
+
+/* Gives each sample the key that `rewrite` leaves, drops those for which it is false, and joins
+ * those that become equal. Moments follow their samples. rewrite may add to the other tables. */
+void profile_rewrite(profile *model, profile_kind kind,
+                     bool (*rewrite)(void *context, profile_sample *sample), void *context);
+
+/* The data ends in a NUL. */
+static inline jfr_string profile_string_at(const profile *model, uint32_t index)
+{
+    return jfr_interner_key(&model->strings, index);
+}
+
+static inline const profile_site *profile_site_at(const profile *model, uint32_t index)
+{
+    return (const profile_site *)(const void *)jfr_interner_key(&model->sites, index).data;
+}
+
+static inline profile_stack profile_stack_at(const profile *model, uint32_t index)
+{
+    jfr_string bytes = jfr_interner_key(&model->stacks, index);
+    return (profile_stack){(const profile_frame *)(const void *)bytes.data,
+                           (uint32_t)(bytes.size / sizeof(profile_frame))};
+}
+
+static inline const profile_thread *profile_thread_at(const profile *model, uint32_t index)
+{
+    return (const profile_thread *)(const void *)jfr_interner_key(&model->threads, index).data;
+}
+
+static inline const profile_span *profile_span_at(const profile *model, uint32_t index)
+{
+    return (const profile_span *)(const void *)jfr_interner_key(&model->spans, index).data;
+}
+
+static inline profile_frame frame_of(uint32_t site, frame_type type)
+{
+    return site << FRAME_TYPE_BITS | type;
+}
+
+static inline uint32_t frame_site(profile_frame frame)
+{
+    return frame >> FRAME_TYPE_BITS;
+}
+
+static inline frame_type frame_type_of(profile_frame frame)
+{
+    return (frame_type)(frame & FRAME_TYPE_MASK);
+}
+
+#endif

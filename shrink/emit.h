@@ -1,0 +1,38 @@
+/* Writes each batch as one chunk. */
+#ifndef JFRKIT_SHRINK_EMIT_H
+#define JFRKIT_SHRINK_EMIT_H
+
+#include "shrink/numbering.h"
+#include "shrink/type_ids.h"
+
+enum {
+    KEPT_RUNS = 8
+};
+
+/* Chunks of one stream, in which ids keep their meanings. Other streams' chunks may lie between. */
+typedef struct {
+    uint32_t stream;
+    run_types types;
+    constant_numbering numbering;
+} chunk_run;
+
+/* Set the first four members and zero the others. */
+typedef struct {
+    jfr_output *output;
+    size_report *sizes;
+    input_survey *survey; /* Only its names of types are changed, which workers do not read. */
+    bool for_compression;
+
+    jfr_writer *writer; /* For one schema in one run. */
+    fingerprint schema_print;
+    chunk_run runs[KEPT_RUNS]; /* The writer's first, then by how recent they are. */
+    uint64_t source_metadata_id, metadata_id;
+    type_id_table type_ids;
+    jfr_idmap start_times;
+} chunk_emitter;
+
+/* JFR_END if the output has failed. */
+jfr_status emit_batch(chunk_emitter *emitter, part_batch *batch, jfr_error *err);
+void emitter_free(chunk_emitter *emitter);
+
+#endif

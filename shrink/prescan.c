@@ -1,0 +1,218 @@
+#include "shrink/prescan.h"
+
+#include "shrink/selection.h"
+
+typedef enum {
+    ROLE_IDLE,
+    ROLE_NAMED,
+    ROLE_ACTIVE,
+} type_role;
+
+/* What the query picks. */
+enum {
+    TAG_SETTING,
+    TAG_DUMP,
+    TAG_LOCK,
+    TAG_NONE,
+    ROWS = 256,
+};
+
+typedef struct {
+    int64_t latest_dump_ns;
+    jfr_record_totals totals;
+    uint64_t selected_count;
+    JFR_VEC(uint64_t) borrowed_stacks;
+    const jfr_type *stack_type;
+    bool failed;
+    uint8_t roles[]; /* A type_role for each of the schema's types. */
+} chunk_findings;
+
+typedef struct {
+    input_survey *survey;
+    const time_window *window;
+    const shrink_filters *filters;
+    stream_table streams;
+    size_t first_input;
+    JFR_VEC(int64_t) latest_dump_ns; /* By stream. */
+} surveyor;
+
+static uint32_t tag_of(const jfr_chunk *chunk, const jfr_type *type, const shrink_filters *filters)
+{
+    const char *name = jfr_type_modern_name(type);
+    if (strcmp(name, "jdk.ActiveSetting") == 0 && selection_keeps_type(filters, type))
+        return TAG_SETTING;
+    if (filters->last_old_objects && selection_is_of_a_dump(type))
+        return TAG_DUMP;
+    bool is_lock = strcmp(name, "jdk.JavaMonitorEnter") == 0 || strcmp(name, "jdk.ThreadPark") == 0;
+    return is_lock && jfr_chunk_get_info(chunk)->minor == 0 && selection_keeps_type(filters, type)
+               ? TAG_LOCK
+               : TAG_NONE;
+}
+
+static jfr_status find_active_types(const jfr_chunk *chunk, const shrink_filters *filters,
+                                    chunk_findings *findings, jfr_query *query, jfr_error *err)
+{
+    const jfr_schema *schema = jfr_chunk_schema(chunk);
+    size_t type_count = jfr_schema_type_count(schema);
+    uint64_t *counts = calloc(type_count + 1, sizeof *counts);
+    if (!counts)
+        return jfr_fail_nomem(err);
+    findings->totals = jfr_chunk_count_records(chunk, counts, NULL);
+    jfr_status status = JFR_OK;
+    for (size_t index = 0; index < type_count && status == JFR_OK; index++) {
+        const jfr_type *type = jfr_schema_type(schema, index);
+        if (counts[index] == 0)
+            continue;
+        if (selection_keeps_type(filters, type))
+            findings->roles[index] = ROLE_ACTIVE;
+        uint32_t tag = tag_of(chunk, type, filters);
+        if (tag == TAG_NONE)
+            continue;
+        const jfr_field *id = jfr_type_find_field(type, tag == TAG_LOCK ? "stackTrace" : "id");
+        status = jfr_query_select(query, type, tag, &id, 1, err);
+        findings->selected_count += counts[index];
+    }
+    free(counts);
+    return status;
+}
+
+static void note_row(const surveyor *self, const jfr_chunk *chunk, const jfr_row *row,
+                     chunk_findings *findings)
+{
+    jfr_event event;
+    if (row->tag == TAG_SETTING) {
+        const jfr_type *named = jfr_schema_type_by_id(jfr_chunk_schema(chunk), row->columns[0]);
+        if (named && findings->roles[jfr_type_index(named)] == ROLE_IDLE)
+            findings->roles[jfr_type_index(named)] = ROLE_NAMED;
+    } else if (row->tag == TAG_LOCK) {
+        uint64_t id = (uint64_t)row->columns[0];
+        if (id && !jfr_chunk_constant(chunk, findings->stack_type, id).kind)
+            findings->failed |= !jfr_vec_push(&findings->borrowed_stacks, id);
+    } else if (jfr_chunk_event_at(chunk, row->offset_bytes, &event)) {
+        int64_t ns = jfr_event_start_ns(&event);
+        if (ns <= self->window->to_ns)
+            findings->latest_dump_ns = JFR_MAX(findings->latest_dump_ns, ns);
+    }
+}
+
+static jfr_status look_at_chunk(void *context, const walk_chunk *chunk, unsigned worker,
+                                void **result, jfr_error *err)
+{
+    (void)worker;
+    const surveyor *self = context;
+    const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
+    chunk_findings *findings = calloc(1, sizeof *findings + jfr_schema_type_count(schema));
+    if (!findings)
+        return jfr_fail_nomem(err);
+    *result = findings;
+    findings->latest_dump_ns = INT64_MIN;
+    findings->stack_type = jfr_schema_find_type(schema, "jdk.types.StackTrace");
+    jfr_query *query;
+    JFR_TRY(jfr_query_new(&query, schema, err));
+    jfr_status status = find_active_types(chunk->chunk, self->filters, findings, query, err);
+    jfr_events events = chunk->events;
+    jfr_row rows[ROWS];
+    /* Settings come early in a chunk, so asking for no more than there are spares the rest. */
+    for (uint64_t left = findings->selected_count; status == JFR_OK && left > 0;) {
+        size_t count = jfr_events_next_rows(&events, query, rows, JFR_MIN(left, ROWS));
+        for (size_t at = 0; at < count; at++)
+            note_row(self, chunk->chunk, &rows[at], findings);
+        left = count ? left - count : 0;
+    }
+    jfr_query_free(query);
+    return findings->failed ? jfr_fail_nomem(err) : status;
+}
+
+static jfr_status add_findings(void *context, const walk_chunk *chunk, void *result, jfr_error *err)
+{
+    surveyor *self = context;
+    input_survey *survey = self->survey;
+    const chunk_findings *findings = result;
+    const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
+    for (size_t index = 0; index < jfr_schema_type_count(schema); index++) {
+        type_role role = findings->roles[index];
+        jfr_interner *names = role == ROLE_ACTIVE ? &survey->active_types : &survey->named_types;
+        if (role != ROLE_IDLE && !survey_add(names, jfr_schema_type(schema, index)))
+            return jfr_fail_nomem(err);
+    }
+    JFR_VEC_FOR_EACH (id, &findings->borrowed_stacks) {
+        if (!jfr_idmap_put(&survey->borrowed_stacks, *id, 0))
+            return jfr_fail_nomem(err);
+    }
+    while (self->latest_dump_ns.count <= chunk->stream) {
+        if (!jfr_vec_push(&self->latest_dump_ns, INT64_MIN))
+            return jfr_fail_nomem(err);
+    }
+    int64_t *latest = &self->latest_dump_ns.items[chunk->stream];
+    *latest = JFR_MAX(*latest, findings->latest_dump_ns);
+    const jfr_record_totals *totals = &findings->totals;
+    tally_add(&survey->metadata, (tally){totals->metadata_count, totals->metadata_bytes});
+    tally_add(&survey->undeclared, (tally){totals->undeclared_count, totals->undeclared_bytes});
+    if (self->first_input == SIZE_MAX)
+        self->first_input = chunk->input;
+    survey->is_merge |= chunk->input != self->first_input;
+    survey->earliest_ns = JFR_MIN(survey->earliest_ns, jfr_chunk_get_info(chunk->chunk)->start_ns);
+    return JFR_OK;
+}
+
+static void release_findings(void *context, void *result)
+{
+    (void)context;
+    jfr_vec_free(&((chunk_findings *)result)->borrowed_stacks);
+    free(result);
+}
+
+static jfr_status find_latest_dumps(surveyor *self, jfr_error *err)
+{
+    size_t process_count = self->streams.process_count;
+    int64_t *latest = malloc((process_count + 1) * sizeof *latest);
+    if (!latest)
+        return jfr_fail_nomem(err);
+    for (size_t process = 0; process <= process_count; process++)
+        latest[process] = INT64_MIN;
+    for (size_t stream = 0; stream < self->latest_dump_ns.count; stream++) {
+        int64_t *of_process = &latest[self->streams.list.items[stream].process];
+        *of_process = JFR_MAX(*of_process, self->latest_dump_ns.items[stream]);
+    }
+    bool fits = true;
+    for (size_t process = 0; process < process_count && fits; process++)
+        fits = jfr_idmap_put(&self->survey->latest_dumps, (uint64_t)latest[process], 0);
+    free(latest);
+    return fits ? JFR_OK : jfr_fail_nomem(err);
+}
+
+/* A directory is a merge too, unless it is one JVM's repository. */
+static bool has_processes_in_several_files(const stream_table *streams)
+{
+    JFR_VEC_FOR_EACH (stream, &streams->list) {
+        const stream_info *first = streams->list.items;
+        if (stream->first_file != first->first_file && stream->process != first->process)
+            return true;
+    }
+    return false;
+}
+
+jfr_status survey_run(input_survey *survey, const time_window *window,
+                      const shrink_filters *filters, jfr_error *err)
+{
+    survey->earliest_ns = INT64_MAX;
+    surveyor self = {
+        .survey = survey, .window = window, .filters = filters, .first_input = SIZE_MAX};
+    walk_visitor visitor = {look_at_chunk, add_findings, release_findings, &self};
+    jfr_status status = walk_run(&window->walk, &visitor, 1, &self.streams, err);
+    if (status == JFR_OK)
+        status = find_latest_dumps(&self, err);
+    survey->is_merge |= has_processes_in_several_files(&self.streams);
+    streams_free(&self.streams);
+    jfr_vec_free(&self.latest_dump_ns);
+    return status;
+}
+
+void survey_free(input_survey *survey)
+{
+    jfr_interner_free(&survey->active_types);
+    jfr_interner_free(&survey->named_types);
+    jfr_idmap_free(&survey->latest_dumps);
+    jfr_idmap_free(&survey->borrowed_stacks);
+    *survey = (input_survey){0};
+}

@@ -1,0 +1,33 @@
+/* Which events, and which of their values, the filters let through. */
+#ifndef JFRKIT_SHRINK_SELECTION_H
+#define JFRKIT_SHRINK_SELECTION_H
+
+#include "shrink/prescan.h"
+
+typedef struct {
+    const shrink_filters *filters;
+    int64_t from_ns, to_ns;
+    const input_survey *survey;
+} event_selection;
+
+bool selection_keeps_type(const shrink_filters *filters, const jfr_type *type);
+bool selection_blanks_field(const shrink_filters *filters, const jfr_type *type,
+                            const jfr_field *field);
+bool selection_is_of_a_dump(const jfr_type *type);
+bool selection_has_thread_filter(const shrink_filters *filters);
+
+/* What must be asked of each event of one type in one chunk. */
+typedef struct {
+    bool drops_all, asks_each;
+    bool asks_time, asks_dump, asks_thread;
+    const jfr_field *thread; /* May be NULL. */
+} event_test;
+
+event_test selection_test_for(const event_selection *selection, const jfr_chunk *chunk,
+                              const jfr_type *type);
+
+/* thread_verdicts is a cache for one chunk, which starts zeroed and is freed by the caller. */
+bool selection_keeps_event(const event_selection *selection, const event_test *test,
+                           const jfr_event *event, jfr_idmap *thread_verdicts);
+
+#endif

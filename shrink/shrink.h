@@ -1,0 +1,44 @@
+/* Rewrites recordings as one small recording with the same events.
+ *
+ * The inputs are read twice. A survey finds what holds for the whole output. Then workers turn each
+ * chunk into a part (part.h): its events, and the distinct constants that they reach, with holes
+ * for the ids. In input order, neighbouring parts join in a batch, whose constants are numbered,
+ * and each batch goes through the writer as one chunk. */
+#ifndef JFRKIT_SHRINK_SHRINK_H
+#define JFRKIT_SHRINK_SHRINK_H
+
+#include "base/output.h"
+#include "dataset/time_range.h"
+#include "shrink/sizes.h"
+
+/* Filters in the syntax of event_filter.h. An event must pass every one. */
+typedef struct {
+    const char *const *items;
+    size_t count;
+} filter_list;
+
+/* What to leave out. Zeroed, nothing. */
+typedef struct {
+    filter_list include_events, exclude_events;
+    filter_list include_categories, exclude_categories;
+    filter_list include_threads, exclude_threads;
+    bool sampled_threads; /* The thread filters look at sampledThread too. */
+    time_range range;
+    bool last_old_objects;
+    bool redact;
+} shrink_filters;
+
+bool shrink_filters_are_lossless(const shrink_filters *filters);
+
+typedef struct {
+    shrink_filters filters;
+    uint64_t join_bytes; /* Chunks join until they have about this size. 0 joins none. */
+    bool for_compression;
+} shrink_options;
+
+/* The caller zeroes the sizes, and frees them also after a failure. If the output fails this
+ * stops with JFR_END, and committing the output tells the cause. */
+jfr_status shrink_run(const walk_options *walk, const shrink_options *options, jfr_output *output,
+                      size_report *sizes, jfr_error *err);
+
+#endif

@@ -1,0 +1,78 @@
+/* Copies a chunk's values to the tapes of its part. This is where shrinking spends its time. */
+#ifndef JFRKIT_SHRINK_TRANSCODE_H
+#define JFRKIT_SHRINK_TRANSCODE_H
+
+#include "shrink/reduced_chunk.h"
+
+enum {
+    MAX_REFERENCE_DEPTH = 48 /* Longer chains go on from a list, not from the stack. */
+};
+
+/* The constant in progress at one depth. */
+typedef struct {
+    value_tape tape;
+    jfr_buffer prints; /* Of what it refers to. */
+    uint32_t node;     /* Given out before its value was known, or 0. */
+} constant_draft;
+
+typedef struct {
+    const jfr_pool *pool;
+    bool is_bound;
+    jfr_idmap node_by_id;
+    tally reached;
+} source_pool;
+
+/* Set the first four members and zero the others. */
+typedef struct {
+    chunk_part *part;
+    const jfr_chunk *chunk;
+    const copy_plan *plans;
+    int64_t origin_ns; /* When ticks are rebased, they count from here. */
+
+    const uint8_t *chunk_end;
+    source_pool *pools; /* By type index. */
+    jfr_idmap node_by_print;
+    constant_draft drafts[MAX_REFERENCE_DEPTH + 1];
+    unsigned depth;
+    JFR_VEC(uint32_t) postponed;
+    jfr_status failure; /* JFR_NOMEM, JFR_LIMIT, or JFR_UNSUPPORTED for this type: */
+    const jfr_type *refused_type;
+} transcriber;
+
+/* The event types that are kept with no questions asked, by id. */
+enum {
+    PLAIN_TYPE_IDS = 1024
+};
+
+typedef struct {
+    uint32_t index_plus_one[PLAIN_TYPE_IDS];
+} plain_types;
+
+/* Each notes its failure in self->failure, and counts a value that it cannot read in the part. */
+void transcriber_start(transcriber *self);
+void transcribe_event(transcriber *self, const jfr_event *event, size_t type_index);
+void transcribe_whole_pool(transcriber *self, const jfr_type *type);
+void transcribe_postponed(transcriber *self);
+void transcriber_free(transcriber *self);
+
+/* The fast way through most events. Returns the first record that is anything else. */
+const uint8_t *transcribe_plain_events(transcriber *self, const uint8_t *record,
+                                       const plain_types *plain);
+
+/* ---- Between the two source files ---- */
+
+/* In node_by_id: the constant is being copied, at the depth in the low bits. */
+#define IN_PROGRESS 0x80000000u
+
+bool transcribe_draft(transcriber *self, constant_draft *draft, uint32_t type, const uint8_t *data,
+                      size_t size);
+uint32_t transcribe_new_id(transcriber *self, uint32_t type, uint64_t id);
+
+/* The node for an id of the chunk. */
+JFR_ALWAYS_INLINE uint32_t transcribe_id(transcriber *self, uint32_t type, uint64_t id)
+{
+    uint32_t node = jfr_idmap_get(&self->pools[type].node_by_id, id);
+    return JFR_LIKELY(node < IN_PROGRESS) ? node : transcribe_new_id(self, type, id);
+}
+
+#endif
