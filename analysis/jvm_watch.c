@@ -1,6 +1,6 @@
 #include "analysis/jvm_watch.h"
 
-static jfr_status find_jvm(void *context, const walk_chunk *chunk, unsigned worker, void **result,
+static jfr_status find_jvm(void *context, const scan_chunk *chunk, unsigned worker, void **result,
                            jfr_error *err)
 {
     (void)context, (void)worker;
@@ -11,7 +11,7 @@ static jfr_status find_jvm(void *context, const walk_chunk *chunk, unsigned work
     return JFR_OK;
 }
 
-static jfr_status note_jvm(void *context, const walk_chunk *chunk, void *result, jfr_error *err)
+static jfr_status note_jvm(void *context, const scan_chunk *chunk, void *result, jfr_error *err)
 {
     (void)err;
     stream_table *streams = context;
@@ -27,7 +27,7 @@ static void release_jvm(void *context, void *result)
     free(result);
 }
 
-walk_visitor jvm_watch(stream_table *streams)
+scan_visitor jvm_watch(stream_table *streams)
 {
-    return (walk_visitor){find_jvm, note_jvm, release_jvm, streams};
+    return (scan_visitor){find_jvm, note_jvm, release_jvm, streams};
 }

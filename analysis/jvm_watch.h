@@ -4,7 +4,7 @@
 
 #include "dataset/scan.h"
 
-/* streams is the table that the walk is given. */
-walk_visitor jvm_watch(stream_table *streams);
+/* streams is the table that the scan is given. */
+scan_visitor jvm_watch(stream_table *streams);
 
 #endif

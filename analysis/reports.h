@@ -11,7 +11,7 @@ typedef struct {
     bool json, pools;
 } summary_options;
 
-jfr_status write_summary(const walk_options *walk, const summary_options *options,
+jfr_status write_summary(const scan_options *walk, const summary_options *options,
                          jfr_output *output, jfr_error *err);
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     bool json;
 } metadata_options;
 
-jfr_status write_metadata(const walk_options *walk, const metadata_options *options,
+jfr_status write_metadata(const scan_options *walk, const metadata_options *options,
                           jfr_output *output, jfr_error *err);
 
 typedef enum {
@@ -36,7 +36,7 @@ typedef struct {
     bool exact;
 } print_options;
 
-jfr_status write_events(const walk_options *walk, const print_options *options, jfr_output *output,
+jfr_status write_events(const scan_options *walk, const print_options *options, jfr_output *output,
                         jfr_error *err);
 
 /* Zero means default. */
@@ -53,7 +53,7 @@ typedef struct {
 } table_options;
 
 /* JFR_INVALID if the filter selects events of several types, or the type lacks a named field. */
-jfr_status write_table(const walk_options *walk, const table_options *options, jfr_output *output,
+jfr_status write_table(const scan_options *walk, const table_options *options, jfr_output *output,
                        jfr_error *err);
 
 /* Opens the output for a file of this name, which has no slash. It stays the caller's. */
@@ -63,7 +63,7 @@ typedef struct {
 } table_folder;
 
 /* A table for each type that has events, and one of their stacks. Without fields, sort or limit. */
-jfr_status write_all_tables(const walk_options *walk, const table_options *options,
+jfr_status write_all_tables(const scan_options *walk, const table_options *options,
                             const table_folder *folder, jfr_error *err);
 
 #endif

@@ -90,10 +90,10 @@ static void put_shortest(jfr_buffer *out, double value, bool single)
         return;
     }
     char text[48];
-    int most = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+    int max = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
     /* %g drops trailing zeros, so the first try covers all shorter forms, except of subnormals. */
     int digits = fabs(value) < (single ? FLT_MIN : DBL_MIN) ? 2 : single ? FLT_DIG : DBL_DIG;
-    for (; digits <= most; digits++) {
+    for (; digits <= max; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, value);
         if ((single ? strtof(text, NULL) : strtod(text, NULL)) == value)
             break;

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_LINKS = 40,
+    MAX_LINKS = 40,
     EXCHANGE_NAMES = 2, /* RENAME_EXCHANGE, which older C libraries lack. */
 };
 
@@ -98,8 +98,8 @@ static char *follow_links(const char *path)
 {
     char *name = strdup(path), link[PATH_MAX];
     ssize_t size;
-    for (int links = 0;
-         name && links < MOST_LINKS && (size = readlink(name, link, sizeof link)) > 0; links++) {
+    for (int links = 0; name && links < MAX_LINKS && (size = readlink(name, link, sizeof link)) > 0;
+         links++) {
         const char *slash = link[0] == '/' ? NULL : strrchr(name, '/');
         char *next;
         if (asprintf(&next, "%.*s%.*s", slash ? (int)(slash + 1 - name) : 0, name, (int)size,

@@ -33,7 +33,7 @@ static void *take_tasks(void *argument)
     return NULL;
 }
 
-static void *settle_and_take_tasks(void *argument)
+static void *worker_main(void *argument)
 {
     task_list *list = argument;
     sched_setaffinity(0, sizeof list->allowed, &list->allowed);
@@ -52,7 +52,7 @@ static bool start_worker(pthread_t *thread, task_list *list)
     bool started = false;
     if (CPU_COUNT(&elsewhere) > 0 && pthread_attr_init(&attributes) == 0) {
         started = pthread_attr_setaffinity_np(&attributes, sizeof elsewhere, &elsewhere) == 0 &&
-                  pthread_create(thread, &attributes, settle_and_take_tasks, list) == 0;
+                  pthread_create(thread, &attributes, worker_main, list) == 0;
         pthread_attr_destroy(&attributes);
     }
     return started || pthread_create(thread, NULL, take_tasks, list) == 0;

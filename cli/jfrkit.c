@@ -22,7 +22,7 @@ static int run_command(int argc, char **argv)
     for (size_t at = 0; at < JFR_COUNT_OF(commands); at++) {
         if (strcmp(argv[0], commands[at].name) == 0)
             return commands[at].run(argc, argv);
-        nearest_word_offer(&nearest, commands[at].name);
+        nearest_word_consider(&nearest, commands[at].name);
     }
     if (nearest.best)
         return console_usage_error("unknown command '%s'; did you mean %s?", argv[0], nearest.best);

@@ -14,15 +14,15 @@ typedef struct {
     int64_t groups, frames;
 } leaks_settings;
 
-static jfr_status analyse(leak_analysis *analysis, const walk_options *walk,
+static jfr_status analyse(leak_analysis *analysis, const scan_options *walk,
                           const time_range *range, jfr_error *err)
 {
     time_window window = {0};
     stream_table streams = {0};
-    const walk_visitor visitors[] = {jvm_watch(&streams), *leak_analysis_visitor(analysis)};
+    const scan_visitor visitors[] = {jvm_watch(&streams), *leak_analysis_visitor(analysis)};
     jfr_status status = time_window_open(&window, range, walk, err);
     if (status == JFR_OK)
-        status = walk_run(&window.walk, visitors, JFR_COUNT_OF(visitors), &streams, err);
+        status = scan_run(&window.walk, visitors, JFR_COUNT_OF(visitors), &streams, err);
     if (status == JFR_OK)
         status = leak_analysis_finish(analysis, &streams, window.from_ns, window.to_ns, err);
     streams_free(&streams);
@@ -30,7 +30,7 @@ static jfr_status analyse(leak_analysis *analysis, const walk_options *walk,
     return status;
 }
 
-static jfr_status write_report(const walk_options *walk, const void *options, jfr_output *output,
+static jfr_status write_report(const scan_options *walk, const void *options, jfr_output *output,
                                jfr_error *err)
 {
     const leaks_settings *leaks = options;

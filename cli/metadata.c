@@ -1,7 +1,7 @@
 #include "analysis/reports.h"
 #include "cli/support/report.h"
 
-static jfr_status write_report(const walk_options *walk, const void *options, jfr_output *output,
+static jfr_status write_report(const scan_options *walk, const void *options, jfr_output *output,
                                jfr_error *err)
 {
     return write_metadata(walk, options, output, err);

@@ -5,7 +5,7 @@ enum {
     DEFAULT_STACK_DEPTH = 5
 };
 
-static jfr_status write_report(const walk_options *walk, const void *options, jfr_output *output,
+static jfr_status write_report(const scan_options *walk, const void *options, jfr_output *output,
                                jfr_error *err)
 {
     return write_events(walk, options, output, err);

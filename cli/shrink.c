@@ -140,7 +140,7 @@ static jfr_status write_recording(shrink_job *job, jfr_error *err)
     const shrink_settings *settings = job->settings;
     shrink_options options = {settings->filters, (uint64_t)settings->join_bytes,
                               job->codec != JFR_CODEC_NONE};
-    walk_options walk;
+    scan_options walk;
     message_tap tap = {.see = note_damage, .context = job};
     jfr_output *output = NULL;
     jfr_status status = cli_walk_open(&walk, job->inputs, &settings->input, err);

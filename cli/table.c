@@ -33,7 +33,7 @@ static int write_folder(const char *path, cli_words inputs, const report_setting
 {
     output_folder folder = {.path = path, .inputs = inputs};
     jfr_error err;
-    walk_options walk;
+    scan_options walk;
     jfr_status status = cli_walk_open(&walk, inputs, &settings->input, &err);
     if (status == JFR_OK)
         status = write_all_tables(&walk, table, &(table_folder){open_in_folder, &folder}, &err);
@@ -41,7 +41,7 @@ static int write_folder(const char *path, cli_words inputs, const report_setting
     return console_finish(cli_output_set_close(&folder.outputs, status, &err), &err);
 }
 
-static jfr_status write_report(const walk_options *walk, const void *options, jfr_output *output,
+static jfr_status write_report(const scan_options *walk, const void *options, jfr_output *output,
                                jfr_error *err)
 {
     return write_table(walk, options, output, err);

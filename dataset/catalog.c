@@ -10,33 +10,33 @@ enum {
 
 /* clang-format off */
 const event_rule event_rules[] = {
-    {"jdk.ExecutionSample",             JDK,      FEED_JDK_EXECUTION,      VALUE_INTERVAL, NULL,             NULL,           0},
-    {"jdk.NativeMethodSample",          JDK,      FEED_JDK_NATIVE_METHOD,  VALUE_INTERVAL, NULL,             NULL,           0},
-    {"jdk.ExecutionSample",             PROFILER, FEED_PROFILER_SAMPLE,    VALUE_INTERVAL, NULL,             NULL,           0},
-    {"profiler.WallClockSample",        ANY,      FEED_PROFILER_WALL,      VALUE_BATCH,    "samples",        NULL,           0},
-    {"profiler.WallClockSleeping",      ANY,      FEED_PROFILER_WALL,      VALUE_BATCH,    "samplesCount",   NULL,           0},
-    {"datadog.ExecutionSample",         ANY,      FEED_DATADOG_CPU,        VALUE_BATCH,    "weight",         NULL,           0},
-    {"datadog.MethodSample",            ANY,      FEED_DATADOG_WALL,       VALUE_BATCH,    "weight",         NULL,           0},
-    {"jdk.CPUTimeSample",               ANY,      FEED_CPU_TIME,           VALUE_FIELD,    "samplingPeriod", NULL,           0},
-    {"jdk.CPUTimeSamplesLost",          ANY,      FEED_CPU_TIME_LOST,      VALUE_BATCH,    "lostSamples",    NULL,           0},
-    {"jdk.ObjectAllocationInNewTLAB",   ANY,      FEED_TLAB,               VALUE_FIELD,    "tlabSize",       "objectClass",  FRAME_INLINED},
-    {"jdk.ObjectAllocationOutsideTLAB", ANY,      FEED_TLAB,               VALUE_FIELD,    "allocationSize", "objectClass",  FRAME_KERNEL},
-    {"jdk.ObjectAllocationSample",      ANY,      FEED_ALLOCATION_SAMPLE,  VALUE_FIELD,    "weight",         "objectClass",  FRAME_KERNEL},
-    {"datadog.ObjectSample",            ANY,      FEED_DATADOG_ALLOCATION, VALUE_SCALED,   "size",           "objectClass",  FRAME_INLINED},
-    {"jdk.OldObjectSample",             ANY,      FEED_OLD_OBJECT,         VALUE_FIELD,    "weight",         "object",       FRAME_INLINED},
-    {"profiler.LiveObject",             ANY,      FEED_LIVE_OBJECT,        VALUE_FIELD,    "allocationSize", "objectClass",  FRAME_INLINED},
-    {"datadog.HeapLiveObject",          ANY,      FEED_DATADOG_LIVE,       VALUE_SCALED,   "size",           "objectClass",  FRAME_INLINED},
-    {"jdk.JavaMonitorEnter",            ANY,      FEED_LOCK,               VALUE_FIELD,    "duration",       "monitorClass", FRAME_INLINED},
-    {"jdk.ThreadPark",                  ANY,      FEED_PARK,               VALUE_FIELD,    "duration",       "parkedClass",  FRAME_INLINED},
-    {"profiler.NativeLock",             ANY,      FEED_NATIVE_LOCK,        VALUE_FIELD,    "duration",       NULL,           0},
-    {"jdk.MethodTrace",                 ANY,      FEED_TRACE,              VALUE_FIELD,    "duration",       NULL,           0},
-    {"profiler.Malloc",                 ANY,      FEED_MALLOC,             VALUE_FIELD,    "size",           NULL,           0},
-    {"datadog.NativeMemoryAllocation",  ANY,      FEED_DATADOG_MALLOC,     VALUE_SCALED,   "size",           NULL,           0},
+    {"jdk.ExecutionSample",             JDK,      SOURCE_JDK_EXECUTION,      VALUE_INTERVAL, NULL,             NULL,           0},
+    {"jdk.NativeMethodSample",          JDK,      SOURCE_JDK_NATIVE_METHOD,  VALUE_INTERVAL, NULL,             NULL,           0},
+    {"jdk.ExecutionSample",             PROFILER, SOURCE_PROFILER_SAMPLE,    VALUE_INTERVAL, NULL,             NULL,           0},
+    {"profiler.WallClockSample",        ANY,      SOURCE_PROFILER_WALL,      VALUE_BATCH,    "samples",        NULL,           0},
+    {"profiler.WallClockSleeping",      ANY,      SOURCE_PROFILER_WALL,      VALUE_BATCH,    "samplesCount",   NULL,           0},
+    {"datadog.ExecutionSample",         ANY,      SOURCE_DATADOG_CPU,        VALUE_BATCH,    "weight",         NULL,           0},
+    {"datadog.MethodSample",            ANY,      SOURCE_DATADOG_WALL,       VALUE_BATCH,    "weight",         NULL,           0},
+    {"jdk.CPUTimeSample",               ANY,      SOURCE_CPU_TIME,           VALUE_FIELD,    "samplingPeriod", NULL,           0},
+    {"jdk.CPUTimeSamplesLost",          ANY,      SOURCE_CPU_TIME_LOST,      VALUE_BATCH,    "lostSamples",    NULL,           0},
+    {"jdk.ObjectAllocationInNewTLAB",   ANY,      SOURCE_TLAB,               VALUE_FIELD,    "tlabSize",       "objectClass",  FRAME_INLINED},
+    {"jdk.ObjectAllocationOutsideTLAB", ANY,      SOURCE_TLAB,               VALUE_FIELD,    "allocationSize", "objectClass",  FRAME_KERNEL},
+    {"jdk.ObjectAllocationSample",      ANY,      SOURCE_ALLOCATION_SAMPLE,  VALUE_FIELD,    "weight",         "objectClass",  FRAME_KERNEL},
+    {"datadog.ObjectSample",            ANY,      SOURCE_DATADOG_ALLOCATION, VALUE_SCALED,   "size",           "objectClass",  FRAME_INLINED},
+    {"jdk.OldObjectSample",             ANY,      SOURCE_OLD_OBJECT,         VALUE_FIELD,    "weight",         "object",       FRAME_INLINED},
+    {"profiler.LiveObject",             ANY,      SOURCE_LIVE_OBJECT,        VALUE_FIELD,    "allocationSize", "objectClass",  FRAME_INLINED},
+    {"datadog.HeapLiveObject",          ANY,      SOURCE_DATADOG_LIVE,       VALUE_SCALED,   "size",           "objectClass",  FRAME_INLINED},
+    {"jdk.JavaMonitorEnter",            ANY,      SOURCE_LOCK,               VALUE_FIELD,    "duration",       "monitorClass", FRAME_INLINED},
+    {"jdk.ThreadPark",                  ANY,      SOURCE_PARK,               VALUE_FIELD,    "duration",       "parkedClass",  FRAME_INLINED},
+    {"profiler.NativeLock",             ANY,      SOURCE_NATIVE_LOCK,        VALUE_FIELD,    "duration",       NULL,           0},
+    {"jdk.MethodTrace",                 ANY,      SOURCE_TRACE,              VALUE_FIELD,    "duration",       NULL,           0},
+    {"profiler.Malloc",                 ANY,      SOURCE_MALLOC,             VALUE_FIELD,    "size",           NULL,           0},
+    {"datadog.NativeMemoryAllocation",  ANY,      SOURCE_DATADOG_MALLOC,     VALUE_SCALED,   "size",           NULL,           0},
 };
 
-#define F(name) FEED_BIT(FEED_##name)
+#define F(name) SOURCE_BIT(SOURCE_##name)
 
-const profile_source profile_sources[] = {
+const kind_source kind_sources[] = {
     {KIND_CPU,           ANY,      F(PROFILER_CPU),                         UNIT_NANOSECONDS,   "jdk.ExecutionSample"},
     {KIND_CPU,           ANY,      F(DATADOG_CPU),                          UNIT_NANOSECONDS,   "datadog.ExecutionSample"},
     {KIND_CPU,           JDK,      F(JDK_EXECUTION),                        UNIT_NANOSECONDS,   "jdk.ExecutionSample"},
@@ -63,31 +63,31 @@ const profile_source profile_sources[] = {
 /* clang-format on */
 
 const size_t event_rule_count = JFR_COUNT_OF(event_rules);
-const size_t profile_source_count = JFR_COUNT_OF(profile_sources);
+const size_t kind_source_count = JFR_COUNT_OF(kind_sources);
 
-unsigned possible_feeds(profile_feed feed)
+unsigned possible_event_sources(event_source_id event_source)
 {
-    if (feed == FEED_PROFILER_SAMPLE)
+    if (event_source == SOURCE_PROFILER_SAMPLE)
         return F(PROFILER_SAMPLE) | F(PROFILER_CPU) | F(PROFILER_WALL);
-    return feed == FEED_PARK ? F(PARK) | F(LOCK) : FEED_BIT(feed);
+    return event_source == SOURCE_PARK ? F(PARK) | F(LOCK) : SOURCE_BIT(event_source);
 }
 
-unsigned feeds_of_kinds(unsigned kinds)
+unsigned event_sources_of_kinds(unsigned kinds)
 {
-    unsigned feeds = 0;
-    for (size_t at = 0; at < profile_source_count; at++) {
-        if (kinds & KIND_BIT(profile_sources[at].kind))
-            feeds |= profile_sources[at].feeds;
+    unsigned event_sources = 0;
+    for (size_t at = 0; at < kind_source_count; at++) {
+        if (kinds & KIND_BIT(kind_sources[at].kind))
+            event_sources |= kind_sources[at].event_sources;
     }
-    return feeds;
+    return event_sources;
 }
 
-unsigned kinds_of_feeds(unsigned feeds, producer_kind producer)
+unsigned kinds_of_event_sources(unsigned event_sources, producer_kind producer)
 {
     unsigned kinds = 0;
-    for (size_t at = 0; at < profile_source_count; at++) {
-        const profile_source *source = &profile_sources[at];
-        if ((source->feeds & feeds) && (source->producers & PRODUCER_BIT(producer)))
+    for (size_t at = 0; at < kind_source_count; at++) {
+        const kind_source *source = &kind_sources[at];
+        if ((source->event_sources & event_sources) && (source->producers & PRODUCER_BIT(producer)))
             kinds |= KIND_BIT(source->kind);
     }
     return kinds;
@@ -97,7 +97,7 @@ unsigned kinds_of_event(const char *event, producer_kind producer)
 {
     for (const event_rule *rule = event_rules; rule < event_rules + event_rule_count; rule++) {
         if ((rule->producers & PRODUCER_BIT(producer)) && strcmp(rule->event, event) == 0)
-            return kinds_of_feeds(possible_feeds(rule->feed), producer);
+            return kinds_of_event_sources(possible_event_sources(rule->event_source), producer);
     }
     return 0;
 }
@@ -108,14 +108,14 @@ bool event_is_named(const char *event, const char *name)
     return strcmp(event, name) == 0 || (dot && strcmp(dot + 1, name) == 0);
 }
 
-bool source_is_named(const profile_source *source, producer_kind producer, const char *name)
+bool source_is_named(const kind_source *source, producer_kind producer, const char *name)
 {
     if (strcasecmp(name, producer_name(producer)) == 0 ||
         (strcasecmp(name, "profiler") == 0 && producer != PRODUCER_JDK) ||
-        (strcasecmp(name, "tlab") == 0 && (source->feeds & F(TLAB))))
+        (strcasecmp(name, "tlab") == 0 && (source->event_sources & F(TLAB))))
         return true;
     for (const event_rule *rule = event_rules; rule < event_rules + event_rule_count; rule++) {
-        if ((possible_feeds(rule->feed) & source->feeds) &&
+        if ((possible_event_sources(rule->event_source) & source->event_sources) &&
             (rule->producers & PRODUCER_BIT(producer)) && event_is_named(rule->event, name))
             return true;
     }

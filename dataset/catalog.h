@@ -1,42 +1,44 @@
-/* Which events make which kind of profile. An event goes into a feed; a source is the feeds that
- * together measure one kind; and of a kind's sources only one counts in each process. */
+/* Which events make which kind of profile. An event goes into an event source; a source is the
+ * event sources that together measure one kind; and of a kind's sources only one counts in each
+ * process. */
 #ifndef JFRKIT_DATASET_CATALOG_H
 #define JFRKIT_DATASET_CATALOG_H
 
 #include "profile/profile.h"
 
 typedef enum {
-    FEED_PROFILER_CPU,
-    FEED_PROFILER_WALL,
-    FEED_PROFILER_SAMPLE, /* One of those two, by its state or else by the recording's settings. */
-    FEED_DATADOG_CPU,
-    FEED_DATADOG_WALL,
-    FEED_JDK_EXECUTION,
-    FEED_JDK_NATIVE_METHOD,
-    FEED_CPU_TIME,
-    FEED_CPU_TIME_LOST,
-    FEED_TLAB,
-    FEED_ALLOCATION_SAMPLE,
-    FEED_DATADOG_ALLOCATION,
-    FEED_OLD_OBJECT,
-    FEED_LIVE_OBJECT,
-    FEED_DATADOG_LIVE,
-    FEED_LOCK,
-    FEED_PARK, /* FEED_LOCK if its blocker is one; otherwise an idle wait, in no source. */
-    FEED_NATIVE_LOCK,
-    FEED_TRACE,
-    FEED_MALLOC,
-    FEED_DATADOG_MALLOC,
-    FEED_CHOSEN_EVENT,
-    FEED_COUNT,
-} profile_feed;
+    SOURCE_PROFILER_CPU,
+    SOURCE_PROFILER_WALL,
+    SOURCE_PROFILER_SAMPLE, /* One of those two, by its state or else by the recording's settings.
+                             */
+    SOURCE_DATADOG_CPU,
+    SOURCE_DATADOG_WALL,
+    SOURCE_JDK_EXECUTION,
+    SOURCE_JDK_NATIVE_METHOD,
+    SOURCE_CPU_TIME,
+    SOURCE_CPU_TIME_LOST,
+    SOURCE_TLAB,
+    SOURCE_ALLOCATION_SAMPLE,
+    SOURCE_DATADOG_ALLOCATION,
+    SOURCE_OLD_OBJECT,
+    SOURCE_LIVE_OBJECT,
+    SOURCE_DATADOG_LIVE,
+    SOURCE_LOCK,
+    SOURCE_PARK, /* SOURCE_LOCK if its blocker is one; otherwise an idle wait, in no source. */
+    SOURCE_NATIVE_LOCK,
+    SOURCE_TRACE,
+    SOURCE_MALLOC,
+    SOURCE_DATADOG_MALLOC,
+    SOURCE_CHOSEN_EVENT,
+    SOURCE_COUNT,
+} event_source_id;
 
-#define FEED_BIT(feed) (1u << (feed))
+#define SOURCE_BIT(event_source) (1u << (event_source))
 #define PRODUCER_BIT(producer) (1u << (producer))
 
 enum {
-    LIVE_FEEDS =
-        FEED_BIT(FEED_OLD_OBJECT) | FEED_BIT(FEED_LIVE_OBJECT) | FEED_BIT(FEED_DATADOG_LIVE),
+    LIVE_SOURCES = SOURCE_BIT(SOURCE_OLD_OBJECT) | SOURCE_BIT(SOURCE_LIVE_OBJECT) |
+                   SOURCE_BIT(SOURCE_DATADOG_LIVE),
 };
 
 typedef enum {
@@ -50,7 +52,7 @@ typedef enum {
 typedef struct {
     const char *event;
     unsigned producers;
-    profile_feed feed;
+    event_source_id event_source;
     value_rule value;
     const char *value_field;
     const char *class_field;
@@ -59,29 +61,30 @@ typedef struct {
 
 typedef struct {
     profile_kind kind;
-    unsigned producers, feeds;
+    unsigned producers, event_sources;
     profile_unit unit;
     const char *name;
-} profile_source;
+} kind_source;
 
 extern const event_rule event_rules[];
 extern const size_t event_rule_count;
 
 /* By kind, and best first. */
-extern const profile_source profile_sources[];
-extern const size_t profile_source_count;
+extern const kind_source kind_sources[];
+extern const size_t kind_source_count;
 
-/* The feeds that an event of this feed may turn out to belong to, itself included. */
-unsigned possible_feeds(profile_feed feed);
+/* The event sources that an event of this event source may turn out to belong to, itself included.
+ */
+unsigned possible_event_sources(event_source_id event_source);
 
-unsigned feeds_of_kinds(unsigned kinds);
-unsigned kinds_of_feeds(unsigned feeds, producer_kind producer);
+unsigned event_sources_of_kinds(unsigned kinds);
+unsigned kinds_of_event_sources(unsigned event_sources, producer_kind producer);
 
 /* The kinds that events of this type may give, by its modern name. */
 unsigned kinds_of_event(const char *event, producer_kind producer);
 
 /* Whether --source names it: by an event type, with or without its prefix, or by its producer. */
-bool source_is_named(const profile_source *source, producer_kind producer, const char *name);
+bool source_is_named(const kind_source *source, producer_kind producer, const char *name);
 
 /* Whether the name is the type's, or its part after the last dot. */
 bool event_is_named(const char *event, const char *name);

@@ -17,21 +17,21 @@ static uint64_t hash_of_tail(const jfr_chunk *chunk, size_t end)
     return jfr_hash_bytes(jfr_chunk_bytes(chunk, NULL) + end - size, size, 0);
 }
 
-const seen_chunk *repeats_find(const repeat_table *table, const jfr_chunk_info *info)
+const seen_chunk *duplicates_find(const duplicate_table *table, const jfr_chunk_info *info)
 {
     chunk_start start = {info->start_ns, info->start_ticks};
     uint32_t index = jfr_interner_find(&table->starts, &start, sizeof start);
     return index == JFR_ABSENT || info->start_ns == 0 ? NULL : &table->chunks.items[index];
 }
 
-bool repeats_is_extension(const seen_chunk *seen, const jfr_chunk *chunk)
+bool duplicates_is_extension(const seen_chunk *seen, const jfr_chunk *chunk)
 {
     size_t size;
     jfr_chunk_bytes(chunk, &size);
     return size > seen->size_bytes && hash_of_tail(chunk, seen->size_bytes) == seen->tail_hash;
 }
 
-bool repeats_remember(repeat_table *table, const jfr_chunk *chunk, uint32_t stream)
+bool duplicates_remember(duplicate_table *table, const jfr_chunk *chunk, uint32_t stream)
 {
     const jfr_chunk_info *info = jfr_chunk_get_info(chunk);
     chunk_start start = {info->start_ns, info->start_ticks};
@@ -48,7 +48,7 @@ bool repeats_remember(repeat_table *table, const jfr_chunk *chunk, uint32_t stre
     return true;
 }
 
-void repeats_free(repeat_table *table)
+void duplicates_free(duplicate_table *table)
 {
     jfr_interner_free(&table->starts);
     jfr_vec_free(&table->chunks);

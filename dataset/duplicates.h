@@ -15,17 +15,17 @@ typedef struct {
 typedef struct {
     jfr_interner starts;
     JFR_VEC(seen_chunk) chunks; /* Parallel to starts. */
-} repeat_table;
+} duplicate_table;
 
 /* What was counted of a chunk with the same start, or NULL. Valid until the next is remembered. */
-const seen_chunk *repeats_find(const repeat_table *table, const jfr_chunk_info *info);
+const seen_chunk *duplicates_find(const duplicate_table *table, const jfr_chunk_info *info);
 
 /* Whether the chunk is the one seen with more records added, as a growing chunk is. */
-bool repeats_is_extension(const seen_chunk *seen, const jfr_chunk *chunk);
+bool duplicates_is_extension(const seen_chunk *seen, const jfr_chunk *chunk);
 
 /* False when memory runs out. */
-bool repeats_remember(repeat_table *table, const jfr_chunk *chunk, uint32_t stream);
+bool duplicates_remember(duplicate_table *table, const jfr_chunk *chunk, uint32_t stream);
 
-void repeats_free(repeat_table *table);
+void duplicates_free(duplicate_table *table);
 
 #endif

@@ -57,7 +57,7 @@ static bool join_repositories(input_files *files, size_t first)
     return true;
 }
 
-static jfr_status add_input(input_files *files, walk_input source, size_t input, jfr_error *err)
+static jfr_status add_input(input_files *files, scan_input source, size_t input, jfr_error *err)
 {
     if (source.data)
         return jfr_vec_push(&files->list, (input_file){source, input, source.size, false})
@@ -76,7 +76,7 @@ static jfr_status add_input(input_files *files, walk_input source, size_t input,
     return listed ? JFR_OK : jfr_fail_nomem(err);
 }
 
-jfr_status input_files_list(input_files *files, const walk_options *options, jfr_error *err)
+jfr_status input_files_list(input_files *files, const scan_options *options, jfr_error *err)
 {
     *files = (input_files){0};
     for (size_t input = 0; input < options->input_count; input++)
@@ -99,7 +99,7 @@ void input_files_free(input_files *files)
 
 jfr_status input_file_open(const input_file *file, jfr_reader **reader, jfr_error *err)
 {
-    const walk_input *source = &file->source;
+    const scan_input *source = &file->source;
     jfr_reader_opts opts = JFR_READER_OPTS(.flags = JFR_READER_DEFER_LOAD, .name = source->path);
     return source->data ? jfr_reader_open_memory(reader, source->data, source->size, &opts, err)
                         : jfr_reader_open(reader, source->path, &opts, err);

@@ -6,7 +6,7 @@
 #include "dataset/scan.h"
 
 typedef struct {
-    walk_input source;
+    scan_input source;
     size_t input;        /* Its index among the inputs. */
     uint64_t size_bytes; /* 0 for a pipe. */
     bool is_pipe;
@@ -19,7 +19,7 @@ typedef struct {
 } input_files;
 
 /* Fails if a named input does not exist. Free the list either way. */
-jfr_status input_files_list(input_files *files, const walk_options *options, jfr_error *err);
+jfr_status input_files_list(input_files *files, const scan_options *options, jfr_error *err);
 void input_files_free(input_files *files);
 
 /* A reader that leaves the loading of chunks to its caller. */

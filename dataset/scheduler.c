@@ -6,15 +6,15 @@
 #include <stdlib.h>
 
 typedef struct {
-    lane_item *first, *last;
+    work_item *first, *last;
     size_t item_count; /* With the one being produced, and the one being finished. */
     bool producing, ended;
-} lane;
+} queue;
 
 typedef struct {
-    const lane_steps *steps;
-    lane *lanes;
-    size_t lane_count, head; /* The head is the first lane that is not yet finished. */
+    const work_steps *steps;
+    queue *queues;
+    size_t queue_count, head; /* The head is the first queue that is not yet finished. */
     size_t item_count;
     unsigned workers;
     bool finishing, stopped;
@@ -26,8 +26,8 @@ typedef struct {
 
 static bool finish_one(schedule *plan, unsigned worker)
 {
-    lane *head = &plan->lanes[plan->head];
-    lane_item *item = head->first;
+    queue *head = &plan->queues[plan->head];
+    work_item *item = head->first;
     if (plan->finishing || !item || !item->worked)
         return false;
     head->first = item->next;
@@ -43,15 +43,15 @@ static bool finish_one(schedule *plan, unsigned worker)
     return true;
 }
 
-/* The head has an allowance of its own, so that lanes which run ahead cannot starve it. */
-static lane *choose_lane(schedule *plan)
+/* The head has an allowance of its own, so that queues which run ahead cannot starve it. */
+static queue *choose_queue(schedule *plan)
 {
-    lane *head = &plan->lanes[plan->head];
+    queue *head = &plan->queues[plan->head];
     if (!head->producing && !head->ended)
         return head->item_count <= plan->workers ? head : NULL;
     if (plan->item_count - head->item_count >= plan->workers)
         return NULL;
-    for (lane *later = head + 1; later < plan->lanes + plan->lane_count; later++) {
+    for (queue *later = head + 1; later < plan->queues + plan->queue_count; later++) {
         if (!later->producing && !later->ended)
             return later;
     }
@@ -60,14 +60,14 @@ static lane *choose_lane(schedule *plan)
 
 static bool start_one(schedule *plan, unsigned worker)
 {
-    lane *chosen = choose_lane(plan);
+    queue *chosen = choose_queue(plan);
     if (!chosen)
         return false;
     chosen->producing = true;
     chosen->item_count++;
     plan->item_count++;
     pthread_mutex_unlock(&plan->lock);
-    lane_item *item = plan->steps->produce(plan->steps->context, (size_t)(chosen - plan->lanes));
+    work_item *item = plan->steps->produce(plan->steps->context, (size_t)(chosen - plan->queues));
     pthread_mutex_lock(&plan->lock);
     chosen->producing = false;
     if (!item) {
@@ -76,7 +76,7 @@ static bool start_one(schedule *plan, unsigned worker)
         plan->item_count--;
         return true;
     }
-    *item = (lane_item){0};
+    *item = (work_item){0};
     *(chosen->first ? &chosen->last->next : &chosen->first) = item;
     chosen->last = item;
     bool is_alone = plan->item_count == 1;
@@ -90,7 +90,7 @@ static bool start_one(schedule *plan, unsigned worker)
 
 static bool advance_head(schedule *plan)
 {
-    const lane *head = &plan->lanes[plan->head];
+    const queue *head = &plan->queues[plan->head];
     bool is_finished = head->ended && head->item_count == 0;
     plan->head += is_finished;
     return is_finished;
@@ -101,7 +101,7 @@ static void run_worker(void *context, size_t index, unsigned worker)
     (void)index;
     schedule *plan = context;
     pthread_mutex_lock(&plan->lock);
-    while (!plan->stopped && plan->head < plan->lane_count) {
+    while (!plan->stopped && plan->head < plan->queue_count) {
         if (advance_head(plan) || finish_one(plan, worker) || start_one(plan, worker))
             pthread_cond_broadcast(&plan->changed);
         else
@@ -110,24 +110,24 @@ static void run_worker(void *context, size_t index, unsigned worker)
     pthread_mutex_unlock(&plan->lock);
 }
 
-bool run_lanes(const lane_steps *steps, size_t lane_count, unsigned workers)
+bool run_in_order(const work_steps *steps, size_t queue_count, unsigned workers)
 {
     schedule plan = {.steps = steps,
-                     .lanes = calloc(lane_count + 1, sizeof *plan.lanes),
-                     .lane_count = lane_count,
+                     .queues = calloc(queue_count + 1, sizeof *plan.queues),
+                     .queue_count = queue_count,
                      .workers = workers,
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .changed = PTHREAD_COND_INITIALIZER};
-    if (!plan.lanes)
+    if (!plan.queues)
         return false;
     jfr_parallel_for(workers, workers, run_worker, &plan);
-    for (lane *left = plan.lanes; left < plan.lanes + lane_count; left++) {
+    for (queue *left = plan.queues; left < plan.queues + queue_count; left++) {
         while (left->first) {
-            lane_item *item = left->first;
+            work_item *item = left->first;
             left->first = item->next;
             steps->release(steps->context, item);
         }
     }
-    free(plan.lanes);
+    free(plan.queues);
     return true;
 }

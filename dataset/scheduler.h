@@ -1,5 +1,6 @@
-/* Schedules work whose items come in lanes, such as the chunks of files. A lane gives its items one
- * at a time, any number are worked on at once, and they are finished in order: lane by lane. */
+/* Schedules work whose items come in queues, such as the chunks of files. A queue gives its items
+ * one at a time, any number are worked on at once, and they are finished in order: queue by queue.
+ */
 #ifndef JFRKIT_DATASET_SCHEDULER_H
 #define JFRKIT_DATASET_SCHEDULER_H
 
@@ -7,21 +8,21 @@
 #include <stddef.h>
 
 /* The start of the caller's own struct for an item. */
-typedef struct lane_item {
-    struct lane_item *next;
+typedef struct work_item {
+    struct work_item *next;
     bool worked;
-} lane_item;
+} work_item;
 
 typedef struct {
-    lane_item *(*produce)(void *context, size_t lane); /* NULL ends the lane. */
+    work_item *(*produce)(void *context, size_t queue); /* NULL ends the queue. */
     /* is_alone: no other item is under way. */
-    void (*work)(void *context, lane_item *item, unsigned worker, bool is_alone);
-    bool (*finish)(void *context, lane_item *item, unsigned worker); /* False stops everything. */
-    void (*release)(void *context, lane_item *item);                 /* Finished or not. */
+    void (*work)(void *context, work_item *item, unsigned worker, bool is_alone);
+    bool (*finish)(void *context, work_item *item, unsigned worker); /* False stops everything. */
+    void (*release)(void *context, work_item *item);                 /* Finished or not. */
     void *context;
-} lane_steps;
+} work_steps;
 
 /* At most 2 * workers + 1 items exist at a time. False when memory runs out. */
-bool run_lanes(const lane_steps *steps, size_t lane_count, unsigned workers);
+bool run_in_order(const work_steps *steps, size_t queue_count, unsigned workers);
 
 #endif

@@ -16,8 +16,8 @@
 
 struct time_window_copies {
     size_t count;
-    const walk_input *originals;
-    walk_input inputs[];
+    const scan_input *originals;
+    scan_input inputs[];
 };
 
 typedef struct {
@@ -37,7 +37,7 @@ static int copy_all(int from, int to, size_t *size)
 }
 
 /* The copy is in a file of our own, so mapping it is safe and costs no lasting memory. */
-static jfr_status copy_pipe(walk_input *input, jfr_error *err)
+static jfr_status copy_pipe(scan_input *input, jfr_error *err)
 {
     bool is_standard_input = strcmp(input->path, "-") == 0;
     const char *name = is_standard_input ? "standard input" : input->path;
@@ -54,7 +54,7 @@ static jfr_status copy_pipe(walk_input *input, jfr_error *err)
     close(copy);
     if (os_error)
         return jfr_fail_os(err, os_error, "%s: cannot be copied to a temporary file", name);
-    *input = (walk_input){name, data, size};
+    *input = (scan_input){name, data, size};
     return JFR_OK;
 }
 
@@ -78,7 +78,7 @@ static jfr_status copy_pipes(time_window *window, const input_files *files, jfr_
     return JFR_OK;
 }
 
-/* Damage is left for the walk itself to report. */
+/* Damage is left for the scan itself to report. */
 static jfr_status widen_span(time_span *span, const input_file *file, jfr_error *err)
 {
     jfr_reader *reader;
@@ -140,7 +140,7 @@ static int64_t resolve(time_point point, time_span span, int64_t unset_ns)
     }
 }
 
-jfr_status time_window_open(time_window *window, const time_range *range, const walk_options *walk,
+jfr_status time_window_open(time_window *window, const time_range *range, const scan_options *walk,
                             jfr_error *err)
 {
     *window = (time_window){.walk = *walk};
@@ -165,7 +165,7 @@ void time_window_close(time_window *window)
 {
     const struct time_window_copies *copies = window->copies;
     for (size_t at = 0; copies && at < copies->count; at++) {
-        const walk_input *input = &copies->inputs[at];
+        const scan_input *input = &copies->inputs[at];
         if (!copies->originals[at].data && input->data && input->size > 0)
             munmap((void *)input->data, input->size);
     }

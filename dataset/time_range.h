@@ -19,24 +19,24 @@ typedef struct {
 
 typedef struct {
     time_point from, to;
-    bool copy_pipes; /* Whatever the times, make every input one that can be walked twice. */
+    bool copy_pipes; /* Whatever the times, make every input one that can be scanned twice. */
 } time_range;
 
 /* Reads ms from the start, negative ms from the end, epoch ms, 30s, -2m, hh:mm:ss or an ISO date.
  * JFR_INVALID lists the forms. */
 jfr_status time_point_parse(const char *text, time_point *point, jfr_error *err);
 
-/* A range in nanoseconds since the epoch, with both ends included, and the walk to apply it to. */
+/* A range in nanoseconds since the epoch, with both ends included, and the scan to apply it to. */
 typedef struct {
     int64_t from_ns, to_ns;
-    walk_options walk;
+    scan_options walk;
     struct time_window_copies *copies;
 } time_window;
 
 /* Relative times need the recording's span, so the inputs' headers are read first. An input that
- * can be read only once is copied for that, and window->walk names the copy: walk with it in place
+ * can be read only once is copied for that, and window->scan names the copy: scan with it in place
  * of the original. Close the window afterwards, also on failure. */
-jfr_status time_window_open(time_window *window, const time_range *range, const walk_options *walk,
+jfr_status time_window_open(time_window *window, const time_range *range, const scan_options *walk,
                             jfr_error *err);
 void time_window_close(time_window *window);
 

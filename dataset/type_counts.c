@@ -8,19 +8,19 @@ enum {
     NAMED_IN_NOTE = 8
 };
 
-void census_add(census *tally, const char *name, uint64_t count, uint64_t bytes)
+void type_counts_add(type_counts *table, const char *name, uint64_t count, uint64_t bytes)
 {
     uint32_t index = JFR_ABSENT;
-    if (jfr_vec_reserve(&tally->entries, tally->entries.count + 1))
-        index = jfr_intern(&tally->names, name, strlen(name));
+    if (jfr_vec_reserve(&table->entries, table->entries.count + 1))
+        index = jfr_intern(&table->names, name, strlen(name));
     if (index == JFR_ABSENT) {
-        tally->failed = true;
+        table->failed = true;
         return;
     }
-    census_entry *entry = &tally->entries.items[index];
-    if (index == tally->entries.count) {
-        *entry = (census_entry){.name = jfr_interner_key(&tally->names, index).data};
-        tally->entries.count++;
+    type_count *entry = &table->entries.items[index];
+    if (index == table->entries.count) {
+        *entry = (type_count){.name = jfr_interner_key(&table->names, index).data};
+        table->entries.count++;
     }
     entry->count += count;
     entry->bytes += bytes;
@@ -28,51 +28,51 @@ void census_add(census *tally, const char *name, uint64_t count, uint64_t bytes)
 
 static int by_count(const void *left, const void *right)
 {
-    const census_entry *a = left, *b = right;
+    const type_count *a = left, *b = right;
     return a->count != b->count ? (a->count < b->count ? 1 : -1) : strcmp(a->name, b->name);
 }
 
 static int by_bytes(const void *left, const void *right)
 {
-    const census_entry *a = left, *b = right;
+    const type_count *a = left, *b = right;
     return a->bytes != b->bytes ? (a->bytes < b->bytes ? 1 : -1) : by_count(a, b);
 }
 
-void census_sort_by_count(census *tally)
+void type_counts_sort_by_count(type_counts *table)
 {
-    jfr_vec_sort(&tally->entries, by_count);
+    jfr_vec_sort(&table->entries, by_count);
 }
 
-void census_sort_by_bytes(census *tally)
+void type_counts_sort_by_bytes(type_counts *table)
 {
-    jfr_vec_sort(&tally->entries, by_bytes);
+    jfr_vec_sort(&table->entries, by_bytes);
 }
 
-void census_free(census *tally)
+void type_counts_free(type_counts *table)
 {
-    jfr_interner_free(&tally->names);
-    jfr_vec_free(&tally->entries);
+    jfr_interner_free(&table->names);
+    jfr_vec_free(&table->entries);
 }
 
-void census_add_events(census *tally, const walk_chunk *chunk)
+void type_counts_add_events(type_counts *table, const scan_chunk *chunk)
 {
     const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
     size_t types = jfr_schema_type_count(schema);
     uint64_t *counts = calloc(types + 1, sizeof *counts);
     if (!counts) {
-        tally->failed = true;
+        table->failed = true;
         return;
     }
     jfr_chunk_count_records(chunk->chunk, counts, NULL);
     for (size_t at = 0; at < types; at++)
         if (counts[at] > 0)
-            census_add(tally, jfr_type_name(jfr_schema_type(schema, at)), counts[at], 0);
+            type_counts_add(table, jfr_type_name(jfr_schema_type(schema, at)), counts[at], 0);
     free(counts);
 }
 
-void say_nothing_selected(census *events, const message_sink *messages)
+void say_nothing_selected(type_counts *events, const message_sink *messages)
 {
-    census_sort_by_count(events);
+    type_counts_sort_by_count(events);
     jfr_buffer text = {0};
     for (size_t at = 0; at < JFR_MIN(events->entries.count, NAMED_IN_NOTE); at++)
         jfr_buffer_printf(&text, "%s%" PRIu64 " %.80s", at ? ", " : "",

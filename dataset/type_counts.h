@@ -8,26 +8,26 @@
 typedef struct {
     const char *name;
     uint64_t count, bytes;
-} census_entry;
+} type_count;
 
 typedef struct {
     jfr_interner names;
-    JFR_VEC(census_entry) entries;
+    JFR_VEC(type_count) entries;
     bool failed;
-} census;
+} type_counts;
 
-void census_add(census *tally, const char *name, uint64_t count, uint64_t bytes);
+void type_counts_add(type_counts *table, const char *name, uint64_t count, uint64_t bytes);
 
 /* The greatest first. Nothing may be added afterwards. */
-void census_sort_by_count(census *tally);
-void census_sort_by_bytes(census *tally);
+void type_counts_sort_by_count(type_counts *table);
+void type_counts_sort_by_bytes(type_counts *table);
 
-void census_free(census *tally);
+void type_counts_free(type_counts *table);
 
 /* Adds the chunk's events by type. */
-void census_add_events(census *tally, const walk_chunk *chunk);
+void type_counts_add_events(type_counts *table, const scan_chunk *chunk);
 
 /* For an empty selection: notes which events the recordings do hold. */
-void say_nothing_selected(census *events, const message_sink *messages);
+void say_nothing_selected(type_counts *events, const message_sink *messages);
 
 #endif

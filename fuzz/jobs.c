@@ -7,7 +7,7 @@
 #include "profile/collect/collect.h"
 #include "shrink/shrink.h"
 
-typedef jfr_status job_function(const walk_options *walk, const void *options, jfr_output *output,
+typedef jfr_status job_function(const scan_options *walk, const void *options, jfr_output *output,
                                 jfr_error *err);
 
 struct job {
@@ -21,7 +21,7 @@ typedef struct {
     collect_options collect;
 } conversion;
 
-static jfr_status fill_model(profile *model, const walk_options *walk, collect_options collect,
+static jfr_status fill_model(profile *model, const scan_options *walk, collect_options collect,
                              leak_analysis *leaks, jfr_error *err)
 {
     stream_table streams = {0};
@@ -33,7 +33,7 @@ static jfr_status fill_model(profile *model, const walk_options *walk, collect_o
     return status;
 }
 
-static jfr_status write_leaks(profile *model, const walk_options *walk, leak_analysis *leaks,
+static jfr_status write_leaks(profile *model, const scan_options *walk, leak_analysis *leaks,
                               jfr_output *output, jfr_error *err)
 {
     leaks_add_retained(model, leaks, (name_style){0});
@@ -47,7 +47,7 @@ static jfr_status write_leaks(profile *model, const walk_options *walk, leak_ana
 }
 
 /* The report on leaks goes in front of a page, since both need the same analysis. */
-static jfr_status convert(const walk_options *walk, const void *options, jfr_output *output,
+static jfr_status convert(const scan_options *walk, const void *options, jfr_output *output,
                           jfr_error *err)
 {
     const conversion *how = options;
@@ -64,25 +64,25 @@ static jfr_status convert(const walk_options *walk, const void *options, jfr_out
     return status;
 }
 
-static jfr_status summarize(const walk_options *walk, const void *options, jfr_output *output,
+static jfr_status summarize(const scan_options *walk, const void *options, jfr_output *output,
                             jfr_error *err)
 {
     return write_summary(walk, options, output, err);
 }
 
-static jfr_status list_types(const walk_options *walk, const void *options, jfr_output *output,
+static jfr_status list_types(const scan_options *walk, const void *options, jfr_output *output,
                              jfr_error *err)
 {
     return write_metadata(walk, options, output, err);
 }
 
-static jfr_status print(const walk_options *walk, const void *options, jfr_output *output,
+static jfr_status print(const scan_options *walk, const void *options, jfr_output *output,
                         jfr_error *err)
 {
     return write_events(walk, options, output, err);
 }
 
-static jfr_status tabulate(const walk_options *walk, const void *options, jfr_output *output,
+static jfr_status tabulate(const scan_options *walk, const void *options, jfr_output *output,
                            jfr_error *err)
 {
     return write_table(walk, options, output, err);
@@ -95,16 +95,16 @@ static jfr_status same_output(void *output, const char *file_name, jfr_output **
     return JFR_OK;
 }
 
-static jfr_status tabulate_all(const walk_options *walk, const void *options, jfr_output *output,
+static jfr_status tabulate_all(const scan_options *walk, const void *options, jfr_output *output,
                                jfr_error *err)
 {
     return write_all_tables(walk, options, &(table_folder){same_output, output}, err);
 }
 
-static jfr_status shrink(const walk_options *walk, const void *options, jfr_output *output,
+static jfr_status shrink(const scan_options *walk, const void *options, jfr_output *output,
                          jfr_error *err)
 {
-    walk_options every_chunk = *walk;
+    scan_options every_chunk = *walk;
     every_chunk.keep_duplicates = true;
     size_report sizes = {0};
     jfr_status status = shrink_run(&every_chunk, options, output, &sizes, err);
@@ -114,23 +114,25 @@ static jfr_status shrink(const walk_options *walk, const void *options, jfr_outp
 
 enum {
     ALL_KINDS = KIND_BIT(KIND_EVENT) - 1,
-    ALL_PARTS = PART_THREAD | PART_STATE | PART_SPAN | PART_PROCESS | PART_LINE | PART_BCI,
+    ALL_KEY_FIELDS = KEY_THREAD | KEY_STATE | KEY_SPAN | KEY_PROCESS | KEY_LINE | KEY_BCI,
 };
 
 #define CONVERSION(way, ...) convert, (&(const conversion){way, {__VA_ARGS__}})
 
 static const job jobs[] = {
-    {"page", CONVERSION(AS_PAGE, .kinds = ALL_KINDS, .parts = PART_THREAD)},
+    {"page", CONVERSION(AS_PAGE, .kinds = ALL_KINDS, .key_fields = KEY_THREAD)},
     {"heatmap", CONVERSION(AS_HEATMAP, .kinds = ALL_KINDS, .bucket_ns = 20000000)},
     {"collapsed", CONVERSION(AS_COLLAPSED, .kinds = KIND_BIT(KIND_NATIVE_MEMORY), .leak = true,
                              .range.to = {TIME_FROM_END, -1})},
-    {"transformed", CONVERSION(AS_TRANSFORMED, .kinds = ALL_KINDS, .first_kind_only = true,
-                               .parts = ALL_PARTS, .style = {.simple = true, .norm = true},
-                               .mark_truncated = true, .states = "run,def")},
-    {"pprof", CONVERSION(AS_PPROF, .kinds = KIND_BIT(KIND_EVENT), .parts = ALL_PARTS,
+    {"transformed",
+     CONVERSION(AS_TRANSFORMED, .kinds = ALL_KINDS, .first_kind_only = true,
+                .key_fields = ALL_KEY_FIELDS, .style = {.simple = true, .norm = true},
+                .mark_truncated = true, .states = "run,def")},
+    {"pprof", CONVERSION(AS_PPROF, .kinds = KIND_BIT(KIND_EVENT), .key_fields = ALL_KEY_FIELDS,
                          .event = "jdk.ObjectAllocationInNewTLAB", .weight = "tlabSize")},
-    {"otlp", CONVERSION(AS_OTLP, .kinds = ALL_KINDS, .parts = ALL_PARTS | PART_MOMENTS)},
-    {"otlp-json", CONVERSION(AS_OTLP_JSON, .kinds = ALL_KINDS, .parts = ALL_PARTS)},
+    {"otlp",
+     CONVERSION(AS_OTLP, .kinds = ALL_KINDS, .key_fields = ALL_KEY_FIELDS | KEY_EVENT_TIMES)},
+    {"otlp-json", CONVERSION(AS_OTLP_JSON, .kinds = ALL_KINDS, .key_fields = ALL_KEY_FIELDS)},
     {"summary", summarize, &(const summary_options){.pools = true}},
     {"summary-json", summarize, &(const summary_options){.pools = true, .json = true}},
     {"metadata", list_types, &(const metadata_options){.json = false}},
@@ -180,7 +182,7 @@ static void note_damage(void *context, message_level level, const char *text)
 job_outcome job_run(const job *task, const void *data, size_t size, const char *output_path)
 {
     job_outcome outcome = {0};
-    walk_options walk = {.inputs = &(walk_input){"input", data, size},
+    scan_options walk = {.inputs = &(scan_input){"input", data, size},
                          .input_count = 1,
                          .jobs = 1,
                          .messages = {.say = note_damage, .context = &outcome}};

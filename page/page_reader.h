@@ -11,7 +11,7 @@ typedef struct {
     uint64_t frames_allowed; /* In the stacks that are yet to come. */
     int64_t origin_ns, bucket_ns;
     uint32_t first_process, process_count; /* The page's, within model->processes. */
-    jfr_idmap sites, threads;              /* From the page's numbers to the model's. */
+    jfr_idmap locations, threads;          /* From the page's numbers to the model's. */
     struct {
         profile_kind kind;
         uint64_t block_count;

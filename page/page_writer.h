@@ -25,13 +25,14 @@ typedef struct {
     const format_options *options;
     int64_t origin_ns; /* The start of time bucket 1. */
     /* Only what a sample uses is stored, so a page holds no name that a filter took out. */
-    atomic_bool *site_used, *thread_used;
+    atomic_bool *location_used, *thread_used;
     stored_blocks blocks[KIND_COUNT];
     block_scratch *scratch;
     unsigned jobs;
 } page_writer;
 
-/* Fills page->blocks[kind], and marks the sites and threads in them. False when memory runs out. */
+/* Fills page->blocks[kind], and marks the locations and threads in them. False when memory runs
+ * out. */
 bool write_blocks(page_writer *page, profile_kind kind);
 void block_scratch_free(block_scratch *scratch);
 

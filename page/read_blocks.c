@@ -24,8 +24,8 @@ static void read_label_table(block_reader *block, jfr_cursor *in)
 {
     for (size_t left = jfr_cursor_count(in); left > 0 && !in->failed; left--) {
         uint64_t stored = jfr_cursor_varint(in);
-        uint32_t site = translate(&block->page->sites, stored >> FRAME_TYPE_BITS, in);
-        profile_frame frame = frame_of(site, frame_type_of((profile_frame)stored));
+        uint32_t location = translate(&block->page->locations, stored >> FRAME_TYPE_BITS, in);
+        profile_frame frame = frame_of(location, frame_type_of((profile_frame)stored));
         block->page->model->failed |= !jfr_vec_push(&block->labelled, frame);
     }
 }

@@ -88,13 +88,13 @@ static uint32_t take_name(jfr_cursor *in, const name_list *names)
     return number == 0 || in->failed ? 0 : names->items[number - 1];
 }
 
-static uint32_t take_site(profile *model, jfr_cursor *in, const name_list *names)
+static uint32_t take_location(profile *model, jfr_cursor *in, const name_list *names)
 {
-    profile_site site = {.class_name = take_name(in, names)};
-    site.method_name = take_name(in, names);
-    site.line = (int32_t)take_signed(in);
-    site.bci = (int32_t)take_signed(in);
-    return profile_add_site(model, site);
+    profile_location location = {.class_name = take_name(in, names)};
+    location.method_name = take_name(in, names);
+    location.line = (int32_t)take_signed(in);
+    location.bci = (int32_t)take_signed(in);
+    return profile_add_location(model, location);
 }
 
 static uint32_t take_thread(profile *model, jfr_cursor *in, const name_list *names)
@@ -125,7 +125,7 @@ static void read_tables(page_reader *page, jfr_cursor *in)
         uint32_t name = profile_add_string(model, take_text(in));
         model->failed |= !jfr_vec_push(&names, name);
     }
-    read_entries(model, in, &names, &page->sites, take_site);
+    read_entries(model, in, &names, &page->locations, take_location);
     read_entries(model, in, &names, &page->threads, take_thread);
     jfr_vec_free(&names);
 }

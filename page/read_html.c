@@ -77,7 +77,7 @@ jfr_status read_own_html(profile *model, jfr_string text, const char *name, jfr_
     part_source parts = {.rest = text};
     jfr_status status = read_parts(&page, &parts);
     jfr_buffer_free(&parts.data);
-    jfr_idmap_free(&page.sites);
+    jfr_idmap_free(&page.locations);
     jfr_idmap_free(&page.threads);
     if (status == JFR_OK)
         return JFR_OK;

@@ -6,8 +6,8 @@
 #include "profile/path_order.h"
 
 enum {
-    FEWEST_STACKS_PER_BLOCK = 1024,
-    MOST_STACKS_PER_BLOCK = 8192,
+    MIN_STACKS_PER_BLOCK = 1024,
+    MAX_STACKS_PER_BLOCK = 8192,
     BLOCKS_WANTED = 4,
     PREFETCH_DISTANCE = 8,
     PREFETCH_FRAMES = 128,
@@ -121,7 +121,7 @@ static void put_label_table(page_writer *page, block_scratch *scratch)
         profile_frame frame;
         memcpy(&frame, scratch->labelled.data + at, sizeof frame);
         jfr_buffer_put_varint(&scratch->block, frame);
-        mark_used(&page->site_used[frame_site(frame)]);
+        mark_used(&page->location_used[frame_location(frame)]);
         scratch->label_of[frame] = 0;
     }
     scratch->block.failed |= scratch->labelled.failed;
@@ -168,8 +168,8 @@ static void make_block(void *context, size_t index, unsigned worker)
     const sorted_series *series = context;
     block_scratch *scratch = &series->page->scratch[worker];
     if (!scratch->label_of) {
-        size_t site_count = jfr_interner_count(&series->page->model->sites);
-        scratch->label_of = calloc(site_count << FRAME_TYPE_BITS, sizeof *scratch->label_of);
+        size_t location_count = jfr_interner_count(&series->page->model->locations);
+        scratch->label_of = calloc(location_count << FRAME_TYPE_BITS, sizeof *scratch->label_of);
     }
     if (!scratch->label_of) {
         series->elements[index].failed = true;
@@ -215,9 +215,8 @@ bool write_blocks(page_writer *page, profile_kind kind)
     sorted_series series = {.page = page, .samples = source->samples.items};
     bool done = gather_paths(&series, source->samples.count);
     done = done && sort_paths(series.paths, series.path_count, page->jobs);
-    series.stacks_per_block =
-        JFR_MIN(JFR_MAX(series.path_count / BLOCKS_WANTED + 1, FEWEST_STACKS_PER_BLOCK),
-                MOST_STACKS_PER_BLOCK);
+    series.stacks_per_block = JFR_MIN(
+        JFR_MAX(series.path_count / BLOCKS_WANTED + 1, MIN_STACKS_PER_BLOCK), MAX_STACKS_PER_BLOCK);
     size_t count = (series.path_count + series.stacks_per_block - 1) / series.stacks_per_block;
     series.elements = done ? calloc(count + 1, sizeof *series.elements) : NULL;
     done = series.elements != NULL;

@@ -81,13 +81,13 @@ static void put_name(jfr_buffer *out, name_table *names, uint32_t string)
     jfr_buffer_put_varint(out, names->stored_as[string]);
 }
 
-static void put_site(jfr_buffer *out, name_table *names, uint32_t index)
+static void put_location(jfr_buffer *out, name_table *names, uint32_t index)
 {
-    const profile_site *site = profile_site_at(names->model, index);
-    put_name(out, names, site->class_name);
-    put_name(out, names, site->method_name);
-    put_signed(out, site->line);
-    put_signed(out, site->bci);
+    const profile_location *location = profile_location_at(names->model, index);
+    put_name(out, names, location->class_name);
+    put_name(out, names, location->method_name);
+    put_signed(out, location->line);
+    put_signed(out, location->bci);
 }
 
 static void put_thread(jfr_buffer *out, name_table *names, uint32_t index)
@@ -123,7 +123,8 @@ static void put_tables(jfr_buffer *out, const page_writer *page)
         return;
     }
     jfr_buffer entries = {0};
-    put_used(&entries, &names, page->site_used, jfr_interner_count(&model->sites), put_site);
+    put_used(&entries, &names, page->location_used, jfr_interner_count(&model->locations),
+             put_location);
     put_used(&entries, &names, page->thread_used, jfr_interner_count(&model->threads), put_thread);
     jfr_buffer_put_varint(out, names.count);
     jfr_buffer_put(out, names.texts.data, names.texts.size);

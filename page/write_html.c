@@ -22,7 +22,7 @@ static bool page_writer_init(page_writer *page, const profile *model, const form
         .model = model,
         .options = options,
         .origin_ns = earliest_time(model),
-        .site_used = calloc(jfr_interner_count(&model->sites), sizeof *page->site_used),
+        .location_used = calloc(jfr_interner_count(&model->locations), sizeof *page->location_used),
         .thread_used = calloc(jfr_interner_count(&model->threads), sizeof *page->thread_used),
         .scratch = aligned_alloc(_Alignof(block_scratch), jobs * sizeof *page->scratch),
     };
@@ -30,7 +30,7 @@ static bool page_writer_init(page_writer *page, const profile *model, const form
         memset(page->scratch, 0, jobs * sizeof *page->scratch);
         page->jobs = jobs;
     }
-    return page->site_used && page->thread_used && page->scratch;
+    return page->location_used && page->thread_used && page->scratch;
 }
 
 static void page_writer_free(page_writer *page)
@@ -43,7 +43,7 @@ static void page_writer_free(page_writer *page)
     for (unsigned worker = 0; worker < page->jobs; worker++)
         block_scratch_free(&page->scratch[worker]);
     free(page->scratch);
-    free(page->site_used);
+    free(page->location_used);
     free(page->thread_used);
 }
 

@@ -80,9 +80,9 @@ void put_class_name(jfr_buffer *out, jfr_string name, name_style style)
         jfr_buffer_put_text(out, "[]");
 }
 
-void put_site_name(jfr_buffer *out, const profile *model, uint32_t site)
+void put_location_name(jfr_buffer *out, const profile *model, uint32_t location)
 {
-    const profile_site *place = profile_site_at(model, site);
+    const profile_location *place = profile_location_at(model, location);
     if (place->class_name) {
         jfr_buffer_put_string(out, profile_string_at(model, place->class_name));
         jfr_buffer_put_u8(out, '.');

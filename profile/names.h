@@ -15,8 +15,8 @@ typedef struct {
 /* Appends a class's name as the JVM gave it, in this style; an array as int[][]. */
 void put_class_name(jfr_buffer *out, jfr_string name, name_style style);
 
-/* Class.method, with :line and @bci where the site has them. */
-void put_site_name(jfr_buffer *out, const profile *model, uint32_t site);
+/* Class.method, with :line and @bci where the location has them. */
+void put_location_name(jfr_buffer *out, const profile *model, uint32_t location);
 
 /* [name tid=N] */
 void put_thread_name(jfr_buffer *out, const profile *model, uint32_t thread);

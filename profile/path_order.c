@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    FEWEST_PATHS_PER_WORKER = 2048
+    MIN_PATHS_PER_WORKER = 2048
 };
 
 typedef struct {
@@ -103,7 +103,7 @@ bool sort_paths(sorted_path *paths, size_t count, unsigned jobs)
     sorted_path *scratch = jfr_alloc_large(count * sizeof *scratch);
     if (!scratch)
         return false;
-    size_t run_length = JFR_MAX((count + jobs - 1) / jobs, FEWEST_PATHS_PER_WORKER);
+    size_t run_length = JFR_MAX((count + jobs - 1) / jobs, MIN_PATHS_PER_WORKER);
     sort_round round = {paths, scratch, count, run_length};
     size_t runs = (count + run_length - 1) / run_length;
     jfr_parallel_for(jobs, runs, sort_one_run, &round);

@@ -7,7 +7,7 @@ profile *profile_new(void)
         return NULL;
     model->seed = jfr_hash_seed();
     profile_add_string(model, jfr_string_of(""));
-    profile_add_site(model, (profile_site){0});
+    profile_add_location(model, (profile_location){0});
     profile_add_stack(model, NULL, 0);
     profile_add_thread(model, (profile_thread){0});
     profile_add_span(model, (profile_span){0});
@@ -22,13 +22,13 @@ void profile_free(profile *model)
     if (!model)
         return;
     jfr_interner_free(&model->strings);
-    jfr_interner_free(&model->sites);
+    jfr_interner_free(&model->locations);
     jfr_interner_free(&model->stacks);
     jfr_interner_free(&model->threads);
     jfr_interner_free(&model->spans);
     for (profile_series *series = model->series; series < model->series + KIND_COUNT; series++) {
         jfr_vec_free(&series->samples);
-        jfr_vec_free(&series->moments);
+        jfr_vec_free(&series->timed_events);
         free(series->slots);
     }
     jfr_vec_free(&model->processes);
@@ -53,9 +53,9 @@ uint32_t profile_add_string(profile *model, jfr_string text)
     return intern(model, &model->strings, text.data, text.size);
 }
 
-uint32_t profile_add_site(profile *model, profile_site site)
+uint32_t profile_add_location(profile *model, profile_location location)
 {
-    return intern(model, &model->sites, &site, sizeof site);
+    return intern(model, &model->locations, &location, sizeof location);
 }
 
 uint32_t profile_add_stack(profile *model, const profile_frame *frames, size_t depth)
@@ -81,8 +81,8 @@ void profile_add_remark(profile *model, const char *text)
 
 profile_frame profile_add_named_frame(profile *model, jfr_string name, frame_type type)
 {
-    profile_site site = {.method_name = profile_add_string(model, name)};
-    return frame_of(profile_add_site(model, site), type);
+    profile_location location = {.method_name = profile_add_string(model, name)};
+    return frame_of(profile_add_location(model, location), type);
 }
 
 static uint32_t *find_slot(const profile_series *series, const sample_key *key, uint64_t seed)
@@ -173,11 +173,11 @@ void profile_rewrite(profile *model, profile_kind kind,
                                                    : JFR_ABSENT;
     }
     size_t kept = 0;
-    JFR_VEC_FOR_EACH (moment, &series->moments) {
-        moment->sample = new_index[moment->sample];
-        if (moment->sample != JFR_ABSENT)
-            series->moments.items[kept++] = *moment;
+    JFR_VEC_FOR_EACH (timed_event, &series->timed_events) {
+        timed_event->sample = new_index[timed_event->sample];
+        if (timed_event->sample != JFR_ABSENT)
+            series->timed_events.items[kept++] = *timed_event;
     }
-    series->moments.count = kept;
+    series->timed_events.count = kept;
     free(new_index);
 }

@@ -56,14 +56,14 @@ typedef struct {
     uint32_t class_name; /* 0 for a bare name: C and kernel frames, classes, text. */
     uint32_t method_name;
     int32_t line, bci; /* 0 unless asked for and known. */
-} profile_site;
+} profile_location;
 
-/* A site's number above a frame_type. Masking the type off compares frames by site. */
+/* A location's number above a frame_type. Masking the type off compares frames by location. */
 typedef uint32_t profile_frame;
 enum {
     FRAME_TYPE_BITS = 3,
     FRAME_TYPE_MASK = (1 << FRAME_TYPE_BITS) - 1,
-    NO_FRAME = 0, /* Site 0 has no name. */
+    NO_FRAME = 0, /* Location 0 has no name. */
 };
 
 typedef struct {
@@ -104,12 +104,12 @@ typedef struct {
     int64_t total;
     uint32_t sample; /* An index into the same series' samples. */
     uint32_t count;
-} profile_moment;
+} profile_timed_event;
 
 /* All that is known of one kind. No two samples have the same key. */
 typedef struct {
     JFR_VEC(profile_sample) samples;
-    JFR_VEC(profile_moment) moments;
+    JFR_VEC(profile_timed_event) timed_events;
     profile_unit unit; /* Of the totals. */
     int64_t period;    /* The sampling interval in that unit, or 0 if there is none. */
     uint32_t source;   /* A string: the event types that the samples came from. */
@@ -128,7 +128,7 @@ typedef struct {
 } profile_pause;
 
 typedef struct {
-    jfr_interner strings, sites, stacks, threads, spans; /* Each has an all-zero entry 0. */
+    jfr_interner strings, locations, stacks, threads, spans; /* Each has an all-zero entry 0. */
     profile_series series[KIND_COUNT];
     JFR_VEC(profile_process) processes; /* Empty if no input was a recording. */
     JFR_VEC(profile_pause) gc_pauses;   /* Only where samples have time buckets. */
@@ -147,7 +147,7 @@ profile *profile_new(void);
 void profile_free(profile *model);
 
 uint32_t profile_add_string(profile *model, jfr_string text);
-uint32_t profile_add_site(profile *model, profile_site site);
+uint32_t profile_add_location(profile *model, profile_location location);
 uint32_t profile_add_stack(profile *model, const profile_frame *frames, size_t depth);
 uint32_t profile_add_thread(profile *model, profile_thread thread);
 uint32_t profile_add_span(profile *model, profile_span span);
@@ -165,7 +165,8 @@ void profile_expect_samples(profile *model, profile_kind kind, size_t count);
 void profile_prefetch_sample(const profile *model, profile_kind kind, const sample_key *key);
 
 /* Gives each sample the key that `rewrite` leaves, drops those for which it is false, and joins
- * those that become equal. Moments follow their samples. rewrite may add to the other tables. */
+ * those that become equal. Timed events follow their samples. rewrite may add to the other tables.
+ */
 void profile_rewrite(profile *model, profile_kind kind,
                      bool (*rewrite)(void *context, profile_sample *sample), void *context);
 
@@ -175,9 +176,9 @@ static inline jfr_string profile_string_at(const profile *model, uint32_t index)
     return jfr_interner_key(&model->strings, index);
 }
 
-static inline const profile_site *profile_site_at(const profile *model, uint32_t index)
+static inline const profile_location *profile_location_at(const profile *model, uint32_t index)
 {
-    return (const profile_site *)(const void *)jfr_interner_key(&model->sites, index).data;
+    return (const profile_location *)(const void *)jfr_interner_key(&model->locations, index).data;
 }
 
 static inline profile_stack profile_stack_at(const profile *model, uint32_t index)
@@ -197,12 +198,12 @@ static inline const profile_span *profile_span_at(const profile *model, uint32_t
     return (const profile_span *)(const void *)jfr_interner_key(&model->spans, index).data;
 }
 
-static inline profile_frame frame_of(uint32_t site, frame_type type)
+static inline profile_frame frame_of(uint32_t location, frame_type type)
 {
-    return site << FRAME_TYPE_BITS | type;
+    return location << FRAME_TYPE_BITS | type;
 }
 
-static inline uint32_t frame_site(profile_frame frame)
+static inline uint32_t frame_location(profile_frame frame)
 {
     return frame >> FRAME_TYPE_BITS;
 }

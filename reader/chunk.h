@@ -38,7 +38,7 @@ typedef struct {
 
 struct jfr_chunk {
     jfr_chunk_info info;
-    jfr_header header; /* Of the bytes in memory, which may have been mended or translated. */
+    jfr_header header; /* Of the bytes in memory, which may have been recovered or translated. */
     jfr_block block;
     const uint8_t *data, *end;
     const jfr_schema *schema;

@@ -145,25 +145,25 @@ static bool is_plainly_whole(jfr_framer *framer, const jfr_header *header)
            !jfr_may_end_in_header(window->bytes, header->size);
 }
 
-void jfr_lender_free(jfr_lender *lender)
+void jfr_previous_metadata_free(jfr_previous_metadata *previous_metadata)
 {
-    jfr_buffer_free(&lender->metadata);
-    jfr_origin_release(lender->origin);
-    *lender = (jfr_lender){0};
+    jfr_buffer_free(&previous_metadata->metadata);
+    jfr_origin_release(previous_metadata->origin);
+    *previous_metadata = (jfr_previous_metadata){0};
 }
 
-void jfr_framer_remember_lender(jfr_framer *framer, const jfr_header *header)
+void jfr_framer_remember_previous_metadata(jfr_framer *framer, const jfr_header *header)
 {
     const jfr_window *window = &framer->window;
-    jfr_lender *lender = framer->lender;
-    jfr_origin_release(lender->origin);
-    lender->origin = window->stream ? NULL : jfr_origin_retain(framer->origin);
-    lender->file_offset = window->file_start + window->offset;
-    lender->header = *header;
-    lender->metadata.size = 0;
+    jfr_previous_metadata *previous_metadata = framer->previous_metadata;
+    jfr_origin_release(previous_metadata->origin);
+    previous_metadata->origin = window->stream ? NULL : jfr_origin_retain(framer->origin);
+    previous_metadata->file_offset = window->file_start + window->offset;
+    previous_metadata->header = *header;
+    previous_metadata->metadata.size = 0;
     if (window->stream) {
         uint64_t end = end_of_record(window, header->metadata_offset, JFR_RECORD_METADATA);
-        jfr_buffer_put(&lender->metadata, window->bytes + header->metadata_offset,
+        jfr_buffer_put(&previous_metadata->metadata, window->bytes + header->metadata_offset,
                        end - header->metadata_offset);
     }
 }
@@ -174,7 +174,7 @@ static jfr_status take_whole_chunk(jfr_framer *framer, const jfr_header *header,
     jfr_window *window = &framer->window;
     uint64_t offset = window->offset;
     jfr_block block = {0};
-    jfr_framer_remember_lender(framer, header);
+    jfr_framer_remember_previous_metadata(framer, header);
     if (window->stream)
         block = jfr_window_cut(window, header->size, 0, header->size);
     else
@@ -213,7 +213,7 @@ static jfr_status take_chunk(jfr_framer *framer, jfr_chunk **out, jfr_error *err
         return refuse_version(framer, &header, err);
     if (is_plainly_whole(framer, &header))
         return take_whole_chunk(framer, &header, out, err);
-    return jfr_mend_chunk(framer, header, out, err);
+    return jfr_recover_chunk(framer, header, out, err);
 }
 
 jfr_status jfr_framer_next(jfr_framer *framer, jfr_chunk **out, jfr_error *err)

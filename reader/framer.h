@@ -12,12 +12,12 @@ typedef struct {
     jfr_buffer metadata;  /* The record, if it has been read; otherwise it is in: */
     jfr_origin *origin;   /* this file, */
     uint64_t file_offset; /* whose chunk begins here. */
-} jfr_lender;
+} jfr_previous_metadata;
 
 typedef struct {
     jfr_window window;
     jfr_origin *origin;
-    jfr_lender *lender;
+    jfr_previous_metadata *previous_metadata;
     size_t max_chunk_bytes;
     const char *description; /* Of content that does not begin with a chunk. */
     uint64_t chunk_count;
@@ -27,10 +27,11 @@ typedef struct {
 /* As jfr_reader_next(), but the chunk is not loaded, and err is never NULL. */
 jfr_status jfr_framer_next(jfr_framer *framer, jfr_chunk **out, jfr_error *err);
 
-/* For framer.c, mend.c and legacy/ alone. */
+/* For framer.c, recover.c and legacy/ alone. */
 
 /* Takes the chunk at the window's start, whose header may be wrong. */
-jfr_status jfr_mend_chunk(jfr_framer *framer, jfr_header header, jfr_chunk **out, jfr_error *err);
+jfr_status jfr_recover_chunk(jfr_framer *framer, jfr_header header, jfr_chunk **out,
+                             jfr_error *err);
 
 /* Fills the window up to the next header after the first byte, and gives that place. Without one it
  * gives all there is, or more than max_chunk_bytes. */
@@ -43,8 +44,8 @@ uint64_t jfr_framer_skip_to_next_header(jfr_framer *framer, bool *all_zero);
 void jfr_framer_explain_end(jfr_framer *framer, jfr_error *err);
 
 /* Of the whole chunk at the window's start. */
-void jfr_framer_remember_lender(jfr_framer *framer, const jfr_header *header);
+void jfr_framer_remember_previous_metadata(jfr_framer *framer, const jfr_header *header);
 
-void jfr_lender_free(jfr_lender *lender);
+void jfr_previous_metadata_free(jfr_previous_metadata *previous_metadata);
 
 #endif

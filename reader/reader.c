@@ -26,7 +26,7 @@ struct jfr_reader {
 
     bool is_framing;
     jfr_framer framer;
-    jfr_lender lender;
+    jfr_previous_metadata previous_metadata;
 };
 
 static jfr_status new_reader(jfr_reader **out, const jfr_reader_opts *given, jfr_error *err)
@@ -167,7 +167,7 @@ void jfr_reader_close(jfr_reader *reader)
     JFR_VEC_FOR_EACH (path, &reader->paths)
         free(*path);
     jfr_vec_free(&reader->paths);
-    jfr_lender_free(&reader->lender);
+    jfr_previous_metadata_free(&reader->previous_metadata);
     jfr_shared_release(reader->shared);
     free(reader);
 }
@@ -190,7 +190,7 @@ static void start_framing(jfr_reader *reader, jfr_origin *origin, const char *de
                    .fd = reader->file->fd,
                    .file_start = in_place ? reader->start_offset : 0},
         .origin = origin,
-        .lender = &reader->lender,
+        .previous_metadata = &reader->previous_metadata,
         .max_chunk_bytes = reader->opts.max_chunk_bytes,
         .description = description,
     };

@@ -18,7 +18,7 @@ typedef struct {
     size_t kept;         /* Those that are read. */
     jfr_string borrowed; /* Another chunk's metadata, to follow them. */
     jfr_error loss;
-} mended_chunk;
+} recovered_chunk;
 
 static bool record_fits(const jfr_window *window, uint64_t size, uint64_t offset, uint64_t type_id)
 {
@@ -28,7 +28,7 @@ static bool record_fits(const jfr_window *window, uint64_t size, uint64_t offset
 }
 
 /* Whether all that the header promises is there. It may still hold damage, to be met on reading. */
-static bool holds_what_it_promises(const jfr_window *window, const jfr_header *header)
+static bool header_matches_content(const jfr_window *window, const jfr_header *header)
 {
     return jfr_header_is_consistent(header) && header->state != JFR_STATE_UPDATING &&
            header->size <= window->size &&
@@ -45,62 +45,65 @@ static size_t find_extent(jfr_framer *framer, const jfr_header *header)
     size_t extent = jfr_framer_reach_next_header(framer, 1);
     if (extent < header->size && header->size <= framer->max_chunk_bytes) {
         jfr_window_fill(window, header->size + sizeof JFR_MAGIC);
-        if (holds_what_it_promises(window, header) &&
+        if (header_matches_content(window, header) &&
             (window->size == header->size ||
              jfr_has_magic(window->bytes + header->size, window->size - header->size)) &&
-            jfr_survey_chunk(window->bytes, header->size).last_record.size == header->size)
+            jfr_salvage_chunk(window->bytes, header->size).last_record.size == header->size)
             return header->size;
     }
     return extent;
 }
 
-static jfr_string lent_metadata(jfr_lender *lender, const jfr_header *header)
+static jfr_string lent_metadata(jfr_previous_metadata *previous_metadata, const jfr_header *header)
 {
-    const jfr_header *own = &lender->header;
+    const jfr_header *own = &previous_metadata->header;
     if (own->major != header->major || own->minor != header->minor ||
         own->ticks_per_second != header->ticks_per_second ||
         own->metadata_offset == JFR_HEADER_BYTES)
         return (jfr_string){0};
-    if (lender->origin && lender->metadata.size == 0) {
+    if (previous_metadata->origin && previous_metadata->metadata.size == 0) {
         size_t size = JFR_MIN(own->size - own->metadata_offset, JFR_MAX_METADATA_BYTES);
-        uint8_t *to = jfr_buffer_reserve(&lender->metadata, size);
-        int64_t got = to ? jfr_read_at(lender->origin->fd, to, size,
-                                       lender->file_offset + own->metadata_offset)
+        uint8_t *to = jfr_buffer_reserve(&previous_metadata->metadata, size);
+        int64_t got = to ? jfr_read_at(previous_metadata->origin->fd, to, size,
+                                       previous_metadata->file_offset + own->metadata_offset)
                          : 0;
         jfr_record record;
         if (got > 0 && jfr_record_at(to, to + got, &record))
-            lender->metadata.size = record.size;
+            previous_metadata->metadata.size = record.size;
     }
-    return jfr_buffer_string(&lender->metadata);
+    return jfr_buffer_string(&previous_metadata->metadata);
 }
 
-/* Whether a chunk's clock is that of the lender's JVM, so that its type ids are too. */
-static bool shares_clock(const jfr_header *lender, const jfr_header *header)
+/* Whether a chunk's clock is that of the previous metadata's JVM, so that its type ids are too. */
+static bool shares_clock(const jfr_header *previous_metadata, const jfr_header *header)
 {
-    double by_ticks = ((double)header->start_ticks - (double)lender->start_ticks) /
-                      (double)lender->ticks_per_second;
-    double by_wall = ((double)header->start_ns - (double)lender->start_ns) / 1e9;
+    double by_ticks = ((double)header->start_ticks - (double)previous_metadata->start_ticks) /
+                      (double)previous_metadata->ticks_per_second;
+    double by_wall = ((double)header->start_ns - (double)previous_metadata->start_ns) / 1e9;
     return header->start_ns == 0 || (by_ticks - by_wall < 1 && by_wall - by_ticks < 1);
 }
 
-static void mend_clock(mended_chunk *mended, const jfr_survey *survey, const jfr_header *lender)
+static void recover_clock(recovered_chunk *recovered, const jfr_salvage *salvage,
+                          const jfr_header *previous_metadata)
 {
-    jfr_header *header = &mended->header;
-    if (survey->header_copy) {
-        jfr_header copy = jfr_header_decode(survey->header_copy);
+    jfr_header *header = &recovered->header;
+    if (salvage->header_copy) {
+        jfr_header copy = jfr_header_decode(salvage->header_copy);
         header->start_ns = copy.start_ns;
         header->duration_ns = copy.duration_ns;
         header->start_ticks = copy.start_ticks;
         header->ticks_per_second = copy.ticks_per_second;
         return;
     }
-    if (header->start_ns == 0 && mended->borrowed.size > 0) {
-        double ticks = (double)lender->duration_ns / 1e9 * (double)lender->ticks_per_second;
-        header->start_ns = (int64_t)((uint64_t)lender->start_ns + (uint64_t)lender->duration_ns);
-        header->start_ticks = (int64_t)((uint64_t)lender->start_ticks +
+    if (header->start_ns == 0 && recovered->borrowed.size > 0) {
+        double ticks = (double)previous_metadata->duration_ns / 1e9 *
+                       (double)previous_metadata->ticks_per_second;
+        header->start_ns = (int64_t)((uint64_t)previous_metadata->start_ns +
+                                     (uint64_t)previous_metadata->duration_ns);
+        header->start_ticks = (int64_t)((uint64_t)previous_metadata->start_ticks +
                                         (ticks > 0 && ticks < 0x1p62 ? (uint64_t)ticks : 0));
     }
-    double ns = ((double)survey->latest_ticks - (double)header->start_ticks) * 1e9 /
+    double ns = ((double)salvage->latest_ticks - (double)header->start_ticks) * 1e9 /
                 (double)JFR_MAX(header->ticks_per_second, 1);
     if (header->duration_ns == 0 && ns > 0 && ns < 0x1p62)
         header->duration_ns = (int64_t)ns;
@@ -120,80 +123,82 @@ static void describe_fault(const jfr_header *claimed, size_t extent, jfr_error *
         jfr_error_set(fault, JFR_CORRUPT, "its header does not match its content");
 }
 
-static void describe_loss(mended_chunk *mended, const jfr_header *claimed, const jfr_survey *survey)
+static void describe_loss(recovered_chunk *recovered, const jfr_header *claimed,
+                          const jfr_salvage *salvage)
 {
     jfr_error fault;
-    describe_fault(claimed, mended->extent, &fault);
+    describe_fault(claimed, recovered->extent, &fault);
     size_t whole = fault.status == JFR_TRUNCATED && claimed->metadata_offset != 0
-                       ? JFR_MAX(claimed->size, mended->extent)
-                       : mended->extent;
-    if (mended->kept == 0)
-        jfr_error_set(&mended->loss, fault.status,
+                       ? JFR_MAX(claimed->size, recovered->extent)
+                       : recovered->extent;
+    if (recovered->kept == 0)
+        jfr_error_set(&recovered->loss, fault.status,
                       "%s; its %zu events are lost, for it lacks the metadata to read them by",
-                      fault.message, survey->event_count);
-    else if (survey->last_flush.size > 0)
-        jfr_error_set(&mended->loss, fault.status,
+                      fault.message, salvage->event_count);
+    else if (salvage->last_flush.size > 0)
+        jfr_error_set(&recovered->loss, fault.status,
                       "%s; it is read up to its last complete flush, and %zu bytes are lost",
-                      fault.message, whole - mended->kept);
+                      fault.message, whole - recovered->kept);
     else
-        jfr_error_set(&mended->loss, fault.status,
+        jfr_error_set(&recovered->loss, fault.status,
                       "%s; %zu events are read and %zu bytes lost. Stacks and names are written "
                       "last, so the events may lack them",
-                      fault.message, survey->event_count, whole - mended->kept);
+                      fault.message, salvage->event_count, whole - recovered->kept);
 }
 
-static void salvage(jfr_framer *framer, mended_chunk *mended)
+static void salvage(jfr_framer *framer, recovered_chunk *recovered)
 {
-    jfr_header claimed = mended->header, *header = &mended->header;
-    jfr_survey survey = jfr_survey_chunk(framer->window.bytes, mended->extent);
-    jfr_chunk_end end = survey.last_flush.size > 0 ? survey.last_flush : survey.last_record;
+    jfr_header claimed = recovered->header, *header = &recovered->header;
+    jfr_salvage salvage = jfr_salvage_chunk(framer->window.bytes, recovered->extent);
+    jfr_chunk_end end = salvage.last_flush.size > 0 ? salvage.last_flush : salvage.last_record;
     bool is_live = claimed.state != JFR_STATE_FINISHED;
-    if (is_live && end.size <= claimed.size && claimed.size <= mended->extent &&
-        holds_what_it_promises(&framer->window, &claimed)) {
-        mended->kept = claimed.size;
+    if (is_live && end.size <= claimed.size && claimed.size <= recovered->extent &&
+        header_matches_content(&framer->window, &claimed)) {
+        recovered->kept = claimed.size;
         return;
     }
-    if (end.metadata_offset == 0 && shares_clock(&framer->lender->header, header)) {
-        mended->borrowed = lent_metadata(framer->lender, header);
-        end.metadata_offset = mended->borrowed.size > 0 ? end.size : 0;
+    if (end.metadata_offset == 0 && shares_clock(&framer->previous_metadata->header, header)) {
+        recovered->borrowed = lent_metadata(framer->previous_metadata, header);
+        end.metadata_offset = recovered->borrowed.size > 0 ? end.size : 0;
     }
-    mend_clock(mended, &survey, &framer->lender->header);
-    header->size = end.size + mended->borrowed.size;
+    recover_clock(recovered, &salvage, &framer->previous_metadata->header);
+    header->size = end.size + recovered->borrowed.size;
     header->checkpoint_offset = end.checkpoint_offset;
     header->metadata_offset = end.metadata_offset;
     header->state = is_live;
-    mended->kept = jfr_header_is_consistent(header) ? end.size : 0;
+    recovered->kept = jfr_header_is_consistent(header) ? end.size : 0;
 
     /* What a live JVM has not flushed yet is no loss: it is not part of the recording. */
     bool flushed_all_it_claims =
         is_live && (claimed.state == JFR_STATE_UPDATING || end.size >= claimed.size);
-    bool has_content = survey.last_flush.size > 0 && mended->kept > 0;
-    bool awaits_first_flush = claimed.size == JFR_HEADER_BYTES && survey.last_flush.size == 0 &&
-                              framer->lender->header.size > 0;
+    bool has_content = salvage.last_flush.size > 0 && recovered->kept > 0;
+    bool awaits_first_flush = claimed.size == JFR_HEADER_BYTES && salvage.last_flush.size == 0 &&
+                              framer->previous_metadata->header.size > 0;
     if (flushed_all_it_claims && awaits_first_flush)
-        mended->kept = 0;
+        recovered->kept = 0;
     else if (!flushed_all_it_claims || !has_content)
-        describe_loss(mended, &claimed, &survey);
+        describe_loss(recovered, &claimed, &salvage);
 }
 
-static jfr_status hand_over(jfr_framer *framer, mended_chunk *mended, jfr_chunk **out,
+static jfr_status hand_over(jfr_framer *framer, recovered_chunk *recovered, jfr_chunk **out,
                             jfr_error *err)
 {
     jfr_window *window = &framer->window;
     uint64_t offset = window->offset;
-    jfr_block block = jfr_window_cut(window, mended->kept, mended->borrowed.size, mended->extent);
+    jfr_block block =
+        jfr_window_cut(window, recovered->kept, recovered->borrowed.size, recovered->extent);
     if (!block.data)
         return jfr_fail_nomem(err);
-    jfr_header_encode(&mended->header, block.data);
-    if (mended->borrowed.size > 0)
-        memcpy(block.data + mended->kept, mended->borrowed.data, mended->borrowed.size);
-    *out = jfr_chunk_new(window->shared, framer->origin, &mended->header, framer->chunk_count,
+    jfr_header_encode(&recovered->header, block.data);
+    if (recovered->borrowed.size > 0)
+        memcpy(block.data + recovered->kept, recovered->borrowed.data, recovered->borrowed.size);
+    *out = jfr_chunk_new(window->shared, framer->origin, &recovered->header, framer->chunk_count,
                          offset, block);
     if (!*out)
         return jfr_fail_nomem(err);
-    if (mended->loss.status != JFR_OK)
-        jfr_framer_explain_end(framer, &mended->loss);
-    jfr_chunk_begin_damaged(*out, &mended->loss);
+    if (recovered->loss.status != JFR_OK)
+        jfr_framer_explain_end(framer, &recovered->loss);
+    jfr_chunk_begin_damaged(*out, &recovered->loss);
     return JFR_OK;
 }
 
@@ -205,7 +210,7 @@ static jfr_status refuse_oversized(jfr_framer *framer, jfr_error *err)
                     framer->max_chunk_bytes);
 }
 
-jfr_status jfr_mend_chunk(jfr_framer *framer, jfr_header header, jfr_chunk **out, jfr_error *err)
+jfr_status jfr_recover_chunk(jfr_framer *framer, jfr_header header, jfr_chunk **out, jfr_error *err)
 {
     jfr_window *window = &framer->window;
     if (header.size > framer->max_chunk_bytes && header.metadata_offset > 0 &&
@@ -213,16 +218,16 @@ jfr_status jfr_mend_chunk(jfr_framer *framer, jfr_header header, jfr_chunk **out
         jfr_header_is_consistent(&header))
         return refuse_oversized(framer, err);
 
-    mended_chunk mended = {.header = header, .extent = find_extent(framer, &header)};
-    if (header.size <= mended.extent && header.size <= framer->max_chunk_bytes &&
-        header.state == JFR_STATE_FINISHED && holds_what_it_promises(window, &header)) {
-        mended.kept = mended.extent = header.size;
-        jfr_framer_remember_lender(framer, &header);
-        return hand_over(framer, &mended, out, err);
+    recovered_chunk recovered = {.header = header, .extent = find_extent(framer, &header)};
+    if (header.size <= recovered.extent && header.size <= framer->max_chunk_bytes &&
+        header.state == JFR_STATE_FINISHED && header_matches_content(window, &header)) {
+        recovered.kept = recovered.extent = header.size;
+        jfr_framer_remember_previous_metadata(framer, &header);
+        return hand_over(framer, &recovered, out, err);
     }
-    if (mended.extent > framer->max_chunk_bytes)
+    if (recovered.extent > framer->max_chunk_bytes)
         return refuse_oversized(framer, err);
-    const char *mangling = jfr_text_mode_damage(window->bytes, mended.extent);
+    const char *mangling = jfr_text_mode_damage(window->bytes, recovered.extent);
     if (mangling) {
         framer->done = true;
         return jfr_fail(err, JFR_CORRUPT,
@@ -230,11 +235,11 @@ jfr_status jfr_mend_chunk(jfr_framer *framer, jfr_header header, jfr_chunk **out
                         "as binary",
                         mangling);
     }
-    salvage(framer, &mended);
-    if (mended.kept > 0)
-        return hand_over(framer, &mended, out, err);
-    jfr_window_advance(window, mended.extent);
-    if (mended.loss.status != JFR_OK)
-        jfr_framer_explain_end(framer, &mended.loss);
-    return jfr_error_copy(err, &mended.loss);
+    salvage(framer, &recovered);
+    if (recovered.kept > 0)
+        return hand_over(framer, &recovered, out, err);
+    jfr_window_advance(window, recovered.extent);
+    if (recovered.loss.status != JFR_OK)
+        jfr_framer_explain_end(framer, &recovered.loss);
+    return jfr_error_copy(err, &recovered.loss);
 }

@@ -1,30 +1,30 @@
 #include "reader/salvage.h"
 
-static void note_checkpoint(jfr_survey *survey, const uint8_t *chunk, jfr_record record)
+static void note_checkpoint(jfr_salvage *salvage, const uint8_t *chunk, jfr_record record)
 {
     uint8_t kind = jfr_read_checkpoint(&record.payload).kind;
     /* Before format 2.1 the kind is a flag that tells nothing about flushes. */
     bool has_flushes = chunk[JFR_HEADER_MINOR + 1] >= 1;
     if (!has_flushes || !(kind & (JFR_CHECKPOINT_ENDS_FLUSH | JFR_CHECKPOINT_HOLDS_HEADER)) ||
-        survey->last_record.metadata_offset == 0)
+        salvage->last_record.metadata_offset == 0)
         return;
-    survey->last_flush = survey->last_record;
+    salvage->last_flush = salvage->last_record;
     if (jfr_cursor_left(&record.payload) >= JFR_HEADER_BYTES &&
         jfr_has_magic(record.payload.end - JFR_HEADER_BYTES, JFR_HEADER_BYTES))
-        survey->header_copy = record.payload.end - JFR_HEADER_BYTES;
+        salvage->header_copy = record.payload.end - JFR_HEADER_BYTES;
 }
 
 /* Whether a record that says it is a checkpoint continues the chain. Stray bytes do not. */
-static bool continues_chain(const jfr_survey *survey, size_t offset, jfr_record record)
+static bool continues_chain(const jfr_salvage *salvage, size_t offset, jfr_record record)
 {
     int64_t delta = jfr_read_checkpoint(&record.payload).delta;
-    size_t previous = survey->last_record.checkpoint_offset;
+    size_t previous = salvage->last_record.checkpoint_offset;
     return !record.payload.failed && (delta == 0 || offset + (uint64_t)delta == previous);
 }
 
-jfr_survey jfr_survey_chunk(const uint8_t *bytes, size_t size)
+jfr_salvage jfr_salvage_chunk(const uint8_t *bytes, size_t size)
 {
-    jfr_survey survey = {.last_record.size = JFR_HEADER_BYTES, .latest_ticks = INT64_MIN};
+    jfr_salvage salvage = {.last_record.size = JFR_HEADER_BYTES, .latest_ticks = INT64_MIN};
     jfr_record record;
     for (size_t offset = JFR_HEADER_BYTES;
          offset < size && jfr_record_at(bytes + offset, bytes + size, &record);
@@ -32,18 +32,18 @@ jfr_survey jfr_survey_chunk(const uint8_t *bytes, size_t size)
         jfr_cursor payload = record.payload;
         int64_t ticks = (int64_t)jfr_cursor_varint(&payload);
         if (payload.failed ||
-            (record.type_id == JFR_RECORD_CHECKPOINT && !continues_chain(&survey, offset, record)))
+            (record.type_id == JFR_RECORD_CHECKPOINT && !continues_chain(&salvage, offset, record)))
             break;
-        survey.latest_ticks = JFR_MAX(survey.latest_ticks, ticks);
-        survey.last_record.size = offset + record.size;
+        salvage.latest_ticks = JFR_MAX(salvage.latest_ticks, ticks);
+        salvage.last_record.size = offset + record.size;
         if (record.type_id == JFR_RECORD_METADATA) {
-            survey.last_record.metadata_offset = offset;
+            salvage.last_record.metadata_offset = offset;
         } else if (record.type_id == JFR_RECORD_CHECKPOINT) {
-            survey.last_record.checkpoint_offset = offset;
-            note_checkpoint(&survey, bytes, record);
+            salvage.last_record.checkpoint_offset = offset;
+            note_checkpoint(&salvage, bytes, record);
         } else {
-            survey.event_count++;
+            salvage.event_count++;
         }
     }
-    return survey;
+    return salvage;
 }

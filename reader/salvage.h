@@ -15,9 +15,9 @@ typedef struct {
     const uint8_t *header_copy; /* The latest that the JVM left in the chunk, or NULL. */
     int64_t latest_ticks;       /* The latest start of any record. */
     size_t event_count;
-} jfr_survey;
+} jfr_salvage;
 
 /* Walks the records of a chunk that begins at bytes, as far as they hold together. */
-jfr_survey jfr_survey_chunk(const uint8_t *bytes, size_t size);
+jfr_salvage jfr_salvage_chunk(const uint8_t *bytes, size_t size);
 
 #endif

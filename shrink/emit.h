@@ -20,11 +20,11 @@ typedef struct {
 typedef struct {
     jfr_output *output;
     size_report *sizes;
-    input_survey *survey; /* Only its names of types are changed, which workers do not read. */
+    prescan_result *prescan; /* Only its names of types are changed, which workers do not read. */
     bool for_compression;
 
     jfr_writer *writer; /* For one schema in one run. */
-    fingerprint schema_print;
+    fingerprint schema_fingerprint;
     chunk_run runs[KEPT_RUNS]; /* The writer's first, then by how recent they are. */
     uint64_t source_metadata_id, metadata_id;
     type_id_table type_ids;
@@ -32,7 +32,7 @@ typedef struct {
 } chunk_emitter;
 
 /* JFR_END if the output has failed. */
-jfr_status emit_batch(chunk_emitter *emitter, part_batch *batch, jfr_error *err);
+jfr_status emit_batch(chunk_emitter *emitter, chunk_batch *batch, jfr_error *err);
 void emitter_free(chunk_emitter *emitter);
 
 #endif

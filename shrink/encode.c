@@ -15,11 +15,11 @@ typedef struct {
 
 typedef struct {
     const uint8_t *literal;
-    const uint32_t *cue;
-} tape_head;
+    const uint32_t *relocation;
+} encoded_head;
 
 typedef struct {
-    part_batch *batch;
+    chunk_batch *batch;
     const encode_target *target;
     id_code **codes;         /* By member, then by node. */
     batch_constant **sorted; /* By type. */
@@ -28,32 +28,32 @@ typedef struct {
     jfr_buffer piece;
 } batch_encoder;
 
-/* ---- Playing tapes ---- */
+/* ---- Playing buffers ---- */
 
 /* Appends one event or constant, after `gap` bytes that the caller fills. False without memory. */
-JFR_ALWAYS_INLINE bool play(tape_head *head, const id_code *codes, size_t gap, jfr_buffer *out)
+JFR_ALWAYS_INLINE bool play(encoded_head *head, const id_code *codes, size_t gap, jfr_buffer *out)
 {
-    const size_t most_per_cue = CUE_MAX_LENGTH + 2 * BLOCK_BYTES;
+    const size_t max_per_relocation = RELOCATION_MAX_LENGTH + 2 * BLOCK_BYTES;
     const uint8_t *literal = head->literal;
-    const uint32_t *cue = head->cue;
+    const uint32_t *relocation = head->relocation;
     for (uint32_t node = NODE_NONE; node != NODE_END; gap = 0) {
-        uint8_t *to = jfr_buffer_reserve(out, gap + 2 * most_per_cue);
+        uint8_t *to = jfr_buffer_reserve(out, gap + 2 * max_per_relocation);
         if (!to)
             return false;
-        const uint8_t *last = out->data + out->capacity - most_per_cue;
-        for (to += gap; node != NODE_END && to < last; cue++) {
-            size_t length = *cue & CUE_MAX_LENGTH;
-            node = *cue >> CUE_LENGTH_BITS;
+        const uint8_t *last = out->data + out->capacity - max_per_relocation;
+        for (to += gap; node != NODE_END && to < last; relocation++) {
+            size_t length = *relocation & RELOCATION_MAX_LENGTH;
+            node = *relocation >> RELOCATION_LENGTH_BITS;
             memcpy(to, literal, BLOCK_BYTES);
             if (JFR_UNLIKELY(length > BLOCK_BYTES))
-                memcpy(to, literal, CUE_MAX_LENGTH + 1);
+                memcpy(to, literal, RELOCATION_MAX_LENGTH + 1);
             literal += length;
             memcpy(to + length, &codes[node], sizeof *codes);
             to += length + codes[node].size;
         }
         out->size = (size_t)(to - out->data);
     }
-    *head = (tape_head){literal, cue};
+    *head = (encoded_head){literal, relocation};
     return true;
 }
 
@@ -74,15 +74,16 @@ static bool put_record_size(jfr_buffer *out, size_t start)
 
 static bool encode_events(batch_encoder *self, size_t member)
 {
-    const chunk_part *part = self->batch->members.items[member].part;
+    const reduced_chunk *reduced = self->batch->members.items[member].reduced;
     const id_code *codes = self->codes[member];
-    tape_head head = {part->events.literals.data, part->events.cues.items};
+    encoded_head head = {reduced->events.literals.data, reduced->events.relocations.items};
     jfr_buffer *piece = &self->piece;
-    for (uint64_t left = part->events_kept; left-- > 0;) {
-        size_t start = piece->size, type = (*head.cue >> CUE_LENGTH_BITS) - FIRST_TYPE_NODE;
+    for (uint64_t left = reduced->events_kept; left-- > 0;) {
+        size_t start = piece->size,
+               type = (*head.relocation >> RELOCATION_LENGTH_BITS) - FIRST_TYPE_NODE;
         if (!play(&head, codes, 1, piece) || !put_record_size(piece, start))
             return false;
-        tally_add(&self->target->sizes[type], (tally){1, piece->size - start});
+        size_sum_add(&self->target->sizes[type], (size_sum){1, piece->size - start});
         if (piece->size >= PIECE_BYTES || left == 0) {
             jfr_writer_append_events(self->target->writer, piece->data, piece->size);
             piece->size = 0;
@@ -91,16 +92,16 @@ static bool encode_events(batch_encoder *self, size_t member)
     return true;
 }
 
-static tape_head head_of(const part_batch *batch, const batch_constant *constant)
+static encoded_head head_of(const chunk_batch *batch, const batch_constant *constant)
 {
-    const value_tape *tape = &batch->members.items[constant->member].part->constants;
-    return (tape_head){tape->literals.data + constant->node->literals_at,
-                       tape->cues.items + constant->node->cues_at};
+    const encoded_values *encoded = &batch->members.items[constant->member].reduced->constants;
+    return (encoded_head){encoded->literals.data + constant->node->literals_at,
+                          encoded->relocations.items + constant->node->relocations_at};
 }
 
 static bool put_entry(batch_encoder *self, const batch_constant *constant, uint64_t id)
 {
-    tape_head head = head_of(self->batch, constant);
+    encoded_head head = head_of(self->batch, constant);
     jfr_buffer_put_varint(&self->piece, id);
     return play(&head, self->codes[constant->member], 0, &self->piece) && !self->piece.failed;
 }
@@ -115,7 +116,7 @@ static bool encode_pool(batch_encoder *self, size_t type)
     size_t end = self->type_starts[type + 1], entries = 0;
     for (size_t at = self->type_starts[type]; at < end; at++) {
         const batch_constant *constant = self->sorted[at];
-        const part_node *node = constant->node;
+        const value_node *node = constant->node;
         if ((node->is_defined && !put_entry(self, constant, constant->id)) ||
             (has_alias(constant) && !put_entry(self, constant, node->source_id)))
             return false;
@@ -123,7 +124,7 @@ static bool encode_pool(batch_encoder *self, size_t type)
         if (self->piece.size >= PIECE_BYTES || at + 1 == end) {
             jfr_writer_append_pool(self->target->writer, self->target->type_ids[type], entries,
                                    self->piece.data, self->piece.size);
-            tally_add(&self->target->sizes[type], (tally){entries, self->piece.size});
+            size_sum_add(&self->target->sizes[type], (size_sum){entries, self->piece.size});
             self->piece.size = entries = 0;
         }
     }
@@ -150,7 +151,7 @@ static bool sort_by_type(batch_encoder *self)
 
 static bool number_constants(batch_encoder *self)
 {
-    const jfr_schema *schema = self->batch->members.items[0].part->schema;
+    const jfr_schema *schema = self->batch->members.items[0].reduced->schema;
     for (size_t type = 0; type < self->type_count; type++) {
         batch_constant **constants = self->sorted + self->type_starts[type];
         size_t count = self->type_starts[type + 1] - self->type_starts[type];
@@ -170,13 +171,13 @@ static void drop_aliases_that_do_not_fit(const batch_encoder *self)
 {
     uint64_t bytes = 0;
     JFR_VEC_FOR_EACH (member, &self->batch->members) {
-        const chunk_part *part = member->part;
-        bytes += part->events.literals.size + part->events.literals.size / 128 +
-                 part->constants.literals.size + part->events_kept;
+        const reduced_chunk *reduced = member->reduced;
+        bytes += reduced->events.literals.size + reduced->events.literals.size / 128 +
+                 reduced->constants.literals.size + reduced->events_kept;
         for (size_t type = 0; type < self->type_count; type++)
-            bytes += part->nodes.items[FIRST_TYPE_NODE + type].uses *
+            bytes += reduced->nodes.items[FIRST_TYPE_NODE + type].uses *
                      jfr_varint_size(self->target->type_ids[type]);
-        bytes += part->nodes.items[NODE_NULL].uses;
+        bytes += reduced->nodes.items[NODE_NULL].uses;
     }
     JFR_VEC_FOR_EACH (constant, &self->batch->constants)
         bytes += (constant->uses + UINT64_C(1)) * jfr_varint_size(constant->id) +
@@ -196,30 +197,30 @@ static id_code code_of(uint64_t id)
 
 static bool make_codes(batch_encoder *self)
 {
-    const part_batch *batch = self->batch;
+    const chunk_batch *batch = self->batch;
     self->codes = calloc(batch->members.count, sizeof *self->codes);
     for (size_t at = 0; self->codes && at < batch->members.count; at++) {
         const batch_member *member = &batch->members.items[at];
-        const chunk_part *part = member->part;
-        id_code *codes = self->codes[at] = calloc(part->nodes.count, sizeof *codes);
+        const reduced_chunk *reduced = member->reduced;
+        id_code *codes = self->codes[at] = calloc(reduced->nodes.count, sizeof *codes);
         if (!codes)
             return false;
         codes[NODE_NULL] = code_of(0);
         for (size_t type = 0; type < self->type_count; type++)
             codes[FIRST_TYPE_NODE + type] = code_of(self->target->type_ids[type]);
-        for (size_t node = part->first_constant; node < part->nodes.count; node++)
+        for (size_t node = reduced->first_constant; node < reduced->nodes.count; node++)
             codes[node] = code_of(
-                batch->constants.items[member->constant_of[node - part->first_constant]].id);
+                batch->constants.items[member->constant_of[node - reduced->first_constant]].id);
     }
     return self->codes;
 }
 
-bool encode_batch(part_batch *batch, const encode_target *target)
+bool encode_batch(chunk_batch *batch, const encode_target *target)
 {
     batch_encoder self = {.batch = batch,
                           .target = target,
                           .type_count =
-                              jfr_schema_type_count(batch->members.items[0].part->schema)};
+                              jfr_schema_type_count(batch->members.items[0].reduced->schema)};
     bool fits = sort_by_type(&self) && number_constants(&self);
     if (fits)
         drop_aliases_that_do_not_fit(&self);

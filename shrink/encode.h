@@ -1,4 +1,4 @@
-/* Plays a batch's tapes into a writer, with the holes filled. */
+/* Plays a batch's buffers into a writer, with the references filled. */
 #ifndef JFRKIT_SHRINK_ENCODE_H
 #define JFRKIT_SHRINK_ENCODE_H
 
@@ -10,10 +10,10 @@ typedef struct {
     constant_numbering *numbering;
     bool for_compression;
     uint64_t room_bytes; /* For events and constants, if the output is not to outgrow the input. */
-    tally *sizes;        /* By type index: added to for each event and constant. */
+    size_sum *sizes;     /* By type index: added to for each event and constant. */
 } encode_target;
 
 /* False when memory runs out. The writer keeps its own failures. */
-bool encode_batch(part_batch *batch, const encode_target *target);
+bool encode_batch(chunk_batch *batch, const encode_target *target);
 
 #endif

@@ -50,7 +50,7 @@ static void forget(id_memory *memory)
 
 static bool number_thread(pool_numbering *pool, batch_constant *constant)
 {
-    const part_node *node = constant->node;
+    const value_node *node = constant->node;
     constant->id = node->source_id;
     if (!node->is_defined)
         return true;
@@ -104,11 +104,11 @@ static void give_new_ids(pool_numbering *pool, batch_constant **constants, size_
 }
 
 /* An undefined id becomes what it became in an earlier chunk, for the readers that look there. */
-static uint64_t former_id(const pool_numbering *pool, const part_node *node)
+static uint64_t former_id(const pool_numbering *pool, const value_node *node)
 {
-    const remembered_id *known = node->is_defined ? recall(&pool->by_print, node->print.low)
+    const remembered_id *known = node->is_defined ? recall(&pool->by_fingerprint, node->hash.low)
                                                   : recall(&pool->by_source_id, node->source_id);
-    return known && (!node->is_defined || known->check == node->print.high) ? known->id : 0;
+    return known && (!node->is_defined || known->check == node->hash.high) ? known->id : 0;
 }
 
 static bool renumber(pool_numbering *pool, batch_constant **constants, size_t count)
@@ -117,13 +117,14 @@ static bool renumber(pool_numbering *pool, batch_constant **constants, size_t co
         constants[at]->id = former_id(pool, constants[at]->node);
     give_new_ids(pool, constants, count);
     for (size_t at = 0; at < count; at++) {
-        const part_node *node = constants[at]->node;
-        remembered_id given = {node->print.high, constants[at]->id};
+        const value_node *node = constants[at]->node;
+        remembered_id given = {node->hash.high, constants[at]->id};
         if (!node->is_defined)
             continue;
         /* A long id is not worth keeping, and can be given out again after a restart. */
         if (!remember(&pool->by_source_id, node->source_id, given) ||
-            (given.id <= LAST_THREE_BYTE_ID && !remember(&pool->by_print, node->print.low, given)))
+            (given.id <= LAST_THREE_BYTE_ID &&
+             !remember(&pool->by_fingerprint, node->hash.low, given)))
             return false;
     }
     return true;
@@ -147,7 +148,7 @@ bool numbering_assign(constant_numbering *numbering, uint64_t type_id, batch_con
     pool_numbering *pool = find_pool(numbering, type_id);
     if (!pool)
         return false;
-    age(&pool->by_print);
+    age(&pool->by_fingerprint);
     age(&pool->by_source_id);
     if (count && constants[0]->node->policy == POOL_RENUMBERED)
         return renumber(pool, constants, count);
@@ -163,7 +164,7 @@ bool numbering_assign(constant_numbering *numbering, uint64_t type_id, batch_con
 void numbering_free(constant_numbering *numbering)
 {
     JFR_VEC_FOR_EACH (pool, &numbering->pools) {
-        forget(&pool->by_print);
+        forget(&pool->by_fingerprint);
         forget(&pool->by_source_id);
     }
     jfr_vec_free(&numbering->pools);

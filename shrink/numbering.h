@@ -21,7 +21,7 @@ typedef struct {
 } id_memory;
 
 typedef struct {
-    id_memory by_print, by_source_id;
+    id_memory by_fingerprint, by_source_id;
     uint64_t last_id;
 } pool_numbering;
 

@@ -5,13 +5,13 @@
 #include "base/text.h"
 
 /* Its value without the ids. For a stack trace the line numbers tell as much as the methods. */
-static jfr_string literals_of(const part_batch *batch, const batch_constant *constant)
+static jfr_string literals_of(const chunk_batch *batch, const batch_constant *constant)
 {
-    const part_node *node = constant->node;
-    const jfr_buffer *tape = &batch->members.items[constant->member].part->constants.literals;
+    const value_node *node = constant->node;
+    const jfr_buffer *encoded = &batch->members.items[constant->member].reduced->constants.literals;
     if (!node->is_defined)
         return (jfr_string){0};
-    return (jfr_string){(const char *)tape->data + node->literals_at, node->literal_bytes};
+    return (jfr_string){(const char *)encoded->data + node->literals_at, node->literal_bytes};
 }
 
 static jfr_string without_tag_and_size(jfr_string stored)
@@ -44,7 +44,7 @@ static int compare_from_the_end(const void *left, const void *right, void *batch
     return break_tie(order, a, b);
 }
 
-void order_for_compression(const part_batch *batch, const jfr_type *type,
+void order_for_compression(const chunk_batch *batch, const jfr_type *type,
                            batch_constant **constants, size_t count)
 {
     const char *name = jfr_type_modern_name(type);

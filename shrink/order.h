@@ -4,7 +4,7 @@
 
 #include "shrink/batch.h"
 
-void order_for_compression(const part_batch *batch, const jfr_type *type,
+void order_for_compression(const chunk_batch *batch, const jfr_type *type,
                            batch_constant **constants, size_t count);
 
 #endif

@@ -40,7 +40,7 @@ static copy_step step_for_value(const jfr_type *type)
 static copy_action change_of_clock(const planner *self, const jfr_type *owner,
                                    const jfr_field *field)
 {
-    if (!self->selection->survey->is_merge || jfr_field_unit_ns(field) != 0)
+    if (!self->selection->prescan->is_merge || jfr_field_unit_ns(field) != 0)
         return COPY_NUMBER;
     /* A start time counts in ticks even where no annotation says so. */
     bool is_start = jfr_type_is_event(owner) && strcmp(jfr_field_name(field), "startTime") == 0;

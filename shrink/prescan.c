@@ -28,13 +28,13 @@ typedef struct {
 } chunk_findings;
 
 typedef struct {
-    input_survey *survey;
+    prescan_result *prescan;
     const time_window *window;
     const shrink_filters *filters;
     stream_table streams;
     size_t first_input;
     JFR_VEC(int64_t) latest_dump_ns; /* By stream. */
-} surveyor;
+} prescanner;
 
 static uint32_t tag_of(const jfr_chunk *chunk, const jfr_type *type, const shrink_filters *filters)
 {
@@ -76,7 +76,7 @@ static jfr_status find_active_types(const jfr_chunk *chunk, const shrink_filters
     return status;
 }
 
-static void note_row(const surveyor *self, const jfr_chunk *chunk, const jfr_row *row,
+static void note_row(const prescanner *self, const jfr_chunk *chunk, const jfr_row *row,
                      chunk_findings *findings)
 {
     jfr_event event;
@@ -95,11 +95,11 @@ static void note_row(const surveyor *self, const jfr_chunk *chunk, const jfr_row
     }
 }
 
-static jfr_status look_at_chunk(void *context, const walk_chunk *chunk, unsigned worker,
+static jfr_status look_at_chunk(void *context, const scan_chunk *chunk, unsigned worker,
                                 void **result, jfr_error *err)
 {
     (void)worker;
-    const surveyor *self = context;
+    const prescanner *self = context;
     const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
     chunk_findings *findings = calloc(1, sizeof *findings + jfr_schema_type_count(schema));
     if (!findings)
@@ -123,20 +123,20 @@ static jfr_status look_at_chunk(void *context, const walk_chunk *chunk, unsigned
     return findings->failed ? jfr_fail_nomem(err) : status;
 }
 
-static jfr_status add_findings(void *context, const walk_chunk *chunk, void *result, jfr_error *err)
+static jfr_status add_findings(void *context, const scan_chunk *chunk, void *result, jfr_error *err)
 {
-    surveyor *self = context;
-    input_survey *survey = self->survey;
+    prescanner *self = context;
+    prescan_result *prescan = self->prescan;
     const chunk_findings *findings = result;
     const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
     for (size_t index = 0; index < jfr_schema_type_count(schema); index++) {
         type_role role = findings->roles[index];
-        jfr_interner *names = role == ROLE_ACTIVE ? &survey->active_types : &survey->named_types;
-        if (role != ROLE_IDLE && !survey_add(names, jfr_schema_type(schema, index)))
+        jfr_interner *names = role == ROLE_ACTIVE ? &prescan->active_types : &prescan->named_types;
+        if (role != ROLE_IDLE && !prescan_add(names, jfr_schema_type(schema, index)))
             return jfr_fail_nomem(err);
     }
     JFR_VEC_FOR_EACH (id, &findings->borrowed_stacks) {
-        if (!jfr_idmap_put(&survey->borrowed_stacks, *id, 0))
+        if (!jfr_idmap_put(&prescan->borrowed_stacks, *id, 0))
             return jfr_fail_nomem(err);
     }
     while (self->latest_dump_ns.count <= chunk->stream) {
@@ -146,12 +146,14 @@ static jfr_status add_findings(void *context, const walk_chunk *chunk, void *res
     int64_t *latest = &self->latest_dump_ns.items[chunk->stream];
     *latest = JFR_MAX(*latest, findings->latest_dump_ns);
     const jfr_record_totals *totals = &findings->totals;
-    tally_add(&survey->metadata, (tally){totals->metadata_count, totals->metadata_bytes});
-    tally_add(&survey->undeclared, (tally){totals->undeclared_count, totals->undeclared_bytes});
+    size_sum_add(&prescan->metadata, (size_sum){totals->metadata_count, totals->metadata_bytes});
+    size_sum_add(&prescan->undeclared,
+                 (size_sum){totals->undeclared_count, totals->undeclared_bytes});
     if (self->first_input == SIZE_MAX)
         self->first_input = chunk->input;
-    survey->is_merge |= chunk->input != self->first_input;
-    survey->earliest_ns = JFR_MIN(survey->earliest_ns, jfr_chunk_get_info(chunk->chunk)->start_ns);
+    prescan->is_merge |= chunk->input != self->first_input;
+    prescan->earliest_ns =
+        JFR_MIN(prescan->earliest_ns, jfr_chunk_get_info(chunk->chunk)->start_ns);
     return JFR_OK;
 }
 
@@ -162,7 +164,7 @@ static void release_findings(void *context, void *result)
     free(result);
 }
 
-static jfr_status find_latest_dumps(surveyor *self, jfr_error *err)
+static jfr_status find_latest_dumps(prescanner *self, jfr_error *err)
 {
     size_t process_count = self->streams.process_count;
     int64_t *latest = malloc((process_count + 1) * sizeof *latest);
@@ -176,7 +178,7 @@ static jfr_status find_latest_dumps(surveyor *self, jfr_error *err)
     }
     bool fits = true;
     for (size_t process = 0; process < process_count && fits; process++)
-        fits = jfr_idmap_put(&self->survey->latest_dumps, (uint64_t)latest[process], 0);
+        fits = jfr_idmap_put(&self->prescan->latest_dumps, (uint64_t)latest[process], 0);
     free(latest);
     return fits ? JFR_OK : jfr_fail_nomem(err);
 }
@@ -192,27 +194,27 @@ static bool has_processes_in_several_files(const stream_table *streams)
     return false;
 }
 
-jfr_status survey_run(input_survey *survey, const time_window *window,
-                      const shrink_filters *filters, jfr_error *err)
+jfr_status prescan_run(prescan_result *prescan, const time_window *window,
+                       const shrink_filters *filters, jfr_error *err)
 {
-    survey->earliest_ns = INT64_MAX;
-    surveyor self = {
-        .survey = survey, .window = window, .filters = filters, .first_input = SIZE_MAX};
-    walk_visitor visitor = {look_at_chunk, add_findings, release_findings, &self};
-    jfr_status status = walk_run(&window->walk, &visitor, 1, &self.streams, err);
+    prescan->earliest_ns = INT64_MAX;
+    prescanner self = {
+        .prescan = prescan, .window = window, .filters = filters, .first_input = SIZE_MAX};
+    scan_visitor visitor = {look_at_chunk, add_findings, release_findings, &self};
+    jfr_status status = scan_run(&window->walk, &visitor, 1, &self.streams, err);
     if (status == JFR_OK)
         status = find_latest_dumps(&self, err);
-    survey->is_merge |= has_processes_in_several_files(&self.streams);
+    prescan->is_merge |= has_processes_in_several_files(&self.streams);
     streams_free(&self.streams);
     jfr_vec_free(&self.latest_dump_ns);
     return status;
 }
 
-void survey_free(input_survey *survey)
+void prescan_free(prescan_result *prescan)
 {
-    jfr_interner_free(&survey->active_types);
-    jfr_interner_free(&survey->named_types);
-    jfr_idmap_free(&survey->latest_dumps);
-    jfr_idmap_free(&survey->borrowed_stacks);
-    *survey = (input_survey){0};
+    jfr_interner_free(&prescan->active_types);
+    jfr_interner_free(&prescan->named_types);
+    jfr_idmap_free(&prescan->latest_dumps);
+    jfr_idmap_free(&prescan->borrowed_stacks);
+    *prescan = (prescan_result){0};
 }

@@ -14,23 +14,23 @@ typedef struct {
     /* Ids of stack traces that a lock event uses in a chunk that lacks them. JDK 8 and 11 leave
      * them in the chunk where the wait began, and jfrconv finds them there. */
     jfr_idmap borrowed_stacks;
-    tally metadata, undeclared;
+    size_sum metadata, undeclared;
     int64_t earliest_ns;
     bool is_merge; /* Of recordings with different clocks, which must become one. */
-} input_survey;
+} prescan_result;
 
-jfr_status survey_run(input_survey *survey, const time_window *window,
-                      const shrink_filters *filters, jfr_error *err);
-void survey_free(input_survey *survey);
+jfr_status prescan_run(prescan_result *prescan, const time_window *window,
+                       const shrink_filters *filters, jfr_error *err);
+void prescan_free(prescan_result *prescan);
 
-static inline bool survey_has(const jfr_interner *names, const jfr_type *type)
+static inline bool prescan_has(const jfr_interner *names, const jfr_type *type)
 {
     const char *name = jfr_type_name(type);
     return jfr_interner_find(names, name, strlen(name)) != JFR_ABSENT;
 }
 
 /* False when memory runs out. */
-static inline bool survey_add(jfr_interner *names, const jfr_type *type)
+static inline bool prescan_add(jfr_interner *names, const jfr_type *type)
 {
     const char *name = jfr_type_name(type);
     return jfr_intern(names, name, strlen(name)) != JFR_ABSENT;

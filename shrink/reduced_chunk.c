@@ -8,7 +8,7 @@
 #include <xxhash.h>
 
 enum {
-    SMALL_TAPE_BYTES = 1 << 20,
+    SMALL_ENCODED_BYTES = 1 << 20,
 };
 
 fingerprint fingerprint_of(const void *data, size_t size)
@@ -25,7 +25,7 @@ static uint64_t hash_text(jfr_value text, uint64_t seed)
 
 /* ---- The chunk as a whole ---- */
 
-static void read_metadata_record(chunk_part *part, const uint8_t *bytes, size_t size)
+static void read_metadata_record(reduced_chunk *reduced, const uint8_t *bytes, size_t size)
 {
     jfr_cursor chunk = jfr_cursor_over(bytes, size);
     jfr_cursor_take(&chunk, jfr_load_big_endian(bytes + JFR_HEADER_METADATA, 8));
@@ -34,57 +34,58 @@ static void read_metadata_record(chunk_part *part, const uint8_t *bytes, size_t 
     if (record.failed || record_size > jfr_cursor_left(&chunk) ||
         jfr_cursor_varint(&record) != JFR_RECORD_METADATA ||
         record.pos > chunk.pos + record_size) { /* The reader mended it: like no other, then. */
-        part->schema_print = (fingerprint){part->serial, 0};
+        reduced->schema_fingerprint = (fingerprint){reduced->serial, 0};
         return;
     }
     record.end = chunk.pos + record_size;
-    part->metadata_bytes = record_size;
+    reduced->metadata_bytes = record_size;
     jfr_cursor_varint(&record); /* Start. */
     jfr_cursor_varint(&record); /* Duration. */
-    part->facts.metadata_id = jfr_cursor_varint(&record);
-    part->schema_print = fingerprint_of(record.pos, jfr_cursor_left(&record));
+    reduced->facts.metadata_id = jfr_cursor_varint(&record);
+    reduced->schema_fingerprint = fingerprint_of(record.pos, jfr_cursor_left(&record));
 }
 
-static void read_facts(chunk_part *part, const walk_chunk *source, const input_survey *survey)
+static void read_facts(reduced_chunk *reduced, const scan_chunk *source,
+                       const prescan_result *prescan)
 {
     const jfr_chunk_info *info = jfr_chunk_get_info(source->chunk);
     size_t size;
     const uint8_t *bytes = jfr_chunk_bytes(source->chunk, &size);
     uint64_t place[] = {source->file, info->index, info->offset_bytes};
-    part->serial = fingerprint_of(place, sizeof place).low;
-    part->input_bytes = info->size_bytes;
+    reduced->serial = fingerprint_of(place, sizeof place).low;
+    reduced->input_bytes = info->size_bytes;
 
-    part->facts = (jfr_chunk_facts){.start_ns = info->start_ns,
-                                    .duration_ns = info->duration_ns,
-                                    .start_ticks = info->start_ticks,
-                                    .ticks_per_second = info->ticks_per_second,
-                                    .major = info->major ? info->major : 2,
-                                    .minor = info->major ? info->minor : 0};
-    if (survey->is_merge) {
-        part->facts.start_ticks =
-            (int64_t)((uint64_t)info->start_ns - (uint64_t)survey->earliest_ns);
-        part->facts.ticks_per_second = NS_PER_SECOND;
+    reduced->facts = (jfr_chunk_facts){.start_ns = info->start_ns,
+                                       .duration_ns = info->duration_ns,
+                                       .start_ticks = info->start_ticks,
+                                       .ticks_per_second = info->ticks_per_second,
+                                       .major = info->major ? info->major : 2,
+                                       .minor = info->major ? info->minor : 0};
+    if (prescan->is_merge) {
+        reduced->facts.start_ticks =
+            (int64_t)((uint64_t)info->start_ns - (uint64_t)prescan->earliest_ns);
+        reduced->facts.ticks_per_second = NS_PER_SECOND;
     }
-    read_metadata_record(part, bytes, size);
+    read_metadata_record(reduced, bytes, size);
 }
 
 /* ---- Events ---- */
 
 /* The same for the same settings, in any order and however often each is stated. */
-static void note_setting(transcriber *self, const jfr_event *event, jfr_idmap *seen)
+static void note_setting(transcoder *self, const jfr_event *event, jfr_idmap *seen)
 {
     uint64_t hash = (uint64_t)jfr_value_long(jfr_event_get(event, "id"));
     hash = hash_text(jfr_event_get(event, "value"), hash_text(jfr_event_get(event, "name"), hash));
     if (jfr_idmap_get(seen, hash) != JFR_ABSENT)
         return;
-    self->part->settings_hash += hash;
+    self->reduced->settings_hash += hash;
     if (!jfr_idmap_put(seen, hash, 0))
         self->failure = JFR_NOMEM;
 }
 
-static void find_plain_types(const transcriber *self, const jfr_type *setting, plain_types *plain)
+static void find_plain_types(const transcoder *self, const jfr_type *setting, plain_types *plain)
 {
-    const jfr_schema *schema = self->part->schema;
+    const jfr_schema *schema = self->reduced->schema;
     for (uint64_t id = JFR_RECORD_CHECKPOINT + 1; id < PLAIN_TYPE_IDS; id++) {
         const jfr_type *type = jfr_schema_type_by_id(schema, id);
         if (!type || !jfr_type_is_event(type) || type == setting)
@@ -95,26 +96,26 @@ static void find_plain_types(const transcriber *self, const jfr_type *setting, p
     }
 }
 
-static void copy_events(transcriber *self, jfr_events events, const event_selection *selection)
+static void copy_events(transcoder *self, jfr_events events, const event_selection *selection)
 {
-    chunk_part *part = self->part;
+    reduced_chunk *reduced = self->reduced;
     size_t size;
     const uint8_t *bytes = jfr_chunk_bytes(self->chunk, &size);
-    const jfr_type *setting = jfr_schema_find_type(part->schema, "jdk.ActiveSetting");
+    const jfr_type *setting = jfr_schema_find_type(reduced->schema, "jdk.ActiveSetting");
     plain_types plain = {0};
     find_plain_types(self, setting, &plain);
     jfr_idmap thread_verdicts = {0}, settings = {0};
     for (jfr_event event; !self->failure && jfr_events_next(&events, &event);) {
         size_t index = jfr_type_index(event.type);
         const event_test *test = &self->plans[index].test;
-        tally_add(&part->types[index].before, (tally){1, event.size_bytes});
+        size_sum_add(&reduced->types[index].before, (size_sum){1, event.size_bytes});
         if (test->drops_all ||
             (test->asks_each && !selection_keeps_event(selection, test, &event, &thread_verdicts)))
             continue;
-        transcribe_event(self, &event, index);
+        transcode_event(self, &event, index);
         if (event.type == setting)
             note_setting(self, &event, &settings);
-        const uint8_t *rest = transcribe_plain_events(self, event.value.limit, &plain);
+        const uint8_t *rest = transcode_plain_events(self, event.value.limit, &plain);
         events = jfr_chunk_events_between(self->chunk, (size_t)(rest - bytes), size);
     }
     jfr_idmap_free(&thread_verdicts);
@@ -123,28 +124,28 @@ static void copy_events(transcriber *self, jfr_events events, const event_select
 
 /* ---- Constants ---- */
 
-static void copy_whole_pools(transcriber *self)
+static void copy_whole_pools(transcoder *self)
 {
-    for (size_t index = 0; index < jfr_schema_type_count(self->part->schema); index++) {
+    for (size_t index = 0; index < jfr_schema_type_count(self->reduced->schema); index++) {
         const copy_plan *plan = &self->plans[index];
         if (plan->policy == POOL_KEPT_WHOLE)
-            transcribe_whole_pool(self, plan->type);
+            transcode_whole_pool(self, plan->type);
     }
 }
 
-static void copy_borrowed_stacks(transcriber *self, const jfr_idmap *borrowed)
+static void copy_borrowed_stacks(transcoder *self, const jfr_idmap *borrowed)
 {
-    const jfr_type *type = jfr_schema_find_type(self->part->schema, "jdk.types.StackTrace");
+    const jfr_type *type = jfr_schema_find_type(self->reduced->schema, "jdk.types.StackTrace");
     const jfr_pool *pool = borrowed->count ? jfr_chunk_pool(self->chunk, type) : NULL;
     for (size_t index = 0; pool && index < jfr_pool_count(pool); index++) {
         if (jfr_idmap_get(borrowed, jfr_pool_id(pool, index)) != JFR_ABSENT)
-            transcribe_id(self, (uint32_t)jfr_type_index(type), jfr_pool_id(pool, index));
+            transcode_id(self, (uint32_t)jfr_type_index(type), jfr_pool_id(pool, index));
     }
 }
 
-static void hash_thread_names(const transcriber *self)
+static void hash_thread_names(const transcoder *self)
 {
-    JFR_VEC_FOR_EACH (node, &self->part->nodes) {
+    JFR_VEC_FOR_EACH (node, &self->reduced->nodes) {
         if (node->policy != POOL_OF_THREADS || !node->is_defined)
             continue;
         jfr_value thread =
@@ -154,9 +155,9 @@ static void hash_thread_names(const transcriber *self)
     }
 }
 
-static tally distinct_entries(const jfr_pool *pool, tally stored)
+static size_sum distinct_entries(const jfr_pool *pool, size_sum stored)
 {
-    tally distinct = {jfr_pool_count(pool), 0};
+    size_sum distinct = {jfr_pool_count(pool), 0};
     if (distinct.count == stored.count)
         return stored;
     for (size_t index = 0; index < distinct.count; index++) {
@@ -168,94 +169,96 @@ static tally distinct_entries(const jfr_pool *pool, tally stored)
 }
 
 /* With no entry left over, what is left of the bytes is the pool's own header. */
-static tally tally_minus(tally a, tally b)
+static size_sum size_sum_minus(size_sum a, size_sum b)
 {
     if (a.count <= b.count)
-        return (tally){0};
-    return (tally){a.count - b.count, a.bytes - JFR_MIN(a.bytes, b.bytes)};
+        return (size_sum){0};
+    return (size_sum){a.count - b.count, a.bytes - JFR_MIN(a.bytes, b.bytes)};
 }
 
-static void note_kept_events(chunk_part *part)
+static void note_kept_events(reduced_chunk *reduced)
 {
-    for (size_t index = 0; index < jfr_schema_type_count(part->schema); index++) {
-        if (part->types[index].events_kept == 0)
+    for (size_t index = 0; index < jfr_schema_type_count(reduced->schema); index++) {
+        if (reduced->types[index].events_kept == 0)
             continue;
-        const char *name = jfr_type_modern_name(jfr_schema_type(part->schema, index));
-        part->events_kept += part->types[index].events_kept;
-        part->has_live_objects |=
+        const char *name = jfr_type_modern_name(jfr_schema_type(reduced->schema, index));
+        reduced->events_kept += reduced->types[index].events_kept;
+        reduced->has_live_objects |=
             strcmp(name, "profiler.LiveObject") == 0 || strcmp(name, "datadog.HeapLiveObject") == 0;
-        part->has_tlab_events |= strcmp(name, "jdk.ObjectAllocationInNewTLAB") == 0 ||
-                                 strcmp(name, "jdk.ObjectAllocationOutsideTLAB") == 0;
+        reduced->has_tlab_events |= strcmp(name, "jdk.ObjectAllocationInNewTLAB") == 0 ||
+                                    strcmp(name, "jdk.ObjectAllocationOutsideTLAB") == 0;
     }
 }
 
-static void count_what_is_left(const transcriber *self)
+static void count_what_is_left(const transcoder *self)
 {
-    chunk_part *part = self->part;
-    for (size_t index = 0; index < jfr_schema_type_count(part->schema); index++) {
+    reduced_chunk *reduced = self->reduced;
+    for (size_t index = 0; index < jfr_schema_type_count(reduced->schema); index++) {
         const jfr_type *type = self->plans[index].type;
         const jfr_pool *pool = jfr_chunk_pool(self->chunk, type);
         if (!pool)
             continue;
-        tally stored = {jfr_pool_stored_count(pool), jfr_pool_stored_bytes(pool)};
-        tally distinct = distinct_entries(pool, stored);
-        tally_add(&part->duplicate, tally_minus(stored, distinct));
-        tally_add(&part->unreachable, tally_minus(distinct, self->pools[index].reached));
+        size_sum stored = {jfr_pool_stored_count(pool), jfr_pool_stored_bytes(pool)};
+        size_sum distinct = distinct_entries(pool, stored);
+        size_sum_add(&reduced->duplicate, size_sum_minus(stored, distinct));
+        size_sum_add(&reduced->unreachable, size_sum_minus(distinct, self->pools[index].reached));
     }
 }
 
-/* ---- Parts ---- */
+/* ---- Reduced chunks ---- */
 
 /* Growing page by page would cost a fifth of the time. What is not touched costs nothing. */
-static void presize(value_tape *tape, size_t chunk_bytes)
+static void presize(encoded_values *encoded, size_t chunk_bytes)
 {
-    tape->literals.data = jfr_alloc_large(chunk_bytes);
-    tape->literals.capacity = tape->literals.data ? chunk_bytes : 0;
-    tape->cues.items = jfr_alloc_large(chunk_bytes / 2 * sizeof *tape->cues.items);
-    tape->cues.capacity = tape->cues.items ? chunk_bytes / 2 : 0;
+    encoded->literals.data = jfr_alloc_large(chunk_bytes);
+    encoded->literals.capacity = encoded->literals.data ? chunk_bytes : 0;
+    encoded->relocations.items =
+        jfr_alloc_large(chunk_bytes / 2 * sizeof *encoded->relocations.items);
+    encoded->relocations.capacity = encoded->relocations.items ? chunk_bytes / 2 : 0;
 }
 
-/* A batch may hold many small parts, which should not keep a huge page each. */
-static void trim(value_tape *tape)
+/* A batch may hold many small reduced chunks, which should not keep a huge page each. */
+static void trim(encoded_values *encoded)
 {
-    size_t cue_bytes = tape->cues.count * sizeof *tape->cues.items;
-    if (tape->literals.size + cue_bytes > SMALL_TAPE_BYTES)
+    size_t relocation_bytes = encoded->relocations.count * sizeof *encoded->relocations.items;
+    if (encoded->literals.size + relocation_bytes > SMALL_ENCODED_BYTES)
         return;
-    value_tape small = {0};
-    if (jfr_buffer_reserve(&small.literals, tape->literals.size + TAPE_SLACK) &&
-        jfr_vec_reserve(&small.cues, tape->cues.count + 1)) {
-        jfr_buffer_put(&small.literals, tape->literals.data, tape->literals.size);
-        if (cue_bytes)
-            memcpy(small.cues.items, tape->cues.items, cue_bytes);
-        small.cues.count = tape->cues.count;
-        value_tape large = *tape;
-        *tape = small;
+    encoded_values small = {0};
+    if (jfr_buffer_reserve(&small.literals, encoded->literals.size + ENCODED_SLACK) &&
+        jfr_vec_reserve(&small.relocations, encoded->relocations.count + 1)) {
+        jfr_buffer_put(&small.literals, encoded->literals.data, encoded->literals.size);
+        if (relocation_bytes)
+            memcpy(small.relocations.items, encoded->relocations.items, relocation_bytes);
+        small.relocations.count = encoded->relocations.count;
+        encoded_values large = *encoded;
+        *encoded = small;
         small = large;
     }
-    tape_free(&small);
+    encoded_values_free(&small);
 }
 
-static void fill_part(transcriber *self, const walk_chunk *source, const event_selection *selection)
+static void fill_reduced(transcoder *self, const scan_chunk *source,
+                         const event_selection *selection)
 {
-    transcriber_start(self);
+    transcoder_start(self);
     if (self->failure)
         return;
-    presize(&self->part->events, self->part->input_bytes);
-    presize(&self->part->constants, self->part->input_bytes);
+    presize(&self->reduced->events, self->reduced->input_bytes);
+    presize(&self->reduced->constants, self->reduced->input_bytes);
     copy_events(self, source->events, selection);
     copy_whole_pools(self);
-    copy_borrowed_stacks(self, &selection->survey->borrowed_stacks);
-    transcribe_postponed(self);
+    copy_borrowed_stacks(self, &selection->prescan->borrowed_stacks);
+    transcode_postponed(self);
     if (self->failure)
         return;
     hash_thread_names(self);
-    note_kept_events(self->part);
+    note_kept_events(self->reduced);
     count_what_is_left(self);
-    trim(&self->part->events);
-    trim(&self->part->constants);
+    trim(&self->reduced->events);
+    trim(&self->reduced->constants);
 }
 
-static jfr_status explain_failure(const transcriber *self, jfr_error *err)
+static jfr_status explain_failure(const transcoder *self, jfr_error *err)
 {
     const char *file = jfr_chunk_get_info(self->chunk)->file;
     if (self->failure == JFR_LIMIT)
@@ -269,44 +272,45 @@ static jfr_status explain_failure(const transcriber *self, jfr_error *err)
     return self->failure ? jfr_fail_nomem(err) : JFR_OK;
 }
 
-jfr_status part_make(chunk_part **out, const walk_chunk *source, const event_selection *selection,
-                     jfr_error *err)
+jfr_status reduced_make(reduced_chunk **out, const scan_chunk *source,
+                        const event_selection *selection, jfr_error *err)
 {
-    chunk_part *part = *out = calloc(1, sizeof *part);
-    if (!part)
+    reduced_chunk *reduced = *out = calloc(1, sizeof *reduced);
+    if (!reduced)
         return jfr_fail_nomem(err);
-    part->schema = jfr_schema_retain(jfr_chunk_schema(source->chunk));
-    part->types = calloc(jfr_schema_type_count(part->schema) + 1, sizeof *part->types);
-    read_facts(part, source, selection->survey);
+    reduced->schema = jfr_schema_retain(jfr_chunk_schema(source->chunk));
+    reduced->types = calloc(jfr_schema_type_count(reduced->schema) + 1, sizeof *reduced->types);
+    read_facts(reduced, source, selection->prescan);
 
     jfr_arena arena = {0};
-    transcriber self = {.part = part,
-                        .chunk = source->chunk,
-                        .plans = plans_make(&arena, source->chunk, selection),
-                        .origin_ns = selection->survey->earliest_ns};
-    if (part->types && self.plans)
-        fill_part(&self, source, selection);
+    transcoder self = {.reduced = reduced,
+                       .chunk = source->chunk,
+                       .plans = plans_make(&arena, source->chunk, selection),
+                       .origin_ns = selection->prescan->earliest_ns};
+    if (reduced->types && self.plans)
+        fill_reduced(&self, source, selection);
     else
         self.failure = JFR_NOMEM;
-    transcriber_free(&self);
+    transcoder_free(&self);
     jfr_arena_free(&arena);
     return explain_failure(&self, err);
 }
 
-void part_free(chunk_part *part)
+void reduced_free(reduced_chunk *reduced)
 {
-    if (!part)
+    if (!reduced)
         return;
-    jfr_schema_release(part->schema);
-    tape_free(&part->events);
-    tape_free(&part->constants);
-    jfr_vec_free(&part->nodes);
-    free(part->types);
-    free(part);
+    jfr_schema_release(reduced->schema);
+    encoded_values_free(&reduced->events);
+    encoded_values_free(&reduced->constants);
+    jfr_vec_free(&reduced->nodes);
+    free(reduced->types);
+    free(reduced);
 }
 
-uint64_t part_size(const chunk_part *part)
+uint64_t reduced_size(const reduced_chunk *reduced)
 {
-    return part->events.literals.size + part->constants.literals.size +
-           2 * (part->events.cues.count + part->constants.cues.count) + 16 * part->first_constant;
+    return reduced->events.literals.size + reduced->constants.literals.size +
+           2 * (reduced->events.relocations.count + reduced->constants.relocations.count) +
+           16 * reduced->first_constant;
 }

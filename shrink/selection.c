@@ -58,8 +58,9 @@ bool shrink_filters_are_lossless(const shrink_filters *filters)
              filters->last_old_objects || filters->redact);
 }
 
-static bool all_say(bool verdict, filter_list filters,
-                    bool (*matches)(const char *filter, const jfr_type *type), const jfr_type *type)
+static bool all_give(bool verdict, filter_list filters,
+                     bool (*matches)(const char *filter, const jfr_type *type),
+                     const jfr_type *type)
 {
     for (size_t at = 0; at < filters.count; at++) {
         if (matches(filters.items[at], type) != verdict)
@@ -74,10 +75,10 @@ bool selection_keeps_type(const shrink_filters *filters, const jfr_type *type)
         if (is_named(type, SECRET_EVENTS[at]))
             return false;
     }
-    return all_say(true, filters->include_events, filter_matches_event, type) &&
-           all_say(false, filters->exclude_events, filter_matches_event, type) &&
-           all_say(true, filters->include_categories, filter_matches_category, type) &&
-           all_say(false, filters->exclude_categories, filter_matches_category, type);
+    return all_give(true, filters->include_events, filter_matches_event, type) &&
+           all_give(false, filters->exclude_events, filter_matches_event, type) &&
+           all_give(true, filters->include_categories, filter_matches_category, type) &&
+           all_give(false, filters->exclude_categories, filter_matches_category, type);
 }
 
 bool selection_blanks_field(const shrink_filters *filters, const jfr_type *type,
@@ -162,7 +163,7 @@ bool selection_keeps_event(const event_selection *selection, const event_test *t
     int64_t ns = test->asks_time || test->asks_dump ? jfr_event_start_ns(event) : 0;
     if (test->asks_time && (ns < selection->from_ns || ns > selection->to_ns))
         return false;
-    if (test->asks_dump && jfr_idmap_get(&selection->survey->latest_dumps, ns) == JFR_ABSENT)
+    if (test->asks_dump && jfr_idmap_get(&selection->prescan->latest_dumps, ns) == JFR_ABSENT)
         return false;
     return !test->asks_thread ||
            keeps_thread_of(selection->filters, event, test->thread, thread_verdicts);

@@ -7,7 +7,7 @@
 typedef struct {
     const shrink_filters *filters;
     int64_t from_ns, to_ns;
-    const input_survey *survey;
+    const prescan_result *prescan;
 } event_selection;
 
 bool selection_keeps_type(const shrink_filters *filters, const jfr_type *type);

@@ -1,9 +1,9 @@
 /* Rewrites recordings as one small recording with the same events.
  *
- * The inputs are read twice. A survey finds what holds for the whole output. Then workers turn each
- * chunk into a part (part.h): its events, and the distinct constants that they reach, with holes
- * for the ids. In input order, neighbouring parts join in a batch, whose constants are numbered,
- * and each batch goes through the writer as one chunk. */
+ * The inputs are read twice. A prescan finds what holds for the whole output. Then workers turn
+ * each chunk into a reduced chunk (reduced chunk.h): its events, and the distinct constants that
+ * they reach, with references for the ids. In input order, neighbouring reduced chunks join in a
+ * batch, whose constants are numbered, and each batch goes through the writer as one chunk. */
 #ifndef JFRKIT_SHRINK_SHRINK_H
 #define JFRKIT_SHRINK_SHRINK_H
 
@@ -38,7 +38,7 @@ typedef struct {
 
 /* The caller zeroes the sizes, and frees them also after a failure. If the output fails this
  * stops with JFR_END, and committing the output tells the cause. */
-jfr_status shrink_run(const walk_options *walk, const shrink_options *options, jfr_output *output,
+jfr_status shrink_run(const scan_options *walk, const shrink_options *options, jfr_output *output,
                       size_report *sizes, jfr_error *err);
 
 #endif

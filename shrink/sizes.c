@@ -31,8 +31,8 @@ void sizes_free(size_report *sizes)
 
 static void add_line(size_line *sum, const size_line *more)
 {
-    tally_add(&sum->before, more->before);
-    tally_add(&sum->after, more->after);
+    size_sum_add(&sum->before, more->before);
+    size_sum_add(&sum->after, more->after);
 }
 
 static size_line sum_types(const size_report *sizes, bool events)
@@ -124,9 +124,9 @@ static void put_types(const size_report *sizes, bool events, size_t shown, jfr_b
 void sizes_put_table(const size_report *sizes, bool all, jfr_buffer *out)
 {
     size_line events = sum_types(sizes, true), constants = sum_types(sizes, false);
-    tally_add(&events.before, sizes->undeclared);
-    tally_add(&constants.before, sizes->unreachable);
-    tally_add(&constants.before, sizes->duplicate);
+    size_sum_add(&events.before, sizes->undeclared);
+    size_sum_add(&constants.before, sizes->unreachable);
+    size_sum_add(&constants.before, sizes->duplicate);
     size_line framing = sizes->chunks;
     uint64_t before = events.before.bytes + constants.before.bytes + sizes->metadata.before.bytes;
     framing.before.bytes -= JFR_MIN(before, framing.before.bytes);

@@ -7,10 +7,10 @@
 
 typedef struct {
     uint64_t count, bytes;
-} tally;
+} size_sum;
 
 typedef struct {
-    tally before, after;
+    size_sum before, after;
 } size_line;
 
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     jfr_interner names;
     JFR_VEC(type_sizes) types; /* By the name's number. */
     size_line chunks, metadata;
-    tally unreachable, duplicate, undeclared;
+    size_sum unreachable, duplicate, undeclared;
 } size_report;
 
 /* NULL when memory runs out. The pointer lasts until the next call. */
@@ -37,7 +37,7 @@ void sizes_put_line(const char *name, const size_line *line, jfr_buffer *out);
 
 void sizes_free(size_report *sizes);
 
-static inline void tally_add(tally *sum, tally more)
+static inline void size_sum_add(size_sum *sum, size_sum more)
 {
     sum->count += more.count;
     sum->bytes += more.bytes;

@@ -1,4 +1,5 @@
-/* Copies a chunk's values to the tapes of its part. This is where shrinking spends its time. */
+/* Copies a chunk's values to the buffers of its reduced chunk. This is where shrinking spends its
+ * time. */
 #ifndef JFRKIT_SHRINK_TRANSCODE_H
 #define JFRKIT_SHRINK_TRANSCODE_H
 
@@ -10,34 +11,34 @@ enum {
 
 /* The constant in progress at one depth. */
 typedef struct {
-    value_tape tape;
-    jfr_buffer prints; /* Of what it refers to. */
+    encoded_values encoded;
+    jfr_buffer hashes; /* Of what it refers to. */
     uint32_t node;     /* Given out before its value was known, or 0. */
-} constant_draft;
+} constant_scratch;
 
 typedef struct {
     const jfr_pool *pool;
     bool is_bound;
     jfr_idmap node_by_id;
-    tally reached;
+    size_sum reached;
 } source_pool;
 
 /* Set the first four members and zero the others. */
 typedef struct {
-    chunk_part *part;
+    reduced_chunk *reduced;
     const jfr_chunk *chunk;
     const copy_plan *plans;
     int64_t origin_ns; /* When ticks are rebased, they count from here. */
 
     const uint8_t *chunk_end;
     source_pool *pools; /* By type index. */
-    jfr_idmap node_by_print;
-    constant_draft drafts[MAX_REFERENCE_DEPTH + 1];
+    jfr_idmap node_by_fingerprint;
+    constant_scratch scratches[MAX_REFERENCE_DEPTH + 1];
     unsigned depth;
     JFR_VEC(uint32_t) postponed;
     jfr_status failure; /* JFR_NOMEM, JFR_LIMIT, or JFR_UNSUPPORTED for this type: */
     const jfr_type *refused_type;
-} transcriber;
+} transcoder;
 
 /* The event types that are kept with no questions asked, by id. */
 enum {
@@ -48,31 +49,32 @@ typedef struct {
     uint32_t index_plus_one[PLAIN_TYPE_IDS];
 } plain_types;
 
-/* Each notes its failure in self->failure, and counts a value that it cannot read in the part. */
-void transcriber_start(transcriber *self);
-void transcribe_event(transcriber *self, const jfr_event *event, size_t type_index);
-void transcribe_whole_pool(transcriber *self, const jfr_type *type);
-void transcribe_postponed(transcriber *self);
-void transcriber_free(transcriber *self);
+/* Each notes its failure in self->failure, and counts a value that it cannot read in the reduced
+ * chunk. */
+void transcoder_start(transcoder *self);
+void transcode_event(transcoder *self, const jfr_event *event, size_t type_index);
+void transcode_whole_pool(transcoder *self, const jfr_type *type);
+void transcode_postponed(transcoder *self);
+void transcoder_free(transcoder *self);
 
 /* The fast way through most events. Returns the first record that is anything else. */
-const uint8_t *transcribe_plain_events(transcriber *self, const uint8_t *record,
-                                       const plain_types *plain);
+const uint8_t *transcode_plain_events(transcoder *self, const uint8_t *record,
+                                      const plain_types *plain);
 
 /* ---- Between the two source files ---- */
 
 /* In node_by_id: the constant is being copied, at the depth in the low bits. */
 #define IN_PROGRESS 0x80000000u
 
-bool transcribe_draft(transcriber *self, constant_draft *draft, uint32_t type, const uint8_t *data,
-                      size_t size);
-uint32_t transcribe_new_id(transcriber *self, uint32_t type, uint64_t id);
+bool transcode_into_scratch(transcoder *self, constant_scratch *scratch, uint32_t type,
+                            const uint8_t *data, size_t size);
+uint32_t transcode_new_id(transcoder *self, uint32_t type, uint64_t id);
 
 /* The node for an id of the chunk. */
-JFR_ALWAYS_INLINE uint32_t transcribe_id(transcriber *self, uint32_t type, uint64_t id)
+JFR_ALWAYS_INLINE uint32_t transcode_id(transcoder *self, uint32_t type, uint64_t id)
 {
     uint32_t node = jfr_idmap_get(&self->pools[type].node_by_id, id);
-    return JFR_LIKELY(node < IN_PROGRESS) ? node : transcribe_new_id(self, type, id);
+    return JFR_LIKELY(node < IN_PROGRESS) ? node : transcode_new_id(self, type, id);
 }
 
 #endif

@@ -1,106 +1,109 @@
 /* Finds each constant on its first use, and keeps it unless an equal one is there. */
 #include "shrink/transcode.h"
 
-static uint32_t add_node(transcriber *self, uint32_t type, uint64_t id, fingerprint print)
+static uint32_t add_node(transcoder *self, uint32_t type, uint64_t id, fingerprint hash)
 {
-    part_node node = {
-        .print = print, .source_id = id, .type = type, .policy = self->plans[type].policy};
-    if (self->part->nodes.count >= MAX_NODES)
+    value_node node = {
+        .hash = hash, .source_id = id, .type = type, .policy = self->plans[type].policy};
+    if (self->reduced->nodes.count >= MAX_NODES)
         self->failure = JFR_LIMIT;
-    else if (!jfr_vec_push(&self->part->nodes, node))
+    else if (!jfr_vec_push(&self->reduced->nodes, node))
         self->failure = JFR_NOMEM;
     else
-        return (uint32_t)self->part->nodes.count - 1;
+        return (uint32_t)self->reduced->nodes.count - 1;
     return NODE_NULL;
 }
 
 /* A constant in a cycle, or deep in a chain, is referred to before its value is known. It then
  * equals no other, in this chunk or any. */
-static uint32_t add_unique_node(transcriber *self, uint32_t type, uint64_t id)
+static uint32_t add_unique_node(transcoder *self, uint32_t type, uint64_t id)
 {
-    uint64_t identity[] = {self->part->serial, type, id};
+    uint64_t identity[] = {self->reduced->serial, type, id};
     return add_node(self, type, id, fingerprint_of(identity, sizeof identity));
 }
 
-static void remember(transcriber *self, jfr_idmap *map, uint64_t key, uint32_t node)
+static void remember(transcoder *self, jfr_idmap *map, uint64_t key, uint32_t node)
 {
     if (!jfr_idmap_put(map, key, node))
         self->failure = JFR_NOMEM;
 }
 
-static fingerprint print_of_draft(transcriber *self, constant_draft *draft, uint32_t type,
-                                  uint64_t id)
+static fingerprint fingerprint_of_scratch(transcoder *self, constant_scratch *scratch,
+                                          uint32_t type, uint64_t id)
 {
     const copy_plan *plan = &self->plans[type];
     uint64_t identity[] = {jfr_type_id(plan->type), plan->policy == POOL_RENUMBERED ? 0 : id};
-    jfr_buffer_put(&draft->prints, draft->tape.literals.data, draft->tape.literals.size);
-    jfr_buffer_put(&draft->prints, identity, sizeof identity);
-    if (draft->prints.failed)
+    jfr_buffer_put(&scratch->hashes, scratch->encoded.literals.data,
+                   scratch->encoded.literals.size);
+    jfr_buffer_put(&scratch->hashes, identity, sizeof identity);
+    if (scratch->hashes.failed)
         self->failure = JFR_NOMEM;
-    return fingerprint_of(draft->prints.data, draft->prints.size);
+    return fingerprint_of(scratch->hashes.data, scratch->hashes.size);
 }
 
-static void keep_draft(transcriber *self, const value_tape *draft, uint32_t index, size_t size)
+static void keep_scratch(transcoder *self, const encoded_values *scratch, uint32_t index,
+                         size_t size)
 {
-    value_tape *tape = &self->part->constants;
+    encoded_values *encoded = &self->reduced->constants;
     if (index == NODE_NULL ||
-        !jfr_buffer_reserve(&tape->literals, draft->literals.size + TAPE_SLACK) ||
-        !jfr_vec_reserve(&tape->cues, tape->cues.count + draft->cues.count)) {
+        !jfr_buffer_reserve(&encoded->literals, scratch->literals.size + ENCODED_SLACK) ||
+        !jfr_vec_reserve(&encoded->relocations,
+                         encoded->relocations.count + scratch->relocations.count)) {
         self->failure = self->failure ? self->failure : JFR_NOMEM;
         return;
     }
-    part_node *node = &self->part->nodes.items[index];
-    node->literals_at = tape->literals.size;
-    node->literal_bytes = draft->literals.size;
-    node->cues_at = tape->cues.count;
+    value_node *node = &self->reduced->nodes.items[index];
+    node->literals_at = encoded->literals.size;
+    node->literal_bytes = scratch->literals.size;
+    node->relocations_at = encoded->relocations.count;
     node->source_bytes = (uint32_t)size;
     node->is_defined = true;
-    jfr_buffer_put(&tape->literals, draft->literals.data, draft->literals.size);
-    memcpy(tape->cues.items + tape->cues.count, draft->cues.items,
-           draft->cues.count * sizeof *draft->cues.items);
-    tape->cues.count += draft->cues.count;
-    tally_add(&self->part->types[node->type].before, (tally){1, size});
+    jfr_buffer_put(&encoded->literals, scratch->literals.data, scratch->literals.size);
+    memcpy(encoded->relocations.items + encoded->relocations.count, scratch->relocations.items,
+           scratch->relocations.count * sizeof *scratch->relocations.items);
+    encoded->relocations.count += scratch->relocations.count;
+    size_sum_add(&self->reduced->types[node->type].before, (size_sum){1, size});
 }
 
-static void drop_draft(transcriber *self, const value_tape *draft, size_t size)
+static void drop_scratch(transcoder *self, const encoded_values *scratch, size_t size)
 {
-    JFR_VEC_FOR_EACH (cue, &draft->cues)
-        self->part->nodes.items[*cue >> CUE_LENGTH_BITS].uses--;
-    tally_add(&self->part->duplicate, (tally){1, size});
+    JFR_VEC_FOR_EACH (relocation, &scratch->relocations)
+        self->reduced->nodes.items[*relocation >> RELOCATION_LENGTH_BITS].uses--;
+    size_sum_add(&self->reduced->duplicate, (size_sum){1, size});
 }
 
 /* node is the one that was given out for it, or 0. */
-static uint32_t copy_constant(transcriber *self, uint32_t type, size_t index, uint32_t node)
+static uint32_t copy_constant(transcoder *self, uint32_t type, size_t index, uint32_t node)
 {
     source_pool *source = &self->pools[type];
-    constant_draft *draft = &self->drafts[self->depth];
+    constant_scratch *scratch = &self->scratches[self->depth];
     uint64_t id = jfr_pool_id(source->pool, index);
     size_t size;
     const uint8_t *data = jfr_pool_entry_bytes(source->pool, index, &size);
     if (!node)
         remember(self, &source->node_by_id, id, IN_PROGRESS | self->depth);
-    draft->node = node;
-    bool is_read = !self->failure && transcribe_draft(self, draft, type, data, size);
+    scratch->node = node;
+    bool is_read = !self->failure && transcode_into_scratch(self, scratch, type, data, size);
     size += jfr_varint_size(id);
-    tally_add(&source->reached, (tally){1, size});
-    node = draft->node;
+    size_sum_add(&source->reached, (size_sum){1, size});
+    node = scratch->node;
     if (!is_read)
         return node ? node : NODE_NULL;
     if (!node) {
-        fingerprint print = print_of_draft(self, draft, type, id);
-        node = jfr_idmap_get(&self->node_by_print, print.low);
-        if (node != JFR_ABSENT && fingerprint_equal(self->part->nodes.items[node].print, print)) {
-            drop_draft(self, &draft->tape, size);
+        fingerprint hash = fingerprint_of_scratch(self, scratch, type, id);
+        node = jfr_idmap_get(&self->node_by_fingerprint, hash.low);
+        if (node != JFR_ABSENT && fingerprint_equal(self->reduced->nodes.items[node].hash, hash)) {
+            drop_scratch(self, &scratch->encoded, size);
             return node;
         }
-        node = add_node(self, type, id, print);
-        remember(self, &self->node_by_print, print.low, node);
+        node = add_node(self, type, id, hash);
+        remember(self, &self->node_by_fingerprint, hash.low, node);
     }
-    keep_draft(self, &draft->tape, node, size);
+    keep_scratch(self, &scratch->encoded, node, size);
     return node;
 }
 
-static const jfr_pool *bind_pool(transcriber *self, uint32_t type)
+static const jfr_pool *bind_pool(transcoder *self, uint32_t type)
 {
     source_pool *source = &self->pools[type];
     if (!source->is_bound)
@@ -111,7 +114,7 @@ static const jfr_pool *bind_pool(transcriber *self, uint32_t type)
 
 /* An id with no definition stays so. Some readers look for an event's in earlier chunks, and
  * jfrconv shows a thread's, so those ids matter all the same. */
-static uint32_t node_for_dangling_id(transcriber *self, uint32_t type, uint64_t id)
+static uint32_t node_for_dangling_id(transcoder *self, uint32_t type, uint64_t id)
 {
     if (self->plans[type].policy == POOL_RENUMBERED && (id == 0 || self->depth > 0))
         return NODE_NULL;
@@ -120,7 +123,7 @@ static uint32_t node_for_dangling_id(transcriber *self, uint32_t type, uint64_t 
 }
 
 /* In a file that was shrunk before. Numbering gives the alias again. */
-static bool is_alias(const transcriber *self, uint32_t type, uint64_t id, size_t index)
+static bool is_alias(const transcoder *self, uint32_t type, uint64_t id, size_t index)
 {
     const jfr_pool *pool = self->pools[type].pool;
     if (self->plans[type].policy != POOL_OF_THREADS || (id >> ALIAS_SHIFT) - 1 >= THREAD_ALIASES)
@@ -135,7 +138,7 @@ static bool is_alias(const transcriber *self, uint32_t type, uint64_t id, size_t
 
 /* A simple type or a pooled string may lead on to other constants without end. The reader finds
  * that out as it resolves the value, and notes it as the chunk's damage. */
-static bool is_lost_to_damage(const transcriber *self, uint32_t type, size_t index)
+static bool is_lost_to_damage(const transcoder *self, uint32_t type, size_t index)
 {
     const jfr_type *held = self->plans[type].type;
     return (jfr_type_is_simple(held) || jfr_type_kind(held) == JFR_KIND_STRING) &&
@@ -143,13 +146,13 @@ static bool is_lost_to_damage(const transcriber *self, uint32_t type, size_t ind
            jfr_chunk_damage(self->chunk, NULL) != JFR_OK;
 }
 
-uint32_t transcribe_new_id(transcriber *self, uint32_t type, uint64_t id)
+uint32_t transcode_new_id(transcoder *self, uint32_t type, uint64_t id)
 {
     uint32_t node = jfr_idmap_get(&self->pools[type].node_by_id, id);
     if (self->failure)
         return NODE_NULL;
     if (node != JFR_ABSENT) {
-        constant_draft *ancestor = &self->drafts[node & ~IN_PROGRESS];
+        constant_scratch *ancestor = &self->scratches[node & ~IN_PROGRESS];
         node = ancestor->node = add_unique_node(self, type, id);
     } else {
         const jfr_pool *pool = bind_pool(self, type);
@@ -159,7 +162,7 @@ uint32_t transcribe_new_id(transcriber *self, uint32_t type, uint64_t id)
         } else if (is_lost_to_damage(self, type, index)) {
             node = NODE_NULL;
         } else if (is_alias(self, type, id, index)) {
-            node = transcribe_id(self, type, (uint32_t)id);
+            node = transcode_id(self, type, (uint32_t)id);
         } else if (self->depth < MAX_REFERENCE_DEPTH) {
             node = copy_constant(self, type, index, 0);
         } else {
@@ -172,28 +175,28 @@ uint32_t transcribe_new_id(transcriber *self, uint32_t type, uint64_t id)
     return node;
 }
 
-void transcribe_postponed(transcriber *self)
+void transcode_postponed(transcoder *self)
 {
     while (self->postponed.count && !self->failure) {
         uint32_t node = self->postponed.items[--self->postponed.count];
-        part_node found = self->part->nodes.items[node];
+        value_node found = self->reduced->nodes.items[node];
         copy_constant(self, found.type,
                       jfr_pool_find(self->pools[found.type].pool, found.source_id), node);
     }
 }
 
-void transcribe_whole_pool(transcriber *self, const jfr_type *type)
+void transcode_whole_pool(transcoder *self, const jfr_type *type)
 {
     uint32_t type_index = (uint32_t)jfr_type_index(type);
     const jfr_pool *pool = bind_pool(self, type_index);
     for (size_t index = 0; pool && index < jfr_pool_count(pool) && !self->failure; index++)
-        transcribe_id(self, type_index, jfr_pool_id(pool, index));
+        transcode_id(self, type_index, jfr_pool_id(pool, index));
 }
 
-void transcriber_start(transcriber *self)
+void transcoder_start(transcoder *self)
 {
-    chunk_part *part = self->part;
-    size_t chunk_size, type_count = jfr_schema_type_count(part->schema);
+    reduced_chunk *reduced = self->reduced;
+    size_t chunk_size, type_count = jfr_schema_type_count(reduced->schema);
     self->chunk_end = jfr_chunk_bytes(self->chunk, &chunk_size);
     self->chunk_end += chunk_size;
     self->pools = calloc(type_count + 1, sizeof *self->pools);
@@ -201,18 +204,19 @@ void transcriber_start(transcriber *self)
         self->failure = JFR_NOMEM;
     for (uint64_t index = 0; index < FIRST_TYPE_NODE + type_count && !self->failure; index++)
         add_node(self, 0, 0, (fingerprint){index, 0});
-    part->first_constant = (uint32_t)part->nodes.count;
+    reduced->first_constant = (uint32_t)reduced->nodes.count;
 }
 
-void transcriber_free(transcriber *self)
+void transcoder_free(transcoder *self)
 {
-    for (size_t type = 0; self->pools && type < jfr_schema_type_count(self->part->schema); type++)
+    for (size_t type = 0; self->pools && type < jfr_schema_type_count(self->reduced->schema);
+         type++)
         jfr_idmap_free(&self->pools[type].node_by_id);
     free(self->pools);
-    for (size_t depth = 0; depth < JFR_COUNT_OF(self->drafts); depth++) {
-        tape_free(&self->drafts[depth].tape);
-        jfr_buffer_free(&self->drafts[depth].prints);
+    for (size_t depth = 0; depth < JFR_COUNT_OF(self->scratches); depth++) {
+        encoded_values_free(&self->scratches[depth].encoded);
+        jfr_buffer_free(&self->scratches[depth].hashes);
     }
-    jfr_idmap_free(&self->node_by_print);
+    jfr_idmap_free(&self->node_by_fingerprint);
     jfr_vec_free(&self->postponed);
 }

@@ -1,38 +1,38 @@
-/* Copies values field by field, with a cue for each reference. */
+/* Copies values field by field, with a relocation for each reference. */
 #include "shrink/transcode.h"
 
 #include "base/cursor.h"
 #include "base/format.h"
 #include "base/value_bounds.h"
 
-/* Reads from a chunk and writes to a tape that has room. */
+/* Reads from a chunk and writes to a buffer that has room. */
 typedef struct {
     jfr_cursor in;
     uint8_t *literal, *uncued;
-    uint32_t *cue;
-    fingerprint *print; /* NULL in an event. */
+    uint32_t *relocation;
+    fingerprint *hash; /* NULL in an event. */
 } copier;
 
-JFR_ALWAYS_INLINE void put_cue(copier *c, uint32_t node)
+JFR_ALWAYS_INLINE void put_relocation(copier *c, uint32_t node)
 {
     size_t length = (size_t)(c->literal - c->uncued);
-    for (; JFR_UNLIKELY(length > CUE_MAX_LENGTH); length -= CUE_MAX_LENGTH)
-        *c->cue++ = NODE_NONE << CUE_LENGTH_BITS | CUE_MAX_LENGTH;
-    *c->cue++ = node << CUE_LENGTH_BITS | (uint32_t)length;
+    for (; JFR_UNLIKELY(length > RELOCATION_MAX_LENGTH); length -= RELOCATION_MAX_LENGTH)
+        *c->relocation++ = NODE_NONE << RELOCATION_LENGTH_BITS | RELOCATION_MAX_LENGTH;
+    *c->relocation++ = node << RELOCATION_LENGTH_BITS | (uint32_t)length;
     c->uncued = c->literal;
 }
 
-JFR_ALWAYS_INLINE void put_node(transcriber *self, copier *c, uint32_t index)
+JFR_ALWAYS_INLINE void put_node(transcoder *self, copier *c, uint32_t index)
 {
-    part_node *node = &self->part->nodes.items[index];
+    value_node *node = &self->reduced->nodes.items[index];
     node->uses++;
-    if (c->print)
-        *c->print++ = node->print;
-    put_cue(c, index);
+    if (c->hash)
+        *c->hash++ = node->hash;
+    put_relocation(c, index);
 }
 
 /* The top bit of each byte that ends a varint, among the next eight bytes; 0 near the end. */
-JFR_ALWAYS_INLINE uint64_t peek_ends(const transcriber *self, const copier *c, uint64_t *word)
+JFR_ALWAYS_INLINE uint64_t peek_ends(const transcoder *self, const copier *c, uint64_t *word)
 {
     *word = 0;
     if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || JFR_UNLIKELY(self->chunk_end - c->in.pos < 8))
@@ -46,7 +46,7 @@ JFR_ALWAYS_INLINE size_t size_through(uint64_t ends)
     return (size_t)__builtin_ctzll(ends) / 8 + 1;
 }
 
-JFR_ALWAYS_INLINE uint64_t read_number(const transcriber *self, copier *c)
+JFR_ALWAYS_INLINE uint64_t read_number(const transcoder *self, copier *c)
 {
     uint64_t word, ends = peek_ends(self, c, &word);
     if (JFR_UNLIKELY(!ends || size_through(ends) > jfr_cursor_left(&c->in)))
@@ -59,7 +59,7 @@ JFR_ALWAYS_INLINE uint64_t read_number(const transcriber *self, copier *c)
 }
 
 /* Copies as many of a run of numbers as lie in eight bytes, and at least one. Returns how many. */
-JFR_ALWAYS_INLINE unsigned copy_numbers(const transcriber *self, copier *c, const copy_step *step)
+JFR_ALWAYS_INLINE unsigned copy_numbers(const transcoder *self, copier *c, const copy_step *step)
 {
     uint64_t word, ends = peek_ends(self, c, &word);
     unsigned count = 1;
@@ -86,13 +86,13 @@ JFR_ALWAYS_INLINE void copy_bytes(copier *c, uint64_t size)
     }
 }
 
-JFR_ALWAYS_INLINE void copy_reference(transcriber *self, copier *c, uint32_t type)
+JFR_ALWAYS_INLINE void copy_reference(transcoder *self, copier *c, uint32_t type)
 {
-    put_node(self, c, transcribe_id(self, type, read_number(self, c)));
+    put_node(self, c, transcode_id(self, type, read_number(self, c)));
 }
 
 /* Text keeps its encoding: a round trip through UTF-8 would lose a lone surrogate. */
-static void copy_string(transcriber *self, copier *c, const copy_step *step)
+static void copy_string(transcoder *self, copier *c, const copy_step *step)
 {
     bool blank = step->action == COPY_BLANK;
     uint8_t *start = c->literal, tag = jfr_cursor_u8(&c->in);
@@ -118,7 +118,7 @@ static void copy_string(transcriber *self, copier *c, const copy_step *step)
     }
 }
 
-static uint64_t rebase(const transcriber *self, int64_t ticks, copy_action action)
+static uint64_t rebase(const transcoder *self, int64_t ticks, copy_action action)
 {
     if (ticks == INT64_MIN || ticks == INT64_MAX) /* "No value" and "forever". */
         return (uint64_t)ticks;
@@ -127,21 +127,21 @@ static uint64_t rebase(const transcriber *self, int64_t ticks, copy_action actio
     return (uint64_t)jfr_chunk_ticks_to_epoch_ns(self->chunk, ticks) - (uint64_t)self->origin_ns;
 }
 
-static void copy_type_id(transcriber *self, copier *c)
+static void copy_type_id(transcoder *self, copier *c)
 {
     uint64_t id = jfr_cursor_varint(&c->in);
-    const jfr_type *type = jfr_schema_type_by_id(self->part->schema, id);
+    const jfr_type *type = jfr_schema_type_by_id(self->reduced->schema, id);
     if (type && jfr_type_is_event(type))
         put_node(self, c, FIRST_TYPE_NODE + (uint32_t)jfr_type_index(type));
     else
         c->literal = jfr_varint_put(c->literal, id);
 }
 
-static void copy_objects(transcriber *self, copier *shared, const copy_plan *plan, size_t count,
+static void copy_objects(transcoder *self, copier *shared, const copy_plan *plan, size_t count,
                          unsigned nesting);
 
 /* Any step, out of the hot loop. */
-static void copy_field(transcriber *self, copier *c, const copy_step *step, unsigned nesting)
+static void copy_field(transcoder *self, copier *c, const copy_step *step, unsigned nesting)
 {
     size_t count = 1;
     if (step->is_array) {
@@ -187,7 +187,7 @@ static void copy_field(transcriber *self, copier *c, const copy_step *step, unsi
 }
 
 /* c must be a local whose address goes nowhere else, so that it stays in registers. */
-JFR_ALWAYS_INLINE void copy_fields(transcriber *self, copier *c, const copy_plan *plan,
+JFR_ALWAYS_INLINE void copy_fields(transcoder *self, copier *c, const copy_plan *plan,
                                    unsigned nesting)
 {
     for (const copy_step *step = plan->steps, *end = plan->end; step < end && !c->in.failed;) {
@@ -203,7 +203,7 @@ JFR_ALWAYS_INLINE void copy_fields(transcriber *self, copier *c, const copy_plan
     }
 }
 
-static void copy_objects(transcriber *self, copier *shared, const copy_plan *plan, size_t count,
+static void copy_objects(transcoder *self, copier *shared, const copy_plan *plan, size_t count,
                          unsigned nesting)
 {
     copier c = *shared;
@@ -216,52 +216,53 @@ static void copy_objects(transcriber *self, copier *shared, const copy_plan *pla
 }
 
 /* Makes room for the worst that so many bytes can become: each a nine-byte time, or a reference. */
-JFR_ALWAYS_INLINE bool start_copy(transcriber *self, copier *c, value_tape *tape,
+JFR_ALWAYS_INLINE bool start_copy(transcoder *self, copier *c, encoded_values *encoded,
                                   const uint8_t *data, size_t size)
 {
     uint8_t *literal =
-        jfr_buffer_reserve(&tape->literals, JFR_VARINT_MAX_BYTES * size + TAPE_SLACK);
-    if (!literal || !jfr_vec_reserve(&tape->cues, tape->cues.count + 2 * size + TAPE_SLACK)) {
+        jfr_buffer_reserve(&encoded->literals, JFR_VARINT_MAX_BYTES * size + ENCODED_SLACK);
+    if (!literal || !jfr_vec_reserve(&encoded->relocations,
+                                     encoded->relocations.count + 2 * size + ENCODED_SLACK)) {
         self->failure = JFR_NOMEM;
         return false;
     }
     *c = (copier){jfr_cursor_over(data, size), literal, literal,
-                  tape->cues.items + tape->cues.count, NULL};
+                  encoded->relocations.items + encoded->relocations.count, NULL};
     return true;
 }
 
-JFR_ALWAYS_INLINE bool end_copy(transcriber *self, copier *c, value_tape *tape)
+JFR_ALWAYS_INLINE bool end_copy(transcoder *self, copier *c, encoded_values *encoded)
 {
     if (JFR_UNLIKELY(c->in.failed)) {
-        self->part->unreadable_values++;
+        self->reduced->unreadable_values++;
         return false;
     }
-    put_cue(c, NODE_END);
-    tape->literals.size = (size_t)(c->literal - tape->literals.data);
-    tape->cues.count = (size_t)(c->cue - tape->cues.items);
+    put_relocation(c, NODE_END);
+    encoded->literals.size = (size_t)(c->literal - encoded->literals.data);
+    encoded->relocations.count = (size_t)(c->relocation - encoded->relocations.items);
     return true;
 }
 
-JFR_ALWAYS_INLINE void copy_event(transcriber *self, const uint8_t *data, const uint8_t *end,
+JFR_ALWAYS_INLINE void copy_event(transcoder *self, const uint8_t *data, const uint8_t *end,
                                   size_t type_index)
 {
-    chunk_part *part = self->part;
+    reduced_chunk *reduced = self->reduced;
     copier c;
-    if (!start_copy(self, &c, &part->events, data, (size_t)(end - data)))
+    if (!start_copy(self, &c, &reduced->events, data, (size_t)(end - data)))
         return;
-    put_cue(&c, FIRST_TYPE_NODE + (uint32_t)type_index);
+    put_relocation(&c, FIRST_TYPE_NODE + (uint32_t)type_index);
     copy_fields(self, &c, &self->plans[type_index], 0);
-    if (end_copy(self, &c, &part->events))
-        part->types[type_index].events_kept++;
+    if (end_copy(self, &c, &reduced->events))
+        reduced->types[type_index].events_kept++;
 }
 
-void transcribe_event(transcriber *self, const jfr_event *event, size_t type_index)
+void transcode_event(transcoder *self, const jfr_event *event, size_t type_index)
 {
     copy_event(self, event->value.data, event->value.limit, type_index);
 }
 
-const uint8_t *transcribe_plain_events(transcriber *self, const uint8_t *record,
-                                       const plain_types *plain)
+const uint8_t *transcode_plain_events(transcoder *self, const uint8_t *record,
+                                      const plain_types *plain)
 {
     while (self->chunk_end - record >= 2 * JFR_VARINT_MAX_BYTES && !self->failure) {
         uint64_t size, type_id;
@@ -270,28 +271,28 @@ const uint8_t *transcribe_plain_events(transcriber *self, const uint8_t *record,
             size < (size_t)(payload - record) || size > (size_t)(self->chunk_end - record))
             break;
         size_t index = plain->index_plus_one[type_id] - 1;
-        tally_add(&self->part->types[index].before, (tally){1, size});
+        size_sum_add(&self->reduced->types[index].before, (size_sum){1, size});
         record += size;
         copy_event(self, payload, record, index);
     }
     return record;
 }
 
-bool transcribe_draft(transcriber *self, constant_draft *draft, uint32_t type, const uint8_t *data,
-                      size_t size)
+bool transcode_into_scratch(transcoder *self, constant_scratch *scratch, uint32_t type,
+                            const uint8_t *data, size_t size)
 {
     copier c;
-    draft->tape.literals.size = draft->tape.cues.count = draft->prints.size = 0;
-    if (!start_copy(self, &c, &draft->tape, data, size))
+    scratch->encoded.literals.size = scratch->encoded.relocations.count = scratch->hashes.size = 0;
+    if (!start_copy(self, &c, &scratch->encoded, data, size))
         return false;
-    c.print = (fingerprint *)jfr_buffer_reserve(&draft->prints, (size + 1) * sizeof *c.print);
-    if (!c.print) {
+    c.hash = (fingerprint *)jfr_buffer_reserve(&scratch->hashes, (size + 1) * sizeof *c.hash);
+    if (!c.hash) {
         self->failure = JFR_NOMEM;
         return false;
     }
     self->depth++;
     copy_objects(self, &c, &self->plans[type], 1, 0);
     self->depth--;
-    draft->prints.size = (size_t)((uint8_t *)c.print - draft->prints.data);
-    return end_copy(self, &c, &draft->tape);
+    scratch->hashes.size = (size_t)((uint8_t *)c.hash - scratch->hashes.data);
+    return end_copy(self, &c, &scratch->encoded);
 }

@@ -84,14 +84,14 @@ static bool marks_its_producer(const jfr_type *type)
 }
 
 static jfr_type_spec copy_type(spec_builder *builder, const jfr_type *type,
-                               const input_survey *survey)
+                               const prescan_result *prescan)
 {
     bool is_event = jfr_type_is_event(type);
-    bool is_active = is_event && survey_has(&survey->active_types, type);
-    bool is_named = is_event && survey_has(&survey->named_types, type);
+    bool is_active = is_event && prescan_has(&prescan->active_types, type);
+    bool is_named = is_event && prescan_has(&prescan->named_types, type);
     bool is_needed = is_active || is_named || marks_its_producer(type) ||
                      pool_policy_of(type) != POOL_RENUMBERED ||
-                     (survey->borrowed_stacks.count &&
+                     (prescan->borrowed_stacks.count &&
                       strcmp(jfr_type_modern_name(type), "jdk.types.StackTrace") == 0);
     bool with_prose = !is_event || is_active;
     jfr_field_spec *fields = allocate(builder, jfr_type_field_count(type), sizeof *fields);
@@ -112,7 +112,7 @@ static jfr_type_spec copy_type(spec_builder *builder, const jfr_type *type,
 }
 
 jfr_status declare_schema(jfr_writer *writer, const jfr_schema *schema, const jfr_writer_type *ids,
-                          const input_survey *survey, jfr_error *err)
+                          const prescan_result *prescan, jfr_error *err)
 {
     spec_builder builder = {.ids = ids};
     size_t count = 0;
@@ -120,7 +120,7 @@ jfr_status declare_schema(jfr_writer *writer, const jfr_schema *schema, const jf
     for (size_t index = 0; specs && index < jfr_schema_type_count(schema); index++) {
         const jfr_type *type = jfr_schema_type(schema, index);
         if (type == jfr_schema_type_by_id(schema, jfr_type_id(type))) /* An id may come twice. */
-            specs[count++] = copy_type(&builder, type, survey);
+            specs[count++] = copy_type(&builder, type, prescan);
     }
     jfr_status status =
         builder.failed ? jfr_fail_nomem(err) : jfr_writer_declare(writer, specs, count, NULL, err);

@@ -8,6 +8,6 @@
 
 /* ids has the output's id for each of the schema's types. */
 jfr_status declare_schema(jfr_writer *writer, const jfr_schema *schema, const jfr_writer_type *ids,
-                          const input_survey *survey, jfr_error *err);
+                          const prescan_result *prescan, jfr_error *err);
 
 #endif

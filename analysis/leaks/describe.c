@@ -29,7 +29,7 @@ static bool is_shorter(const leak_analysis *analysis, uint32_t path, uint32_t th
 static void describe_group(leak_analysis *analysis, member *members, size_t count)
 {
     leak_group *group = &analysis->groups.items[members->sample->group];
-    double in_stack = 0, most = -1;
+    double in_stack = 0, max = -1;
     for (size_t at = 0; at < count; at++) {
         const leak_sample *sample = members[at].sample;
         if (at == 0 || sample->stack != members[at - 1].sample->stack) {
@@ -37,8 +37,8 @@ static void describe_group(leak_analysis *analysis, member *members, size_t coun
             in_stack = 0;
         }
         in_stack += amount_of(analysis, sample);
-        if (in_stack > most) {
-            most = in_stack;
+        if (in_stack > max) {
+            max = in_stack;
             group->stack = sample->stack;
         }
         if (is_shorter(analysis, sample->path, group->path))

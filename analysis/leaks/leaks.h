@@ -1,4 +1,4 @@
-/* What is leaking, where it was allocated, and who holds it. Make an analysis, walk the recordings
+/* What is leaking, where it was allocated, and who holds it. Make an analysis, scan the recordings
  * with its visitor, finish it, and ask for any of the outputs. docs/leaks.md has the rules. */
 #ifndef JFRKIT_ANALYSIS_LEAKS_LEAKS_H
 #define JFRKIT_ANALYSIS_LEAKS_LEAKS_H
@@ -19,7 +19,7 @@ leak_analysis *leak_analysis_new(const leak_options *options);
 void leak_analysis_free(leak_analysis *analysis);
 
 /* Its work may be left out for a chunk that has no live-object event and no jfrkit.Snapshot. */
-const walk_visitor *leak_analysis_visitor(leak_analysis *analysis);
+const scan_visitor *leak_analysis_visitor(leak_analysis *analysis);
 
 /* Ranks the groups, from the snapshots taken between the two times, which are included. */
 jfr_status leak_analysis_finish(leak_analysis *analysis, const stream_table *streams,

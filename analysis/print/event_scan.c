@@ -1,7 +1,7 @@
 #include "analysis/print/event_scan.h"
 
 /* Output is written by one thread, so the others index the coming chunks' constants for it. */
-static jfr_status index_constants(void *context, const walk_chunk *chunk, unsigned worker,
+static jfr_status index_constants(void *context, const scan_chunk *chunk, unsigned worker,
                                   void **result, jfr_error *err)
 {
     (void)context, (void)worker, (void)result, (void)err;
@@ -10,19 +10,19 @@ static jfr_status index_constants(void *context, const walk_chunk *chunk, unsign
     return JFR_OK;
 }
 
-static jfr_status write_chunk(void *context, const walk_chunk *chunk, void *result, jfr_error *err)
+static jfr_status write_chunk(void *context, const scan_chunk *chunk, void *result, jfr_error *err)
 {
     (void)result;
-    event_walk *events = context;
+    event_scan *events = context;
     printer_begin_chunk(&events->printer, chunk->chunk);
     jfr_status status = events->write_chunk(events->context, chunk, err);
     printer_end_chunk(&events->printer, events->messages);
     if (events->selected == 0)
-        census_add_events(&events->passed_over, chunk);
+        type_counts_add_events(&events->passed_over, chunk);
     return status;
 }
 
-jfr_status event_walk_run(event_walk *events, const walk_options *walk, const time_range *range,
+jfr_status event_scan_run(event_scan *events, const scan_options *walk, const time_range *range,
                           jfr_error *err)
 {
     time_window window = {0};
@@ -32,14 +32,14 @@ jfr_status event_walk_run(event_walk *events, const walk_options *walk, const ti
         events->from_ns = window.from_ns;
         events->to_ns = window.to_ns;
         events->messages = &walk->messages;
-        walk_visitor visitor = {.work = index_constants, .merge = write_chunk, .context = events};
-        status = walk_run(&window.walk, &visitor, 1, &streams, err);
+        scan_visitor visitor = {.work = index_constants, .merge = write_chunk, .context = events};
+        status = scan_run(&window.walk, &visitor, 1, &streams, err);
     }
     if (status == JFR_OK && events->selected == 0)
         say_nothing_selected(&events->passed_over, &walk->messages);
     streams_free(&streams);
     time_window_close(&window);
-    census_free(&events->passed_over);
+    type_counts_free(&events->passed_over);
     printer_free(&events->printer);
     return status;
 }

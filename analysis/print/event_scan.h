@@ -1,4 +1,4 @@
-/* What print and table share: a walk over the events of a time range, written in input order. */
+/* What print and table share: a scan over the events of a time range, written in input order. */
 #ifndef JFRKIT_ANALYSIS_PRINT_EVENT_SCAN_H
 #define JFRKIT_ANALYSIS_PRINT_EVENT_SCAN_H
 
@@ -7,23 +7,23 @@
 #include "dataset/type_counts.h"
 
 typedef struct {
-    /* Writes a chunk's events, and adds to `selected`. JFR_END ends the walk. */
-    jfr_status (*write_chunk)(void *context, const walk_chunk *chunk, jfr_error *err);
+    /* Writes a chunk's events, and adds to `selected`. JFR_END ends the scan. */
+    jfr_status (*write_chunk)(void *context, const scan_chunk *chunk, jfr_error *err);
     void *context;
     printer printer; /* Begun and ended for each chunk, and freed at the end. */
     uint64_t selected;
 
     int64_t from_ns, to_ns;
     const message_sink *messages;
-    census passed_over; /* Kept only while nothing is selected. */
-} event_walk;
+    type_counts passed_over; /* Kept only while nothing is selected. */
+} event_scan;
 
 /* Set the members before the gap, and leave the rest zero. */
-jfr_status event_walk_run(event_walk *events, const walk_options *walk, const time_range *range,
+jfr_status event_scan_run(event_scan *events, const scan_options *walk, const time_range *range,
                           jfr_error *err);
 
 /* Whether a row of the current chunk begins within the time range. */
-static inline bool event_walk_includes(const event_walk *events, const jfr_row *row)
+static inline bool event_scan_includes(const event_scan *events, const jfr_row *row)
 {
     if (events->from_ns == INT64_MIN && events->to_ns == INT64_MAX)
         return true;

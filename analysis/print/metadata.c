@@ -186,7 +186,7 @@ static bool list_type(metadata_run *run, const jfr_type *type)
                                                    jfr_type_is_event(type), text});
 }
 
-static jfr_status list_types(void *context, const walk_chunk *chunk, void *result, jfr_error *err)
+static jfr_status list_types(void *context, const scan_chunk *chunk, void *result, jfr_error *err)
 {
     (void)result;
     metadata_run *run = context;
@@ -241,13 +241,13 @@ static void write_types(metadata_run *run, jfr_output *output)
             "no event type was selected; without a filter, all that the input declares are listed");
 }
 
-jfr_status write_metadata(const walk_options *walk, const metadata_options *options,
+jfr_status write_metadata(const scan_options *walk, const metadata_options *options,
                           jfr_output *output, jfr_error *err)
 {
     metadata_run run = {.options = options, .messages = &walk->messages};
     stream_table streams = {0};
-    walk_visitor visitor = {.merge = list_types, .context = &run};
-    jfr_status status = walk_run(walk, &visitor, 1, &streams, err);
+    scan_visitor visitor = {.merge = list_types, .context = &run};
+    jfr_status status = scan_run(walk, &visitor, 1, &streams, err);
     if (status == JFR_OK)
         write_types(&run, output);
     streams_free(&streams);

@@ -16,7 +16,7 @@ typedef struct {
     const print_options *options;
     jfr_output *output;
     jfr_buffer text;
-    event_walk events;
+    event_scan events;
     JFR_VEC(event_place) places; /* The chunk's selected events. */
 } print_run;
 
@@ -35,7 +35,7 @@ static jfr_status select_types(const event_filter *filter, const jfr_schema *sch
     return JFR_OK;
 }
 
-static jfr_status find_events(print_run *run, const walk_chunk *chunk, jfr_error *err)
+static jfr_status find_events(print_run *run, const scan_chunk *chunk, jfr_error *err)
 {
     jfr_query *query = NULL;
     jfr_status status =
@@ -48,7 +48,7 @@ static jfr_status find_events(print_run *run, const walk_chunk *chunk, jfr_error
         for (const jfr_row *row = rows; row < rows + count; row++) {
             int64_t ticks = add_clamped(row->columns[0], row->columns[1]);
             int64_t end = printer_epoch_ns(&run->events.printer, ticks);
-            if (event_walk_includes(&run->events, row) &&
+            if (event_scan_includes(&run->events, row) &&
                 !jfr_vec_push(&run->places, (event_place){end, row->offset_bytes}))
                 status = jfr_fail_nomem(err);
         }
@@ -78,7 +78,7 @@ static void put_json_event(print_run *run, const jfr_event *event)
     jfr_buffer_put_text(out, in_array ? "}" : "}\n");
 }
 
-static jfr_status print_chunk(void *context, const walk_chunk *chunk, jfr_error *err)
+static jfr_status print_chunk(void *context, const scan_chunk *chunk, jfr_error *err)
 {
     print_run *run = context;
     printer *p = &run->events.printer;
@@ -105,18 +105,18 @@ static jfr_status print_chunk(void *context, const walk_chunk *chunk, jfr_error 
     return jfr_output_drain(run->output, &run->text) ? JFR_OK : JFR_END;
 }
 
-jfr_status write_events(const walk_options *walk, const print_options *options, jfr_output *output,
+jfr_status write_events(const scan_options *walk, const print_options *options, jfr_output *output,
                         jfr_error *err)
 {
     print_run run = {.options = options, .output = output};
-    run.events = (event_walk){
+    run.events = (event_scan){
         .write_chunk = print_chunk,
         .context = &run,
         .printer = {.stack_depth = options->stack_depth, .exact = options->exact},
     };
     if (options->format == PRINT_JSON)
         jfr_buffer_put_text(&run.text, JSON_START);
-    jfr_status status = event_walk_run(&run.events, walk, &options->range, err);
+    jfr_status status = event_scan_run(&run.events, walk, &options->range, err);
     if (options->format == PRINT_JSON)
         jfr_buffer_put_text(&run.text, "\n]}}\n");
     if (status == JFR_OK)

@@ -52,11 +52,11 @@ static void put_object(printer *p, jfr_value object, jfr_buffer *out)
 
 static void put_array(printer *p, jfr_value array, jfr_buffer *out)
 {
-    size_t most = role_of(array.type) == ROLE_FRAME ? p->stack_depth : SIZE_MAX;
+    size_t max = role_of(array.type) == ROLE_FRAME ? p->stack_depth : SIZE_MAX;
     jfr_buffer_put_u8(out, '[');
     jfr_items elements = jfr_value_items(array);
     jfr_value item;
-    for (size_t at = 0; at < most && !printer_is_full(p, out) && jfr_items_next(&elements, &item);
+    for (size_t at = 0; at < max && !printer_is_full(p, out) && jfr_items_next(&elements, &item);
          at++) {
         if (at > 0)
             jfr_buffer_put_u8(out, ',');

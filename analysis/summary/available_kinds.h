@@ -6,15 +6,15 @@
 
 typedef struct {
     producer_kind producer;
-    unsigned feeds;
+    unsigned event_sources;
     bool says_wall; /* Its settings say that an old profiler's samples are of wall-clock time. */
-} chunk_offer;
+} chunk_sources;
 
 /* counts has the number of events at each type's index. */
-jfr_status find_offer(const walk_chunk *chunk, const uint64_t *counts, chunk_offer *offer,
-                      jfr_error *err);
+jfr_status find_chunk_sources(const scan_chunk *chunk, const uint64_t *counts,
+                              chunk_sources *sources, jfr_error *err);
 
 /* KIND_BITs. Such a setting is in the first chunk only, so tell whether the stream has had it. */
-unsigned kinds_on_offer(const chunk_offer *offer, bool stream_says_wall);
+unsigned available_kinds(const chunk_sources *sources, bool stream_says_wall);
 
 #endif

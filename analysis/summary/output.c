@@ -72,7 +72,7 @@ static void put_titles(jfr_buffer *out, const char *name, const char *count)
 }
 
 static void put_line(jfr_buffer *out, const summary *found, const char *name,
-                     const census_entry *entry)
+                     const type_count *entry)
 {
     size_t width = jfr_buffer_put_visible(out, jfr_string_of(name));
     jfr_buffer_printf(out, "%*s %12" PRIu64 " %14" PRIu64 " %6.1f%%\n",
@@ -128,7 +128,7 @@ static void put_process_json(jfr_json *json, const summary_process *process)
     jfr_json_end_object(json);
 }
 
-static void put_entry_json(jfr_json *json, const char *key, const census_entry *entry)
+static void put_entry_json(jfr_json *json, const char *key, const type_count *entry)
 {
     jfr_json_begin_object(json, key);
     if (entry->name)
@@ -138,10 +138,10 @@ static void put_entry_json(jfr_json *json, const char *key, const census_entry *
     jfr_json_end_object(json);
 }
 
-static void put_census_json(jfr_json *json, const char *key, const census *tally)
+static void put_counts_json(jfr_json *json, const char *key, const type_counts *table)
 {
     jfr_json_begin_array(json, key);
-    JFR_VEC_FOR_EACH (entry, &tally->entries)
+    JFR_VEC_FOR_EACH (entry, &table->entries)
         put_entry_json(json, NULL, entry);
     jfr_json_end_array(json);
 }
@@ -193,9 +193,9 @@ void put_summary_json(jfr_buffer *out, const summary *found)
     put_entry_json(json, "checkpoints", &found->checkpoints);
     put_entry_json(json, "metadata", &found->metadata);
     put_entry_json(json, "undeclared", &found->undeclared);
-    put_census_json(json, "events", &found->events);
+    put_counts_json(json, "events", &found->events);
     if (found->with_pools)
-        put_census_json(json, "pools", &found->pools);
+        put_counts_json(json, "pools", &found->pools);
     jfr_json_end_object(json);
     jfr_buffer_put_u8(out, '\n');
 }

@@ -17,13 +17,13 @@ typedef struct {
 typedef struct {
     jfr_record_totals records;
     bool is_extension; /* Of a chunk that was counted in a shorter form. */
-    chunk_offer offer;
+    chunk_sources sources;
     self_check check;
     uint64_t *bytes;
     uint64_t counts[];
 } chunk_counts;
 
-static void count_rest(const walk_chunk *chunk, chunk_counts *counted)
+static void count_rest(const scan_chunk *chunk, chunk_counts *counted)
 {
     const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
     jfr_record_totals *records = &counted->records;
@@ -48,7 +48,7 @@ static void count_rest(const walk_chunk *chunk, chunk_counts *counted)
     }
 }
 
-static void read_self_check(const walk_chunk *chunk, chunk_counts *counted)
+static void read_self_check(const scan_chunk *chunk, chunk_counts *counted)
 {
     static const char *const names[] = {SELF_CHECK_LOST, SELF_CHECK_CPU, SELF_CHECK_BACKOFF};
     const jfr_type *types[JFR_COUNT_OF(names)];
@@ -68,7 +68,7 @@ static void read_self_check(const walk_chunk *chunk, chunk_counts *counted)
     }
 }
 
-static jfr_status count_chunk(void *context, const walk_chunk *chunk, unsigned worker,
+static jfr_status count_chunk(void *context, const scan_chunk *chunk, unsigned worker,
                               void **result, jfr_error *err)
 {
     (void)worker;
@@ -87,7 +87,7 @@ static jfr_status count_chunk(void *context, const walk_chunk *chunk, unsigned w
     if (run->found.with_pools) /* Indexes them all here, and not in the merge. */
         jfr_chunk_pool(chunk->chunk, jfr_schema_find_type(schema, "java.lang.Thread"));
     read_self_check(chunk, counted);
-    return find_offer(chunk, counted->counts, &counted->offer, err);
+    return find_chunk_sources(chunk, counted->counts, &counted->sources, err);
 }
 
 static void add_version(summary *found, const jfr_chunk_info *info)
@@ -102,7 +102,7 @@ static void add_version(summary *found, const jfr_chunk_info *info)
         memcpy(found->versions[at], version, sizeof version);
 }
 
-static void add_to(census_entry *total, uint64_t count, uint64_t bytes)
+static void add_to(type_count *total, uint64_t count, uint64_t bytes)
 {
     total->count += count;
     total->bytes += bytes;
@@ -114,19 +114,19 @@ static void add_types(summary *found, const jfr_chunk *chunk, const chunk_counts
     for (size_t at = 0; at < jfr_schema_type_count(schema); at++) {
         const jfr_type *type = jfr_schema_type(schema, at);
         if (counted->counts[at] > 0) {
-            census_add(&found->events, jfr_type_name(type), counted->counts[at],
-                       counted->bytes[at]);
+            type_counts_add(&found->events, jfr_type_name(type), counted->counts[at],
+                            counted->bytes[at]);
             add_to(&found->all_events, counted->counts[at], counted->bytes[at]);
         }
         const jfr_pool *pool =
             found->with_pools && !counted->is_extension ? jfr_chunk_pool(chunk, type) : NULL;
         if (pool)
-            census_add(&found->pools, jfr_type_name(type), jfr_pool_stored_count(pool),
-                       jfr_pool_stored_bytes(pool));
+            type_counts_add(&found->pools, jfr_type_name(type), jfr_pool_stored_count(pool),
+                            jfr_pool_stored_bytes(pool));
     }
 }
 
-static jfr_status add_chunk(void *context, const walk_chunk *chunk, void *result, jfr_error *err)
+static jfr_status add_chunk(void *context, const scan_chunk *chunk, void *result, jfr_error *err)
 {
     summary_run *run = context;
     summary *found = &run->found;
@@ -140,10 +140,10 @@ static jfr_status add_chunk(void *context, const walk_chunk *chunk, void *result
         info->size_bytes - (counted->is_extension ? jfr_events_offset(&chunk->events) : 0);
     found->start_ns = JFR_MIN(found->start_ns, info->start_ns);
     found->end_ns = JFR_MAX(found->end_ns, chunk_end_ns(info));
-    if (counted->offer.says_wall && !jfr_idmap_put(&run->wall_streams, chunk->stream, 0))
+    if (counted->sources.says_wall && !jfr_idmap_put(&run->wall_streams, chunk->stream, 0))
         return jfr_fail_nomem(err);
-    found->kinds |= kinds_on_offer(&counted->offer,
-                                   jfr_idmap_get(&run->wall_streams, chunk->stream) != JFR_ABSENT);
+    found->kinds |= available_kinds(&counted->sources,
+                                    jfr_idmap_get(&run->wall_streams, chunk->stream) != JFR_ABSENT);
     self_check_merge(&found->check, &counted->check);
     add_version(found, info);
     add_types(found, chunk->chunk, counted);
@@ -177,21 +177,21 @@ static jfr_status list_processes(summary *found, const stream_table *streams, jf
     return JFR_OK;
 }
 
-jfr_status write_summary(const walk_options *walk, const summary_options *options,
+jfr_status write_summary(const scan_options *walk, const summary_options *options,
                          jfr_output *output, jfr_error *err)
 {
     summary_run run = {
         .found = {.with_pools = options->pools, .start_ns = INT64_MAX, .end_ns = INT64_MIN}};
     summary *found = &run.found;
     stream_table streams = {0};
-    const walk_visitor visitors[] = {jvm_watch(&streams),
+    const scan_visitor visitors[] = {jvm_watch(&streams),
                                      {count_chunk, add_chunk, release_counts, &run}};
-    jfr_status status = walk_run(walk, visitors, JFR_COUNT_OF(visitors), &streams, err);
+    jfr_status status = scan_run(walk, visitors, JFR_COUNT_OF(visitors), &streams, err);
     if (status == JFR_OK)
         status = list_processes(found, &streams, err);
     if (status == JFR_OK) {
-        census_sort_by_count(&found->events);
-        census_sort_by_bytes(&found->pools);
+        type_counts_sort_by_count(&found->events);
+        type_counts_sort_by_bytes(&found->pools);
         jfr_buffer text = {0};
         (options->json ? put_summary_json : put_summary_text)(&text, found);
         jfr_output_drain(output, &text);
@@ -199,8 +199,8 @@ jfr_status write_summary(const walk_options *walk, const summary_options *option
     }
     streams_free(&streams);
     jfr_idmap_free(&run.wall_streams);
-    census_free(&found->events);
-    census_free(&found->pools);
+    type_counts_free(&found->events);
+    type_counts_free(&found->pools);
     jfr_vec_free(&found->processes);
     return status;
 }

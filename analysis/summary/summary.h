@@ -23,8 +23,8 @@ typedef struct {
     char versions[MAX_FORMAT_VERSIONS][16]; /* Empty past the last. */
     JFR_VEC(summary_process) processes;
     unsigned kinds; /* KIND_BITs. */
-    census events, pools;
-    census_entry all_events, checkpoints, metadata, undeclared;
+    type_counts events, pools;
+    type_count all_events, checkpoints, metadata, undeclared;
     self_check check;
 } summary;
 

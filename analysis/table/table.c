@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     const table_options *options;
-    event_walk events;
+    event_scan events;
     table_set tables;
     row_writer rows;
     row_sorter sorter;
@@ -96,7 +96,7 @@ static jfr_status write_row(table_run *run, const type_binding *binding, const j
     return goes_on ? JFR_OK : JFR_END;
 }
 
-static jfr_status write_rows(table_run *run, const walk_chunk *chunk, const jfr_query *query,
+static jfr_status write_rows(table_run *run, const scan_chunk *chunk, const jfr_query *query,
                              type_binding *bindings, jfr_error *err)
 {
     bool sorts = run->options->sort && run->sorter.limit > 0;
@@ -104,7 +104,7 @@ static jfr_status write_rows(table_run *run, const walk_chunk *chunk, const jfr_
     jfr_row rows[ROWS_AT_ONCE];
     for (size_t count; (count = jfr_events_next_rows(&events, query, rows, ROWS_AT_ONCE));) {
         for (const jfr_row *row = rows; row < rows + count; row++) {
-            if (!event_walk_includes(&run->events, row))
+            if (!event_scan_includes(&run->events, row))
                 continue;
             type_binding *binding = &bindings[row->tag];
             if (!binding->is_bound)
@@ -126,7 +126,7 @@ static bool drain_tables(table_run *run)
     return written;
 }
 
-static jfr_status write_chunk(void *context, const walk_chunk *chunk, jfr_error *err)
+static jfr_status write_chunk(void *context, const scan_chunk *chunk, jfr_error *err)
 {
     table_run *run = context;
     const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
@@ -150,11 +150,11 @@ static jfr_status finish_tables(table_run *run, jfr_error *err)
     return run->options->sort ? sorter_write(&run->sorter, run->tables.output, err) : JFR_OK;
 }
 
-static jfr_status run_tables(const walk_options *walk, const table_options *options,
+static jfr_status run_tables(const scan_options *walk, const table_options *options,
                              jfr_output *output, const table_folder *folder, jfr_error *err)
 {
     table_run run = {.options = options};
-    run.events = (event_walk){write_chunk, &run, .printer = {.stack_depth = SIZE_MAX}};
+    run.events = (event_scan){write_chunk, &run, .printer = {.stack_depth = SIZE_MAX}};
     run.tables = (table_set){options, &walk->messages, &run.rows.cells, output, .folder = folder};
     run.rows.cells = (cell_writer){
         .syntax = options->json_lines         ? CELLS_JSON
@@ -172,7 +172,7 @@ static jfr_status run_tables(const walk_options *walk, const table_options *opti
     if (folder && !options->json_lines)
         jfr_buffer_put_text(&run.rows.cells.new_stacks, STACKS_HEADER);
     if (status == JFR_OK)
-        status = event_walk_run(&run.events, walk, &options->range, err);
+        status = event_scan_run(&run.events, walk, &options->range, err);
     if (status == JFR_OK)
         status = finish_tables(&run, err);
     jfr_schema_release(run.declaring_schema);
@@ -184,13 +184,13 @@ static jfr_status run_tables(const walk_options *walk, const table_options *opti
     return status;
 }
 
-jfr_status write_table(const walk_options *walk, const table_options *options, jfr_output *output,
+jfr_status write_table(const scan_options *walk, const table_options *options, jfr_output *output,
                        jfr_error *err)
 {
     return run_tables(walk, options, output, NULL, err);
 }
 
-jfr_status write_all_tables(const walk_options *walk, const table_options *options,
+jfr_status write_all_tables(const scan_options *walk, const table_options *options,
                             const table_folder *folder, jfr_error *err)
 {
     return run_tables(walk, options, NULL, folder, err);

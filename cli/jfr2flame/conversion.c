@@ -19,7 +19,7 @@ typedef struct {
 /* Text is matched as it stands, unless recordings beside it have lines that were not asked for. */
 static bool matches_lines(const settings *s, const loaded_profile *loaded)
 {
-    bool has_unasked_lines = loaded->has_recordings && (s->collect.parts & PART_LINE);
+    bool has_unasked_lines = loaded->has_recordings && (s->collect.key_fields & KEY_LINE);
     return s->lines || s->bci || (loaded->has_text && !has_unasked_lines);
 }
 

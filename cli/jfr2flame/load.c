@@ -67,10 +67,10 @@ static jfr_status load_sorted(const conversion *c, const sorted_inputs *sorted,
     if (sorted->texts.count > 0) {
         JFR_TRY(check_options_fit_text(c, err));
         /* Text belongs to no JVM. */
-        collect.parts &= ~(unsigned)PART_PROCESS;
+        collect.key_fields &= ~(unsigned)KEY_PROCESS;
     }
     if (sorted->recordings.count > 0) {
-        walk_options walk = {sorted->recordings.items, sorted->recordings.count, c->jobs,
+        scan_options walk = {sorted->recordings.items, sorted->recordings.count, c->jobs,
                              c->settings->input.keep_duplicates, c->messages};
         jfr_status status = load_recordings(model, &walk, collect, c->settings, err);
         JFR_TRY(count_result(messages, status, sorted->texts.count == 0, &successes, err));
@@ -156,6 +156,6 @@ jfr_status load_inputs(const conversion *c, loaded_profile *loaded, jfr_error *e
     JFR_TRY(s->format.diff ? load_both_sides(c, loaded, err)
                            : load_side(c, c->inputs, &s->collect, loaded, err));
     if (loaded->has_text)
-        settle_text(c, loaded);
+        apply_options_to_text(c, loaded);
     return loaded->model->failed ? jfr_fail_nomem(err) : JFR_OK;
 }

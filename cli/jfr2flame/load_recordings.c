@@ -3,7 +3,7 @@
 #include "analysis/leaks/leaks.h"
 #include "profile/transform/transform.h"
 
-static jfr_status collect_with_leaks(profile *model, const walk_options *walk,
+static jfr_status collect_with_leaks(profile *model, const scan_options *walk,
                                      collect_options collect, const settings *s,
                                      stream_table *streams, leak_analysis *leaks, jfr_error *err)
 {
@@ -32,7 +32,7 @@ static bool shows_leaks(const settings *s)
            (has_live && s->output_format->writer == WRITER_HTML);
 }
 
-jfr_status load_recordings(profile *model, const walk_options *walk, collect_options collect,
+jfr_status load_recordings(profile *model, const scan_options *walk, collect_options collect,
                            const settings *s, jfr_error *err)
 {
     stream_table streams = {0};

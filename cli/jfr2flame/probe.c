@@ -11,7 +11,7 @@
 enum {
     ENOUGH_OF_A_PIPE = 2048,
     PIPE_WAIT_MS = 5,
-    MOST_PIPE_WAITS = 400,
+    MAX_PIPE_WAITS = 400,
 };
 
 /* Waits for the first bytes, and copies those that have come. */
@@ -36,7 +36,7 @@ static ssize_t peek_once(int fd, bool is_socket, uint8_t *start)
 static ssize_t peek(int fd, bool is_socket, uint8_t *start)
 {
     ssize_t size = peek_once(fd, is_socket, start);
-    for (int waits = 0; size > 0 && size < ENOUGH_OF_A_PIPE && waits < MOST_PIPE_WAITS; waits++) {
+    for (int waits = 0; size > 0 && size < ENOUGH_OF_A_PIPE && waits < MAX_PIPE_WAITS; waits++) {
         bool has_ended = poll(&(struct pollfd){.fd = fd, .events = POLLRDHUP}, 1, PIPE_WAIT_MS) > 0;
         size = peek_once(fd, is_socket, start);
         if (has_ended)

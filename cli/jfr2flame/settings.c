@@ -77,19 +77,19 @@ static jfr_status check_combinations(const settings *s, jfr_error *err)
     return JFR_OK;
 }
 
-static unsigned parts_needed(const settings *s)
+static unsigned key_fields_needed(const settings *s)
 {
-    unsigned position = (s->lines ? PART_LINE : 0) | (s->bci ? PART_BCI : 0);
+    unsigned position = (s->lines ? KEY_LINE : 0) | (s->bci ? KEY_BCI : 0);
     switch (s->output_format->writer) {
     case WRITER_COLLAPSED:
-        return position | (s->format.threads ? PART_THREAD : 0);
+        return position | (s->format.threads ? KEY_THREAD : 0);
     case WRITER_HTML:
-        return position | PART_THREAD;
+        return position | KEY_THREAD;
     case WRITER_PPROF:
-        return PART_LINE | PART_THREAD;
+        return KEY_LINE | KEY_THREAD;
     default:
-        return PART_LINE | PART_THREAD | PART_SPAN | PART_PROCESS |
-               (s->format.timestamps ? PART_MOMENTS : 0);
+        return KEY_LINE | KEY_THREAD | KEY_SPAN | KEY_PROCESS |
+               (s->format.timestamps ? KEY_EVENT_TIMES : 0);
     }
 }
 
@@ -97,7 +97,7 @@ jfr_status settings_complete(settings *s, jfr_error *err)
 {
     JFR_TRY(choose_kinds(s, err));
     JFR_TRY(check_combinations(s, err));
-    s->collect.parts = parts_needed(s);
+    s->collect.key_fields = key_fields_needed(s);
     s->collect.bucket_ns = s->output_format->is_heatmap ? HEATMAP_BUCKET_NS : 0;
     /* The same lambda has another address and number in each run. */
     s->collect.style.norm |= s->format.diff;

@@ -9,7 +9,7 @@ static jfr_status add_recording(void *context, const char *file)
 {
     sorted_inputs *sorted = context;
     const char *path = jfr_arena_copy(&sorted->names, file, strlen(file));
-    return path && jfr_vec_push(&sorted->recordings, (walk_input){.path = path}) ? JFR_OK
+    return path && jfr_vec_push(&sorted->recordings, (scan_input){.path = path}) ? JFR_OK
                                                                                  : JFR_NOMEM;
 }
 
@@ -26,13 +26,13 @@ static jfr_status add_file(void *context, const char *file)
 typedef struct {
     bool has_converted_files;
     bool must_stay_whole;
-} directory_survey;
+} directory_contents;
 
 /* The chunk that a JDK 11 is still writing needs its directory, and a broken link would be taken
  * for a wrong argument. */
-static jfr_status survey_file(void *context, const char *file)
+static jfr_status inspect_file(void *context, const char *file)
 {
-    directory_survey *survey = context;
+    directory_contents *survey = context;
     survey->has_converted_files = survey->has_converted_files || is_converted(file);
     survey->must_stay_whole =
         jfr_string_ends_with(jfr_string_of(file), ".part") || access(file, F_OK) != 0;
@@ -59,9 +59,9 @@ static jfr_status add_directory(sorted_inputs *sorted, const char *path,
     content_kind content = probe_directory(path);
     if (content == CONTENT_COLLAPSED || content == CONTENT_PAGE)
         return add_texts(sorted, path, messages);
-    directory_survey survey = {0};
+    directory_contents survey = {0};
     if (content == CONTENT_RECORDING)
-        jfr_list_files(path, survey_file, &survey, NULL);
+        jfr_list_files(path, inspect_file, &survey, NULL);
     if (survey.has_converted_files && !survey.must_stay_whole)
         return list_recordings(path, add_recording, sorted, messages);
     return add_recording(sorted, path);

@@ -8,7 +8,7 @@
 
 /* Zeroed means empty. */
 typedef struct {
-    JFR_VEC(walk_input) recordings; /* And what is neither, for the reader to describe. */
+    JFR_VEC(scan_input) recordings; /* And what is neither, for the reader to describe. */
     JFR_VEC(const char *) texts;
     jfr_arena names;
 } sorted_inputs;

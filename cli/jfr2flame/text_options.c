@@ -70,7 +70,7 @@ static void note_empty_side(const conversion *c, const profile_series *series)
 }
 
 /* Collapsed text does not say what it counts: it is what was asked for, or what it is read with. */
-void settle_text(const conversion *c, loaded_profile *loaded)
+void apply_options_to_text(const conversion *c, loaded_profile *loaded)
 {
     profile *model = loaded->model;
     const settings *s = c->settings;

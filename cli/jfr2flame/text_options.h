@@ -8,6 +8,6 @@
 jfr_status check_options_fit_text(const conversion *c, jfr_error *err);
 
 /* After reading: chooses the kinds and names the classes, as the collector does for recordings. */
-void settle_text(const conversion *c, loaded_profile *loaded);
+void apply_options_to_text(const conversion *c, loaded_profile *loaded);
 
 #endif

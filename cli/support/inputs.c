@@ -34,14 +34,14 @@ jfr_status cli_check_inputs(cli_words paths, jfr_error *err)
     return JFR_OK;
 }
 
-jfr_status cli_walk_open(walk_options *walk, cli_words paths, const input_settings *settings,
+jfr_status cli_walk_open(scan_options *walk, cli_words paths, const input_settings *settings,
                          jfr_error *err)
 {
-    *walk = (walk_options){.jobs = settings->jobs ? settings->jobs : jfr_processor_count(),
+    *walk = (scan_options){.jobs = settings->jobs ? settings->jobs : jfr_processor_count(),
                            .keep_duplicates = settings->keep_duplicates,
                            .messages = *console_sink()};
     JFR_TRY(cli_check_inputs(paths, err));
-    walk_input *inputs = calloc(paths.count, sizeof *inputs);
+    scan_input *inputs = calloc(paths.count, sizeof *inputs);
     if (!inputs)
         return jfr_fail_nomem(err);
     for (size_t at = 0; at < paths.count; at++)
@@ -51,8 +51,8 @@ jfr_status cli_walk_open(walk_options *walk, cli_words paths, const input_settin
     return JFR_OK;
 }
 
-void cli_walk_close(walk_options *walk)
+void cli_walk_close(scan_options *walk)
 {
     free((void *)walk->inputs);
-    *walk = (walk_options){0};
+    *walk = (scan_options){0};
 }

@@ -29,10 +29,10 @@ option_reader read_jobs, read_time_point;
 /* Wrong usage if there is no path, or standard input is named twice or is a terminal. */
 jfr_status cli_check_inputs(cli_words paths, jfr_error *err);
 
-/* Checks the paths, and makes a walk over them that reports to the console. Close it also after a
+/* Checks the paths, and makes a scan over them that reports to the console. Close it also after a
  * failure. */
-jfr_status cli_walk_open(walk_options *walk, cli_words paths, const input_settings *settings,
+jfr_status cli_walk_open(scan_options *walk, cli_words paths, const input_settings *settings,
                          jfr_error *err);
-void cli_walk_close(walk_options *walk);
+void cli_walk_close(scan_options *walk);
 
 #endif

@@ -37,7 +37,7 @@ static size_t edit_distance(jfr_string a, jfr_string b)
     return cost[a.size][b.size];
 }
 
-void nearest_word_offer(nearest_word *nearest, const char *candidate)
+void nearest_word_consider(nearest_word *nearest, const char *candidate)
 {
     jfr_string word = {nearest->word, strcspn(nearest->word, "=")};
     jfr_string other = jfr_string_of(candidate);
@@ -71,7 +71,7 @@ static jfr_status fail_unknown(const parser *p, const char *argument)
     for (size_t table = 0; table < JFR_COUNT_OF(p->tables) && p->tables[table]; table++) {
         for (const cli_option *option = p->tables[table]; option->name || option->help; option++) {
             if (option->name && option->help)
-                nearest_word_offer(&nearest, option->name);
+                nearest_word_consider(&nearest, option->name);
         }
     }
     int length = (int)strcspn(argument, "=");

@@ -83,6 +83,6 @@ typedef struct {
     size_t distance;
 } nearest_word;
 
-void nearest_word_offer(nearest_word *nearest, const char *candidate);
+void nearest_word_consider(nearest_word *nearest, const char *candidate);
 
 #endif

@@ -15,21 +15,21 @@
 #include <unistd.h>
 
 enum {
-    MOST_UNFINISHED_FILES = 4096,
-    MOST_OPEN_PARTS = 32,
+    MAX_UNFINISHED_FILES = 4096,
+    MAX_OPEN_PARTS = 32,
 };
 
 /* Temporary names, on file systems that need them. Whoever takes a name out owns it. */
 static struct {
     _Atomic(const jfr_output *) output;
     _Atomic(char *) name;
-} unfinished[MOST_UNFINISHED_FILES];
+} unfinished[MAX_UNFINISHED_FILES];
 
 static const int fatal_signals[] = {SIGHUP, SIGINT, SIGTERM};
 
 static void remove_unfinished_and_die(int signal_number)
 {
-    for (size_t at = 0; at < MOST_UNFINISHED_FILES; at++) {
+    for (size_t at = 0; at < MAX_UNFINISHED_FILES; at++) {
         char *name = atomic_exchange(&unfinished[at].name, NULL);
         if (name)
             unlink(name);
@@ -51,7 +51,7 @@ static void catch_fatal_signals(void)
 static void remember_unfinished(const jfr_output *output)
 {
     const char *name = jfr_output_temporary_name(output);
-    for (size_t at = 0; name && at < MOST_UNFINISHED_FILES; at++) {
+    for (size_t at = 0; name && at < MAX_UNFINISHED_FILES; at++) {
         const jfr_output *none = NULL;
         if (atomic_compare_exchange_strong(&unfinished[at].output, &none, output)) {
             atomic_store(&unfinished[at].name, strdup(name));
@@ -61,18 +61,18 @@ static void remember_unfinished(const jfr_output *output)
     }
 }
 
-/* MOST_UNFINISHED_FILES if it is not there. */
+/* MAX_UNFINISHED_FILES if it is not there. */
 static size_t find_unfinished(const jfr_output *output)
 {
-    size_t at = jfr_output_temporary_name(output) ? 0 : MOST_UNFINISHED_FILES;
-    while (at < MOST_UNFINISHED_FILES && atomic_load(&unfinished[at].output) != output)
+    size_t at = jfr_output_temporary_name(output) ? 0 : MAX_UNFINISHED_FILES;
+    while (at < MAX_UNFINISHED_FILES && atomic_load(&unfinished[at].output) != output)
         at++;
     return at;
 }
 
 static void forget_unfinished(size_t slot)
 {
-    if (slot < MOST_UNFINISHED_FILES) {
+    if (slot < MAX_UNFINISHED_FILES) {
         free(atomic_exchange(&unfinished[slot].name, NULL));
         atomic_store(&unfinished[slot].output, NULL);
     }
@@ -184,7 +184,7 @@ jfr_status cli_output_close(jfr_output *output, jfr_status status, uint64_t *byt
     if (!output)
         return status;
     size_t slot = find_unfinished(output);
-    if (slot < MOST_UNFINISHED_FILES) {
+    if (slot < MAX_UNFINISHED_FILES) {
         /* The slot stays taken, but not under an address that a new output may get. */
         atomic_store(&unfinished[slot].output, (const jfr_output *)(const void *)unfinished);
     }
@@ -210,7 +210,7 @@ jfr_status cli_output_set_aside(cli_output_set *set, jfr_output *output, jfr_err
     if (!jfr_vec_push(set, output))
         return cli_output_close(output, jfr_fail_nomem(err), NULL, err);
     /* An open file has no name for SIGKILL to leave behind, but descriptors are limited. */
-    bool stays_open = set->count <= MOST_OPEN_PARTS && jfr_output_write(output, "", 0);
+    bool stays_open = set->count <= MAX_OPEN_PARTS && jfr_output_write(output, "", 0);
     return stays_open ? JFR_OK : finish_output(output, err);
 }
 

@@ -6,7 +6,7 @@ int cli_write_report(cli_words inputs, const report_settings *settings, report_w
     const char *path = settings->out ? settings->out : "-";
     cli_output_opts opts = {.file = {.codec = jfr_codec_of_name(path)}};
     jfr_error err;
-    walk_options walk;
+    scan_options walk;
     jfr_output *output = NULL;
     jfr_status status = cli_walk_open(&walk, inputs, &settings->input, &err);
     if (status == JFR_OK)

@@ -9,7 +9,7 @@
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 enum {
-    MOST_LINES_REPORTED = 10,
+    MAX_LINES_REPORTED = 10,
     QUOTED_BYTES = 40,
 };
 
@@ -134,7 +134,7 @@ static const char *litter_in(jfr_string text)
 
 static void report_litter(collapsed_input *input, const char *litter)
 {
-    if (++input->bad_lines <= MOST_LINES_REPORTED)
+    if (++input->bad_lines <= MAX_LINES_REPORTED)
         say(input->messages, MESSAGE_DAMAGE, "%s: line %" PRIu64 " is left out: it holds %s",
             input->name, input->line_number, litter);
 }
@@ -145,7 +145,7 @@ static void report_bad_line(collapsed_input *input, jfr_string last_word, bool h
         report_litter(input, "a no-break space (U+00A0)");
         return;
     }
-    if (++input->bad_lines > MOST_LINES_REPORTED)
+    if (++input->bad_lines > MAX_LINES_REPORTED)
         return;
     size_t left_out = last_word.size - JFR_MIN(last_word.size, QUOTED_BYTES);
     while (left_out < last_word.size && (last_word.data[left_out] & 0xc0) == 0x80)
@@ -195,9 +195,9 @@ void collapsed_input_read(collapsed_input *input, jfr_string lines)
 
 jfr_status collapsed_input_finish(collapsed_input *input, jfr_error *err)
 {
-    if (input->bad_lines > MOST_LINES_REPORTED)
+    if (input->bad_lines > MAX_LINES_REPORTED)
         say(input->messages, MESSAGE_DAMAGE, "%s: %" PRIu64 " more lines are left out", input->name,
-            input->bad_lines - MOST_LINES_REPORTED);
+            input->bad_lines - MAX_LINES_REPORTED);
     if (input->bad_lines > 0 && input->good_lines == 0)
         return jfr_fail(err, JFR_CORRUPT, "%s: no line is a collapsed stack", input->name);
     if (input->good_lines > 0 && input->lines_with_two_values == input->good_lines)

@@ -21,9 +21,9 @@ typedef struct {
     const profile_series *series;
     const format_options *options;
     size_t frame_count, pair_count;
-    word_pair *pairs;    /* By frame, and after the frames by thread. */
-    uint8_t *is_used;    /* The same. */
-    uint8_t *site_types; /* In a diff: the one type that each site is shown with. */
+    word_pair *pairs;        /* By frame, and after the frames by thread. */
+    uint8_t *is_used;        /* The same. */
+    uint8_t *location_types; /* In a diff: the one type that each location is shown with. */
 } line_builder;
 
 static bool shows_thread(const line_builder *b, const sample_key *key)
@@ -37,12 +37,12 @@ static int64_t value_of(const line_builder *b, const profile_sample *sample)
 }
 
 /* A method that was compiled in one run and inlined in the other has not changed, so a diff gives
- * each site its commonest type. */
-static bool choose_site_types(line_builder *b)
+ * each location its commonest type. */
+static bool choose_location_types(line_builder *b)
 {
     double *weights = calloc(b->frame_count, sizeof *weights);
-    b->site_types = calloc(frame_site((profile_frame)b->frame_count), 1);
-    bool ok = weights && b->site_types;
+    b->location_types = calloc(frame_location((profile_frame)b->frame_count), 1);
+    bool ok = weights && b->location_types;
     for (size_t index = 0; ok && index < b->series->samples.count; index++) {
         const profile_sample *sample = &b->series->samples.items[index];
         profile_stack stack = profile_stack_at(b->model, sample->key.stack);
@@ -51,8 +51,8 @@ static bool choose_site_types(line_builder *b)
         weights[sample->key.object_class] += (double)sample->count;
     }
     for (profile_frame frame = 0; ok && frame < b->frame_count; frame++) {
-        uint8_t *type = &b->site_types[frame_site(frame)];
-        if (weights[frame] > weights[frame_of(frame_site(frame), *type)])
+        uint8_t *type = &b->location_types[frame_location(frame)];
+        if (weights[frame] > weights[frame_of(frame_location(frame), *type)])
             *type = (uint8_t)frame_type_of(frame);
     }
     free(weights);
@@ -93,9 +93,10 @@ static void put_label(const line_builder *b, size_t pair, jfr_buffer *text)
     if (pair >= b->frame_count) {
         put_thread_name(text, b->model, (uint32_t)(pair - b->frame_count));
     } else {
-        uint32_t site = frame_site((profile_frame)pair);
-        frame_type type = b->site_types ? b->site_types[site] : frame_type_of((profile_frame)pair);
-        put_site_name(text, b->model, site);
+        uint32_t location = frame_location((profile_frame)pair);
+        frame_type type =
+            b->location_types ? b->location_types[location] : frame_type_of((profile_frame)pair);
+        put_location_name(text, b->model, location);
         jfr_buffer_put_text(text, b->options->no_suffix ? "" : frame_type_suffix(type));
     }
     for (size_t at = 0; at < text->size; at++) {
@@ -204,14 +205,14 @@ bool collapsed_lines_build(collapsed_lines *lines, const profile *model, profile
     line_builder b = {
         .lines = lines, .model = model, .series = &model->series[kind], .options = options};
     size_t count = b.series->samples.count;
-    b.frame_count = (size_t)jfr_interner_count(&model->sites) << FRAME_TYPE_BITS;
+    b.frame_count = (size_t)jfr_interner_count(&model->locations) << FRAME_TYPE_BITS;
     b.pair_count = b.frame_count + jfr_interner_count(&model->threads);
     b.pairs = calloc(b.pair_count, sizeof *b.pairs);
     b.is_used = calloc(b.pair_count, 1);
     *lines = (collapsed_lines){.values = calloc(count + 1, sizeof *lines->values)};
     bool ok = b.pairs && b.is_used && lines->values && jfr_vec_reserve(&lines->paths, count) &&
-              (!options->diff || choose_site_types(&b)) && lay_out_paths(&b) && name_words(&b) &&
-              rank_words(&b);
+              (!options->diff || choose_location_types(&b)) && lay_out_paths(&b) &&
+              name_words(&b) && rank_words(&b);
     if (ok) {
         size_t tasks = (count + SAMPLES_PER_TASK - 1) / SAMPLES_PER_TASK;
         jfr_parallel_for(options->jobs, tasks, fill_paths, &b);
@@ -221,7 +222,7 @@ bool collapsed_lines_build(collapsed_lines *lines, const profile *model, profile
         join_equal_paths(lines);
     free(b.pairs);
     free(b.is_used);
-    free(b.site_types);
+    free(b.location_types);
     return ok;
 }
 

@@ -14,15 +14,15 @@
 #include <ctype.h>
 
 enum {
-    MOST_ARGUMENTS = 8,
+    MAX_ARGUMENTS = 8,
     /* A page stores each frame once and the model each stack, so a small page can stand for very
      * many. Real ones give 2 to 10 frames of stacks per byte. */
-    MOST_FRAMES_PER_BYTE = 256,
+    MAX_FRAMES_PER_BYTE = 256,
     EARLY_ROOT_TYPE = 4,
 };
 
 typedef struct {
-    int64_t numbers[MOST_ARGUMENTS];
+    int64_t numbers[MAX_ARGUMENTS];
     size_t count;
     bool has_name;
 } call;
@@ -100,7 +100,7 @@ static bool parse_call(page *p, jfr_string text, call *parsed)
             parsed->has_name = true;
             if (!take_string(&text, &p->string))
                 return false;
-        } else if (parsed->count == MOST_ARGUMENTS ||
+        } else if (parsed->count == MAX_ARGUMENTS ||
                    !take_number(&text, &parsed->numbers[parsed->count++])) {
             return false;
         }
@@ -265,7 +265,7 @@ static void say_what_is_special(jfr_string text, const char *name, const message
 jfr_status read_foreign_page(profile *model, jfr_string text, const char *name,
                              const message_sink *messages, jfr_error *err)
 {
-    page p = {.stack.model = model, .frames_allowed = (uint64_t)text.size * MOST_FRAMES_PER_BYTE};
+    page p = {.stack.model = model, .frames_allowed = (uint64_t)text.size * MAX_FRAMES_PER_BYTE};
     size_t bad_line = read_lines(&p, text);
     bool has_frames = p.unclaimed.count > 0;
     /* After a break, what the open frames have left belongs to callees that are lost. */
@@ -283,7 +283,7 @@ jfr_status read_foreign_page(profile *model, jfr_string text, const char *name,
         return jfr_fail_nomem(err);
     if (p.is_too_large)
         return jfr_fail(err, JFR_LIMIT, "%s: its stacks hold over %d frames per byte of the page",
-                        name, MOST_FRAMES_PER_BYTE);
+                        name, MAX_FRAMES_PER_BYTE);
     if (!has_frames)
         return jfr_fail(err, JFR_NOT_JFR,
                         "%s: this HTML page holds no flame graph by jfr2flame or async-profiler",

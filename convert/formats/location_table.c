@@ -11,12 +11,12 @@ uint32_t location_table_intern(location_table *table, jfr_interner *own, const v
 void location_table_init(location_table *table, const profile *model)
 {
     *table = (location_table){.model = model};
-    table->location_of = calloc((size_t)jfr_interner_count(&model->sites) << FRAME_TYPE_BITS,
+    table->location_of = calloc((size_t)jfr_interner_count(&model->locations) << FRAME_TYPE_BITS,
                                 sizeof *table->location_of);
     table->failed = !table->location_of;
     location_table_intern(table, &table->strings, "", 0);
     location_table_intern(table, &table->functions, &(uint32_t){0}, sizeof(uint32_t));
-    location_table_intern(table, &table->locations, &(location){0}, sizeof(location));
+    location_table_intern(table, &table->locations, &(table_location){0}, sizeof(table_location));
 }
 
 void location_table_free(location_table *table)
@@ -49,9 +49,9 @@ uint32_t location_table_string(location_table *table, jfr_string text)
     return location_table_intern(table, &table->strings, text.data, text.size);
 }
 
-static frame_origin origin_of(const profile_site *site, frame_type type)
+static frame_origin origin_of(const profile_location *location, frame_type type)
 {
-    if (site->class_name)
+    if (location->class_name)
         return ORIGIN_JVM;
     if (type == FRAME_NATIVE || type == FRAME_CPP)
         return ORIGIN_NATIVE;
@@ -60,20 +60,21 @@ static frame_origin origin_of(const profile_site *site, frame_type type)
 
 static uint32_t add_location(location_table *table, profile_frame frame)
 {
-    const profile_site *site = profile_site_at(table->model, frame_site(frame));
+    const profile_location *location = profile_location_at(table->model, frame_location(frame));
     jfr_buffer *name = &table->name;
     name->size = 0;
-    if (site->class_name) {
-        jfr_buffer_put_string(name, profile_string_at(table->model, site->class_name));
+    if (location->class_name) {
+        jfr_buffer_put_string(name, profile_string_at(table->model, location->class_name));
         jfr_buffer_put_u8(name, '.');
     }
-    jfr_buffer_put_string(name, profile_string_at(table->model, site->method_name));
+    jfr_buffer_put_string(name, profile_string_at(table->model, location->method_name));
     /* A function must have a name. */
     jfr_buffer_put_text(name, name->size ? "" : "[unknown]");
     table->failed |= name->failed;
     uint32_t string = location_table_string(table, jfr_buffer_string(name));
-    location entry = {location_table_intern(table, &table->functions, &string, sizeof string),
-                      (uint32_t)JFR_MAX(site->line, 0), origin_of(site, frame_type_of(frame))};
+    table_location entry = {location_table_intern(table, &table->functions, &string, sizeof string),
+                            (uint32_t)JFR_MAX(location->line, 0),
+                            origin_of(location, frame_type_of(frame))};
     return location_table_intern(table, &table->locations, &entry, sizeof entry);
 }
 
@@ -95,7 +96,7 @@ void location_table_set_stack(location_table *table, const sample_key *key)
     uint32_t *next = table->stack.items;
     /* A class has the kernel's type only for its colour. */
     if (key->object_class != NO_FRAME)
-        *next++ = location_of(table, frame_of(frame_site(key->object_class), FRAME_INLINED));
+        *next++ = location_of(table, frame_of(frame_location(key->object_class), FRAME_INLINED));
     for (uint32_t at = stack.depth; at-- > 0;)
         *next++ = location_of(table, stack.frames[at]);
     table->stack.count = (size_t)(next - table->stack.items);

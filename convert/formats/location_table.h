@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
     uint32_t function, line;
     uint32_t origin; /* A frame_origin. */
-} location;
+} table_location;
 
 typedef struct {
     const profile *model;
@@ -48,9 +48,9 @@ void location_table_set_stack(location_table *table, const sample_key *key);
 /* Each string, for a repeated field. The caller frees the array, which is NULL after a failure. */
 char **location_table_strings(location_table *table);
 
-static inline const location *location_at(const location_table *table, uint32_t index)
+static inline const table_location *location_at(const location_table *table, uint32_t index)
 {
-    return (const location *)(const void *)jfr_interner_key(&table->locations, index).data;
+    return (const table_location *)(const void *)jfr_interner_key(&table->locations, index).data;
 }
 
 static inline uint32_t function_name_at(const location_table *table, uint32_t index)

@@ -18,7 +18,7 @@ typedef struct {
     void *context;
 } otlp_options;
 
-/* Writes every kind that has samples. With format->timestamps it reorders the model's moments.
+/* Writes every kind that has samples. With format->timestamps it reorders the model's timed events.
  * The last output is left for the caller to commit. */
 jfr_status write_otlp(profile *model, const format_options *format, const otlp_options *options,
                       jfr_output *output, jfr_error *err);

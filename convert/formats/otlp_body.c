@@ -23,14 +23,15 @@ typedef struct {
     jfr_buffer packed;
 } body_builder;
 
-static bool has_moments(const profile_series *series, bool timestamps)
+static bool has_timed_events(const profile_series *series, bool timestamps)
 {
-    return timestamps && series->moments.count > 0;
+    return timestamps && series->timed_events.count > 0;
 }
 
 static size_t items_of(const profile_series *series, bool timestamps)
 {
-    return has_moments(series, timestamps) ? series->moments.count : series->samples.count;
+    return has_timed_events(series, timestamps) ? series->timed_events.count
+                                                : series->samples.count;
 }
 
 size_t otlp_item_count(const profile *model, bool timestamps)
@@ -62,7 +63,7 @@ static uint32_t add_stack(body_builder *b, const sample_key *key)
         Otlp__Stack stack = OTLP__STACK__INIT;
         stack.location_indices = (int32_t *)table->stack.items;
         stack.n_location_indices = table->stack.count;
-        uint8_t *bytes = jfr_buffer_reserve(&b->packed, proto_most_bytes(table->stack.count));
+        uint8_t *bytes = jfr_buffer_reserve(&b->packed, proto_max_bytes(table->stack.count));
         table->failed |= !bytes;
         size_t size = bytes ? otlp__stack__pack(&stack, bytes) : 0;
         last->stack = location_table_intern(table, &b->body->stacks, bytes, size);
@@ -133,19 +134,19 @@ static void add_totals(body_builder *b, profile_kind kind, item_range range)
     }
 }
 
-static void add_moments(body_builder *b, profile_series *series, profile_kind kind,
-                        item_range range)
+static void add_timed_events(body_builder *b, profile_series *series, profile_kind kind,
+                             item_range range)
 {
     otlp_body *body = b->body;
-    moment_groups *groups = &body->moments[kind];
-    *groups = (moment_groups){.moments = series->moments.items + range.first,
-                              .count = range.end - range.first};
+    timed_event_groups *groups = &body->timed_events[kind];
+    *groups = (timed_event_groups){.timed_events = series->timed_events.items + range.first,
+                                   .count = range.end - range.first};
     size_t first = body->samples.count;
     atomic_bool *is_used = calloc(series->samples.count, sizeof *is_used);
     uint32_t *group_of = calloc(series->samples.count, sizeof *group_of);
     bool ok = is_used && group_of;
     if (ok)
-        moment_groups_survey(groups, is_used, body->options->jobs);
+        timed_event_groups_mark_used(groups, is_used, body->options->jobs);
     for (size_t index = 0; ok && index < series->samples.count; index++) {
         if (!is_used[index])
             continue;
@@ -154,8 +155,8 @@ static void add_moments(body_builder *b, profile_series *series, profile_kind ki
         if (ok)
             sample->group = group_of[index] = (uint32_t)(sample - body->samples.items - first);
     }
-    ok = ok &&
-         moment_groups_sort(groups, group_of, body->samples.count - first, body->options->jobs);
+    ok = ok && timed_event_groups_sort(groups, group_of, body->samples.count - first,
+                                       body->options->jobs);
     body->table.failed |= !ok;
     free(is_used);
     free(group_of);
@@ -163,8 +164,8 @@ static void add_moments(body_builder *b, profile_series *series, profile_kind ki
 
 static void add_kind(body_builder *b, profile_series *series, profile_kind kind, item_range range)
 {
-    if (has_moments(series, b->body->options->timestamps))
-        add_moments(b, series, kind, range);
+    if (has_timed_events(series, b->body->options->timestamps))
+        add_timed_events(b, series, kind, range);
     else
         add_totals(b, kind, range);
 }
@@ -247,5 +248,5 @@ void otlp_body_free(otlp_body *body)
     jfr_interner_free(&body->attribute_texts);
     jfr_vec_free(&body->samples);
     for (profile_kind kind = 0; kind < KIND_COUNT; kind++)
-        moment_groups_free(&body->moments[kind]);
+        timed_event_groups_free(&body->timed_events[kind]);
 }

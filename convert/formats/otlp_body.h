@@ -9,7 +9,7 @@
 #include "convert/formats/timed_event_groups.h"
 
 /* A body's share of the model's items, which are numbered through all kinds. A kind's items are
- * its moments if timestamps are wanted and it has any, or else its samples. */
+ * its timed events if timestamps are wanted and it has any, or else its samples. */
 typedef struct {
     size_t first, end;
 } item_range;
@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     otlp_identity identity;
     int64_t count, total;
-    size_t group; /* Among its kind's moments, if there are any. */
+    size_t group; /* Among its kind's timed events, if there are any. */
 } otlp_sample;
 
 typedef struct {
@@ -41,7 +41,7 @@ typedef struct {
     location_table table;            /* Its `failed` is the whole body's. */
     jfr_interner stacks;             /* Each is a packed Stack message. */
     jfr_interner links, attributes, attribute_texts;
-    moment_groups moments[KIND_COUNT]; /* Empty for a kind that has only totals. */
+    timed_event_groups timed_events[KIND_COUNT]; /* Empty for a kind that has only totals. */
     uint32_t origin_attributes[ORIGIN_COUNT];
     JFR_VEC(otlp_sample) samples; /* By process, then kind. */
 } otlp_body;

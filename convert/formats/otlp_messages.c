@@ -4,7 +4,7 @@
 #include <otlp.pb-c.h>
 
 enum {
-    MOMENTS_PER_PIECE = 2048
+    TIMED_EVENTS_PER_PIECE = 2048
 };
 
 /* The samples of one process and kind. */
@@ -12,8 +12,8 @@ typedef struct {
     const otlp_sample *first, *end;
     uint32_t process;
     profile_kind kind;
-    const moment_groups *moments;
-    int64_t start_ns, last_ns; /* Widened to each moment that is put. */
+    const timed_event_groups *timed_events;
+    int64_t start_ns, last_ns; /* Widened to each timed event that is put. */
     bool knows_times;          /* All have been. */
 } sample_run;
 
@@ -32,22 +32,22 @@ static void put_piece(int64_t *numbers, size_t count, column which, proto_stream
     proto_put(stream, &piece.base);
 }
 
-/* Each reading of the moments is a pass over much memory, so none is made without need. */
-static void read_column(sample_run *run, const profile_moment *moments, size_t count, column which,
-                        int64_t *numbers)
+/* Each reading of the timed events is a pass over much memory, so none is made without need. */
+static void read_column(sample_run *run, const profile_timed_event *timed_events, size_t count,
+                        column which, int64_t *numbers)
 {
     if (which == TIMES) {
         for (size_t at = 0; at < count; at++)
-            numbers[at] = JFR_MAX(moments[at].time_ns, 0);
-    } else if (which == COUNTS && !run->moments->has_batches && run->knows_times) {
+            numbers[at] = JFR_MAX(timed_events[at].time_ns, 0);
+    } else if (which == COUNTS && !run->timed_events->has_batches && run->knows_times) {
         for (size_t at = 0; at < count; at++)
             numbers[at] = 1;
     } else {
         int64_t start_ns = run->start_ns, last_ns = run->last_ns;
         for (size_t at = 0; at < count; at++) {
-            numbers[at] = which == TOTALS ? moments[at].total : moments[at].count;
-            start_ns = JFR_MIN(start_ns, moments[at].time_ns);
-            last_ns = JFR_MAX(last_ns, moments[at].time_ns);
+            numbers[at] = which == TOTALS ? timed_events[at].total : timed_events[at].count;
+            start_ns = JFR_MIN(start_ns, timed_events[at].time_ns);
+            last_ns = JFR_MAX(last_ns, timed_events[at].time_ns);
         }
         run->start_ns = start_ns;
         run->last_ns = last_ns;
@@ -56,24 +56,26 @@ static void read_column(sample_run *run, const profile_moment *moments, size_t c
 
 static void put_column(sample_run *run, size_t group, column which, proto_stream *stream)
 {
-    int64_t numbers[MOMENTS_PER_PIECE];
+    int64_t numbers[TIMED_EVENTS_PER_PIECE];
     size_t held = 0;
     /* In binary, a time's size does not depend on it. */
     bool needs_numbers = which != TIMES || stream->output || stream->is_json;
-    for (size_t block = 0; block < run->moments->block_count; block++) {
+    for (size_t block = 0; block < run->timed_events->block_count; block++) {
         size_t left, unused;
-        const profile_moment *next = moment_groups_part(run->moments, group, block, &left);
-        if (needs_numbers && block + 1 < run->moments->block_count)
-            __builtin_prefetch(moment_groups_part(run->moments, group, block + 1, &unused));
+        const profile_timed_event *next =
+            timed_event_groups_part(run->timed_events, group, block, &left);
+        if (needs_numbers && block + 1 < run->timed_events->block_count)
+            __builtin_prefetch(
+                timed_event_groups_part(run->timed_events, group, block + 1, &unused));
         while (left > 0) {
-            size_t count = JFR_MIN(left, MOMENTS_PER_PIECE - held);
+            size_t count = JFR_MIN(left, TIMED_EVENTS_PER_PIECE - held);
             if (needs_numbers)
                 read_column(run, next, count, which, numbers + held);
             next += count;
             left -= count;
-            held = (held + count) % MOMENTS_PER_PIECE;
+            held = (held + count) % TIMED_EVENTS_PER_PIECE;
             if (held == 0)
-                put_piece(numbers, MOMENTS_PER_PIECE, which, stream);
+                put_piece(numbers, TIMED_EVENTS_PER_PIECE, which, stream);
         }
     }
     if (held > 0)
@@ -94,10 +96,10 @@ static void put_sample(sample_run *run, const otlp_sample *sample, column which,
     if (sample->identity.thread_id)
         attributes[entry.n_attribute_indices++] = (int32_t)sample->identity.thread_id;
     entry.values = &value;
-    entry.n_values = run->moments->count == 0;
+    entry.n_values = run->timed_events->count == 0;
     proto_begin(stream, "samples");
     proto_put(stream, &entry.base);
-    if (run->moments->count > 0) {
+    if (run->timed_events->count > 0) {
         put_column(run, sample->group, which, stream);
         put_column(run, sample->group, TIMES, stream);
     }
@@ -132,7 +134,7 @@ static void put_profile(otlp_body *body, sample_run *run, column which, proto_st
     run->knows_times = true;
     Otlp__Profile tail = OTLP__PROFILE__INIT;
     int64_t start_ns = JFR_MAX(run->start_ns, 0);
-    int64_t last_ns = JFR_MAX(run->last_ns, run->moments->count > 0 ? start_ns : start_ns - 1);
+    int64_t last_ns = JFR_MAX(run->last_ns, run->timed_events->count > 0 ? start_ns : start_ns - 1);
     tail.time_unix_nano = (uint64_t)start_ns;
     tail.duration_nano = (uint64_t)(last_ns - start_ns) + 1;
     proto_put(stream, &tail.base);
@@ -166,7 +168,7 @@ static const otlp_sample *put_process(otlp_body *body, const otlp_sample *next,
         while (next < end && next->identity.process == process && next->identity.kind == run.kind)
             next++;
         run.end = next;
-        run.moments = &body->moments[run.kind];
+        run.timed_events = &body->timed_events[run.kind];
         set_times(body->model, &run);
         put_profile(body, &run, TOTALS, stream);
         put_profile(body, &run, COUNTS, stream);
@@ -192,7 +194,7 @@ static void put_locations_and_functions(otlp_body *body, proto_stream *stream)
     entry.attribute_indices = &origin;
     put_empty_entry(stream, "location_table");
     for (uint32_t index = 1; index < jfr_interner_count(&body->table.locations); index++) {
-        const location *place = location_at(&body->table, index);
+        const table_location *place = location_at(&body->table, index);
         line.function_index = (int32_t)place->function;
         line.line = place->line;
         origin = (int32_t)body->origin_attributes[place->origin];

@@ -92,7 +92,7 @@ static void put_samples(pprof_writer *w, const profile_series *series)
         label.str = entry.n_label ? thread_name(w, sample->key.thread) : 0;
         /* A bound spares the pass that finds the exact size. */
         w->scratch.size = 0;
-        uint8_t *bytes = jfr_buffer_reserve(&w->scratch, proto_most_bytes(entry.n_location_id));
+        uint8_t *bytes = jfr_buffer_reserve(&w->scratch, proto_max_bytes(entry.n_location_id));
         if (bytes)
             proto_put_packed(&w->stream, bytes, pprof__profile__pack(&part, bytes));
     }

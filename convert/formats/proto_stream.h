@@ -55,7 +55,7 @@ void proto_put(proto_stream *stream, const ProtobufCMessage *part);
 void proto_put_packed(proto_stream *stream, const void *bytes, size_t size);
 
 /* Room enough to pack a message of this many 32-bit numbers and a few other small fields. */
-static inline size_t proto_most_bytes(size_t numbers)
+static inline size_t proto_max_bytes(size_t numbers)
 {
     return 5 * numbers + 128;
 }

@@ -26,13 +26,13 @@ static jfr_string last_part(jfr_string text, const char *separators)
 }
 
 /* Cuts the marker and a positive number off the end, if they would be written back the same. */
-static int64_t take_number(jfr_string *text, const char *marker, size_t most_digits)
+static int64_t take_number(jfr_string *text, const char *marker, size_t max_digits)
 {
     jfr_string before = *text;
     while (before.size > 0 && isdigit((uint8_t)before.data[before.size - 1]))
         before.size--;
     size_t digits = text->size - before.size;
-    if (digits == 0 || digits > most_digits || text->data[before.size] == '0' ||
+    if (digits == 0 || digits > max_digits || text->data[before.size] == '0' ||
         !jfr_string_ends_with(before, marker))
         return 0;
     int64_t number = 0;
@@ -84,11 +84,11 @@ static profile_frame add_frame(profile *model, jfr_string name, frame_type type)
     if (class_name.size == 0 || method.size == 0 || type == FRAME_KERNEL ||
         !(is_java_type(type) || looks_like_class(class_name)))
         return profile_add_named_frame(model, name, type == FRAME_PLAIN ? guess_type(name) : type);
-    profile_site site = {.class_name = profile_add_string(model, class_name)};
-    site.line = (int32_t)take_number(&method, ":", 9);
-    site.bci = site.line ? 0 : (int32_t)take_number(&method, "@", 9);
-    site.method_name = profile_add_string(model, method);
-    return frame_of(profile_add_site(model, site), type);
+    profile_location location = {.class_name = profile_add_string(model, class_name)};
+    location.line = (int32_t)take_number(&method, ":", 9);
+    location.bci = location.line ? 0 : (int32_t)take_number(&method, "@", 9);
+    location.method_name = profile_add_string(model, method);
+    return frame_of(profile_add_location(model, location), type);
 }
 
 /* Allocated and locked classes are written with dots, as inlined or kernel frames. */

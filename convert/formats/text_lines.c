@@ -35,9 +35,9 @@ jfr_string take_line(jfr_string *text)
     const char *end = text->data + text->size, *stop = NULL;
     for (const char *from = text->data; !stop && from < end;) {
         size_t size = JFR_MIN((size_t)(end - from), STRIDE);
-        const char *feed = memchr(from, '\n', size);
-        stop = memchr(from, '\r', feed ? (size_t)(feed - from) : size);
-        stop = stop ? stop : feed;
+        const char *event_source = memchr(from, '\n', size);
+        stop = memchr(from, '\r', event_source ? (size_t)(event_source - from) : size);
+        stop = stop ? stop : event_source;
         from += size;
     }
     jfr_string line = {text->data, (size_t)((stop ? stop : end) - text->data)};

@@ -7,7 +7,7 @@
 
 enum {
     BLOCK_BYTES = 256 << 10,
-    MOST_TEXT_BYTES = 1 << 30, /* Of a page, or of one line of collapsed text. */
+    MAX_TEXT_BYTES = 1 << 30, /* Of a page, or of one line of collapsed text. */
     GZIP_FIRST_BYTE = 0x1f,
 };
 
@@ -117,7 +117,7 @@ jfr_status text_source_read(text_source *source, jfr_error *err)
     JFR_TRY(source->is_gzip ? read_gzip(source, err) : read_plain(source, err));
     if (source->decoder.text.failed)
         return jfr_fail_nomem(err);
-    if (source->decoder.text.size > MOST_TEXT_BYTES)
+    if (source->decoder.text.size > MAX_TEXT_BYTES)
         return jfr_fail(err, JFR_LIMIT, "%s: a page or a line is longer than 1 GiB", source->name);
     return JFR_OK;
 }

@@ -25,11 +25,12 @@ static uint32_t add_numbered(profile *model, const char *stem, uint64_t number)
 static profile_frame random_frame(profile *model, uint64_t *seed, uint64_t choices)
 {
     uint64_t number = test_random(seed) % choices;
-    profile_site site = {.class_name = number % 5 ? add_numbered(model, "a/Class", number / 9) : 0,
-                         .method_name = add_numbered(model, "method", number),
-                         .line = (int32_t)(number % 7) - 1,
-                         .bci = (int32_t)(number % 3)};
-    return frame_of(profile_add_site(model, site), (frame_type)(test_random(seed) % 8));
+    profile_location location = {.class_name =
+                                     number % 5 ? add_numbered(model, "a/Class", number / 9) : 0,
+                                 .method_name = add_numbered(model, "method", number),
+                                 .line = (int32_t)(number % 7) - 1,
+                                 .bci = (int32_t)(number % 3)};
+    return frame_of(profile_add_location(model, location), (frame_type)(test_random(seed) % 8));
 }
 
 static void add_random_samples(profile *model, profile_kind kind, size_t count, uint64_t seed)
@@ -95,10 +96,10 @@ static profile *through_page(profile *model, format_options options)
 
 static void describe_frame(jfr_buffer *out, const profile *model, profile_frame frame)
 {
-    const profile_site *site = profile_site_at(model, frame_site(frame));
-    jfr_buffer_printf(out, "%s|%s|%d|%d|%d;", profile_string_at(model, site->class_name).data,
-                      profile_string_at(model, site->method_name).data, site->line, site->bci,
-                      frame_type_of(frame));
+    const profile_location *location = profile_location_at(model, frame_location(frame));
+    jfr_buffer_printf(out, "%s|%s|%d|%d|%d;", profile_string_at(model, location->class_name).data,
+                      profile_string_at(model, location->method_name).data, location->line,
+                      location->bci, frame_type_of(frame));
 }
 
 /* Of every sample, in no order, and whatever the numbering. */
@@ -257,7 +258,7 @@ static bool read_unpacked(const jfr_buffer *head, const jfr_buffer *block)
     read_head(&page, &head_bytes);
     read_block(&page, KIND_CPU, &block_bytes);
     digest_of(page.model, KIND_CPU); /* Follows every number that was let through. */
-    jfr_idmap_free(&page.sites);
+    jfr_idmap_free(&page.locations);
     jfr_idmap_free(&page.threads);
     profile_free(page.model);
     return !head_bytes.failed && !block_bytes.failed;

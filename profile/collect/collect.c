@@ -1,5 +1,6 @@
-/* The way of a sample: a worker digests each chunk (plan, tally, constants), the digests are merged
- * into a ledger in order, and at the end each kind is settled into the model. */
+/* The way of a sample: a worker chunk results each chunk (plan, group, constants), the chunk
+ * results are merged into a pending sums in order, and at the end each kind is settled into the
+ * model. */
 #include "profile/collect/collector.h"
 
 enum {
@@ -18,40 +19,40 @@ static void keep_as_remark(void *context, message_level level, const char *text)
     jfr_buffer_free(&remark);
 }
 
-static jfr_status work(void *context, const walk_chunk *chunk, unsigned worker, void **result,
+static jfr_status work(void *context, const scan_chunk *chunk, unsigned worker, void **result,
                        jfr_error *err)
 {
     collector *self = context;
     event_plan *plan = &self->plans[worker];
     JFR_TRY(plan_bind(plan, jfr_chunk_schema(chunk->chunk), &self->request, err));
-    chunk_digest *digest = *result = calloc(1, sizeof *digest);
-    if (!digest)
+    chunk_result *partial = *result = calloc(1, sizeof *partial);
+    if (!partial)
         return jfr_fail_nomem(err);
-    JFR_TRY(digest_chunk(digest, chunk, plan, &self->request, err));
-    const walk_visitor *companion = self->request.options->companion;
-    if (!companion || !companion->work || !(digest->feeds & LIVE_FEEDS))
+    JFR_TRY(chunk_result_build(partial, chunk, plan, &self->request, err));
+    const scan_visitor *companion = self->request.options->companion;
+    if (!companion || !companion->work || !(partial->event_sources & LIVE_SOURCES))
         return JFR_OK;
-    return companion->work(companion->context, chunk, worker, &digest->companion_result, err);
+    return companion->work(companion->context, chunk, worker, &partial->companion_result, err);
 }
 
-static jfr_status merge(void *context, const walk_chunk *chunk, void *result, jfr_error *err)
+static jfr_status merge(void *context, const scan_chunk *chunk, void *result, jfr_error *err)
 {
     collector *self = context;
-    chunk_digest *digest = result;
-    JFR_TRY(merge_digest(self, chunk, digest, err));
-    const walk_visitor *companion = self->request.options->companion;
-    return companion ? companion->merge(companion->context, chunk, digest->companion_result, err)
+    chunk_result *partial = result;
+    JFR_TRY(merge_chunk_result(self, chunk, partial, err));
+    const scan_visitor *companion = self->request.options->companion;
+    return companion ? companion->merge(companion->context, chunk, partial->companion_result, err)
                      : JFR_OK;
 }
 
 static void release(void *context, void *result)
 {
-    const walk_visitor *companion = ((const collector *)context)->request.options->companion;
-    chunk_digest *digest = result;
-    if (digest->companion_result && companion->release)
-        companion->release(companion->context, digest->companion_result);
-    digest_free(digest);
-    free(digest);
+    const scan_visitor *companion = ((const collector *)context)->request.options->companion;
+    chunk_result *partial = result;
+    if (partial->companion_result && companion->release)
+        companion->release(companion->context, partial->companion_result);
+    chunk_result_free(partial);
+    free(partial);
 }
 
 static int compare_pauses(const void *left, const void *right)
@@ -91,15 +92,15 @@ static void add_processes(const collector *self)
     }
 }
 
-static jfr_status settle(collector *self, jfr_error *err)
+static jfr_status finish_profile(collector *self, jfr_error *err)
 {
     note_time_span(self);
-    order_spans(self);
+    sort_spans(self);
     for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!(self->request.kinds & KIND_BIT(kind)))
             continue;
         kind_outcome outcome;
-        JFR_TRY(settle_kind(self, kind, &outcome, err));
+        JFR_TRY(select_source(self, kind, &outcome, err));
         bool has_samples = self->model->series[kind].samples.count > 0;
         if (has_samples || self->request.options->kinds)
             say_kind_notes(self, kind, &outcome);
@@ -122,10 +123,10 @@ static void collector_free(collector *self, unsigned jobs)
     }
     jfr_vec_free(&self->stream_states);
     jfr_vec_free(&self->spans);
-    ledger_free(&self->ledger);
+    pending_free(&self->pending);
 }
 
-jfr_status profile_collect(profile *model, const walk_options *walk, const collect_options *options,
+jfr_status profile_collect(profile *model, const scan_options *walk, const collect_options *options,
                            stream_table *streams, jfr_error *err)
 {
     message_tap remarks = {walk->messages, keep_as_remark, model};
@@ -137,12 +138,12 @@ jfr_status profile_collect(profile *model, const walk_options *walk, const colle
     if (status == JFR_OK) {
         window.walk.messages = self.messages;
         self.plans = calloc(walk->jobs, sizeof *self.plans);
-        walk_visitor visitor = {work, merge, release, &self};
+        scan_visitor visitor = {work, merge, release, &self};
         status =
-            self.plans ? walk_run(&window.walk, &visitor, 1, streams, err) : jfr_fail_nomem(err);
+            self.plans ? scan_run(&window.walk, &visitor, 1, streams, err) : jfr_fail_nomem(err);
     }
     if (status == JFR_OK)
-        status = settle(&self, err);
+        status = finish_profile(&self, err);
     collector_free(&self, walk->jobs);
     time_window_close(&window);
     return status;

@@ -8,20 +8,20 @@
 
 /* The parts of a sample's key, beside its stack, that the output needs. */
 enum {
-    PART_THREAD = 1 << 0,
-    PART_STATE = 1 << 1,
-    PART_SPAN = 1 << 2,
-    PART_PROCESS = 1 << 3,
-    PART_LINE = 1 << 4,
-    PART_BCI = 1 << 5,
-    PART_MOMENTS = 1 << 6, /* Keep each event's time, in profile_series.moments. */
+    KEY_THREAD = 1 << 0,
+    KEY_STATE = 1 << 1,
+    KEY_SPAN = 1 << 2,
+    KEY_PROCESS = 1 << 3,
+    KEY_LINE = 1 << 4,
+    KEY_BCI = 1 << 5,
+    KEY_EVENT_TIMES = 1 << 6, /* Keep each event's time, in profile_series.timed events. */
 };
 
 /* Zero means default, or no filter. */
 typedef struct {
     unsigned kinds;       /* KIND_BITs. */
     bool first_kind_only; /* Of those, keep the first that has samples. */
-    unsigned parts;
+    unsigned key_fields;
     int64_t bucket_ns; /* Key samples by time, and gather GC pauses. */
     name_style style;
     bool mark_truncated;
@@ -34,14 +34,14 @@ typedef struct {
     int64_t latency_ns; /* With has_latency: only samples inside a span or trace this long. */
     bool has_latency;
     const char *tag; /* Only samples inside a span with this tag. */
-    /* A visitor to take along on the same walk, so that a pipe is read once. It works only on
+    /* A visitor to take along on the same scan, so that a pipe is read once. It works only on
      * chunks with live objects, and merges a NULL result for the others. May be NULL. */
-    const walk_visitor *companion;
+    const scan_visitor *companion;
 } collect_options;
 
-/* Adds to the model. Notes and damage go to the walk's messages and to the model's remarks.
- * streams is as for walk_run(). JFR_INVALID means that the options do not fit the recordings. */
-jfr_status profile_collect(profile *model, const walk_options *walk, const collect_options *options,
+/* Adds to the model. Notes and damage go to the scan's messages and to the model's remarks.
+ * streams is as for scan_run(). JFR_INVALID means that the options do not fit the recordings. */
+jfr_status profile_collect(profile *model, const scan_options *walk, const collect_options *options,
                            stream_table *streams, jfr_error *err);
 
 #endif

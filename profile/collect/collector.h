@@ -8,7 +8,7 @@
 typedef struct {
     sampling_settings settings;
     jfr_idmap known_threads; /* Those whose next allocation sample does not carry their past. */
-    jfr_idmap unfreed;       /* By address: the moment of the malloc. */
+    jfr_idmap unfreed;       /* By address: the timed event of the malloc. */
     uint32_t heap_owner;     /* The first stream of the same JVM, whose `unfreed` serves it. */
     int64_t first_heap_call_ns, last_heap_call_ns;
 } stream_state;
@@ -21,33 +21,33 @@ typedef struct {
     event_plan *plans; /* One for each worker. */
 
     JFR_VEC(stream_state) stream_states;
-    sample_ledger ledger;
+    pending_sums pending;
     JFR_VEC(thread_span) spans;
-    int64_t events_held[PRODUCER_COUNT][FEED_COUNT]; /* Asked for or not, as far as is known. */
+    int64_t events_held[PRODUCER_COUNT][SOURCE_COUNT]; /* Asked for or not, as far as is known. */
     int64_t idle_park_ns, bytes_lost;
     self_check check;
     bool said_truncated;
 } collector;
 
-/* merge.c: enters one chunk's digest in the ledger, in input order. */
-jfr_status merge_digest(collector *self, const walk_chunk *chunk, chunk_digest *digest,
-                        jfr_error *err);
+/* merge.c: enters one chunk's chunk result in the pending sums, in input order. */
+jfr_status merge_chunk_result(collector *self, const scan_chunk *chunk, chunk_result *partial,
+                              jfr_error *err);
 
-/* native_leaks.c: pairs the chunk's mallocs with frees. A moment of the chunk's became the one at
- * moment_numbers[moment] of FEED_MALLOC. False when memory runs out. */
-bool pair_heap_calls(collector *self, uint32_t stream, chunk_facts *facts,
-                     const uint32_t *moment_numbers);
+/* native_leaks.c: pairs the chunk's mallocs with frees. A timed event of the chunk's became the one
+ * at timed_event_numbers[timed event] of SOURCE_MALLOC. False when memory runs out. */
+bool pair_heap_calls(collector *self, uint32_t stream, context_events *context,
+                     const uint32_t *timed_event_numbers);
 
 /* Whether a malloc came too near the end for its free to have been seen. */
 bool is_in_tail(const collector *self, uint32_t stream, int64_t time_ns);
 
 /* spans.c */
-void order_spans(collector *self);
+void sort_spans(collector *self);
 bool is_within_span(const collector *self, uint32_t stream, uint64_t thread, int64_t time_ns);
 
 /* A source as one producer gave it. */
 typedef struct {
-    const profile_source *source;
+    const kind_source *source;
     producer_kind producer;
 } source_choice;
 
@@ -60,12 +60,12 @@ typedef struct {
     source_choice candidates[MAX_CANDIDATES]; /* Best first. */
     size_t candidate_count;
     int64_t counted[MAX_CANDIDATES], left_out[MAX_CANDIDATES]; /* Samples. */
-    int64_t emptied_count, emptied_bytes;
+    int64_t first_sample_count, first_sample_bytes;
     bool has_mixed_units;
 } kind_outcome;
 
 /* settle.c: picks each process's source for the kind, and moves its sums into the model. */
-jfr_status settle_kind(collector *self, profile_kind kind, kind_outcome *outcome, jfr_error *err);
+jfr_status select_source(collector *self, profile_kind kind, kind_outcome *outcome, jfr_error *err);
 
 /* notes.c */
 void say_kind_notes(collector *self, profile_kind kind, const kind_outcome *outcome);

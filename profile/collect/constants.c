@@ -13,12 +13,12 @@ struct constant_finder {
     jfr_error failure;
 
     /* By a constant's id, or for what is found by value, by its address. */
-    jfr_idmap threads, class_names, leaf_sites, texts[TEXT_OBJECT_CLASS + 1], named_stacks;
-    jfr_idmap class_sites;  /* By the text of the name. */
-    jfr_idmap object_sites; /* By id, for the first type and path that are asked for. */
+    jfr_idmap threads, class_names, leaf_locations, texts[TEXT_OBJECT_CLASS + 1], named_stacks;
+    jfr_idmap class_locations;  /* By the text of the name. */
+    jfr_idmap object_locations; /* By id, for the first type and path that are asked for. */
     const jfr_type *object_type;
     const char *object_path;
-    jfr_idmap placed_sites; /* By a method's site and a place in it. */
+    jfr_idmap placed_locations; /* By a method's location and a place in it. */
     profile_frame truncated_root;
 
     const jfr_type *method_type;
@@ -26,7 +26,7 @@ struct constant_finder {
 
     stack_pool pool;         /* Bound to the first type of stack trace that is asked for. */
     uint32_t *stack_numbers; /* By index in the pool; 0 if not wanted. */
-    uint32_t first_method_site;
+    uint32_t first_method_location;
 };
 
 static bool has_memory(constant_finder *finder, bool granted)
@@ -74,24 +74,24 @@ static uint32_t text_of_value(constant_finder *finder, jfr_value value, text_rol
                     add_text(finder, jfr_value_string(value), role));
 }
 
-static uint32_t add_named_site(constant_finder *finder, const char *name)
+static uint32_t add_named_location(constant_finder *finder, const char *name)
 {
-    profile_site site = {.method_name = find_text(finder, jfr_string_of(name))};
-    return APPEND(finder, sites, site);
+    profile_location location = {.method_name = find_text(finder, jfr_string_of(name))};
+    return APPEND(finder, locations, location);
 }
 
-static uint32_t class_site(constant_finder *finder, jfr_value name)
+static uint32_t class_location(constant_finder *finder, jfr_value name)
 {
     uint32_t text = text_of_value(finder, name, TEXT_OBJECT_CLASS);
-    uint32_t known = text ? jfr_idmap_get(&finder->class_sites, text) : 0;
+    uint32_t known = text ? jfr_idmap_get(&finder->class_locations, text) : 0;
     if (known != JFR_ABSENT)
         return known;
-    return remember(finder, &finder->class_sites, text,
-                    APPEND(finder, sites, (profile_site){.method_name = text}));
+    return remember(finder, &finder->class_locations, text,
+                    APPEND(finder, locations, (profile_location){.method_name = text}));
 }
 
-uint32_t find_class_site(constant_finder *finder, const jfr_field *field, uint64_t id,
-                         const char *path)
+uint32_t find_class_location(constant_finder *finder, const jfr_field *field, uint64_t id,
+                             const char *path)
 {
     const jfr_type *type = jfr_field_type(field);
     if (!finder->object_type) {
@@ -99,11 +99,12 @@ uint32_t find_class_site(constant_finder *finder, const jfr_field *field, uint64
         finder->object_path = path;
     }
     bool is_usual = type == finder->object_type && path == finder->object_path;
-    uint32_t site = is_usual ? jfr_idmap_get(&finder->object_sites, id) : JFR_ABSENT;
-    if (site != JFR_ABSENT)
-        return site;
-    site = class_site(finder, jfr_value_get(jfr_chunk_constant(finder->chunk, type, id), path));
-    return is_usual ? remember(finder, &finder->object_sites, id, site) : site;
+    uint32_t location = is_usual ? jfr_idmap_get(&finder->object_locations, id) : JFR_ABSENT;
+    if (location != JFR_ABSENT)
+        return location;
+    location =
+        class_location(finder, jfr_value_get(jfr_chunk_constant(finder->chunk, type, id), path));
+    return is_usual ? remember(finder, &finder->object_locations, id, location) : location;
 }
 
 /* Profilers give a C or kernel function its library as a class, and one of these descriptors. */
@@ -124,8 +125,8 @@ static uint32_t class_name_of(constant_finder *finder, jfr_value method)
                     text_of_value(finder, name, TEXT_FRAME_CLASS));
 }
 
-static profile_site site_of_method(constant_finder *finder, const jfr_field *field,
-                                   jfr_value method)
+static profile_location location_of_method(constant_finder *finder, const jfr_field *field,
+                                           jfr_value method)
 {
     const jfr_type *type = jfr_field_type(field);
     if (type != finder->method_type) {
@@ -134,13 +135,14 @@ static profile_site site_of_method(constant_finder *finder, const jfr_field *fie
         finder->method_name = jfr_type_find_field(type, "name");
         finder->method_descriptor = jfr_type_find_field(type, "descriptor");
     }
-    profile_site site = {.method_name = text_of_value(
-                             finder, jfr_value_field(method, finder->method_name), TEXT_PLAIN)};
-    if (site.method_name == 0)
-        site.method_name = find_text(finder, jfr_string_of("unknown"));
+    profile_location location = {
+        .method_name =
+            text_of_value(finder, jfr_value_field(method, finder->method_name), TEXT_PLAIN)};
+    if (location.method_name == 0)
+        location.method_name = find_text(finder, jfr_string_of("unknown"));
     if (!is_foreign_function(jfr_value_field(method, finder->method_descriptor)))
-        site.class_name = class_name_of(finder, method);
-    return site;
+        location.class_name = class_name_of(finder, method);
+    return location;
 }
 
 static void name_methods(constant_finder *finder, bool only_used)
@@ -149,7 +151,7 @@ static void name_methods(constant_finder *finder, bool only_used)
     for (size_t index = 0; index <= jfr_pool_count(pool->methods); index++) {
         if (only_used && !pool->method_is_used[index])
             continue;
-        finder->found->sites.items[finder->first_method_site + index] = site_of_method(
+        finder->found->locations.items[finder->first_method_location + index] = location_of_method(
             finder, pool->frame_fields[FRAME_METHOD], jfr_pool_value(pool->methods, index));
     }
 }
@@ -159,24 +161,24 @@ static void name_all_methods(void *finder)
     name_methods(finder, false);
 }
 
-static __attribute__((noinline)) uint32_t add_placed_site(constant_finder *finder, uint64_t key,
-                                                          uint32_t method, int32_t place)
+static __attribute__((noinline)) uint32_t add_placed_location(constant_finder *finder, uint64_t key,
+                                                              uint32_t method, int32_t place)
 {
-    profile_site site = finder->found->sites.items[method];
-    site.line = JFR_MAX(place, 0);
-    site.bci = JFR_MAX(-place, 0);
-    return remember(finder, &finder->placed_sites, key, APPEND(finder, sites, site));
+    profile_location location = finder->found->locations.items[method];
+    location.line = JFR_MAX(place, 0);
+    location.bci = JFR_MAX(-place, 0);
+    return remember(finder, &finder->placed_locations, key, APPEND(finder, locations, location));
 }
 
 static void place_frames(constant_finder *finder, local_stack *stack)
 {
     for (uint32_t at = 0; stack->places && at < stack->depth; at++) {
-        uint32_t method = frame_site(stack->frames[at]);
+        uint32_t method = frame_location(stack->frames[at]);
         uint64_t key = (uint64_t)method << 32 | (uint32_t)stack->places[at];
-        uint32_t site = jfr_idmap_get(&finder->placed_sites, key);
-        if (JFR_UNLIKELY(site == JFR_ABSENT))
-            site = add_placed_site(finder, key, method, stack->places[at]);
-        stack->frames[at] = frame_of(site, frame_type_of(stack->frames[at]));
+        uint32_t location = jfr_idmap_get(&finder->placed_locations, key);
+        if (JFR_UNLIKELY(location == JFR_ABSENT))
+            location = add_placed_location(finder, key, method, stack->places[at]);
+        stack->frames[at] = frame_of(location, frame_type_of(stack->frames[at]));
     }
     stack->places = NULL;
 }
@@ -201,12 +203,12 @@ uint32_t find_named_stack(constant_finder *finder, const char *name)
     uint32_t known = jfr_idmap_get(&finder->named_stacks, (uintptr_t)name);
     if (known != JFR_ABSENT)
         return known;
-    profile_frame frame = frame_of(add_named_site(finder, name), FRAME_PLAIN);
+    profile_frame frame = frame_of(add_named_location(finder, name), FRAME_PLAIN);
     return remember(finder, &finder->named_stacks, (uintptr_t)name,
                     add_stack_with_leaf(finder, (local_stack){0}, frame));
 }
 
-uint32_t want_stack(constant_finder *finder, const jfr_field *field, uint64_t id)
+uint32_t request_stack(constant_finder *finder, const jfr_field *field, uint64_t id)
 {
     stack_pool *pool = &finder->pool;
     if (field && !pool->type) {
@@ -224,7 +226,7 @@ uint32_t want_stack(constant_finder *finder, const jfr_field *field, uint64_t id
 }
 
 /* Numbers the wanted stacks, and lists them for the order. */
-static void list_wanted(constant_finder *finder, uint32_t *wanted, stack_order *order)
+static void list_wanted(constant_finder *finder, uint32_t *wanted, decode_request *order)
 {
     for (uint32_t index = 0; index < jfr_pool_count(finder->pool.traces); index++) {
         if (finder->stack_numbers[index] == 0)
@@ -237,22 +239,24 @@ static void list_wanted(constant_finder *finder, uint32_t *wanted, stack_order *
     }
 }
 
-/* Makes room for the stacks and for a site for each method. */
-static bool prepare_order(constant_finder *finder, stack_order *order, size_t method_count)
+/* Makes room for the stacks and for a location for each method. */
+static bool prepare_order(constant_finder *finder, decode_request *order, size_t method_count)
 {
     chunk_constants *found = finder->found;
-    size_t site_count = found->sites.count + method_count + 1;
-    if (site_count > UINT32_MAX >> FRAME_TYPE_BITS || !jfr_vec_reserve(&found->sites, site_count) ||
+    size_t location_count = found->locations.count + method_count + 1;
+    if (location_count > UINT32_MAX >> FRAME_TYPE_BITS ||
+        !jfr_vec_reserve(&found->locations, location_count) ||
         !jfr_vec_reserve(&found->stacks, found->stacks.count + order->count))
         return false;
-    order->first_method_site = finder->first_method_site = (uint32_t)found->sites.count;
-    memset(found->sites.items + found->sites.count, 0, (method_count + 1) * sizeof(profile_site));
-    found->sites.count = site_count;
+    order->first_method_location = finder->first_method_location = (uint32_t)found->locations.count;
+    memset(found->locations.items + found->locations.count, 0,
+           (method_count + 1) * sizeof(profile_location));
+    found->locations.count = location_count;
     order->stacks = found->stacks.items + found->stacks.count;
     return true;
 }
 
-static void finish_stacks(constant_finder *finder, const stack_order *order)
+static void finish_stacks(constant_finder *finder, const decode_request *order)
 {
     for (local_stack *stack = order->stacks; stack < order->stacks + order->count; stack++) {
         if (stack->frames) {
@@ -266,16 +270,16 @@ static void finish_stacks(constant_finder *finder, const stack_order *order)
     finder->found->stacks.count += order->count;
 }
 
-void read_wanted_stacks(constant_finder *finder, unsigned jobs)
+void decode_requested_stacks(constant_finder *finder, unsigned jobs)
 {
     stack_pool *pool = &finder->pool;
     if (!pool->traces || finder->failure.status != JFR_OK)
         return;
     uint32_t *wanted = malloc(jfr_pool_count(pool->traces) * sizeof *wanted);
-    stack_order order = {.wanted = wanted,
-                         .memory = &finder->found->frames,
-                         .truncated_root = finder->truncated_root,
-                         .context = finder};
+    decode_request order = {.wanted = wanted,
+                            .memory = &finder->found->frames,
+                            .truncated_root = finder->truncated_root,
+                            .context = finder};
     size_t method_count = jfr_pool_count(pool->methods);
     if (wanted)
         list_wanted(finder, wanted, &order);
@@ -293,11 +297,11 @@ void read_wanted_stacks(constant_finder *finder, unsigned jobs)
 
 static const char no_stack[] = "[no stack]";
 
-uint32_t find_stack(constant_finder *finder, uint32_t ticket)
+uint32_t find_stack(constant_finder *finder, uint32_t pool_index)
 {
     if (finder->failure.status != JFR_OK)
         return 0;
-    uint32_t stack = ticket == JFR_ABSENT ? 0 : finder->stack_numbers[ticket];
+    uint32_t stack = pool_index == JFR_ABSENT ? 0 : finder->stack_numbers[pool_index];
     return finder->found->stacks.items[stack].frames ? stack : find_named_stack(finder, no_stack);
 }
 
@@ -306,15 +310,15 @@ uint32_t find_stack_with_leaf(constant_finder *finder, uint32_t stack, const jfr
 {
     if (finder->failure.status != JFR_OK)
         return 0;
-    uint32_t site = jfr_idmap_get(&finder->leaf_sites, method_id);
-    if (site == JFR_ABSENT) {
+    uint32_t location = jfr_idmap_get(&finder->leaf_locations, method_id);
+    if (location == JFR_ABSENT) {
         jfr_value method = jfr_chunk_constant(finder->chunk, jfr_field_type(field), method_id);
-        site = remember(finder, &finder->leaf_sites, method_id,
-                        APPEND(finder, sites, site_of_method(finder, field, method)));
+        location = remember(finder, &finder->leaf_locations, method_id,
+                            APPEND(finder, locations, location_of_method(finder, field, method)));
     }
     bool has_callers = stack != jfr_idmap_get(&finder->named_stacks, (uintptr_t)no_stack);
     return add_stack_with_leaf(finder, finder->found->stacks.items[has_callers ? stack : 0],
-                               frame_of(site, FRAME_COMPILED));
+                               frame_of(location, FRAME_COMPILED));
 }
 
 uint32_t find_thread(constant_finder *finder, const jfr_field *field, uint64_t id)
@@ -346,14 +350,14 @@ constant_finder *finder_new(chunk_constants *found, const jfr_chunk *chunk,
     finder->chunk = chunk;
     finder->options = request->options;
     if (!jfr_vec_push(&found->texts, (local_text){{"", 0}, TEXT_PLAIN}) ||
-        !jfr_vec_push(&found->sites, (profile_site){0}) ||
+        !jfr_vec_push(&found->locations, (profile_location){0}) ||
         !jfr_vec_push(&found->stacks, (local_stack){0}) ||
         !jfr_vec_push(&found->threads, (profile_thread){0})) {
         finder_finish(finder, NULL);
         return NULL;
     }
     if (finder->options->mark_truncated)
-        finder->truncated_root = frame_of(add_named_site(finder, "[truncated]"), FRAME_PLAIN);
+        finder->truncated_root = frame_of(add_named_location(finder, "[truncated]"), FRAME_PLAIN);
     return finder;
 }
 
@@ -363,13 +367,13 @@ jfr_status finder_finish(constant_finder *finder, jfr_error *err)
     free(finder->stack_numbers);
     jfr_idmap_free(&finder->threads);
     jfr_idmap_free(&finder->class_names);
-    jfr_idmap_free(&finder->leaf_sites);
-    jfr_idmap_free(&finder->object_sites);
-    jfr_idmap_free(&finder->class_sites);
+    jfr_idmap_free(&finder->leaf_locations);
+    jfr_idmap_free(&finder->object_locations);
+    jfr_idmap_free(&finder->class_locations);
     jfr_idmap_free(&finder->named_stacks);
     for (size_t role = 0; role < JFR_COUNT_OF(finder->texts); role++)
         jfr_idmap_free(&finder->texts[role]);
-    jfr_idmap_free(&finder->placed_sites);
+    jfr_idmap_free(&finder->placed_locations);
     stack_pool_free(&finder->pool);
     free(finder);
     return status;
@@ -378,7 +382,7 @@ jfr_status finder_finish(constant_finder *finder, jfr_error *err)
 void chunk_constants_free(chunk_constants *constants)
 {
     jfr_vec_free(&constants->texts);
-    jfr_vec_free(&constants->sites);
+    jfr_vec_free(&constants->locations);
     jfr_arena_free(&constants->frames);
     jfr_vec_free(&constants->stacks);
     jfr_vec_free(&constants->threads);

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     JFR_VEC(local_text) texts;
-    JFR_VEC(profile_site) sites; /* That of a method which no frame has may be zeroed. */
+    JFR_VEC(profile_location) locations; /* That of a method which no frame has may be zeroed. */
     JFR_VEC(local_stack) stacks;
     JFR_VEC(profile_thread) threads;
     jfr_arena frames;
@@ -38,10 +38,10 @@ constant_finder *finder_new(chunk_constants *found, const jfr_chunk *chunk,
 jfr_status finder_finish(constant_finder *finder, jfr_error *err);
 
 /* Stacks are read much faster in the order of their pool. So ask for each by the field that holds
- * its id, have them read, and then redeem the tickets. A missing stack is the frame [no stack]. */
-uint32_t want_stack(constant_finder *finder, const jfr_field *field, uint64_t id);
-void read_wanted_stacks(constant_finder *finder, unsigned jobs);
-uint32_t find_stack(constant_finder *finder, uint32_t ticket);
+ * its id, have them read, and then redeem the indexes. A missing stack is the frame [no stack]. */
+uint32_t request_stack(constant_finder *finder, const jfr_field *field, uint64_t id);
+void decode_requested_stacks(constant_finder *finder, unsigned jobs);
+uint32_t find_stack(constant_finder *finder, uint32_t pool_index);
 
 uint32_t find_thread(constant_finder *finder, const jfr_field *field, uint64_t id);
 
@@ -52,15 +52,15 @@ uint32_t find_stack_with_leaf(constant_finder *finder, uint32_t stack, const jfr
 /* A stack of this one frame. The name is a literal. */
 uint32_t find_named_stack(constant_finder *finder, const char *name);
 
-/* A site that stands for a class, by the path from a constant to its name; 0 for a null one. */
-uint32_t find_class_site(constant_finder *finder, const jfr_field *field, uint64_t id,
-                         const char *path);
+/* A location that stands for a class, by the path from a constant to its name; 0 for a null one. */
+uint32_t find_class_location(constant_finder *finder, const jfr_field *field, uint64_t id,
+                             const char *path);
 
 uint32_t find_text(constant_finder *finder, jfr_string text);
 
 /* The model's numbers for a chunk's, by kind. Entry 0 of each is 0. */
 typedef struct {
-    uint32_t *texts, *sites, *stacks, *threads;
+    uint32_t *texts, *locations, *stacks, *threads;
 } constant_numbers;
 
 /* Uses up the constants' frames. False when memory runs out. Free the numbers either way. */

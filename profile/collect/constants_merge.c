@@ -25,10 +25,10 @@ static void merge_texts(profile *model, const chunk_constants *constants, name_s
     jfr_buffer_free(&styled);
 }
 
-static void renumber_frames(local_stack stack, const uint32_t *sites)
+static void renumber_frames(local_stack stack, const uint32_t *locations)
 {
     for (profile_frame *frame = stack.frames; frame && frame < stack.frames + stack.depth; frame++)
-        *frame = frame_of(sites[frame_site(*frame)], frame_type_of(*frame));
+        *frame = frame_of(locations[frame_location(*frame)], frame_type_of(*frame));
 }
 
 /* While nearly all stacks are new, the model takes their memory over and spares the copy. */
@@ -45,7 +45,7 @@ static void merge_stacks(profile *model, chunk_constants *constants,
         jfr_string keys[JFR_INTERN_BATCH];
         for (size_t at = 0; at < count; at++) {
             local_stack stack = constants->stacks.items[first + at];
-            renumber_frames(stack, numbers->sites);
+            renumber_frames(stack, numbers->locations);
             keys[at] = (jfr_string){(const char *)stack.frames, stack.depth * sizeof *stack.frames};
         }
         uint32_t *batch = numbers->stacks + first;
@@ -61,19 +61,19 @@ bool merge_constants(profile *model, chunk_constants *constants, name_style styl
                      constant_numbers *numbers)
 {
     *numbers = (constant_numbers){calloc(constants->texts.count, sizeof(uint32_t)),
-                                  calloc(constants->sites.count, sizeof(uint32_t)),
+                                  calloc(constants->locations.count, sizeof(uint32_t)),
                                   calloc(constants->stacks.count, sizeof(uint32_t)),
                                   calloc(constants->threads.count, sizeof(uint32_t))};
-    if (!numbers->texts || !numbers->sites || !numbers->stacks || !numbers->threads)
+    if (!numbers->texts || !numbers->locations || !numbers->stacks || !numbers->threads)
         return false;
     merge_texts(model, constants, style, numbers->texts);
-    for (size_t at = 1; at < constants->sites.count; at++) {
-        profile_site site = constants->sites.items[at];
-        if (site.method_name == 0)
+    for (size_t at = 1; at < constants->locations.count; at++) {
+        profile_location location = constants->locations.items[at];
+        if (location.method_name == 0)
             continue;
-        site.class_name = numbers->texts[site.class_name];
-        site.method_name = numbers->texts[site.method_name];
-        numbers->sites[at] = profile_add_site(model, site);
+        location.class_name = numbers->texts[location.class_name];
+        location.method_name = numbers->texts[location.method_name];
+        numbers->locations[at] = profile_add_location(model, location);
     }
     for (size_t at = 1; at < constants->threads.count; at++) {
         profile_thread thread = constants->threads.items[at];
@@ -87,7 +87,7 @@ bool merge_constants(profile *model, chunk_constants *constants, name_style styl
 void constant_numbers_free(constant_numbers *numbers)
 {
     free(numbers->texts);
-    free(numbers->sites);
+    free(numbers->locations);
     free(numbers->stacks);
     free(numbers->threads);
 }

@@ -57,7 +57,7 @@ static setting_name identify_setting(const jfr_event *event)
     return SETTING_COUNT;
 }
 
-static void note_setting(chunk_facts *facts, const jfr_event *event)
+static void note_setting(context_events *context, const jfr_event *event)
 {
     setting_name setting = identify_setting(event);
     if (setting == SETTING_COUNT)
@@ -66,12 +66,12 @@ static void note_setting(chunk_facts *facts, const jfr_event *event)
     int64_t value = setting == SETTING_EVENT ? parse_sampled_event(text) : parse_interval(text);
     int64_t ticks = jfr_value_long(jfr_value_field(event->value, jfr_type_field(event->type, 0)));
     /* A JVM that is stopping states "no period", which does not apply to the samples before it. */
-    if ((facts->settings.known & 1u << setting) &&
-        (ticks < facts->setting_ticks[setting] || value == 0))
+    if ((context->settings.known & 1u << setting) &&
+        (ticks < context->setting_ticks[setting] || value == 0))
         return;
-    facts->settings.known |= 1u << setting;
-    facts->settings.values[setting] = value;
-    facts->setting_ticks[setting] = ticks;
+    context->settings.known |= 1u << setting;
+    context->settings.values[setting] = value;
+    context->setting_ticks[setting] = ticks;
 }
 
 void settings_update(sampling_settings *settings, const sampling_settings *later)
@@ -87,33 +87,33 @@ static int64_t or_default(int64_t value, int64_t otherwise)
     return value > 0 ? value : otherwise;
 }
 
-int64_t settings_interval(const sampling_settings *settings, profile_feed feed)
+int64_t settings_interval(const sampling_settings *settings, event_source_id event_source)
 {
     const int64_t *values = settings->values;
-    switch (feed) {
-    case FEED_PROFILER_CPU:
+    switch (event_source) {
+    case SOURCE_PROFILER_CPU:
         return or_default(values[SETTING_INTERVAL],
                           values[SETTING_EVENT] == SAMPLES_OTHER ? 1 : 10 * MS);
-    case FEED_PROFILER_WALL:
+    case SOURCE_PROFILER_WALL:
         return or_default(
             values[SETTING_WALL_INTERVAL],
             or_default(values[SETTING_EVENT] == SAMPLES_WALL_TIME ? values[SETTING_INTERVAL] : 0,
                        50 * MS));
-    case FEED_DATADOG_CPU:
+    case SOURCE_DATADOG_CPU:
         return or_default(values[SETTING_DATADOG_CPU_INTERVAL], 10 * MS);
-    case FEED_DATADOG_WALL:
+    case SOURCE_DATADOG_WALL:
         return or_default(values[SETTING_DATADOG_WALL_INTERVAL], 50 * MS);
-    case FEED_JDK_EXECUTION:
+    case SOURCE_JDK_EXECUTION:
         return or_default(values[SETTING_EXECUTION_PERIOD], 20 * MS);
-    case FEED_JDK_NATIVE_METHOD:
+    case SOURCE_JDK_NATIVE_METHOD:
         return or_default(values[SETTING_NATIVE_METHOD_PERIOD], 20 * MS);
-    case FEED_CPU_TIME:
-    case FEED_CPU_TIME_LOST:
+    case SOURCE_CPU_TIME:
+    case SOURCE_CPU_TIME_LOST:
         return values[SETTING_CPU_TIME_PERIOD];
-    case FEED_TLAB:
-    case FEED_ALLOCATION_SAMPLE:
+    case SOURCE_TLAB:
+    case SOURCE_ALLOCATION_SAMPLE:
         return values[SETTING_ALLOC_INTERVAL];
-    case FEED_DATADOG_ALLOCATION:
+    case SOURCE_DATADOG_ALLOCATION:
         return values[SETTING_DATADOG_ALLOC_INTERVAL];
     default:
         return 0;
@@ -126,14 +126,15 @@ static uint64_t id_in(const jfr_event *event, const char *field)
 }
 
 /* The JVM announces its main thread when a recording starts with it, but that has no parent. */
-static bool note_thread_start(chunk_facts *facts, const jfr_event *event)
+static bool note_thread_start(context_events *context, const jfr_event *event)
 {
     if (jfr_type_find_field(event->type, "parentThread") && id_in(event, "parentThread") == 0)
         return true;
-    return jfr_vec_push(&facts->started_threads, id_in(event, "thread"));
+    return jfr_vec_push(&context->started_threads, id_in(event, "thread"));
 }
 
-static bool note_span(chunk_facts *facts, const jfr_event *event, const collect_options *options)
+static bool note_span(context_events *context, const jfr_event *event,
+                      const collect_options *options)
 {
     int64_t start_ns = jfr_event_start_ns(event),
             duration_ns = jfr_value_ns(jfr_event_get(event, "duration"));
@@ -141,65 +142,65 @@ static bool note_span(chunk_facts *facts, const jfr_event *event, const collect_
         (options->tag &&
          !jfr_string_is(jfr_value_string(jfr_event_get(event, "tag")), options->tag)))
         return true;
-    return jfr_vec_push(&facts->spans, (thread_span){id_in(event, "eventThread"), start_ns,
-                                                     add_clamped(start_ns, duration_ns), 0});
+    return jfr_vec_push(&context->spans, (thread_span){id_in(event, "eventThread"), start_ns,
+                                                       add_clamped(start_ns, duration_ns), 0});
 }
 
 /* The facts that count only within the selected time. */
-static bool note_timed_fact(chunk_facts *facts, const planned_event *planned,
-                            const jfr_event *event, int64_t time_ns)
+static bool add_timed_context(context_events *context, const planned_event *planned,
+                              const jfr_event *event, int64_t time_ns)
 {
-    switch (planned->fact) {
-    case FACT_SNAPSHOT:
-        facts->snapshot_ns = JFR_MAX(facts->snapshot_ns, time_ns);
+    switch (planned->role) {
+    case CONTEXT_SNAPSHOT:
+        context->snapshot_ns = JFR_MAX(context->snapshot_ns, time_ns);
         return true;
-    case FACT_SELF_CHECK:
-        self_check_add_event(&facts->check, event);
+    case CONTEXT_SELF_CHECK:
+        self_check_add_event(&context->check, event);
         return true;
-    case FACT_JDK_LOSS:
-        facts->bytes_lost =
-            add_clamped(facts->bytes_lost, jfr_value_long(jfr_event_get(event, "amount")));
+    case CONTEXT_JDK_LOSS:
+        context->bytes_lost =
+            add_clamped(context->bytes_lost, jfr_value_long(jfr_event_get(event, "amount")));
         return true;
-    case FACT_GC_PAUSE:
+    case CONTEXT_GC_PAUSE:
         return jfr_vec_push(
-            &facts->gc_pauses,
+            &context->gc_pauses,
             (profile_pause){time_ns, jfr_value_ns(jfr_event_get(event, "duration"))});
     default:
         return jfr_vec_push(
-            &facts->heap_calls,
+            &context->heap_calls,
             (heap_call){time_ns,
                         (uint64_t)jfr_value_long(jfr_value_field(event->value, planned->address)),
                         JFR_ABSENT, (uint32_t)event->offset_bytes});
     }
 }
 
-bool facts_note(chunk_facts *facts, const planned_event *planned, const jfr_event *event,
-                const collect_request *request)
+bool context_add_event(context_events *context, const planned_event *planned,
+                       const jfr_event *event, const collect_request *request)
 {
-    switch (planned->fact) {
-    case FACT_SETTING:
-        note_setting(facts, event);
+    switch (planned->role) {
+    case CONTEXT_SETTING:
+        note_setting(context, event);
         return true;
-    case FACT_JVM:
-        facts->jvm = jvm_identity_of(event);
-        facts->has_jvm = true;
+    case CONTEXT_JVM:
+        context->jvm = jvm_identity_of(event);
+        context->has_jvm = true;
         return true;
-    case FACT_THREAD_START:
-        return note_thread_start(facts, event);
-    case FACT_SPAN:
-        return note_span(facts, event, request->options);
+    case CONTEXT_THREAD_START:
+        return note_thread_start(context, event);
+    case CONTEXT_SPAN:
+        return note_span(context, event, request->options);
     default:
         break;
     }
     int64_t time_ns = jfr_event_start_ns(event);
     return time_ns < request->from_ns || time_ns > request->to_ns ||
-           note_timed_fact(facts, planned, event, time_ns);
+           add_timed_context(context, planned, event, time_ns);
 }
 
-void facts_free(chunk_facts *facts)
+void context_free(context_events *context)
 {
-    jfr_vec_free(&facts->started_threads);
-    jfr_vec_free(&facts->gc_pauses);
-    jfr_vec_free(&facts->heap_calls);
-    jfr_vec_free(&facts->spans);
+    jfr_vec_free(&context->started_threads);
+    jfr_vec_free(&context->gc_pauses);
+    jfr_vec_free(&context->heap_calls);
+    jfr_vec_free(&context->spans);
 }

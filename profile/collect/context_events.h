@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     int64_t time_ns;
     uint64_t address;
-    uint32_t moment; /* A malloc's, among the chunk's; JFR_ABSENT for a free. */
+    uint32_t timed_event; /* A malloc's, among the chunk's; JFR_ABSENT for a free. */
     uint32_t offset_bytes;
 } heap_call;
 
@@ -56,17 +56,18 @@ typedef struct {
     JFR_VEC(profile_pause) gc_pauses;
     JFR_VEC(heap_call) heap_calls;
     JFR_VEC(thread_span) spans;
-} chunk_facts;
+} context_events;
 
 /* False when memory runs out. */
-bool facts_note(chunk_facts *facts, const planned_event *planned, const jfr_event *event,
-                const collect_request *request);
-void facts_free(chunk_facts *facts);
+bool context_add_event(context_events *context, const planned_event *planned,
+                       const jfr_event *event, const collect_request *request);
+void context_free(context_events *context);
 
 /* Later settings replace earlier ones. */
 void settings_update(sampling_settings *settings, const sampling_settings *later);
 
-/* What a sample of this feed stands for, with the producer's default for 0. 0 if there is none. */
-int64_t settings_interval(const sampling_settings *settings, profile_feed feed);
+/* What a sample of this event source stands for, with the producer's default for 0. 0 if there is
+ * none. */
+int64_t settings_interval(const sampling_settings *settings, event_source_id event_source);
 
 #endif

@@ -3,7 +3,7 @@
 #include "profile/collect/slices.h"
 
 typedef struct {
-    tally_table *table;
+    grouped_chunk *table;
     const jfr_chunk *chunk;
     const event_plan *plan;
     const collect_request *request;
@@ -11,31 +11,31 @@ typedef struct {
     /* The earliest allocation sample of each thread is held back to the end. */
     jfr_idmap earliest_by_thread;
     JFR_VEC(jfr_row) earliest;
-} tally_run;
+} group_run;
 
 static int64_t bucket_of(int64_t time_ns, int64_t bucket_ns)
 {
     return bucket_ns > 0 ? time_ns - time_ns % bucket_ns : 0;
 }
 
-static bool is_selected(const tally_run *run, int64_t time_ns)
+static bool is_selected(const group_run *run, int64_t time_ns)
 {
     return time_ns >= run->request->from_ns && time_ns <= run->request->to_ns;
 }
 
-static void add_timed(tally_run *run, const planned_event *event, tally_key key,
-                      profile_moment moment)
+static void add_timed(group_run *run, const planned_event *event, group_key key,
+                      profile_timed_event timed_event)
 {
-    tally_table *table = run->table;
-    bool is_snapshot = event->rule->feed == FEED_OLD_OBJECT;
-    key.bucket_ns =
-        is_snapshot ? moment.time_ns : bucket_of(moment.time_ns, run->request->options->bucket_ns);
-    tally *sum = tally_add(&table->sums, key, moment.count, moment.total);
+    grouped_chunk *table = run->table;
+    bool is_snapshot = event->rule->event_source == SOURCE_OLD_OBJECT;
+    key.bucket_ns = is_snapshot ? timed_event.time_ns
+                                : bucket_of(timed_event.time_ns, run->request->options->bucket_ns);
+    event_group *sum = group_add(&table->sums, key, timed_event.count, timed_event.total);
     if (is_snapshot)
-        table->facts.snapshot_ns = JFR_MAX(table->facts.snapshot_ns, moment.time_ns);
-    moment.sample = (uint32_t)(sum - table->sums.tallies.items);
-    if (run->request->moment_feeds & FEED_BIT(event->rule->feed))
-        table->failed |= !jfr_vec_push(&table->moments, moment);
+        table->context.snapshot_ns = JFR_MAX(table->context.snapshot_ns, timed_event.time_ns);
+    timed_event.sample = (uint32_t)(sum - table->sums.groups.items);
+    if (run->request->timed_event_event_sources & SOURCE_BIT(event->rule->event_source))
+        table->failed |= !jfr_vec_push(&table->timed_events, timed_event);
 }
 
 static int64_t long_in(const jfr_event *event, const jfr_field *field)
@@ -43,7 +43,7 @@ static int64_t long_in(const jfr_event *event, const jfr_field *field)
     return jfr_value_long(jfr_value_field(event->value, field));
 }
 
-static uint32_t span_number(tally_table *table, const planned_event *planned,
+static uint32_t span_number(grouped_chunk *table, const planned_event *planned,
                             const jfr_event *event)
 {
     profile_span span = {
@@ -58,14 +58,14 @@ static uint32_t span_number(tally_table *table, const planned_event *planned,
 }
 
 /* The count and total of one event. */
-static profile_moment weigh(const planned_event *planned, const jfr_event *event)
+static profile_timed_event weigh(const planned_event *planned, const jfr_event *event)
 {
     jfr_value value = jfr_value_field(event->value, planned->fields[COLUMN_VALUE]);
     if (value.kind == JFR_KIND_NULL)
-        return (profile_moment){.count = 1, .total = 1};
+        return (profile_timed_event){.count = 1, .total = 1};
     if (planned->rule->value == VALUE_BATCH) {
         int64_t samples = jfr_value_long(value);
-        return (profile_moment){.count = (uint32_t)JFR_MIN(JFR_MAX(samples, 0), INT32_MAX)};
+        return (profile_timed_event){.count = (uint32_t)JFR_MIN(JFR_MAX(samples, 0), INT32_MAX)};
     }
     int64_t total = jfr_field_meaning(value.field) == JFR_MEANING_TIMESPAN ? jfr_value_ns(value)
                                                                            : jfr_value_long(value);
@@ -76,30 +76,30 @@ static profile_moment weigh(const planned_event *planned, const jfr_event *event
         total = round_clamped(jfr_value_double(value));
     /* A type's minimum stands for "no value". */
     bool is_missing = total == INT64_MIN || (value.kind == JFR_KIND_INT && total == INT32_MIN);
-    return (profile_moment){.count = 1, .total = is_missing ? 0 : total};
+    return (profile_timed_event){.count = 1, .total = is_missing ? 0 : total};
 }
 
-static void add_sample(tally_run *run, const jfr_row *row, uint32_t extra)
+static void add_sample(group_run *run, const jfr_row *row, uint32_t extra)
 {
     const planned_event *planned = &run->plan->events.items[row->tag];
     int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(run->chunk, row->columns[COLUMN_TIME]);
     jfr_event event;
     if (!is_selected(run, time_ns) || !jfr_chunk_event_at(run->chunk, row->offset_bytes, &event))
         return;
-    tally_table *table = run->table;
-    tally_key key = tally_key_of(row, run->request->keeps_threads || extra == FIRST_OF_THREAD);
+    grouped_chunk *table = run->table;
+    group_key key = group_key_of(row, run->request->keeps_threads || extra == FIRST_OF_THREAD);
     key.extra = extra | (planned->span_id ? span_number(table, planned, &event) : 0);
-    profile_moment moment = weigh(planned, &event);
-    moment.time_ns = time_ns;
-    if (planned->address && planned->fact == FACT_NONE)
+    profile_timed_event timed_event = weigh(planned, &event);
+    timed_event.time_ns = time_ns;
+    if (planned->address && planned->role == CONTEXT_NONE)
         table->failed |=
-            !jfr_vec_push(&table->facts.heap_calls,
+            !jfr_vec_push(&table->context.heap_calls,
                           (heap_call){time_ns, (uint64_t)long_in(&event, planned->address),
-                                      (uint32_t)table->moments.count, row->offset_bytes});
-    add_timed(run, planned, key, moment);
+                                      (uint32_t)table->timed_events.count, row->offset_bytes});
+    add_timed(run, planned, key, timed_event);
 }
 
-static void hold_back_earliest(tally_run *run, jfr_row row)
+static void hold_back_earliest(group_run *run, jfr_row row)
 {
     uint64_t thread = (uint64_t)row.columns[COLUMN_THREAD];
     uint32_t known = jfr_idmap_get(&run->earliest_by_thread, thread);
@@ -117,22 +117,24 @@ static void hold_back_earliest(tally_run *run, jfr_row row)
         *held = row;
 }
 
-static __attribute__((noinline)) void add_unusual(tally_run *run, const jfr_row *row)
+static __attribute__((noinline)) void add_unusual(group_run *run, const jfr_row *row)
 {
     const planned_event *planned = &run->plan->events.items[row->tag];
     if (planned->is_plain) {
         int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(run->chunk, row->columns[COLUMN_TIME]);
         if (is_selected(run, time_ns))
-            add_timed(run, planned, tally_key_of(row, run->request->keeps_threads),
-                      (profile_moment){time_ns, row->columns[COLUMN_VALUE], 0, 1});
+            add_timed(run, planned, group_key_of(row, run->request->keeps_threads),
+                      (profile_timed_event){time_ns, row->columns[COLUMN_VALUE], 0, 1});
         return;
     }
     jfr_event event;
-    if (planned->fact != FACT_NONE && jfr_chunk_event_at(run->chunk, row->offset_bytes, &event))
-        run->table->failed |= !facts_note(&run->table->facts, planned, &event, run->request);
+    if (planned->role != CONTEXT_NONE && jfr_chunk_event_at(run->chunk, row->offset_bytes, &event))
+        run->table->failed |=
+            !context_add_event(&run->table->context, planned, &event, run->request);
     if (!planned->rule)
         return;
-    if (planned->rule->feed == FEED_ALLOCATION_SAMPLE && run->plan->producer == PRODUCER_JDK)
+    if (planned->rule->event_source == SOURCE_ALLOCATION_SAMPLE &&
+        run->plan->producer == PRODUCER_JDK)
         hold_back_earliest(run, *row);
     else
         add_sample(run, row, 0);
@@ -140,18 +142,18 @@ static __attribute__((noinline)) void add_unusual(tally_run *run, const jfr_row 
 
 static void add_row(void *context, const jfr_row *row, uint64_t count)
 {
-    tally_run *run = context;
+    group_run *run = context;
     if (JFR_LIKELY(run->summed_tags >> row->tag & 1))
-        tally_add(&run->table->sums, tally_key_of(row, run->request->keeps_threads), (int64_t)count,
+        group_add(&run->table->sums, group_key_of(row, run->request->keeps_threads), (int64_t)count,
                   row->columns[COLUMN_VALUE]);
     else
         add_unusual(run, row);
 }
 
-static void add_slice(tally_run *run, const chunk_slice *slice)
+static void add_slice(group_run *run, const chunk_slice *slice)
 {
-    JFR_VEC_FOR_EACH (sum, &slice->sums.tallies)
-        tally_add(&run->table->sums, sum->key, sum->count, sum->total);
+    JFR_VEC_FOR_EACH (sum, &slice->sums.groups)
+        group_add(&run->table->sums, sum->key, sum->count, sum->total);
     JFR_VEC_FOR_EACH (offset, &slice->other_events) {
         jfr_events one = jfr_chunk_events_between(run->chunk, *offset, *offset + 1);
         jfr_row row;
@@ -160,7 +162,7 @@ static void add_slice(tally_run *run, const chunk_slice *slice)
     }
 }
 
-static void add_events(tally_run *run, const walk_chunk *chunk)
+static void add_events(group_run *run, const scan_chunk *chunk)
 {
     slice_request slicing = {run->plan->query, run->summed_tags, run->request->keeps_threads};
     slice_list slices = {0};
@@ -175,12 +177,12 @@ static void add_events(tally_run *run, const walk_chunk *chunk)
     slices_free(&slices);
 }
 
-bool tally_events(tally_table *table, const walk_chunk *chunk, const event_plan *plan,
+bool group_events(grouped_chunk *table, const scan_chunk *chunk, const event_plan *plan,
                   const collect_request *request)
 {
-    if (!tally_sums_begin(&table->sums))
+    if (!group_table_init(&table->sums))
         return false;
-    tally_run run = {.table = table, .chunk = chunk->chunk, .plan = plan, .request = request};
+    group_run run = {.table = table, .chunk = chunk->chunk, .plan = plan, .request = request};
     for (size_t tag = 0; tag < plan->events.count && !request->needs_times; tag++)
         run.summed_tags |= (uint64_t)plan->events.items[tag].is_plain << tag;
     add_events(&run, chunk);
@@ -194,11 +196,11 @@ bool tally_events(tally_table *table, const walk_chunk *chunk, const event_plan 
     return !table->failed && !table->sums.failed;
 }
 
-void tally_table_free(tally_table *table)
+void grouped_chunk_free(grouped_chunk *table)
 {
-    tally_sums_free(&table->sums);
+    group_table_free(&table->sums);
     jfr_interner_free(&table->spans);
-    jfr_vec_free(&table->moments);
+    jfr_vec_free(&table->timed_events);
     jfr_vec_free(&table->sampled_threads);
-    facts_free(&table->facts);
+    context_free(&table->context);
 }

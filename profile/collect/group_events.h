@@ -6,17 +6,17 @@
 #include "profile/collect/group_table.h"
 
 typedef struct {
-    tally_sums sums;
-    jfr_interner spans;                /* Of profile_span. */
-    JFR_VEC(profile_moment) moments;   /* `sample` is a tally's index. */
+    group_table sums;
+    jfr_interner spans;                        /* Of profile_span. */
+    JFR_VEC(profile_timed_event) timed_events; /* `sample` is a group's index. */
     JFR_VEC(uint64_t) sampled_threads; /* All that have a FIRST_OF_THREAD, in the range or not. */
-    chunk_facts facts;
+    context_events context;
     bool failed;
-} tally_table;
+} grouped_chunk;
 
 /* The table starts zeroed. False when memory runs out. */
-bool tally_events(tally_table *table, const walk_chunk *chunk, const event_plan *plan,
+bool group_events(grouped_chunk *table, const scan_chunk *chunk, const event_plan *plan,
                   const collect_request *request);
-void tally_table_free(tally_table *table);
+void grouped_chunk_free(grouped_chunk *table);
 
 #endif

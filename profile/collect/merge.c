@@ -2,12 +2,12 @@
 
 typedef struct {
     collector *self;
-    const walk_chunk *chunk;
-    chunk_digest *digest;
+    const scan_chunk *chunk;
+    chunk_result *partial;
     stream_state *state;
     constant_numbers numbers;
-    uint32_t *row_numbers;    /* Of each tally, within its feed's entry. */
-    uint32_t *moment_numbers; /* Of each moment, among its feed's. */
+    uint32_t *row_numbers;         /* Of each group, within its event source's entry. */
+    uint32_t *timed_event_numbers; /* Of each timed event, among its event source's. */
 } chunk_merge;
 
 static stream_state *state_of_stream(collector *self, uint32_t stream)
@@ -22,74 +22,75 @@ static stream_state *state_of_stream(collector *self, uint32_t stream)
     return &self->stream_states.items[stream];
 }
 
-static bool merge_facts(const chunk_merge *merge)
+static bool merge_context(const chunk_merge *merge)
 {
     collector *self = merge->self;
-    const chunk_facts *facts = &merge->digest->table.facts;
-    settings_update(&merge->state->settings, &facts->settings);
-    if (facts->has_jvm)
-        self->streams->list.items[merge->chunk->stream].jvm = facts->jvm;
-    self_check_merge(&self->check, &facts->check);
-    self->bytes_lost = add_clamped(self->bytes_lost, facts->bytes_lost);
+    const context_events *context = &merge->partial->table.context;
+    settings_update(&merge->state->settings, &context->settings);
+    if (context->has_jvm)
+        self->streams->list.items[merge->chunk->stream].jvm = context->jvm;
+    self_check_merge(&self->check, &context->check);
+    self->bytes_lost = add_clamped(self->bytes_lost, context->bytes_lost);
     bool enough_memory = true;
-    JFR_VEC_FOR_EACH (thread, &facts->started_threads)
+    JFR_VEC_FOR_EACH (thread, &context->started_threads)
         enough_memory &= jfr_idmap_put(&merge->state->known_threads, *thread, 0);
-    JFR_VEC_FOR_EACH (pause, &facts->gc_pauses)
+    JFR_VEC_FOR_EACH (pause, &context->gc_pauses)
         enough_memory &= jfr_vec_push(&self->model->gc_pauses, *pause);
-    JFR_VEC_FOR_EACH (span, &facts->spans)
+    JFR_VEC_FOR_EACH (span, &context->spans)
         enough_memory &=
             jfr_vec_push(&self->spans, (thread_span){span->thread, span->start_ns, span->end_ns,
                                                      merge->chunk->stream});
     return enough_memory;
 }
 
-static profile_feed settled_feed(const chunk_merge *merge, profile_feed feed)
+static event_source_id resolved_event_source(const chunk_merge *merge, event_source_id event_source)
 {
-    if (feed != FEED_PROFILER_SAMPLE)
-        return feed;
-    return merge->state->settings.values[SETTING_EVENT] == SAMPLES_WALL_TIME ? FEED_PROFILER_WALL
-                                                                             : FEED_PROFILER_CPU;
+    if (event_source != SOURCE_PROFILER_SAMPLE)
+        return event_source;
+    return merge->state->settings.values[SETTING_EVENT] == SAMPLES_WALL_TIME ? SOURCE_PROFILER_WALL
+                                                                             : SOURCE_PROFILER_CPU;
 }
 
 /* With a rate in place of a period, lost samples are worth what the others were on average. */
-static int64_t period_of(const chunk_merge *merge, profile_feed feed)
+static int64_t period_of(const chunk_merge *merge, event_source_id event_source)
 {
-    int64_t period = settings_interval(&merge->state->settings, feed), count = 0, total = 0;
-    if (period > 0 || (feed != FEED_CPU_TIME && feed != FEED_CPU_TIME_LOST))
+    int64_t period = settings_interval(&merge->state->settings, event_source), count = 0, total = 0;
+    if (period > 0 || (event_source != SOURCE_CPU_TIME && event_source != SOURCE_CPU_TIME_LOST))
         return period;
-    for (size_t at = 0; at < merge->digest->table.sums.tallies.count; at++) {
-        if (merge->digest->rows[at].feed == FEED_CPU_TIME) {
-            count += merge->digest->table.sums.tallies.items[at].count;
-            total = add_clamped(total, merge->digest->table.sums.tallies.items[at].total);
+    for (size_t at = 0; at < merge->partial->table.sums.groups.count; at++) {
+        if (merge->partial->rows[at].event_source == SOURCE_CPU_TIME) {
+            count += merge->partial->table.sums.groups.items[at].count;
+            total = add_clamped(total, merge->partial->table.sums.groups.items[at].total);
         }
     }
     return count > 0 ? total / count : 0;
 }
 
-static ledger_entry begin_entry(const chunk_merge *merge, profile_feed stored_feed)
+static pending_entry begin_entry(const chunk_merge *merge, event_source_id stored_source)
 {
     const collect_request *request = &merge->self->request;
     const jfr_chunk_info *info = jfr_chunk_get_info(merge->chunk->chunk);
-    profile_feed feed = settled_feed(merge, stored_feed);
+    event_source_id event_source = resolved_event_source(merge, stored_source);
     int64_t covered_ns = subtract_clamped(JFR_MIN(chunk_end_ns(info), request->to_ns),
                                           JFR_MAX(info->start_ns, request->from_ns));
-    bool counts_no_time =
-        feed == FEED_PROFILER_CPU && merge->state->settings.values[SETTING_EVENT] == SAMPLES_OTHER;
-    return (ledger_entry){
+    bool counts_no_time = event_source == SOURCE_PROFILER_CPU &&
+                          merge->state->settings.values[SETTING_EVENT] == SAMPLES_OTHER;
+    return (pending_entry){
         .stream = merge->chunk->stream,
-        .feed = feed,
-        .unit = counts_no_time              ? UNIT_PLAIN
-                : feed == FEED_PROFILER_CPU ? UNIT_NANOSECONDS
-                                            : merge->digest->units[stored_feed],
+        .event_source = event_source,
+        .unit = counts_no_time                        ? UNIT_PLAIN
+                : event_source == SOURCE_PROFILER_CPU ? UNIT_NANOSECONDS
+                                                      : merge->partial->units[stored_source],
         .covered_ns = JFR_MAX(covered_ns, 1),
-        .snapshot_ns =
-            feed == FEED_OLD_OBJECT ? merge->digest->table.facts.snapshot_ns : info->start_ns,
-        .period = period_of(merge, feed),
-        .first_moment = merge->self->ledger.moments[feed].count,
+        .snapshot_ns = event_source == SOURCE_OLD_OBJECT ? merge->partial->table.context.snapshot_ns
+                                                         : info->start_ns,
+        .period = period_of(merge, event_source),
+        .first_timed_event = merge->self->pending.timed_events[event_source].count,
     };
 }
 
-static sample_key key_of(const chunk_merge *merge, const tally *sum, const digest_row *row)
+static sample_key key_of(const chunk_merge *merge, const event_group *sum,
+                         const resolved_group *row)
 {
     const constant_numbers *numbers = &merge->numbers;
     int64_t bucket_ns = merge->self->request.options->bucket_ns;
@@ -97,136 +98,141 @@ static sample_key key_of(const chunk_merge *merge, const tally *sum, const diges
     sample_key key = {
         .stack = numbers->stacks[row->stack],
         .thread = numbers->threads[row->thread],
-        .object_class = frame_of(numbers->sites[frame_site(row->object_class)],
+        .object_class = frame_of(numbers->locations[frame_location(row->object_class)],
                                  frame_type_of(row->object_class)),
         .state = numbers->texts[row->state],
         .time_ns = bucket_ns > 0 ? sum->key.bucket_ns - sum->key.bucket_ns % bucket_ns : 0,
     };
     if (span > 0) {
-        const void *ids = jfr_interner_key(&merge->digest->table.spans, span - 1).data;
+        const void *ids = jfr_interner_key(&merge->partial->table.spans, span - 1).data;
         key.span = profile_add_span(merge->self->model, *(const profile_span *)ids);
     }
     return key;
 }
 
-static bool carries_past(const chunk_merge *merge, size_t at)
+static bool is_first_of_old_thread(const chunk_merge *merge, size_t at)
 {
-    return merge->digest->rows[at].is_first_sample &&
+    return merge->partial->rows[at].is_first_sample &&
            jfr_idmap_get(&merge->state->known_threads,
-                         merge->digest->table.sums.tallies.items[at].key.thread) == JFR_ABSENT;
+                         merge->partial->table.sums.groups.items[at].key.thread) == JFR_ABSENT;
 }
 
-static void enter_rows(const chunk_merge *merge, profile_feed stored_feed, ledger_entry *entry)
+static void enter_rows(const chunk_merge *merge, event_source_id stored_source,
+                       pending_entry *entry)
 {
-    const chunk_digest *digest = merge->digest;
-    for (size_t at = 0; at < digest->table.sums.tallies.count; at++) {
-        const tally *sum = &digest->table.sums.tallies.items[at];
-        const digest_row *row = &digest->rows[at];
-        if (row->feed != stored_feed || !row->counts)
+    const chunk_result *partial = merge->partial;
+    for (size_t at = 0; at < partial->table.sums.groups.count; at++) {
+        const event_group *sum = &partial->table.sums.groups.items[at];
+        const resolved_group *row = &partial->rows[at];
+        if (row->event_source != stored_source || !row->counts)
             continue;
         profile_sample sample = {key_of(merge, sum, row), sum->count, sum->total};
-        if (digest->interval_feeds & FEED_BIT(stored_feed))
+        if (partial->interval_event_sources & SOURCE_BIT(stored_source))
             sample.total = multiply_clamped(sample.count, entry->period);
-        if (carries_past(merge, at)) {
-            entry->emptied_count++;
-            entry->emptied_bytes = add_clamped(entry->emptied_bytes, sample.total);
+        if (is_first_of_old_thread(merge, at)) {
+            entry->first_sample_count++;
+            entry->first_sample_bytes = add_clamped(entry->first_sample_bytes, sample.total);
             sample.total = 0;
         }
         entry->count = add_clamped(entry->count, sample.count);
-        if (digest->constants.stacks.items[row->stack].truncated)
+        if (partial->constants.stacks.items[row->stack].truncated)
             entry->truncated_count = add_clamped(entry->truncated_count, sample.count);
         merge->row_numbers[at] = (uint32_t)entry->row_count;
         entry->rows[entry->row_count++] = sample;
     }
 }
 
-static bool enter_moments(const chunk_merge *merge, profile_feed stored_feed, ledger_entry *entry)
+static bool enter_timed_events(const chunk_merge *merge, event_source_id stored_source,
+                               pending_entry *entry)
 {
-    const chunk_digest *digest = merge->digest;
-    __typeof__(merge->self->ledger.moments[0]) *kept = &merge->self->ledger.moments[entry->feed];
-    for (size_t at = 0; at < digest->table.moments.count; at++) {
-        profile_moment moment = digest->table.moments.items[at];
-        const digest_row *row = &digest->rows[moment.sample];
-        if (row->feed != stored_feed || !row->counts)
+    const chunk_result *partial = merge->partial;
+    __typeof__(merge->self->pending.timed_events[0]) *kept =
+        &merge->self->pending.timed_events[entry->event_source];
+    for (size_t at = 0; at < partial->table.timed_events.count; at++) {
+        profile_timed_event timed_event = partial->table.timed_events.items[at];
+        const resolved_group *row = &partial->rows[timed_event.sample];
+        if (row->event_source != stored_source || !row->counts)
             continue;
-        if (digest->interval_feeds & FEED_BIT(stored_feed))
-            moment.total = multiply_clamped(moment.count, entry->period);
-        if (carries_past(merge, moment.sample))
-            moment.total = 0;
-        moment.sample = merge->row_numbers[moment.sample];
-        if (merge->moment_numbers)
-            merge->moment_numbers[at] = (uint32_t)kept->count;
-        if (!jfr_vec_push(kept, moment))
+        if (partial->interval_event_sources & SOURCE_BIT(stored_source))
+            timed_event.total = multiply_clamped(timed_event.count, entry->period);
+        if (is_first_of_old_thread(merge, timed_event.sample))
+            timed_event.total = 0;
+        timed_event.sample = merge->row_numbers[timed_event.sample];
+        if (merge->timed_event_numbers)
+            merge->timed_event_numbers[at] = (uint32_t)kept->count;
+        if (!jfr_vec_push(kept, timed_event))
             return false;
     }
-    entry->moment_count = kept->count - entry->first_moment;
+    entry->timed_event_count = kept->count - entry->first_timed_event;
     return true;
 }
 
-static jfr_status enter_feed(const chunk_merge *merge, profile_feed stored_feed, size_t row_count,
-                             jfr_error *err)
+static jfr_status enter_event_source(const chunk_merge *merge, event_source_id stored_source,
+                                     size_t row_count, jfr_error *err)
 {
-    ledger_entry entry = begin_entry(merge, stored_feed);
-    if (!(merge->self->request.feeds & FEED_BIT(entry.feed)))
+    pending_entry entry = begin_entry(merge, stored_source);
+    if (!(merge->self->request.event_sources & SOURCE_BIT(entry.event_source)))
         return JFR_OK;
     entry.rows = malloc((row_count + 1) * sizeof *entry.rows);
     if (entry.rows)
-        enter_rows(merge, stored_feed, &entry);
-    if (!entry.rows || !enter_moments(merge, stored_feed, &entry)) {
+        enter_rows(merge, stored_source, &entry);
+    if (!entry.rows || !enter_timed_events(merge, stored_source, &entry)) {
         free(entry.rows);
         return jfr_fail_nomem(err);
     }
-    return ledger_add(&merge->self->ledger, entry, err);
+    return pending_add(&merge->self->pending, entry, err);
 }
 
-static jfr_status enter_feeds(const chunk_merge *merge, jfr_error *err)
+static jfr_status enter_event_sources(const chunk_merge *merge, jfr_error *err)
 {
     collector *self = merge->self;
-    const chunk_digest *digest = merge->digest;
+    const chunk_result *partial = merge->partial;
     int64_t *held = self->events_held[self->streams->list.items[merge->chunk->stream].producer];
-    size_t row_counts[FEED_COUNT] = {0};
-    for (size_t at = 0; at < digest->table.sums.tallies.count; at++) {
-        const tally *sum = &digest->table.sums.tallies.items[at];
-        profile_feed feed = digest->rows[at].feed, settled = settled_feed(merge, feed);
-        row_counts[feed] += digest->rows[at].counts;
-        held[settled] = add_clamped(held[settled], sum->count);
-        if (feed == FEED_PARK)
+    size_t row_counts[SOURCE_COUNT] = {0};
+    for (size_t at = 0; at < partial->table.sums.groups.count; at++) {
+        const event_group *sum = &partial->table.sums.groups.items[at];
+        event_source_id event_source = partial->rows[at].event_source,
+                        final_source = resolved_event_source(merge, event_source);
+        row_counts[event_source] += partial->rows[at].counts;
+        held[final_source] = add_clamped(held[final_source], sum->count);
+        if (event_source == SOURCE_PARK)
             self->idle_park_ns = add_clamped(self->idle_park_ns, sum->total);
     }
-    for (profile_feed feed = 0; feed < FEED_COUNT; feed++) {
-        profile_feed settled = settled_feed(merge, feed);
-        held[settled] = add_clamped(held[settled], digest->unread[feed]);
-        if (digest->feeds & FEED_BIT(feed))
-            JFR_TRY(enter_feed(merge, feed, row_counts[feed], err));
+    for (event_source_id event_source = 0; event_source < SOURCE_COUNT; event_source++) {
+        event_source_id final_source = resolved_event_source(merge, event_source);
+        held[final_source] = add_clamped(held[final_source], partial->unread[event_source]);
+        if (partial->event_sources & SOURCE_BIT(event_source))
+            JFR_TRY(enter_event_source(merge, event_source, row_counts[event_source], err));
     }
     bool enough_memory = !self->model->failed;
-    JFR_VEC_FOR_EACH (thread, &digest->table.sampled_threads)
+    JFR_VEC_FOR_EACH (thread, &partial->table.sampled_threads)
         enough_memory &= jfr_idmap_put(&merge->state->known_threads, *thread, 0);
     return enough_memory ? JFR_OK : jfr_fail_nomem(err);
 }
 
-jfr_status merge_digest(collector *self, const walk_chunk *chunk, chunk_digest *digest,
-                        jfr_error *err)
+jfr_status merge_chunk_result(collector *self, const scan_chunk *chunk, chunk_result *partial,
+                              jfr_error *err)
 {
-    chunk_merge merge = {self, chunk, digest, state_of_stream(self, chunk->stream),
+    chunk_merge merge = {self, chunk, partial, state_of_stream(self, chunk->stream),
                          {0},  NULL,  NULL};
-    chunk_facts *facts = &digest->table.facts;
-    size_t moment_bytes = (digest->table.moments.count + 1) * sizeof *merge.moment_numbers;
-    merge.row_numbers = calloc(digest->table.sums.tallies.count + 1, sizeof *merge.row_numbers);
-    if (facts->heap_calls.count > 0 && (merge.moment_numbers = malloc(moment_bytes)))
-        memset(merge.moment_numbers, 0xff, moment_bytes);
+    context_events *context = &partial->table.context;
+    size_t timed_event_bytes =
+        (partial->table.timed_events.count + 1) * sizeof *merge.timed_event_numbers;
+    merge.row_numbers = calloc(partial->table.sums.groups.count + 1, sizeof *merge.row_numbers);
+    if (context->heap_calls.count > 0 && (merge.timed_event_numbers = malloc(timed_event_bytes)))
+        memset(merge.timed_event_numbers, 0xff, timed_event_bytes);
 
     bool enough_memory = merge.state && merge.row_numbers &&
-                         (merge.moment_numbers || facts->heap_calls.count == 0) &&
-                         merge_facts(&merge) &&
-                         merge_constants(self->model, &digest->constants,
+                         (merge.timed_event_numbers || context->heap_calls.count == 0) &&
+                         merge_context(&merge) &&
+                         merge_constants(self->model, &partial->constants,
                                          self->request.options->style, &merge.numbers);
-    jfr_status status = enough_memory ? enter_feeds(&merge, err) : jfr_fail_nomem(err);
-    if (status == JFR_OK && merge.moment_numbers &&
-        !pair_heap_calls(self, chunk->stream, facts, merge.moment_numbers))
+    jfr_status status = enough_memory ? enter_event_sources(&merge, err) : jfr_fail_nomem(err);
+    if (status == JFR_OK && merge.timed_event_numbers &&
+        !pair_heap_calls(self, chunk->stream, context, merge.timed_event_numbers))
         status = jfr_fail_nomem(err);
     constant_numbers_free(&merge.numbers);
     free(merge.row_numbers);
-    free(merge.moment_numbers);
+    free(merge.timed_event_numbers);
     return status;
 }

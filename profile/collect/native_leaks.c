@@ -26,21 +26,22 @@ static uint32_t heap_owner_of(collector *self, uint32_t stream)
     return *owner;
 }
 
-bool pair_heap_calls(collector *self, uint32_t stream, chunk_facts *facts,
-                     const uint32_t *moment_numbers)
+bool pair_heap_calls(collector *self, uint32_t stream, context_events *context,
+                     const uint32_t *timed_event_numbers)
 {
     stream_state *heap = &self->stream_states.items[heap_owner_of(self, stream)];
-    profile_moment *mallocs = self->ledger.moments[FEED_MALLOC].items;
-    jfr_vec_sort(&facts->heap_calls, compare_calls);
-    JFR_VEC_FOR_EACH (call, &facts->heap_calls) {
+    profile_timed_event *mallocs = self->pending.timed_events[SOURCE_MALLOC].items;
+    jfr_vec_sort(&context->heap_calls, compare_calls);
+    JFR_VEC_FOR_EACH (call, &context->heap_calls) {
         heap->first_heap_call_ns = JFR_MIN(heap->first_heap_call_ns, call->time_ns);
         heap->last_heap_call_ns = JFR_MAX(heap->last_heap_call_ns, call->time_ns);
         /* An address that is handed out again was freed too, if unseen. */
         uint32_t earlier = jfr_idmap_remove(&heap->unfreed, call->address);
         if (earlier != JFR_ABSENT)
             mallocs[earlier].count = 0;
-        uint32_t moment = call->moment == JFR_ABSENT ? JFR_ABSENT : moment_numbers[call->moment];
-        if (moment != JFR_ABSENT && !jfr_idmap_put(&heap->unfreed, call->address, moment))
+        uint32_t timed_event =
+            call->timed_event == JFR_ABSENT ? JFR_ABSENT : timed_event_numbers[call->timed_event];
+        if (timed_event != JFR_ABSENT && !jfr_idmap_put(&heap->unfreed, call->address, timed_event))
             return false;
     }
     return true;

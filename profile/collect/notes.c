@@ -88,15 +88,15 @@ void say_kind_notes(collector *self, profile_kind kind, const kind_outcome *outc
         return;
     for (size_t at = 0; kind == KIND_WALL && at < outcome->candidate_count; at++) {
         if (outcome->counted[at] > 0 &&
-            (outcome->candidates[at].source->feeds & FEED_BIT(FEED_JDK_EXECUTION)))
+            (outcome->candidates[at].source->event_sources & SOURCE_BIT(SOURCE_JDK_EXECUTION)))
             NOTE(self, "--wall from the JDK is not wall time: it samples only a few threads at "
                        "once, in Java or native code, and none that is blocked or asleep");
     }
-    if (outcome->emptied_count > 0)
+    if (outcome->first_sample_count > 0)
         NOTE(self,
              "in --alloc, the first sample of a thread older than the recording carries its whole "
              "past; %" PRId64 " such, of %" PRId64 " bytes in all, count as samples with no bytes",
-             outcome->emptied_count, outcome->emptied_bytes);
+             outcome->first_sample_count, outcome->first_sample_bytes);
     say_what_totals_mean(self, kind, outcome);
     say_if_truncated(self, kind, outcome);
 }
@@ -106,9 +106,9 @@ static void put_kinds_held(jfr_buffer *text, const collector *self, bool is_time
 {
     unsigned kinds = 0;
     for (producer_kind producer = 0; producer < PRODUCER_COUNT; producer++) {
-        for (profile_feed feed = 0; feed < FEED_CHOSEN_EVENT; feed++)
-            kinds |= self->events_held[producer][feed] > 0
-                         ? kinds_of_feeds(FEED_BIT(feed), producer)
+        for (event_source_id event_source = 0; event_source < SOURCE_CHOSEN_EVENT; event_source++)
+            kinds |= self->events_held[producer][event_source] > 0
+                         ? kinds_of_event_sources(SOURCE_BIT(event_source), producer)
                          : 0;
     }
     if (kinds)

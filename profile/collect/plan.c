@@ -2,7 +2,8 @@
 
 #include "dataset/self_check.h"
 
-static const event_rule chosen_event_rule = {.feed = FEED_CHOSEN_EVENT, .value = VALUE_FIELD};
+static const event_rule chosen_event_rule = {.event_source = SOURCE_CHOSEN_EVENT,
+                                             .value = VALUE_FIELD};
 
 static const jfr_field *either_field(const jfr_type *type, const char *name, const char *other)
 {
@@ -47,12 +48,12 @@ static void bind_detail(planned_event *event, producer_kind producer,
     event->detail = DETAIL_STATE;
     if (rule->class_field) {
         name = rule->class_field;
-        event->detail = rule->feed == FEED_OLD_OBJECT ? DETAIL_OLD_OBJECT : DETAIL_CLASS;
-    } else if (rule->feed == FEED_TRACE && producer == PRODUCER_JDK) {
+        event->detail = rule->event_source == SOURCE_OLD_OBJECT ? DETAIL_OLD_OBJECT : DETAIL_CLASS;
+    } else if (rule->event_source == SOURCE_TRACE && producer == PRODUCER_JDK) {
         name = "method";
         event->detail = DETAIL_LEAF_METHOD;
-    } else if (rule->feed != FEED_PROFILER_SAMPLE && !options->states &&
-               !(options->parts & PART_STATE)) {
+    } else if (rule->event_source != SOURCE_PROFILER_SAMPLE && !options->states &&
+               !(options->key_fields & KEY_STATE)) {
         name = NULL;
     }
     event->fields[COLUMN_DETAIL] = if_constant(jfr_type_find_field(event->type, name));
@@ -68,7 +69,7 @@ static void bind_value(planned_event *event, const char *name)
                   : meaning == JFR_MEANING_TIMESPAN ? UNIT_NANOSECONDS
                   : meaning == JFR_MEANING_BYTES    ? UNIT_BYTES
                                                     : UNIT_PLAIN;
-    if (event->rule->feed == FEED_OLD_OBJECT) {
+    if (event->rule->event_source == SOURCE_OLD_OBJECT) {
         const jfr_field *size = jfr_type_find_field(event->type, "objectSize");
         event->unit = field ? UNIT_BYTES : size ? UNIT_SAMPLED_BYTES : UNIT_SAMPLES;
         field = field ? field : size;
@@ -83,13 +84,15 @@ static bool can_be_plain(const planned_event *event, const event_plan *plan,
 {
     const event_rule *rule = event->rule;
     const jfr_field *value = event->fields[COLUMN_VALUE];
-    bool value_is_ready =
-        rule->value == VALUE_INTERVAL ||
-        (rule->value == VALUE_FIELD && number_kind(value) == JFR_KIND_LONG &&
-         jfr_field_meaning(value) != JFR_MEANING_TIMESPAN && rule->feed != FEED_CHOSEN_EVENT);
-    bool has_first_samples = rule->feed == FEED_ALLOCATION_SAMPLE && plan->producer == PRODUCER_JDK;
-    return value_is_ready && !has_first_samples && !(FEED_BIT(rule->feed) & LIVE_FEEDS) &&
-           !event->span_id && !event->address && !request->within_spans;
+    bool value_is_ready = rule->value == VALUE_INTERVAL ||
+                          (rule->value == VALUE_FIELD && number_kind(value) == JFR_KIND_LONG &&
+                           jfr_field_meaning(value) != JFR_MEANING_TIMESPAN &&
+                           rule->event_source != SOURCE_CHOSEN_EVENT);
+    bool has_first_samples =
+        rule->event_source == SOURCE_ALLOCATION_SAMPLE && plan->producer == PRODUCER_JDK;
+    return value_is_ready && !has_first_samples &&
+           !(SOURCE_BIT(rule->event_source) & LIVE_SOURCES) && !event->span_id && !event->address &&
+           !request->within_spans;
 }
 
 static bool add_sample_event(event_plan *plan, const jfr_type *type, const event_rule *rule,
@@ -102,9 +105,9 @@ static bool add_sample_event(event_plan *plan, const jfr_type *type, const event
     event->fields[COLUMN_STACK] = if_constant(jfr_type_find_field(type, "stackTrace"));
     bind_detail(event, plan->producer, request->options);
     bind_value(event, value_field);
-    if (rule->feed == FEED_MALLOC && request->options->leak)
+    if (rule->event_source == SOURCE_MALLOC && request->options->leak)
         event->address = jfr_type_find_field(type, "address");
-    if (request->options->parts & PART_SPAN) {
+    if (request->options->key_fields & KEY_SPAN) {
         event->span_id = jfr_type_find_field(type, "spanId");
         event->root_span_id = jfr_type_find_field(type, "localRootSpanId");
         event->trace_high = either_field(type, "traceIdHi", "traceIdHigh");
@@ -150,44 +153,44 @@ static bool add_sample_events(event_plan *plan, const collect_request *request)
     for (const event_rule *rule = event_rules; rule < event_rules + event_rule_count; rule++) {
         const jfr_type *type = jfr_schema_find_type(plan->schema, rule->event);
         if (jfr_type_is_event(type) && (rule->producers & PRODUCER_BIT(plan->producer)) &&
-            (possible_feeds(rule->feed) & request->feeds) &&
+            (possible_event_sources(rule->event_source) & request->event_sources) &&
             !add_sample_event(plan, type, rule, rule->value_field, request))
             return false;
     }
     return true;
 }
 
-static bool add_facts(event_plan *plan, const collect_request *request)
+static bool add_context_events(event_plan *plan, const collect_request *request)
 {
     const collect_options *options = request->options;
     const struct {
         const char *event;
-        fact_kind fact;
+        context_kind role;
         bool is_needed;
-    } facts[] = {
-        {"jdk.ActiveSetting", FACT_SETTING, true},
-        {"jdk.JVMInformation", FACT_JVM, true},
-        {SELF_CHECK_LOST, FACT_SELF_CHECK, true},
-        {SELF_CHECK_BACKOFF, FACT_SELF_CHECK, true},
-        {SELF_CHECK_CPU, FACT_SELF_CHECK, request->kinds & KIND_BIT(KIND_CPU)},
-        {"jdk.DataLoss", FACT_JDK_LOSS, true},
-        {"jdk.ThreadStart", FACT_THREAD_START, request->kinds & KIND_BIT(KIND_ALLOC)},
-        {"jfrkit.Snapshot", FACT_SNAPSHOT, request->kinds & KIND_BIT(KIND_LIVE)},
-        {"jdk.GCPhasePause", FACT_GC_PAUSE, options->bucket_ns > 0},
-        {"profiler.Free", FACT_FREE, options->leak},
-        {"profiler.Span", FACT_SPAN, request->within_spans},
-        {"jdk.MethodTrace", FACT_SPAN, options->has_latency && !options->tag},
+    } context[] = {
+        {"jdk.ActiveSetting", CONTEXT_SETTING, true},
+        {"jdk.JVMInformation", CONTEXT_JVM, true},
+        {SELF_CHECK_LOST, CONTEXT_SELF_CHECK, true},
+        {SELF_CHECK_BACKOFF, CONTEXT_SELF_CHECK, true},
+        {SELF_CHECK_CPU, CONTEXT_SELF_CHECK, request->kinds & KIND_BIT(KIND_CPU)},
+        {"jdk.DataLoss", CONTEXT_JDK_LOSS, true},
+        {"jdk.ThreadStart", CONTEXT_THREAD_START, request->kinds & KIND_BIT(KIND_ALLOC)},
+        {"jfrkit.Snapshot", CONTEXT_SNAPSHOT, request->kinds & KIND_BIT(KIND_LIVE)},
+        {"jdk.GCPhasePause", CONTEXT_GC_PAUSE, options->bucket_ns > 0},
+        {"profiler.Free", CONTEXT_FREE, options->leak},
+        {"profiler.Span", CONTEXT_SPAN, request->within_spans},
+        {"jdk.MethodTrace", CONTEXT_SPAN, options->has_latency && !options->tag},
     };
-    for (size_t at = 0; at < JFR_COUNT_OF(facts); at++) {
-        const jfr_type *type = jfr_schema_find_type(plan->schema, facts[at].event);
-        if (!facts[at].is_needed || !jfr_type_is_event(type))
+    for (size_t at = 0; at < JFR_COUNT_OF(context); at++) {
+        const jfr_type *type = jfr_schema_find_type(plan->schema, context[at].event);
+        if (!context[at].is_needed || !jfr_type_is_event(type))
             continue;
         planned_event *event = entry_for(plan, type);
         if (!event)
             return false;
-        event->fact = facts[at].fact;
+        event->role = context[at].role;
         event->is_plain = false;
-        if (event->fact == FACT_FREE)
+        if (event->role == CONTEXT_FREE)
             event->address = jfr_type_find_field(type, "address");
     }
     return true;
@@ -218,7 +221,8 @@ jfr_status plan_bind(event_plan *plan, const jfr_schema *schema, const collect_r
     if (status == JFR_OK && (request->kinds & KIND_BIT(KIND_EVENT)))
         status = add_chosen_event(plan, request, err);
     if (status == JFR_OK)
-        status = add_facts(plan, request) ? make_query(plan, request, err) : jfr_fail_nomem(err);
+        status = add_context_events(plan, request) ? make_query(plan, request, err)
+                                                   : jfr_fail_nomem(err);
     if (status != JFR_OK)
         plan_free(plan);
     return status;

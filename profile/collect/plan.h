@@ -16,17 +16,17 @@ enum {
 
 /* Events that are no samples, but bear on them. */
 typedef enum {
-    FACT_NONE,
-    FACT_SETTING,
-    FACT_JVM,
-    FACT_THREAD_START,
-    FACT_SNAPSHOT,
-    FACT_SELF_CHECK,
-    FACT_JDK_LOSS,
-    FACT_GC_PAUSE,
-    FACT_FREE,
-    FACT_SPAN,
-} fact_kind;
+    CONTEXT_NONE,
+    CONTEXT_SETTING,
+    CONTEXT_JVM,
+    CONTEXT_THREAD_START,
+    CONTEXT_SNAPSHOT,
+    CONTEXT_SELF_CHECK,
+    CONTEXT_JDK_LOSS,
+    CONTEXT_GC_PAUSE,
+    CONTEXT_FREE,
+    CONTEXT_SPAN,
+} context_kind;
 
 typedef enum {
     DETAIL_NONE,
@@ -40,7 +40,7 @@ typedef enum {
 typedef struct {
     const jfr_type *type;
     const event_rule *rule; /* NULL if it is no sample. */
-    fact_kind fact;
+    context_kind role;
     bool is_plain; /* Its row can be added up as it is. */
     detail_kind detail;
     profile_unit unit;

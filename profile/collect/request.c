@@ -64,8 +64,8 @@ static jfr_status check_states(const char *list, jfr_error *err)
 bool request_names_source_of(const collect_request *request, profile_kind kind)
 {
     const char *name = request->options->source;
-    for (size_t at = 0; name && kind != KIND_EVENT && at < profile_source_count; at++) {
-        const profile_source *source = &profile_sources[at];
+    for (size_t at = 0; name && kind != KIND_EVENT && at < kind_source_count; at++) {
+        const kind_source *source = &kind_sources[at];
         for (producer_kind producer = 0; source->kind == kind && producer < PRODUCER_COUNT;
              producer++) {
             if ((source->producers & PRODUCER_BIT(producer)) &&
@@ -117,13 +117,13 @@ jfr_status request_make(collect_request *request, const collect_options *options
     JFR_TRY(check_states(options->states, err));
     if (options->source)
         JFR_TRY(apply_source(request, err));
-    request->feeds = feeds_of_kinds(request->kinds);
-    request->keeps_threads = (options->parts & PART_THREAD) || request->within_spans;
-    if ((options->parts & PART_MOMENTS) || request->within_spans)
-        request->moment_feeds = FEED_BIT(FEED_COUNT) - 1;
+    request->event_sources = event_sources_of_kinds(request->kinds);
+    request->keeps_threads = (options->key_fields & KEY_THREAD) || request->within_spans;
+    if ((options->key_fields & KEY_EVENT_TIMES) || request->within_spans)
+        request->timed_event_event_sources = SOURCE_BIT(SOURCE_COUNT) - 1;
     else if (options->leak)
-        request->moment_feeds = FEED_BIT(FEED_MALLOC);
-    request->needs_times = request->moment_feeds || options->bucket_ns > 0 ||
+        request->timed_event_event_sources = SOURCE_BIT(SOURCE_MALLOC);
+    request->needs_times = request->timed_event_event_sources || options->bucket_ns > 0 ||
                            from_ns != INT64_MIN || to_ns != INT64_MAX;
     return JFR_OK;
 }

@@ -7,11 +7,11 @@
 
 typedef struct {
     const collect_options *options;
-    unsigned kinds, feeds;
+    unsigned kinds, event_sources;
     int64_t from_ns, to_ns;
-    bool within_spans;     /* Samples count only inside a span. */
-    bool keeps_threads;    /* For the output, or to match spans. */
-    unsigned moment_feeds; /* Those whose events are kept one by one. */
+    bool within_spans;                  /* Samples count only inside a span. */
+    bool keeps_threads;                 /* For the output, or to match spans. */
+    unsigned timed_event_event_sources; /* Those whose events are kept one by one. */
     bool needs_times;
 } collect_request;
 

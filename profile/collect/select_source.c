@@ -18,7 +18,7 @@ typedef struct {
     kind_outcome *outcome;
     process_sources *processes;
     bool has_unit;
-} settlement;
+} source_selection;
 
 static void list_candidates(const collect_request *request, profile_kind kind,
                             kind_outcome *outcome)
@@ -26,37 +26,39 @@ static void list_candidates(const collect_request *request, profile_kind kind,
     /* Among equal sources a profiler's is better than the JDK's. */
     static const producer_kind producers[] = {PRODUCER_JFRKIT, PRODUCER_ASYNC_PROFILER,
                                               PRODUCER_DATADOG, PRODUCER_JDK};
-    for (const profile_source *source = profile_sources;
-         source < profile_sources + profile_source_count; source++) {
+    for (const kind_source *source = kind_sources; source < kind_sources + kind_source_count;
+         source++) {
         for (size_t at = 0; source->kind == kind && at < JFR_COUNT_OF(producers); at++) {
-            if (source->producers & PRODUCER_BIT(producers[at]) && (request->feeds & source->feeds))
+            if (source->producers & PRODUCER_BIT(producers[at]) &&
+                (request->event_sources & source->event_sources))
                 outcome->candidates[outcome->candidate_count++] =
                     (source_choice){source, producers[at]};
         }
     }
 }
 
-static int candidate_of(const settlement *run, const ledger_entry *entry)
+static int candidate_of(const source_selection *run, const pending_entry *entry)
 {
     producer_kind producer = run->self->streams->list.items[entry->stream].producer;
     for (size_t at = 0; at < run->outcome->candidate_count; at++) {
         const source_choice *candidate = &run->outcome->candidates[at];
-        if (candidate->producer == producer && (candidate->source->feeds & FEED_BIT(entry->feed)))
+        if (candidate->producer == producer &&
+            (candidate->source->event_sources & SOURCE_BIT(entry->event_source)))
             return (int)at;
     }
     return -1;
 }
 
-static uint32_t process_of(const settlement *run, const ledger_entry *entry)
+static uint32_t process_of(const source_selection *run, const pending_entry *entry)
 {
     return run->self->streams->list.items[entry->stream].process;
 }
 
-static void measure_coverage(const settlement *run)
+static void measure_coverage(const source_selection *run)
 {
-    const ledger_entry *previous = NULL;
+    const pending_entry *previous = NULL;
     size_t row_count = 0;
-    JFR_VEC_FOR_EACH (entry, &run->self->ledger.entries) {
+    JFR_VEC_FOR_EACH (entry, &run->self->pending.entries) {
         int candidate = candidate_of(run, entry);
         if (candidate < 0)
             continue;
@@ -64,7 +66,7 @@ static void measure_coverage(const settlement *run)
         if (process->covered_ns[candidate] == 0 ||
             entry->snapshot_ns > process->latest_snapshot_ns[candidate])
             process->latest_snapshot_ns[candidate] = entry->snapshot_ns;
-        /* Two feeds of one source in one chunk cover the same time. */
+        /* Two event sources of one source in one chunk cover the same time. */
         if (!previous || previous->stream != entry->stream ||
             previous->snapshot_ns != entry->snapshot_ns || candidate_of(run, previous) != candidate)
             process->covered_ns[candidate] =
@@ -79,7 +81,7 @@ static void measure_coverage(const settlement *run)
 }
 
 /* The best among those that cover at least nine tenths as much time as the longest. */
-static int choose(const settlement *run, const process_sources *process, const char *named)
+static int choose(const source_selection *run, const process_sources *process, const char *named)
 {
     const kind_outcome *outcome = run->outcome;
     bool eligible[MAX_CANDIDATES];
@@ -98,46 +100,49 @@ static int choose(const settlement *run, const process_sources *process, const c
     return -1;
 }
 
-static bool moment_counts(const settlement *run, const ledger_entry *entry,
-                          const profile_moment *moment, const profile_sample *row)
+static bool timed_event_counts(const source_selection *run, const pending_entry *entry,
+                               const profile_timed_event *timed_event, const profile_sample *row)
 {
     const collector *self = run->self;
-    if (moment->count == 0 || (self->request.options->leak && entry->feed == FEED_MALLOC &&
-                               is_in_tail(self, entry->stream, moment->time_ns)))
+    if (timed_event->count == 0 ||
+        (self->request.options->leak && entry->event_source == SOURCE_MALLOC &&
+         is_in_tail(self, entry->stream, timed_event->time_ns)))
         return false;
     return !self->request.within_spans ||
            is_within_span(self, entry->stream,
                           (uint64_t)profile_thread_at(self->model, row->key.thread)->id,
-                          moment->time_ns);
+                          timed_event->time_ns);
 }
 
 /* Where events were filtered one by one, the rows' sums are made again from those that are left. */
-static void recount(const settlement *run, const ledger_entry *entry, profile_sample *rows,
-                    profile_moment *moments)
+static void recount(const source_selection *run, const pending_entry *entry, profile_sample *rows,
+                    profile_timed_event *timed_events)
 {
     for (size_t at = 0; at < entry->row_count; at++)
         rows[at].count = rows[at].total = 0;
-    for (profile_moment *moment = moments; moment < moments + entry->moment_count; moment++) {
-        profile_sample *row = &rows[moment->sample];
-        if (!moment_counts(run, entry, moment, row)) {
-            moment->count = 0;
+    for (profile_timed_event *timed_event = timed_events;
+         timed_event < timed_events + entry->timed_event_count; timed_event++) {
+        profile_sample *row = &rows[timed_event->sample];
+        if (!timed_event_counts(run, entry, timed_event, row)) {
+            timed_event->count = 0;
             continue;
         }
-        row->count += moment->count;
-        row->total = add_clamped(row->total, moment->total);
+        row->count += timed_event->count;
+        row->total = add_clamped(row->total, timed_event->total);
     }
 }
 
-static profile_unit unit_of(const ledger_entry *entry, const profile_source *source)
+static profile_unit unit_of(const pending_entry *entry, const kind_source *source)
 {
-    bool depends_on_chunk = entry->feed == FEED_OLD_OBJECT || entry->feed == FEED_CHOSEN_EVENT ||
-                            entry->feed == FEED_PROFILER_CPU;
+    bool depends_on_chunk = entry->event_source == SOURCE_OLD_OBJECT ||
+                            entry->event_source == SOURCE_CHOSEN_EVENT ||
+                            entry->event_source == SOURCE_PROFILER_CPU;
     return depends_on_chunk ? entry->unit : source->unit;
 }
 
-static void describe_series(settlement *run, const ledger_entry *entry, int candidate)
+static void describe_series(source_selection *run, const pending_entry *entry, int candidate)
 {
-    const profile_source *source = run->outcome->candidates[candidate].source;
+    const kind_source *source = run->outcome->candidates[candidate].source;
     profile_series *series = run->series;
     profile_unit unit = unit_of(entry, source);
     if (!run->has_unit) {
@@ -151,28 +156,31 @@ static void describe_series(settlement *run, const ledger_entry *entry, int cand
     if (series->period == 0)
         series->period = entry->period;
     series->truncated_count = add_clamped(series->truncated_count, entry->truncated_count);
-    run->outcome->emptied_count += entry->emptied_count;
-    run->outcome->emptied_bytes = add_clamped(run->outcome->emptied_bytes, entry->emptied_bytes);
+    run->outcome->first_sample_count += entry->first_sample_count;
+    run->outcome->first_sample_bytes =
+        add_clamped(run->outcome->first_sample_bytes, entry->first_sample_bytes);
 }
 
-static jfr_status take_entry(settlement *run, const ledger_entry *entry,
-                             profile_moment *feed_moments, jfr_error *err)
+static jfr_status take_entry(source_selection *run, const pending_entry *entry,
+                             profile_timed_event *event_source_timed_events, jfr_error *err)
 {
     collector *self = run->self;
     const collect_options *options = self->request.options;
-    profile_moment *moments = entry->moment_count ? feed_moments + entry->first_moment : NULL;
+    profile_timed_event *timed_events =
+        entry->timed_event_count ? event_source_timed_events + entry->first_timed_event : NULL;
     profile_sample *rows;
-    JFR_TRY(ledger_read(&self->ledger, entry, &rows, err));
+    JFR_TRY(pending_read(&self->pending, entry, &rows, err));
     uint32_t *sample_numbers = calloc(entry->row_count + 1, sizeof *sample_numbers);
     if (!sample_numbers)
         return jfr_fail_nomem(err);
-    if (moments && (self->request.within_spans || (options->leak && entry->feed == FEED_MALLOC)))
-        recount(run, entry, rows, moments);
+    if (timed_events &&
+        (self->request.within_spans || (options->leak && entry->event_source == SOURCE_MALLOC)))
+        recount(run, entry, rows, timed_events);
 
     uint32_t process = (uint32_t)self->model->processes.count + process_of(run, entry);
     for (profile_sample *row = rows; row < rows + entry->row_count; row++) {
-        row->key.thread = options->parts & PART_THREAD ? row->key.thread : 0;
-        row->key.process = options->parts & PART_PROCESS ? process : 0;
+        row->key.thread = options->key_fields & KEY_THREAD ? row->key.thread : 0;
+        row->key.process = options->key_fields & KEY_PROCESS ? process : 0;
     }
     for (size_t at = 0; at < entry->row_count; at++) {
         if (at + PREFETCH_ROWS < entry->row_count)
@@ -181,38 +189,41 @@ static jfr_status take_entry(settlement *run, const ledger_entry *entry,
             sample_numbers[at] = profile_add_sample(self->model, run->kind, &rows[at].key,
                                                     rows[at].count, rows[at].total);
     }
-    for (size_t at = 0; moments && (options->parts & PART_MOMENTS) && at < entry->moment_count;
+    for (size_t at = 0;
+         timed_events && (options->key_fields & KEY_EVENT_TIMES) && at < entry->timed_event_count;
          at++) {
-        profile_moment moment = moments[at];
-        if (moment.count == 0)
+        profile_timed_event timed_event = timed_events[at];
+        if (timed_event.count == 0)
             continue;
-        moment.sample = sample_numbers[moment.sample];
-        self->model->failed |= !jfr_vec_push(&run->series->moments, moment);
+        timed_event.sample = sample_numbers[timed_event.sample];
+        self->model->failed |= !jfr_vec_push(&run->series->timed_events, timed_event);
     }
     free(sample_numbers);
     return self->model->failed ? jfr_fail_nomem(err) : JFR_OK;
 }
 
-/* The series takes over the feed's array where no later kind needs it, and is written over what has
- * been read, so that the moments are in memory once. */
-static void hand_over_moments(const settlement *run, profile_feed feed)
+/* The series takes over the event source's array where no later kind needs it, and is written over
+ * what has been read, so that the timed events are in memory once. */
+static void move_timed_events(const source_selection *run, event_source_id event_source)
 {
     const collect_request *request = &run->self->request;
-    __typeof__(run->self->ledger.moments[0]) *moments = &run->self->ledger.moments[feed];
+    __typeof__(run->self->pending.timed_events[0]) *timed_events =
+        &run->self->pending.timed_events[event_source];
     unsigned later_kinds = request->kinds & ~(KIND_BIT(run->kind + 1) - 1);
-    if (run->series->moments.items || !(request->options->parts & PART_MOMENTS) ||
-        (feeds_of_kinds(later_kinds) & FEED_BIT(feed)))
+    if (run->series->timed_events.items || !(request->options->key_fields & KEY_EVENT_TIMES) ||
+        (event_sources_of_kinds(later_kinds) & SOURCE_BIT(event_source)))
         return;
-    run->series->moments.items = moments->items;
-    run->series->moments.capacity = moments->capacity;
-    moments->items = NULL;
+    run->series->timed_events.items = timed_events->items;
+    run->series->timed_events.capacity = timed_events->capacity;
+    timed_events->items = NULL;
 }
 
-static jfr_status take_feed(settlement *run, profile_feed feed, jfr_error *err)
+static jfr_status take_event_source(source_selection *run, event_source_id event_source,
+                                    jfr_error *err)
 {
-    profile_moment *moments = run->self->ledger.moments[feed].items;
-    JFR_VEC_FOR_EACH (entry, &run->self->ledger.entries) {
-        int candidate = entry->feed == feed ? candidate_of(run, entry) : -1;
+    profile_timed_event *timed_events = run->self->pending.timed_events[event_source].items;
+    JFR_VEC_FOR_EACH (entry, &run->self->pending.entries) {
+        int candidate = entry->event_source == event_source ? candidate_of(run, entry) : -1;
         if (candidate < 0)
             continue;
         const process_sources *process = &run->processes[process_of(run, entry)];
@@ -225,17 +236,17 @@ static jfr_status take_feed(settlement *run, profile_feed feed, jfr_error *err)
         if (!counts)
             continue;
         describe_series(run, entry, candidate);
-        hand_over_moments(run, feed);
-        JFR_TRY(take_entry(run, entry, moments, err));
+        move_timed_events(run, event_source);
+        JFR_TRY(take_entry(run, entry, timed_events, err));
     }
     return JFR_OK;
 }
 
-jfr_status settle_kind(collector *self, profile_kind kind, kind_outcome *outcome, jfr_error *err)
+jfr_status select_source(collector *self, profile_kind kind, kind_outcome *outcome, jfr_error *err)
 {
     *outcome = (kind_outcome){0};
     list_candidates(&self->request, kind, outcome);
-    settlement run = {
+    source_selection run = {
         .self = self, .kind = kind, .series = &self->model->series[kind], .outcome = outcome};
     run.processes = calloc(self->streams->process_count + 1, sizeof *run.processes);
     if (!run.processes)
@@ -249,9 +260,10 @@ jfr_status settle_kind(collector *self, profile_kind kind, kind_outcome *outcome
         run.series->unit = outcome->candidates[0].source->unit;
 
     jfr_status status = JFR_OK;
-    for (profile_feed feed = 0; feed < FEED_COUNT && status == JFR_OK; feed++) {
-        if (feeds_of_kinds(KIND_BIT(kind)) & FEED_BIT(feed))
-            status = take_feed(&run, feed, err);
+    for (event_source_id event_source = 0; event_source < SOURCE_COUNT && status == JFR_OK;
+         event_source++) {
+        if (event_sources_of_kinds(KIND_BIT(kind)) & SOURCE_BIT(event_source))
+            status = take_event_source(&run, event_source, err);
     }
     free(run.processes);
     return status;

@@ -42,7 +42,7 @@ static void take_row(void *context, const jfr_row *row, uint64_t count)
 {
     chunk_slice *slice = context;
     if (slice->request->summed_tags >> row->tag & 1)
-        tally_add(&slice->sums, tally_key_of(row, slice->request->with_threads), (int64_t)count,
+        group_add(&slice->sums, group_key_of(row, slice->request->with_threads), (int64_t)count,
                   row->columns[COLUMN_VALUE]);
     else
         slice->sums.failed |= !jfr_vec_push(&slice->other_events, row->offset_bytes);
@@ -55,12 +55,12 @@ static void sum_slice(void *context, size_t index, unsigned worker)
     chunk_slice *slice = &job->slices->items[index];
     jfr_events events = jfr_chunk_events_between(job->chunk, slice->from_bytes, slice->to_bytes);
     jfr_sum_request sums = {slice->request->summed_tags, COLUMN_VALUE, take_row, slice};
-    slice->is_sound = tally_sums_begin(&slice->sums) &&
+    slice->is_sound = group_table_init(&slice->sums) &&
                       jfr_events_sum(&events, slice->request->query, &sums, NULL) == JFR_OK &&
                       !slice->sums.failed && jfr_events_offset(&events) == slice->to_bytes;
 }
 
-bool sum_in_slices(slice_list *slices, const walk_chunk *chunk, const slice_request *request)
+bool sum_in_slices(slice_list *slices, const scan_chunk *chunk, const slice_request *request)
 {
     size_t from = jfr_events_offset(&chunk->events), size;
     jfr_chunk_bytes(chunk->chunk, &size);
@@ -89,7 +89,7 @@ bool sum_in_slices(slice_list *slices, const walk_chunk *chunk, const slice_requ
 void slices_free(slice_list *slices)
 {
     JFR_VEC_FOR_EACH (slice, slices) {
-        tally_sums_free(&slice->sums);
+        group_table_free(&slice->sums);
         jfr_vec_free(&slice->other_events);
     }
     jfr_vec_free(slices);

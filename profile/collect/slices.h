@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     size_t from_bytes, to_bytes;
     const slice_request *request;
-    tally_sums sums;
+    group_table sums;
     JFR_VEC(uint32_t) other_events; /* The offsets of those that were selected and not added up. */
     bool is_sound;
 } chunk_slice;
@@ -24,7 +24,7 @@ typedef JFR_VEC(chunk_slice) slice_list;
 
 /* False if the chunk is too small for it, a guess was wrong, or memory ran out: it must then be
  * read in one piece. Free the list either way. */
-bool sum_in_slices(slice_list *slices, const walk_chunk *chunk, const slice_request *request);
+bool sum_in_slices(slice_list *slices, const scan_chunk *chunk, const slice_request *request);
 void slices_free(slice_list *slices);
 
 #endif

@@ -17,7 +17,7 @@ static bool same_thread(const thread_span *a, const thread_span *b)
 }
 
 /* Each span is stretched to the end of those around it, so the last to start answers for all. */
-void order_spans(collector *self)
+void sort_spans(collector *self)
 {
     jfr_vec_sort(&self->spans, compare_spans);
     for (size_t at = 1; at < self->spans.count; at++) {

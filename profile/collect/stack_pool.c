@@ -4,12 +4,12 @@
 
 enum {
     STACKS_PER_TASK = 256,
-    FEWEST_TASKS_PER_WORKER = 4,
+    MIN_TASKS_PER_WORKER = 4,
 };
 
 /* One worker's, on cache lines of its own. */
 typedef struct {
-    _Alignas(64) jfr_idmap sites; /* By a method's id. */
+    _Alignas(64) jfr_idmap locations; /* By a method's id. */
     JFR_VEC(int64_t) columns;
     jfr_arena frames, places;
     bool failed;
@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     const stack_pool *pool;
-    const stack_order *order;
+    const decode_request *order;
     decoder *decoders;
     size_t share_bytes; /* About what one worker's frames will take. */
 } decoding;
@@ -85,19 +85,19 @@ void stack_pool_free(stack_pool *pool)
     jfr_arena_free(&pool->places);
 }
 
-static __attribute__((noinline)) uint32_t meet_method(const decoding *run, decoder *self,
-                                                      uint64_t id)
+static __attribute__((noinline)) uint32_t add_method(const decoding *run, decoder *self,
+                                                     uint64_t id)
 {
     const stack_pool *pool = run->pool;
     size_t index = jfr_pool_find(pool->methods, id);
     bool is_defined = index != JFR_NOT_FOUND;
     index = is_defined ? index : jfr_pool_count(pool->methods);
     atomic_store_explicit(&pool->method_is_used[index], true, memory_order_relaxed);
-    uint32_t site = run->order->first_method_site + (uint32_t)index;
+    uint32_t location = run->order->first_method_location + (uint32_t)index;
     /* There is room for all that are defined, so the map never moves under its user. */
     if (is_defined)
-        jfr_idmap_put(&self->sites, id, site);
-    return site;
+        jfr_idmap_put(&self->locations, id, location);
+    return location;
 }
 
 /* Frames are stored leaf first, and kept root first. */
@@ -106,23 +106,24 @@ static void convert_frames(const decoding *run, decoder *self, int64_t *const *c
 {
     const int64_t *methods = columns[FRAME_METHOD], *kinds = columns[FRAME_KIND];
     const uint8_t *types = run->pool->frame_types;
-    const jfr_idmap sites = self->sites;
+    const jfr_idmap locations = self->locations;
     for (size_t at = 0; at < depth; at++) {
         uint64_t id = (uint64_t)methods[at], kind = (uint64_t)kinds[at];
-        uint32_t site = jfr_idmap_probe(&sites, id)->value;
+        uint32_t location = jfr_idmap_probe(&locations, id)->value;
         frames[depth - 1 - at] =
-            frame_of(JFR_LIKELY(site != JFR_ABSENT) ? site : meet_method(run, self, id),
+            frame_of(JFR_LIKELY(location != JFR_ABSENT) ? location : add_method(run, self, id),
                      JFR_LIKELY(kind < SMALL_FRAME_TYPE_IDS) ? types[kind]
                                                              : frame_type_of_id(run->pool, kind));
     }
 }
 
 /* A name shows the bci only where there is no line. */
-static void convert_places(unsigned parts, int64_t *const *columns, size_t depth, int32_t *places)
+static void convert_places(unsigned key_fields, int64_t *const *columns, size_t depth,
+                           int32_t *places)
 {
     for (size_t at = 0; at < depth; at++) {
-        int32_t line = parts & PART_LINE ? (int32_t)columns[FRAME_LINE][at] : 0;
-        int32_t bci = parts & PART_BCI ? (int32_t)columns[FRAME_BCI][at] : 0;
+        int32_t line = key_fields & KEY_LINE ? (int32_t)columns[FRAME_LINE][at] : 0;
+        int32_t bci = key_fields & KEY_BCI ? (int32_t)columns[FRAME_BCI][at] : 0;
         places[depth - 1 - at] = line > 0 ? line : -JFR_MAX(bci, 0);
     }
 }
@@ -152,8 +153,10 @@ static bool read_columns(const stack_pool *pool, decoder *self, jfr_value frames
     }
     for (size_t column = 0; column < FRAME_COLUMNS; column++)
         columns[column] = self->columns.items + column * depth;
-    unsigned parts = pool->options->parts;
-    size_t needed = parts & PART_BCI ? FRAME_COLUMNS : parts & PART_LINE ? FRAME_BCI : FRAME_LINE;
+    unsigned key_fields = pool->options->key_fields;
+    size_t needed = key_fields & KEY_BCI    ? FRAME_COLUMNS
+                    : key_fields & KEY_LINE ? FRAME_BCI
+                                            : FRAME_LINE;
     return jfr_value_columns(frames, pool->frame_fields, needed, columns) ||
            read_frames_singly(pool, frames, columns);
 }
@@ -172,7 +175,7 @@ static local_stack decode_stack(const decoding *run, decoder *self, size_t index
 
     bool truncated = jfr_value_long(jfr_value_field(trace, pool->truncated));
     size_t roots = truncated && run->order->truncated_root != NO_FRAME;
-    unsigned placed = pool->options->parts & (PART_LINE | PART_BCI);
+    unsigned placed = pool->options->key_fields & (KEY_LINE | KEY_BCI);
     profile_frame *frames = jfr_arena_alloc(&self->frames, (roots + depth) * sizeof *frames);
     int32_t *places =
         placed ? jfr_arena_zeroed(&self->places, roots + depth, sizeof *places) : NULL;
@@ -190,25 +193,26 @@ static local_stack decode_stack(const decoding *run, decoder *self, size_t index
 static void decode_some(void *context, size_t task, unsigned worker)
 {
     const decoding *run = context;
-    const stack_order *order = run->order;
+    const decode_request *order = run->order;
     decoder *self = &run->decoders[worker];
     if (task == 0) {
         if (order->side_task)
             order->side_task(order->context);
         return;
     }
-    if (!self->sites.slots)
-        self->failed |= !jfr_idmap_reserve(&self->sites, jfr_pool_count(run->pool->methods) + 1) ||
-                        !jfr_arena_reserve(&self->frames, run->share_bytes);
+    if (!self->locations.slots)
+        self->failed |=
+            !jfr_idmap_reserve(&self->locations, jfr_pool_count(run->pool->methods) + 1) ||
+            !jfr_arena_reserve(&self->frames, run->share_bytes);
     size_t end = JFR_MIN(task * STACKS_PER_TASK, order->count);
     for (size_t at = (task - 1) * STACKS_PER_TASK; at < end && !self->failed; at++)
         order->stacks[at] = decode_stack(run, self, order->wanted[at]);
 }
 
-bool stack_pool_decode(stack_pool *pool, const stack_order *order, unsigned jobs)
+bool stack_pool_decode(stack_pool *pool, const decode_request *order, unsigned jobs)
 {
     size_t tasks = (order->count + STACKS_PER_TASK - 1) / STACKS_PER_TASK;
-    unsigned workers = (unsigned)JFR_MIN(jobs, JFR_MAX(tasks / FEWEST_TASKS_PER_WORKER, 1));
+    unsigned workers = (unsigned)JFR_MIN(jobs, JFR_MAX(tasks / MIN_TASKS_PER_WORKER, 1));
     /* A frame takes about twice as many bytes in the file. */
     decoding run = {pool, order, aligned_alloc(_Alignof(decoder), workers * sizeof(decoder)),
                     order->stored_bytes / 3 * 2 / workers};
@@ -221,7 +225,7 @@ bool stack_pool_decode(stack_pool *pool, const stack_order *order, unsigned jobs
         failed |= done->failed;
         jfr_arena_take(order->memory, &done->frames);
         jfr_arena_take(&pool->places, &done->places);
-        jfr_idmap_free(&done->sites);
+        jfr_idmap_free(&done->locations);
         jfr_vec_free(&done->columns);
     }
     free(run.decoders);

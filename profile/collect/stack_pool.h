@@ -1,5 +1,5 @@
 /* Decodes the wanted ones among a chunk's stack traces, on as many workers as are to spare. It
- * looks no name up: a frame's site is its method's place in the pool, whichever worker meets it
+ * looks no name up: a frame's location is its method's place in the pool, whichever worker meets it
  * first. */
 #ifndef JFRKIT_PROFILE_COLLECT_STACK_POOL_H
 #define JFRKIT_PROFILE_COLLECT_STACK_POOL_H
@@ -49,16 +49,16 @@ void stack_pool_free(stack_pool *pool);
 typedef struct {
     const uint32_t *wanted; /* Indexes in the pool, rising. */
     size_t count, stored_bytes;
-    local_stack *stacks;          /* Gets one for each. */
-    jfr_arena *memory;            /* Gets their frames. */
-    uint32_t first_method_site;   /* The others follow, as in method_is_used. */
-    profile_frame truncated_root; /* Put below a truncated stack, unless it is NO_FRAME. */
+    local_stack *stacks;            /* Gets one for each. */
+    jfr_arena *memory;              /* Gets their frames. */
+    uint32_t first_method_location; /* The others follow, as in method_is_used. */
+    profile_frame truncated_root;   /* Put below a truncated stack, unless it is NO_FRAME. */
     /* Work for one of the workers to do first. May be NULL. */
     void (*side_task)(void *context);
     void *context;
-} stack_order;
+} decode_request;
 
 /* False when memory runs out. */
-bool stack_pool_decode(stack_pool *pool, const stack_order *order, unsigned jobs);
+bool stack_pool_decode(stack_pool *pool, const decode_request *order, unsigned jobs);
 
 #endif

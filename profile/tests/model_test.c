@@ -77,7 +77,7 @@ static bool forget_threads_but_drop_the_third(void *context, profile_sample *sam
     return !is_third;
 }
 
-TEST(rewriting_joins_equal_samples_and_their_moments_follow)
+TEST(rewriting_joins_equal_samples_and_their_timed_events_follow)
 {
     profile *model = profile_new();
     assert_non_null(model);
@@ -85,16 +85,16 @@ TEST(rewriting_joins_equal_samples_and_their_moments_follow)
     for (uint32_t thread = 1; thread <= 4; thread++) {
         uint32_t index = profile_add_sample(
             model, KIND_CPU, &(sample_key){.stack = 1, .thread = thread}, 1, INT64_MAX / 2);
-        assert_true(
-            jfr_vec_push(&series->moments, (profile_moment){.time_ns = thread, .sample = index}));
+        assert_true(jfr_vec_push(&series->timed_events,
+                                 (profile_timed_event){.time_ns = thread, .sample = index}));
     }
     profile_rewrite(model, KIND_CPU, forget_threads_but_drop_the_third, NULL);
     assert_int_equal(series->samples.count, 1);
     assert_int_equal(series->samples.items[0].count, 3);
     assert_int_equal(series->samples.items[0].total, INT64_MAX);
-    assert_int_equal(series->moments.count, 3);
-    assert_int_equal(series->moments.items[2].time_ns, 4);
-    assert_int_equal(series->moments.items[2].sample, 0);
+    assert_int_equal(series->timed_events.count, 3);
+    assert_int_equal(series->timed_events.items[2].time_ns, 4);
+    assert_int_equal(series->timed_events.items[2].sample, 0);
     profile_free(model);
 }
 
@@ -104,7 +104,7 @@ int main(void)
         cmocka_unit_test(every_form_of_a_lambda_loses_its_address),
         cmocka_unit_test(classes_and_arrays_take_each_style),
         cmocka_unit_test(paths_come_out_in_order_with_their_shared_prefixes),
-        cmocka_unit_test(rewriting_joins_equal_samples_and_their_moments_follow),
+        cmocka_unit_test(rewriting_joins_equal_samples_and_their_timed_events_follow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

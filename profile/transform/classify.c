@@ -58,7 +58,7 @@ typedef struct {
 #define ONLY(type) (1u << (type))
 
 /* The first row that matches counts. The names are HotSpot's and the JDK's, apart from the two
- * that profilers give to a Java stack which they could not walk. */
+ * that profilers give to a Java stack which they could not scan. */
 static const struct {
     const char *pattern;
     unsigned types;
@@ -114,7 +114,7 @@ static const char *plain_name(classifier *self, profile_frame frame)
 {
     jfr_buffer *name = &self->name;
     name->size = 0;
-    put_site_name(name, self->model, frame_site(frame));
+    put_location_name(name, self->model, frame_location(frame));
     for (size_t end = name->size; end > 0;) {
         uint8_t last = name->data[--end];
         if ((last == ':' || last == '@') && end + 1 < name->size)
@@ -208,7 +208,8 @@ static uint32_t put_under_category(void *context, profile_stack old, profile_fra
 void classify_stacks(profile *model)
 {
     classifier self = {.model = model};
-    self.clues = calloc((size_t)jfr_interner_count(&model->sites) << FRAME_TYPE_BITS, sizeof(clue));
+    self.clues =
+        calloc((size_t)jfr_interner_count(&model->locations) << FRAME_TYPE_BITS, sizeof(clue));
     if (self.clues)
         map_stacks(model, put_under_category, &self);
     model->failed |= !self.clues || self.name.failed;

@@ -14,7 +14,7 @@ typedef struct {
     const frame_filter *filter;
     pattern **patterns; /* Those to include, then those to exclude. */
     size_t pattern_count;
-    uint8_t *sites, *stacks, *threads; /* The verdicts. */
+    uint8_t *locations, *stacks, *threads; /* The verdicts. */
     jfr_buffer name;
     jfr_error failure;
 } filter_run;
@@ -34,15 +34,15 @@ static uint8_t judge_name(filter_run *run)
 
 static uint8_t judge_frame(filter_run *run, profile_frame frame)
 {
-    uint32_t site = frame_site(frame);
-    if (!run->sites[site]) {
-        profile_site shown = *profile_site_at(run->model, site);
+    uint32_t location = frame_location(frame);
+    if (!run->locations[location]) {
+        profile_location shown = *profile_location_at(run->model, location);
         if (!run->filter->lines)
             shown.line = shown.bci = 0;
-        put_site_name(&run->name, run->model, profile_add_site(run->model, shown));
-        run->sites[site] = judge_name(run);
+        put_location_name(&run->name, run->model, profile_add_location(run->model, shown));
+        run->locations[location] = judge_name(run);
     }
-    return run->sites[site];
+    return run->locations[location];
 }
 
 static bool passes(void *context, profile_sample *sample)
@@ -80,10 +80,10 @@ static jfr_status run_filter(filter_run *run, jfr_arena *memory, jfr_error *err)
     profile *model = run->model;
     run->patterns = jfr_arena_zeroed(memory, filter->include.count + filter->exclude.count,
                                      sizeof *run->patterns);
-    run->sites = jfr_arena_zeroed(memory, jfr_interner_count(&model->sites), 1);
+    run->locations = jfr_arena_zeroed(memory, jfr_interner_count(&model->locations), 1);
     run->stacks = jfr_arena_zeroed(memory, jfr_interner_count(&model->stacks), 1);
     run->threads = jfr_arena_zeroed(memory, jfr_interner_count(&model->threads), 1);
-    if (!run->patterns || !run->sites || !run->stacks || !run->threads)
+    if (!run->patterns || !run->locations || !run->stacks || !run->threads)
         return jfr_fail_nomem(err);
     JFR_TRY(compile_all(run, filter->include, err));
     JFR_TRY(compile_all(run, filter->exclude, err));

@@ -5,7 +5,7 @@
 typedef struct {
     profile *model;
     name_style style;
-    uint32_t *new_sites; /* By old site; 0 until known. */
+    uint32_t *new_locations; /* By old location; 0 until known. */
     jfr_buffer name;
 } rename_run;
 
@@ -20,14 +20,15 @@ static uint32_t rename_stack(void *context, profile_stack old, profile_frame *fr
 {
     rename_run *run = context;
     for (uint32_t at = 0; at < old.depth; at++) {
-        uint32_t *new_site = &run->new_sites[frame_site(old.frames[at])];
-        if (*new_site == 0) {
-            profile_site site = *profile_site_at(run->model, frame_site(old.frames[at]));
-            if (site.class_name)
-                site.class_name = restyled(run, site.class_name);
-            *new_site = profile_add_site(run->model, site);
+        uint32_t *new_location = &run->new_locations[frame_location(old.frames[at])];
+        if (*new_location == 0) {
+            profile_location location =
+                *profile_location_at(run->model, frame_location(old.frames[at]));
+            if (location.class_name)
+                location.class_name = restyled(run, location.class_name);
+            *new_location = profile_add_location(run->model, location);
         }
-        frames[at] = frame_of(*new_site, frame_type_of(old.frames[at]));
+        frames[at] = frame_of(*new_location, frame_type_of(old.frames[at]));
     }
     return old.depth;
 }
@@ -38,9 +39,10 @@ static bool rename_object_class(void *context, profile_sample *sample)
     profile_frame frame = sample->key.object_class;
     if (frame == NO_FRAME)
         return true;
-    profile_site site = *profile_site_at(run->model, frame_site(frame));
-    site.method_name = restyled(run, site.method_name);
-    sample->key.object_class = frame_of(profile_add_site(run->model, site), frame_type_of(frame));
+    profile_location location = *profile_location_at(run->model, frame_location(frame));
+    location.method_name = restyled(run, location.method_name);
+    sample->key.object_class =
+        frame_of(profile_add_location(run->model, location), frame_type_of(frame));
     return true;
 }
 
@@ -49,12 +51,12 @@ void restyle_classes(profile *model, name_style style)
     if (!style.dot && !style.simple && !style.norm)
         return;
     rename_run run = {.model = model, .style = style};
-    run.new_sites = calloc(jfr_interner_count(&model->sites), sizeof *run.new_sites);
-    if (run.new_sites)
+    run.new_locations = calloc(jfr_interner_count(&model->locations), sizeof *run.new_locations);
+    if (run.new_locations)
         map_stacks(model, rename_stack, &run);
     run.style.dot = true;
     rewrite_samples(model, rename_object_class, &run);
-    model->failed |= !run.new_sites || run.name.failed;
-    free(run.new_sites);
+    model->failed |= !run.new_locations || run.name.failed;
+    free(run.new_locations);
     jfr_buffer_free(&run.name);
 }

@@ -134,7 +134,7 @@ static bool is_recorder_method(const legacy_chunk *chunk, const legacy_constant 
            memchr(name.data + sizeof package - 1, '/', name.size - (sizeof package - 1));
 }
 
-void jfr_legacy_settle_constants(legacy_chunk *chunk)
+void jfr_legacy_resolve_constants(legacy_chunk *chunk)
 {
     number_constants(chunk);
     JFR_VEC_FOR_EACH (constant, &chunk->constants) {

@@ -168,7 +168,7 @@ void jfr_legacy_put_metadata(jfr_buffer *out, const legacy_chunk *chunk);
 
 /* constants.c */
 bool jfr_legacy_index_checkpoint(legacy_chunk *chunk, jfr_cursor *record);
-void jfr_legacy_settle_constants(legacy_chunk *chunk); /* After the last checkpoint. */
+void jfr_legacy_resolve_constants(legacy_chunk *chunk); /* After the last checkpoint. */
 
 /* What the key meant at that time, or NULL. A Java or VM thread gives its OS thread. */
 const legacy_constant *jfr_legacy_constant(const legacy_chunk *chunk, uint32_t content,

@@ -355,7 +355,7 @@ static void index_constants(const translator *self, jfr_cursor records)
         if (payload.failed)
             note_damage(self, start, "some stacks and names are lost");
     }
-    jfr_legacy_settle_constants(self->chunk);
+    jfr_legacy_resolve_constants(self->chunk);
 }
 
 void jfr_legacy_translate(legacy_chunk *chunk, const uint8_t *bytes, size_t metadata_offset,

@@ -82,10 +82,10 @@ static void write_setting(const notebook *book, const char *value)
 /* Frees the files. */
 static recording shrink_files(jfr_buffer *files, size_t count, shrink_options options)
 {
-    walk_input inputs[2];
+    scan_input inputs[2];
     for (size_t at = 0; at < count; at++)
-        inputs[at] = (walk_input){"input", files[at].data, files[at].size};
-    walk_options walk = {.inputs = inputs, .input_count = count, .jobs = 2};
+        inputs[at] = (scan_input){"input", files[at].data, files[at].size};
+    scan_options walk = {.inputs = inputs, .input_count = count, .jobs = 2};
     test_path path = make_test_path(".jfr");
     jfr_output *output;
     size_report sizes = {0};
