@@ -4,17 +4,24 @@ if(NOT JFRKIT_JDK_INCLUDE)
   return()
 endif()
 
+jfrkit_sources(sources)
+list(REMOVE_ITEM sources session/preload.c)
+# The parsers of ELF files are a library of their own, for the fuzzers.
+set(elf_sources native/elf_symbols.c unwind/eh_frame.c)
+list(REMOVE_ITEM sources ${elf_sources})
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  find_library(JFRKIT_IBERTY NAMES libiberty.a REQUIRED)
+  add_library(jfrkit_agent_elf STATIC ${elf_sources})
+  target_link_libraries(jfrkit_agent_elf PUBLIC jfrkit_base ${JFRKIT_IBERTY})
+else()
+  # Only the heap and lock engines do without arch/.
+  list(FILTER sources EXCLUDE REGEX "^(cpu|native|nativemem|sampling|unwind)/")
+  list(FILTER sources EXCLUDE REGEX "^os/(guard|quotas|thread_status)")
+  list(FILTER sources EXCLUDE REGEX "^hotspot/(code_cache|hotspot|methods|stub_names)")
+endif()
+
 # Objects rather than an archive, since nothing refers strongly to the optional engines.
-add_library(jfrkit_agent_core OBJECT
-  heap/candidates.c heap/chains.c heap/collections.c heap/fields.c heap/live.c heap/roots.c
-  heap/sampler.c heap/snapshot.c
-  process/clock.c process/descriptors.c process/jvm.c process/start_time.c process/tasks.c process/wakeup.c
-  process/write_signals.c
-  recording/constants.c recording/events.c recording/file.c recording/lifecycle.c recording/lost.c
-  recording/method_ids.c recording/names.c recording/posted.c recording/queue.c recording/schema.c
-  recording/settings.c recording/table.c recording/threads.c recording/traces.c
-  session/arrival.c session/ceiling.c session/commands.c session/engines.c session/entry.c
-  session/gate.c session/options.c session/recorder.c session/session.c)
+add_library(jfrkit_agent_core OBJECT ${sources})
 target_include_directories(jfrkit_agent_core PUBLIC include)
 target_include_directories(jfrkit_agent_core SYSTEM PUBLIC
                            ${JFRKIT_JDK_INCLUDE} ${JFRKIT_JDK_INCLUDE}/linux)
@@ -22,7 +29,7 @@ target_include_directories(jfrkit_agent_core SYSTEM PUBLIC
 target_compile_options(jfrkit_agent_core PRIVATE -fno-plt)
 target_link_libraries(jfrkit_agent_core PUBLIC jfrkit_writer jfrkit_base ${CMAKE_DL_LIBS} m)
 
-add_library(jfrkit_agent SHARED)
+add_library(jfrkit_agent SHARED session/preload.c)
 target_include_directories(jfrkit_agent INTERFACE include ../base/include)
 target_link_libraries(jfrkit_agent PRIVATE jfrkit_agent_core)
 # Bound at load and to itself: signal handlers never enter the loader, and two copies stay apart.
@@ -31,6 +38,15 @@ target_link_options(jfrkit_agent PRIVATE
 set_target_properties(jfrkit_agent PROPERTIES OUTPUT_NAME jfrkit-agent
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-foreach(folder native walker cpu locks nativemem preload tests)
-  add_subdirectory(${folder})
-endforeach()
+add_subdirectory(tests)
+if(TARGET jfrkit_agent_elf)
+  target_link_libraries(jfrkit_agent_core PUBLIC jfrkit_agent_elf)
+  if(JFRKIT_TESTS)
+    add_subdirectory(cpu/tests)
+    add_subdirectory(nativemem/tests)
+  endif()
+  jfrkit_unit_test(agent_native_parsers SOURCES native/tests/parsers_test.c LINK jfrkit_agent_core)
+  foreach(name walker newer_jdks)
+    jfrkit_unit_test(agent_${name} SOURCES unwind/tests/${name}_test.c LINK jfrkit_agent_core)
+  endforeach()
+endif()

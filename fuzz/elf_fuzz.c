@@ -1,6 +1,6 @@
 /* The agent's readers of ELF symbols and of .eh_frame, on a library of any bytes. */
-#include "agent/native/eh_frame.h"
 #include "agent/native/elf_symbols.h"
+#include "agent/unwind/eh_frame.h"
 #include "fuzz/target.h"
 
 static void require_within(elf_bytes part, elf_bytes file)

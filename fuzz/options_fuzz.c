@@ -1,6 +1,6 @@
 /* What users type: the agent's command, command lines with each sort of value, times, patterns and
  * filters. Each line of the input is one word. */
-#include "agent/session/options.h"
+#include "agent/options.h"
 #include "cli/support/inputs.h"
 #include "dataset/event_filter.h"
 #include "fuzz/target.h"

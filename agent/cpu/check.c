@@ -1,6 +1,6 @@
 #include "agent/cpu/check.h"
 
-#include "agent/walker/sample_writer.h"
+#include "agent/sampling/sample_writer.h"
 
 #include <stdatomic.h>
 

@@ -3,7 +3,7 @@
 #ifndef JFRKIT_AGENT_CPU_CHECK_H
 #define JFRKIT_AGENT_CPU_CHECK_H
 
-#include "agent/session/engine.h"
+#include "agent/engine/engine.h"
 
 /* For the recording thread; the last two are an engine's hooks. */
 void cpu_check_start(void);

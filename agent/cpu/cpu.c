@@ -3,11 +3,11 @@
 #include "agent/cpu/periods.h"
 #include "agent/cpu/signals.h"
 #include "agent/cpu/timers.h"
-#include "agent/process/tasks.h"
-#include "agent/session/ceiling.h"
-#include "agent/session/engine.h"
-#include "agent/walker/sampler.h"
-#include "agent/walker/threads.h"
+#include "agent/engine/ceiling.h"
+#include "agent/engine/engine.h"
+#include "agent/os/tasks.h"
+#include "agent/sampling/sampler.h"
+#include "agent/sampling/threads.h"
 #include "base/idmap.h"
 
 /* Most new threads report themselves. The others change the count, unless one has just ended. */

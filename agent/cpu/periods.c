@@ -5,9 +5,9 @@
 #include "agent/cpu/periods.h"
 
 #include "agent/cpu/timers.h"
-#include "agent/process/clock.h"
-#include "agent/session/ceiling.h"
-#include "agent/walker/guard.h"
+#include "agent/engine/ceiling.h"
+#include "agent/os/clock.h"
+#include "agent/os/guard.h"
 #include "base/macros.h"
 
 #include <stdatomic.h>

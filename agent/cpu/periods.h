@@ -3,7 +3,7 @@
 #ifndef JFRKIT_AGENT_CPU_PERIODS_H
 #define JFRKIT_AGENT_CPU_PERIODS_H
 
-#include "agent/session/options.h"
+#include "agent/options.h"
 
 #include <signal.h>
 

@@ -1,11 +1,11 @@
 #include "agent/cpu/signals.h"
 
 #include "agent/cpu/signal_hooks.h"
-#include "agent/process/tasks.h"
+#include "agent/engine/engine.h"
+#include "agent/os/guard.h"
+#include "agent/os/tasks.h"
 #include "agent/recording/lost.h"
-#include "agent/session/engine.h"
-#include "agent/walker/guard.h"
-#include "agent/walker/threads.h"
+#include "agent/sampling/threads.h"
 #include "base/macros.h"
 
 #include <errno.h>

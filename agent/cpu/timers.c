@@ -1,13 +1,13 @@
 #include "agent/cpu/timers.h"
 
-#include "agent/cpu/quotas.h"
 #include "agent/cpu/signals.h"
-#include "agent/cpu/thread_status.h"
-#include "agent/process/clock.h"
-#include "agent/process/descriptors.h"
-#include "agent/process/tasks.h"
+#include "agent/os/clock.h"
+#include "agent/os/descriptors.h"
+#include "agent/os/quotas.h"
+#include "agent/os/tasks.h"
+#include "agent/os/thread_status.h"
 #include "agent/recording/lost.h"
-#include "agent/walker/thread_stacks.h"
+#include "agent/sampling/thread_stacks.h"
 #include "base/macros.h"
 
 #include <errno.h>

@@ -5,7 +5,7 @@
 #ifndef JFRKIT_AGENT_CPU_TIMERS_H
 #define JFRKIT_AGENT_CPU_TIMERS_H
 
-#include "agent/session/options.h"
+#include "agent/options.h"
 
 #include <signal.h>
 

@@ -6,7 +6,7 @@
 #ifndef JFRKIT_AGENT_HEAP_COLLECTIONS_H
 #define JFRKIT_AGENT_HEAP_COLLECTIONS_H
 
-#include "agent/process/jvm.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/recording/queue.h"
 
 #include <stdatomic.h>

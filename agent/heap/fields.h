@@ -2,7 +2,7 @@
 #ifndef JFRKIT_AGENT_HEAP_FIELDS_H
 #define JFRKIT_AGENT_HEAP_FIELDS_H
 
-#include "agent/process/jvm.h"
+#include "agent/hotspot/jvm.h"
 
 /* The number of the first field of java.lang.Object, had it any, in this class: after those of all
  * its interfaces. -1 on failure. */

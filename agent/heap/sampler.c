@@ -1,8 +1,8 @@
 /* The engine for alloc and live: one sampler in the JVM feeds both. */
+#include "agent/engine/ceiling.h"
+#include "agent/engine/engine.h"
 #include "agent/heap/snapshot.h"
 #include "agent/heap/weights.h"
-#include "agent/session/ceiling.h"
-#include "agent/session/engine.h"
 
 #include <time.h>
 

@@ -1,6 +1,6 @@
 #include "agent/locks/locks.h"
 
-#include "agent/session/ceiling.h"
+#include "agent/engine/ceiling.h"
 #include "base/hash.h"
 
 #include <stdatomic.h>

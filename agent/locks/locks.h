@@ -2,7 +2,7 @@
 #ifndef JFRKIT_AGENT_LOCKS_LOCKS_H
 #define JFRKIT_AGENT_LOCKS_LOCKS_H
 
-#include "agent/session/engine.h"
+#include "agent/engine/engine.h"
 
 /* Whether waits are being timed. From any thread. */
 bool locks_are_watched(void);

@@ -3,7 +3,7 @@
 #include "agent/native/definitions.h"
 #include "agent/native/lazy_slots.h"
 #include "agent/native/libraries.h"
-#include "agent/process/clock.h"
+#include "agent/os/clock.h"
 #include "base/macros.h"
 
 #include <dlfcn.h>

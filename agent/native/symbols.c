@@ -2,7 +2,7 @@
 
 #include "agent/native/elf_symbols.h"
 #include "agent/native/libraries.h"
-#include "agent/process/descriptors.h"
+#include "agent/os/descriptors.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,12 +1,12 @@
 /* nativemem=: hooks on the allocator, which sample by bytes and report the frees of those blocks.
  */
+#include "agent/engine/ceiling.h"
+#include "agent/engine/engine.h"
 #include "agent/native/definitions.h"
 #include "agent/native/lazy_slots.h"
 #include "agent/native/libraries.h"
 #include "agent/nativemem/blocks.h"
-#include "agent/session/ceiling.h"
-#include "agent/session/engine.h"
-#include "agent/walker/sampler.h"
+#include "agent/sampling/sampler.h"
 #include "base/macros.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 #ifndef JFRKIT_AGENT_RECORDING_FILE_H
 #define JFRKIT_AGENT_RECORDING_FILE_H
 
-#include "agent/process/descriptors.h"
+#include "agent/os/descriptors.h"
 #include "base/error.h"
 
 #include <limits.h>

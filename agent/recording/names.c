@@ -1,6 +1,6 @@
 #include "agent/recording/names.h"
 
-#include "agent/process/jvm.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/recording/state.h"
 
 static jfr_string class_name_in(const char *signature)

@@ -1,6 +1,6 @@
 #include "agent/recording/queue.h"
 
-#include "agent/process/wakeup.h"
+#include "agent/os/wakeup.h"
 
 enum {
     WAKE_BYTES = 256 << 10

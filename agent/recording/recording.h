@@ -3,9 +3,9 @@
 #ifndef JFRKIT_AGENT_RECORDING_RECORDING_H
 #define JFRKIT_AGENT_RECORDING_RECORDING_H
 
-#include "agent/process/clock.h"
+#include "agent/options.h"
+#include "agent/os/clock.h"
 #include "agent/recording/lost.h"
-#include "agent/session/options.h"
 
 #include <jvmti.h>
 #include <sys/types.h>

@@ -1,6 +1,6 @@
 /* What each chunk says about the recording and the process, so that it can be read alone. */
-#include "agent/process/jvm.h"
-#include "agent/process/start_time.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/os/start_time.h"
 #include "agent/recording/state.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "agent/recording/threads.h"
 
-#include "agent/process/jvm.h"
-#include "agent/process/tasks.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/os/tasks.h"
 #include "agent/recording/state.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "agent/recording/traces.h"
 
-#include "agent/process/jvm.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/recording/state.h"
 
 static void release_names(agent_entry *entry)

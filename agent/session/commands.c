@@ -1,8 +1,8 @@
 /* Commands as text: from the C API, and from callers that cannot take an error. */
-#include "agent/process/descriptors.h"
-#include "agent/process/write_signals.h"
-#include "agent/session/arrival.h"
-#include "agent/session/engine.h"
+#include "agent/engine/engine.h"
+#include "agent/os/descriptors.h"
+#include "agent/os/write_signals.h"
+#include "agent/session/jvm_discovery.h"
 #include "agent/session/session.h"
 #include "base/output.h"
 

@@ -1,6 +1,6 @@
 #include "agent/session/engines.h"
 
-#include "agent/session/gate.h"
+#include "agent/engine/gate.h"
 #include "base/macros.h"
 
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #ifndef JFRKIT_AGENT_SESSION_ENGINES_H
 #define JFRKIT_AGENT_SESSION_ENGINES_H
 
-#include "agent/session/engine.h"
+#include "agent/engine/engine.h"
 
 /* Those that have started stay so after a failure, to be stopped and released. */
 jfr_status agent_engines_start(agent_recording *recording, jfr_error *err);

@@ -1,6 +1,6 @@
 /* What the JVM calls. Whatever is wrong, the JVM starts and runs on. */
-#include "agent/session/arrival.h"
 #include "agent/session/engines.h"
+#include "agent/session/jvm_discovery.h"
 #include "agent/session/session.h"
 #include "base/vec.h"
 

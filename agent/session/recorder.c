@@ -1,8 +1,8 @@
 /* The recording thread. It alone touches the file, so a slow disk holds up nobody else. */
+#include "agent/engine/gate.h"
 #include "agent/recording/state.h"
-#include "agent/session/arrival.h"
 #include "agent/session/engines.h"
-#include "agent/session/gate.h"
+#include "agent/session/jvm_discovery.h"
 #include "agent/session/session.h"
 
 #include <inttypes.h>

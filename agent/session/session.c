@@ -1,11 +1,11 @@
 #include "agent/session/session.h"
 
-#include "agent/process/descriptors.h"
-#include "agent/process/write_signals.h"
+#include "agent/engine/gate.h"
+#include "agent/os/descriptors.h"
+#include "agent/os/write_signals.h"
 #include "agent/recording/state.h"
-#include "agent/session/arrival.h"
 #include "agent/session/engines.h"
-#include "agent/session/gate.h"
+#include "agent/session/jvm_discovery.h"
 
 #include <dlfcn.h>
 #include <signal.h>

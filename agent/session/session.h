@@ -2,7 +2,7 @@
 #ifndef JFRKIT_AGENT_SESSION_SESSION_H
 #define JFRKIT_AGENT_SESSION_SESSION_H
 
-#include "agent/session/options.h"
+#include "agent/options.h"
 
 typedef struct {
     jfr_error error;     /* Its message is also there for a success. */

@@ -1,6 +1,6 @@
 /* What the program and others can do to the agent's descriptors and to its file. */
-#include "agent/process/descriptors.h"
-#include "agent/session/engine.h"
+#include "agent/engine/engine.h"
+#include "agent/os/descriptors.h"
 #include "base/cursor.h"
 #include "base/format.h"
 #include "base/text.h"

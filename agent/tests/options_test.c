@@ -1,4 +1,4 @@
-#include "agent/session/options.h"
+#include "agent/options.h"
 #include "testing/unit.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The C API in a process with no JVM. */
+#include "agent/engine/engine.h"
 #include "agent/recording/state.h"
-#include "agent/session/engine.h"
 #include "base/cursor.h"
 #include "base/format.h"
 #include "testing/unit.h"

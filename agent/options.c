@@ -1,0 +1,372 @@
+#include "agent/options.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <strings.h>
+
+#define KIB INT64_C(1024)
+#define MIB (KIB * KIB)
+#define GIB (KIB * MIB)
+#define MICROSECOND INT64_C(1000)
+#define MILLISECOND (1000 * MICROSECOND)
+#define SECOND (1000 * MILLISECOND)
+#define HOUR (3600 * SECOND)
+#define LONGEST (HOUR * 24 * 3650)
+#define NEEDS_VALUE (-1)
+#define SAME_AS_ALLOC (-2)
+
+typedef struct {
+    const char *suffix;
+    int64_t factor;
+} unit;
+
+static const unit count_units[] = {{"", 1}, {0}};
+static const unit byte_units[] = {{"", 1},     {"b", 1},   {"k", KIB},  {"kb", KIB}, {"m", MIB},
+                                  {"mb", MIB}, {"g", GIB}, {"gb", GIB}, {0}};
+#define TIME_UNITS                                                                                 \
+    {"ns", 1}, {"us", MICROSECOND}, {"ms", MILLISECOND}, {"s", SECOND}, {"m", 60 * SECOND},        \
+        {"h", HOUR}, {"d", 24 * HOUR},
+static const unit nanosecond_units[] = {{"", 1}, TIME_UNITS{0}};
+static const unit second_units[] = {{"", SECOND}, TIME_UNITS{0}};
+
+typedef struct {
+    const char *name;
+    size_t offset;
+    const unit *units;
+    int64_t bare; /* What the name means with no value. */
+    int64_t least, most;
+    bool zero_too;
+    const char *takes;
+} number_option;
+
+#define AT(field) offsetof(agent_options, field)
+#define SAMPLE_SIZE "a size from 0 to 1g, such as 512k"
+#define PERIOD "a time from 10us to 1h, such as 10ms"
+
+static const number_option number_options[] = {
+    {"alloc", AT(alloc_bytes), byte_units, 512 * KIB, 0, GIB, false, SAMPLE_SIZE},
+    {"live", AT(live_bytes), byte_units, SAME_AS_ALLOC, 0, GIB, false, SAMPLE_SIZE},
+    {"nativemem", AT(nativemem_bytes), byte_units, 512 * KIB, 0, GIB, false, SAMPLE_SIZE},
+    {"interval", AT(interval_ns), nanosecond_units, NEEDS_VALUE, 10 * MICROSECOND, HOUR, false,
+     PERIOD},
+    {"wall", AT(wall_ns), nanosecond_units, 50 * MILLISECOND, 10 * MICROSECOND, HOUR, false,
+     PERIOD},
+    {"lock", AT(lock_ns), nanosecond_units, 10 * MICROSECOND, 0, HOUR, false,
+     "a time from 0 to 1h, such as 10us"},
+    {"jstackdepth", AT(stack_depth), count_units, NEEDS_VALUE, 1, 65536, false,
+     "a number from 1 to 65536"},
+    {"oldobjects", AT(old_objects), count_units, NEEDS_VALUE, 1, 262144, false,
+     "a number from 1 to 262144"},
+    {"snapshot", AT(snapshot_ns), second_units, NEEDS_VALUE, 100 * MILLISECOND, LONGEST, true,
+     "0 or a time from 100ms, such as 60s"},
+    {"rootspause", AT(roots_pause_ns), second_units, NEEDS_VALUE, MILLISECOND, HOUR, false,
+     "a time from 1ms to 1h, such as 3s"},
+    {"rootsmemory", AT(roots_bytes), byte_units, NEEDS_VALUE, MIB, 256 * GIB, false,
+     "a size from 1m to 256g, such as 256m"},
+    {"chunksize", AT(chunk_bytes), byte_units, NEEDS_VALUE, 16 * KIB, GIB, false,
+     "a size from 16k to 1g, such as 100m"},
+    {"chunktime", AT(chunk_ns), second_units, NEEDS_VALUE, 100 * MILLISECOND, LONGEST, false,
+     "a time from 100ms, such as 1h"},
+    {"timeout", AT(timeout_ns), second_units, NEEDS_VALUE, MILLISECOND, LONGEST, true,
+     "a time, such as 30s"},
+    {"loop", AT(loop_ns), second_units, NEEDS_VALUE, SECOND, LONGEST, false,
+     "a time from 1s, such as 1h"},
+};
+
+static const char *const action_names[] = {
+    [AGENT_ACTION_NONE] = "",     [AGENT_ACTION_START] = "start",   [AGENT_ACTION_STOP] = "stop",
+    [AGENT_ACTION_DUMP] = "dump", [AGENT_ACTION_STATUS] = "status",
+};
+
+static const char *const cstack_names[] = {
+    [AGENT_CSTACK_VM] = "vm", [AGENT_CSTACK_VMX] = "vmx", [AGENT_CSTACK_DWARF] = "dwarf",
+    [AGENT_CSTACK_FP] = "fp", [AGENT_CSTACK_NO] = "no",
+};
+
+typedef struct {
+    agent_options *options;
+    jfr_string interval;        /* Its meaning depends on event=, which may come later. */
+    const number_option *event; /* The option that event= names, if it is not a CPU event. */
+    bool tunes_live;
+} parser;
+
+const char *agent_cstack_name(agent_cstack cstack)
+{
+    return cstack_names[cstack];
+}
+
+static int find_name(const char *const *names, size_t count, jfr_string name)
+{
+    for (size_t at = 0; at < count; at++) {
+        if (jfr_string_is(name, names[at]))
+            return (int)at;
+    }
+    return -1;
+}
+
+static const number_option *find_number_option(jfr_string name)
+{
+    for (size_t at = 0; at < JFR_COUNT_OF(number_options); at++) {
+        if (jfr_string_is(name, number_options[at].name))
+            return &number_options[at];
+    }
+    return NULL;
+}
+
+static int64_t *field_of(agent_options *options, const number_option *option)
+{
+    return (int64_t *)((char *)options + option->offset);
+}
+
+/* Digits, perhaps a fraction, and a unit. Not strtod, which follows the host's locale. */
+static bool parse_number(jfr_string text, const unit *units, int64_t *value)
+{
+    int64_t digits = 0, divisor = 1;
+    size_t at = 0, digit_count = 0;
+    for (bool fraction = false; at < text.size; at++) {
+        char c = text.data[at];
+        if (c == '.' && !fraction && units != count_units) {
+            fraction = true;
+            continue;
+        }
+        if (c < '0' || c > '9')
+            break;
+        if (++digit_count > 18)
+            return false;
+        digits = 10 * digits + (c - '0');
+        divisor *= fraction ? 10 : 1;
+    }
+    size_t rest = text.size - at;
+    for (; digit_count > 0 && units->suffix; units++) {
+        if (strlen(units->suffix) != rest || strncasecmp(units->suffix, text.data + at, rest) != 0)
+            continue;
+        __int128 scaled = (__int128)digits * units->factor / divisor;
+        *value = (int64_t)scaled;
+        return scaled <= INT64_MAX && (scaled > 0 || digits == 0);
+    }
+    return false;
+}
+
+/* Shortened, and with nothing in it that would break the line. */
+static const char *shown(jfr_string text, char copy[static 64])
+{
+    size_t size = JFR_MIN(text.size, 63);
+    for (size_t at = 0; at < size; at++)
+        copy[at] = iscntrl((unsigned char)text.data[at]) ? '?' : text.data[at];
+    copy[size] = '\0';
+    return copy;
+}
+
+static jfr_status refuse_value(const char *name, const char *takes, jfr_string value,
+                               jfr_error *err)
+{
+    char copy[64];
+    if (value.size == 0)
+        return jfr_fail(err, JFR_INVALID, "%s= needs %s", name, takes);
+    return jfr_fail(err, JFR_INVALID, "%s= takes %s, not '%s'", name, takes, shown(value, copy));
+}
+
+static jfr_status set_number(agent_options *options, const number_option *option, jfr_string value,
+                             jfr_error *err)
+{
+    int64_t number = option->bare;
+    if (value.data || number == NEEDS_VALUE) {
+        if (!value.data || !parse_number(value, option->units, &number) || number > option->most ||
+            (number < option->least && !(number == 0 && option->zero_too)))
+            return refuse_value(option->name, option->takes, value, err);
+    }
+    *field_of(options, option) = number;
+    return JFR_OK;
+}
+
+static jfr_status set_path(char path[static PATH_MAX], const char *name, jfr_string value,
+                           jfr_error *err)
+{
+    bool plain = value.size > 0 && value.size < PATH_MAX;
+    for (size_t at = 0; plain && at < value.size; at++)
+        plain = !iscntrl((unsigned char)value.data[at]);
+    if (!plain)
+        return refuse_value(name, "a file's name", value, err);
+    memcpy(path, value.data, value.size);
+    path[value.size] = '\0';
+    return JFR_OK;
+}
+
+static jfr_status set_event(parser *p, jfr_string value, jfr_error *err)
+{
+    static const char *const timers[] = {"cpu", "ctimer", "itimer"};
+    static const char *const others[] = {"wall", "alloc", "lock", "nativemem"};
+    if (find_name(timers, JFR_COUNT_OF(timers), value) >= 0) {
+        p->options->cpu = AGENT_CPU_TIMER;
+    } else if (jfr_string_is(value, "cpu-clock")) {
+        p->options->cpu = AGENT_CPU_PERF;
+    } else if (find_name(others, JFR_COUNT_OF(others), value) >= 0) {
+        p->event = find_number_option(value);
+        if (*field_of(p->options, p->event) == AGENT_OFF)
+            *field_of(p->options, p->event) = p->event->bare;
+    } else {
+        return refuse_value("event", "cpu, cpu-clock, wall, alloc, lock or nativemem", value, err);
+    }
+    return JFR_OK;
+}
+
+static jfr_status set_flag(parser *p, jfr_string name, jfr_string value, jfr_error *err)
+{
+    char copy[64];
+    int action = find_name(action_names, JFR_COUNT_OF(action_names), name);
+    bool roots = jfr_string_is(name, "roots");
+    if (action <= 0 && !roots && !jfr_string_is(name, "jfr"))
+        return jfr_fail(err, JFR_INVALID, "unknown option '%s'", shown(name, copy));
+    if (value.data)
+        return jfr_fail(err, JFR_INVALID, "%s takes no value", shown(name, copy));
+    agent_action earlier = p->options->action;
+    if (action > 0 && earlier != AGENT_ACTION_NONE && earlier != (agent_action)action)
+        return jfr_fail(err, JFR_INVALID, "%s and %s do not go together", action_names[earlier],
+                        action_names[action]);
+    if (action > 0)
+        p->options->action = (agent_action)action;
+    p->options->roots |= roots;
+    return JFR_OK;
+}
+
+static jfr_status set_option(parser *p, jfr_string name, jfr_string value, jfr_error *err)
+{
+    if (jfr_string_is(name, "file"))
+        return set_path(p->options->file, "file", value, err);
+    if (jfr_string_is(name, "reply"))
+        return set_path(p->options->reply, "reply", value, err);
+    if (jfr_string_is(name, "event"))
+        return set_event(p, value, err);
+    if (jfr_string_is(name, "interval") && value.data) {
+        p->interval = value;
+        return JFR_OK;
+    }
+    if (jfr_string_is(name, "cstack")) {
+        int cstack = find_name(cstack_names, JFR_COUNT_OF(cstack_names), value);
+        if (cstack < 0)
+            return refuse_value("cstack", "vm, vmx, dwarf, fp or no", value, err);
+        p->options->cstack = (agent_cstack)cstack;
+        return JFR_OK;
+    }
+    p->tunes_live |= jfr_string_starts_with(name, "roots") || jfr_string_is(name, "oldobjects") ||
+                     jfr_string_is(name, "snapshot");
+    const number_option *number = find_number_option(name);
+    return number ? set_number(p->options, number, value, err) : set_flag(p, name, value, err);
+}
+
+static jfr_status check_file(const agent_options *options, jfr_error *err)
+{
+    bool varies = false;
+    for (const char *at = options->file; (at = strchr(at, '%')); at += 2) {
+        if (!at[1] || !strchr("ptn%", at[1]))
+            return jfr_fail(err, JFR_INVALID, "in file=, %% must be followed by p, t, n or %%");
+        varies |= at[1] == 't' || at[1] == 'n';
+    }
+    if (options->loop_ns && !varies)
+        return jfr_fail(err, JFR_INVALID,
+                        "loop= needs %%t or %%n in file=, or each file would replace the last");
+    if (jfr_string_ends_with(jfr_string_of(options->file), ".html"))
+        return jfr_fail(err, JFR_INVALID,
+                        "the agent writes JFR: record to a .jfr file and run jfr2flame on it");
+    return JFR_OK;
+}
+
+static jfr_status settle_start(parser *p, jfr_error *err)
+{
+    agent_options *o = p->options;
+    if (o->cpu == AGENT_CPU_OFF && o->wall_ns == AGENT_OFF && o->lock_ns == AGENT_OFF &&
+        o->nativemem_bytes == AGENT_OFF && o->alloc_bytes == AGENT_OFF &&
+        o->live_bytes == AGENT_OFF)
+        o->cpu = AGENT_CPU_TIMER;
+    if (p->interval.data) {
+        const number_option *meant =
+            o->cpu == AGENT_CPU_OFF ? p->event : find_number_option(jfr_string_of("interval"));
+        if (!meant)
+            return jfr_fail(err, JFR_INVALID, "interval= needs event=, such as event=cpu");
+        number_option renamed = *meant;
+        renamed.name = "interval";
+        JFR_TRY(set_number(o, &renamed, p->interval, err));
+    }
+    if (o->live_bytes == SAME_AS_ALLOC)
+        o->live_bytes = o->alloc_bytes == AGENT_OFF ? 512 * KIB : o->alloc_bytes;
+    if (p->tunes_live && o->live_bytes == AGENT_OFF)
+        return jfr_fail(err, JFR_INVALID, "roots, oldobjects= and snapshot= need live");
+    if (!o->file[0])
+        strcpy(o->file, "jfrkit-%p-%t.jfr");
+    return JFR_OK;
+}
+
+jfr_status agent_options_parse(agent_options *options, const char *text, jfr_error *err)
+{
+    *options = (agent_options){
+        .interval_ns = 10 * MILLISECOND,
+        .wall_ns = AGENT_OFF,
+        .lock_ns = AGENT_OFF,
+        .nativemem_bytes = AGENT_OFF,
+        .stack_depth = 2048,
+        .alloc_bytes = AGENT_OFF,
+        .live_bytes = AGENT_OFF,
+        .old_objects = 1024,
+        .snapshot_ns = 60 * SECOND,
+        .roots_pause_ns = 3 * SECOND,
+        .roots_bytes = 256 * MIB,
+        .chunk_bytes = 100 * MIB,
+        .chunk_ns = HOUR,
+    };
+    parser p = {.options = options};
+    jfr_status status = JFR_OK;
+    bool any = false;
+    for (const char *at = text ? text : ""; *at; at += *at == ',') {
+        size_t size = strcspn(at, ","), name_size = strcspn(at, ",=");
+        jfr_string value = {0};
+        if (name_size < size)
+            value = (jfr_string){at + name_size + 1, size - name_size - 1};
+        if (size > 0) {
+            /* It reads on after a failure, to learn where the reply goes. */
+            jfr_status one =
+                set_option(&p, (jfr_string){at, name_size}, value, status == JFR_OK ? err : NULL);
+            status = status == JFR_OK ? one : status;
+            any = true;
+        }
+        at += size;
+    }
+    JFR_TRY(status);
+    if (any && options->action == AGENT_ACTION_NONE)
+        return jfr_fail(err, JFR_INVALID, "the options need one of start, stop, dump and status");
+    if (options->action == AGENT_ACTION_START)
+        JFR_TRY(settle_start(&p, err));
+    return check_file(options, err);
+}
+
+/* In the largest unit that divides it. */
+static void put_event(jfr_buffer *text, const agent_options *options, const char *name)
+{
+    const number_option *option = find_number_option(jfr_string_of(name));
+    int64_t value = *(const int64_t *)((const char *)options + option->offset);
+    const unit *best = option->units;
+    if (value == AGENT_OFF)
+        return;
+    for (const unit *next = best; next->suffix; next++) {
+        if (value > 0 && value % next->factor == 0 && next->factor > best->factor)
+            best = next;
+    }
+    jfr_buffer_printf(text, "%s%s=%lld%s", text->size ? "," : "", name,
+                      (long long)(value / best->factor), best->suffix);
+}
+
+void agent_options_name_events(const agent_options *options, char *text, size_t size)
+{
+    static const char *const names[] = {"wall", "lock", "nativemem", "alloc", "live"};
+    jfr_buffer events = {0};
+    if (options->cpu != AGENT_CPU_OFF) {
+        jfr_buffer_put_text(&events,
+                            options->cpu == AGENT_CPU_PERF ? "event=cpu-clock" : "event=cpu");
+        put_event(&events, options, "interval");
+    }
+    for (size_t at = 0; at < JFR_COUNT_OF(names); at++)
+        put_event(&events, options, names[at]);
+    snprintf(text, size, "%s%s", jfr_buffer_text(&events), options->roots ? ",roots" : "");
+    jfr_buffer_free(&events);
+}

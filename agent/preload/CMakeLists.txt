@@ -1,1 +1,0 @@
-target_sources(jfrkit_agent PRIVATE preload.c)

@@ -1,0 +1,45 @@
+/* Finds in .eh_frame how to get from a pc to its caller, for x86-64. It allocates nothing and reads
+ * only inside the image, so it serves signal handlers and damaged input alike. */
+#ifndef JFRKIT_AGENT_UNWIND_EH_FRAME_H
+#define JFRKIT_AGENT_UNWIND_EH_FRAME_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    DWARF_FP = 6,
+    DWARF_SP = 7,
+    DWARF_RETURN_ADDRESS = 16,
+};
+
+/* The canonical frame address (CFA) is the caller's sp. The return address lies just below it. */
+typedef enum {
+    UNWIND_UNKNOWN,   /* No description, or one that we cannot follow. */
+    UNWIND_OUTERMOST, /* The thread starts here. */
+    UNWIND_REGISTER,  /* CFA = register + offset */
+    UNWIND_STORED,    /* CFA = *(register + offset), as after realigning the stack. */
+    UNWIND_STORED_SP, /* CFA = *(register + offset) + 8 */
+    UNWIND_PLT,
+    UNWIND_SIGNAL, /* sp points to a ucontext. */
+} unwind_kind;
+
+enum {
+    UNWIND_FP_UNCHANGED = 0,
+    UNWIND_FP_AT_FP = 1,
+};
+
+typedef struct {
+    unwind_kind kind;
+    unsigned cfa_register;
+    int64_t cfa_offset;
+    int64_t fp_slot; /* The caller's fp is at this offset from the CFA, or an UNWIND_FP_ value. */
+    uint32_t saved_registers; /* A bit for each that the function has stored so far. */
+    uint64_t function_start;
+} unwind_rule;
+
+/* image[0..size) is a library as it is mapped. header (that of .eh_frame_hdr), pc and the rule's
+ * function_start are offsets in it. For a return address, pass pc - 1. */
+unwind_rule eh_frame_find(const uint8_t *image, size_t size, size_t header, uint64_t pc);
+
+#endif

@@ -1,0 +1,335 @@
+#include "agent/unwind/walk.h"
+
+#include "agent/hotspot/code_cache.h"
+#include "agent/hotspot/methods.h"
+#include "agent/unwind/native_step.h"
+#include "agent/unwind/top_frame.h"
+
+enum {
+    /* Beyond the frames that are kept, since a damaged stack may go round in circles. */
+    MAX_HIDDEN_STEPS = 4096,
+};
+
+typedef struct {
+    const hotspot *vm;
+    agent_cstack mode;
+    walk_result *result;
+    walk_start frame;
+    frame_registers anchor; /* The next Java frame below native ones; sp is 0 if there is none. */
+    bool is_vouched_for;    /* The JVM itself could walk from this frame. */
+    bool has_seen_java, is_done;
+    uint32_t frames_to_skip;
+} walk;
+
+static void add_frame(walk *w, walk_frame_kind kind, uint64_t subject, int32_t detail)
+{
+    if (w->result->count < w->result->capacity)
+        w->result->frames[w->result->count++] = (walk_frame){subject, detail, kind};
+    else
+        w->is_done = w->result->is_truncated = true;
+}
+
+static void add_java_frame(walk *w, walk_frame_kind kind, uint64_t subject, int32_t detail)
+{
+    w->has_seen_java = true;
+    add_frame(w, kind, subject, detail);
+}
+
+void walk_fail(walk_result *result, walk_note error)
+{
+    result->frames[result->count++] = (walk_frame){0, error, WALK_NOTE};
+    result->error = error;
+}
+
+static void fail(walk *w, walk_note error)
+{
+    if (!w->is_done)
+        walk_fail(w->result, error);
+    w->is_done = true;
+}
+
+static bool shows_native_frames(const walk *w)
+{
+    return w->mode == AGENT_CSTACK_VMX || (w->mode != AGENT_CSTACK_NO && !w->has_seen_java);
+}
+
+static void go_to(walk *w, frame_registers at, bool is_vouched_for)
+{
+    w->frame.at = at;
+    w->frame.context = 0;
+    w->frame.fp_is_unknown = false;
+    w->is_vouched_for = is_vouched_for;
+}
+
+static frame_registers read_anchor(const hotspot *vm, uintptr_t anchor)
+{
+    return (frame_registers){peek(anchor + vm->thread.anchor_pc),
+                             peek(anchor + vm->thread.anchor_sp),
+                             peek(anchor + vm->thread.anchor_fp)};
+}
+
+static void go_to_anchor(walk *w)
+{
+    frame_registers anchor = w->anchor, at = w->frame.at;
+    w->anchor.sp = 0;
+    /* Without a pc, the call is still to come, is over, or has left its return address. */
+    if (!anchor.pc) {
+        bool is_in_call = at.sp < anchor.sp && is_generated_code(w->vm, peek_slot(anchor.sp, -1));
+        anchor.pc = is_in_call ? peek_slot(anchor.sp, -1) : at.pc;
+    }
+    go_to(w, anchor, true);
+    if (!is_generated_code(w->vm, anchor.pc))
+        fail(w, ERROR_RETURN_ADDRESS);
+}
+
+static void leave_native_frames(walk *w, walk_note error)
+{
+    if (!w->anchor.sp) {
+        fail(w, error);
+        return;
+    }
+    if (shows_native_frames(w))
+        add_frame(w, WALK_NOTE, 0, NOTE_NATIVE_GAP);
+    go_to_anchor(w);
+}
+
+static void step_native(walk *w)
+{
+    if (w->anchor.sp && !shows_native_frames(w)) {
+        go_to_anchor(w);
+        return;
+    }
+    w->is_vouched_for = false;
+    uintptr_t pc = w->frame.at.pc - !w->frame.context;
+    const native_library *library = native_library_at(pc);
+    w->result->has_unknown_code |= !library;
+    if (shows_native_frames(w) && library)
+        add_frame(w, WALK_NATIVE, pc - library->begin, (int32_t)library->serial);
+    else if (shows_native_frames(w))
+        add_frame(w, WALK_NOTE, 0, NOTE_UNKNOWN_CODE);
+
+    step_outcome outcome = w->mode == AGENT_CSTACK_FP ? native_step_by_fp(w->vm, &w->frame)
+                                                      : native_step(w->vm, library, &w->frame);
+    /* The C library starts threads without a frame pointer. */
+    if (outcome == STEP_FAILED && w->mode == AGENT_CSTACK_FP && !w->anchor.sp)
+        outcome = native_step(w->vm, library, &w->frame);
+    if (outcome == STEP_AT_BOTTOM && !w->anchor.sp)
+        w->is_done = true;
+    else if (outcome != STEP_TAKEN)
+        leave_native_frames(w, ERROR_NATIVE_FRAME);
+}
+
+static void return_to_java(walk *w, frame_registers caller)
+{
+    if (caller.sp <= w->frame.at.sp || !is_generated_code(w->vm, caller.pc))
+        fail(w, ERROR_RETURN_ADDRESS);
+    go_to(w, caller, true);
+}
+
+/* Where native code has called Java. */
+static void step_entry(walk *w)
+{
+    const hotspot *vm = w->vm;
+    uintptr_t fp = w->frame.at.fp, wrapper = peek_slot(fp, vm->thread.wrapper_slot);
+    w->anchor = read_anchor(vm, wrapper + vm->thread.wrapper_anchor);
+    if (wrapper <= fp || (w->anchor.sp && w->anchor.sp <= fp))
+        fail(w, ERROR_RETURN_ADDRESS);
+    else if (shows_native_frames(w))
+        go_to(w, linked_caller(fp), false);
+    else if (w->anchor.sp)
+        go_to_anchor(w);
+    else
+        w->is_done = true;
+}
+
+/* Deoptimization pushes empty frames, and only then fills them in. */
+static void skip_unfinished_frames(walk *w)
+{
+    const hotspot *vm = w->vm;
+    uintptr_t thread = w->frame.java_thread;
+    uintptr_t rebuilt = thread ? peek(thread + vm->thread.deoptimization) : 0;
+    if (rebuilt) {
+        w->frames_to_skip = (uint32_t)vm_unsigned(rebuilt, vm->thread.deoptimized_frames);
+        add_java_frame(w, WALK_NOTE, 0, NOTE_DEOPTIMIZING);
+    }
+}
+
+static void add_interpreted_frame(walk *w)
+{
+    const hotspot *vm = w->vm;
+    uintptr_t fp = w->frame.at.fp, method = peek_slot(fp, SLOT_METHOD);
+    int32_t bci = -1;
+    if (w->frame.context)
+        bci = method_bci(vm, method, context_register(w->frame.context, REGISTER_BYTECODE));
+    if (bci < 0)
+        bci = method_bci(vm, method, peek_slot(fp, vm->interpreter.bytecode_slot));
+    if (bci < 0 && !method_is_native(vm, method))
+        fail(w, ERROR_INTERPRETED_FRAME);
+    else
+        add_java_frame(w, WALK_INTERPRETED, method, bci < 0 ? 0 : bci);
+}
+
+/* True if the interpreter was between two frames, and that has been dealt with. */
+static bool step_between_interpreted_frames(walk *w)
+{
+    frame_registers caller;
+    interpreter_phase phase = find_interpreter_phase(w->vm, &w->frame, &caller);
+    if (phase == INTERPRETER_LOST)
+        fail(w, ERROR_INTERPRETED_FRAME);
+    if (phase == INTERPRETER_ENTERING || phase == INTERPRETER_LEAVING) {
+        /* An entry without a frame, such as that of Math.sqrt, may have used the register. */
+        if (phase == INTERPRETER_ENTERING && codelet_at(w->vm, w->frame.at.pc)->frame_link)
+            add_java_frame(w, WALK_INTERPRETED, context_register(w->frame.context, REGISTER_METHOD),
+                           0);
+        go_to(w, caller, true);
+    }
+    return phase != INTERPRETER_IN_METHOD;
+}
+
+static void step_interpreted(walk *w)
+{
+    if (!w->has_seen_java && w->is_vouched_for)
+        skip_unfinished_frames(w);
+    if (w->frame.context && step_between_interpreted_frames(w))
+        return;
+    if (w->frames_to_skip)
+        w->frames_to_skip--;
+    else if (is_interpreted_frame(w->vm, w->frame.at))
+        add_interpreted_frame(w);
+    else
+        fail(w, ERROR_INTERPRETED_FRAME);
+    if (w->is_done)
+        return;
+    frame_registers caller = linked_caller(w->frame.at.fp);
+    caller.sp = peek_slot(w->frame.at.fp, SLOT_SENDER_SP);
+    return_to_java(w, caller);
+}
+
+static int32_t position_in(const walk *w, uintptr_t nmethod)
+{
+    const hotspot *vm = w->vm;
+    uintptr_t pc = w->frame.at.pc, code = blob_code(vm, nmethod);
+    uintptr_t stubs = nmethod + vm_unsigned(nmethod, vm->nmethod.stubs);
+    if (w->frame.context && (pc < blob_frame_complete(vm, nmethod) || pc >= stubs))
+        return NO_POSITION;
+    if (w->frame.context)
+        return nmethod_described_position(vm, nmethod, (int32_t)(pc + 1 - code));
+    /* A deoptimized frame returns to a handler among the stubs, and keeps its pc in a slot. */
+    if (pc >= stubs)
+        pc = peek(w->frame.at.sp + vm_unsigned(nmethod, vm->nmethod.original_pc));
+    return pc >= code && pc <= stubs ? (int32_t)(pc - code) : NO_POSITION;
+}
+
+/* An extended frame hides its caller's sp. An interpreted caller is found by its fp. */
+static bool hides_compiled_caller(const walk *w, uintptr_t nmethod)
+{
+    uintptr_t sp = w->frame.at.sp, size = blob_frame_size(w->vm, nmethod);
+    return frame_exceeds_size(w->vm, sp, size) &&
+           !is_interpreter_code(w->vm, peek(sp + size - WORD));
+}
+
+static void step_compiled(walk *w, uintptr_t nmethod)
+{
+    frame_registers caller;
+    if (is_in_own_call_stub(w->vm, nmethod, &w->frame, &caller)) {
+        return_to_java(w, caller);
+        return;
+    }
+    /* Under another Java frame, a wrong size may be an extension that we did not recognize. */
+    bool may_search = !(w->vm->nmethod.may_extend_frame && w->has_seen_java && w->is_vouched_for);
+    add_java_frame(w, WALK_COMPILED, nmethod, position_in(w, nmethod));
+    if (hides_compiled_caller(w, nmethod)) {
+        fail(w, ERROR_COMPILED_FRAME);
+        return;
+    }
+    if (w->is_vouched_for) {
+        caller = linked_caller(w->frame.at.sp + blob_frame_size(w->vm, nmethod) - 2 * WORD);
+        if (is_generated_code(w->vm, caller.pc)) {
+            return_to_java(w, caller);
+            return;
+        }
+    }
+    if (may_search && find_caller_of_method(w->vm, nmethod, &w->frame, &caller))
+        return_to_java(w, caller);
+    else
+        fail(w, ERROR_COMPILED_FRAME);
+}
+
+static void step_stub(walk *w, uintptr_t blob)
+{
+    const hotspot *vm = w->vm;
+    frame_registers at = w->frame.at, caller;
+    /* The older frames of a virtual thread that has yielded stay in the heap until needed. */
+    bool is_thaw = blob_is_for_continuations(vm, blob);
+    if (w->has_seen_java && is_thaw) {
+        fail(w, ERROR_VIRTUAL_THREAD);
+        return;
+    }
+    if (shows_native_frames(w))
+        add_frame(w, WALK_STUB, blob, (int32_t)(at.pc - vm->code.begin));
+    uintptr_t size = blob_frame_size(vm, blob);
+    if (w->is_vouched_for && size && is_generated_code(vm, peek(at.sp + size - WORD)))
+        return_to_java(w, linked_caller(at.sp + size - 2 * WORD));
+    else if (w->has_seen_java && !size && at.fp > at.sp) /* A foreign function's call of Java. */
+        go_to(w, linked_caller(at.fp), false);
+    else if (find_caller_of_stub(vm, blob, &w->frame, &caller))
+        go_to(w, caller, false);
+    else
+        fail(w, is_thaw ? ERROR_VIRTUAL_THREAD : ERROR_STUB_FRAME);
+}
+
+static void step(walk *w)
+{
+    uintptr_t pc = w->frame.at.pc, blob;
+    if (!is_generated_code(w->vm, pc))
+        step_native(w);
+    else if (w->anchor.sp)
+        go_to_anchor(w);
+    else if (is_interpreter_code(w->vm, pc))
+        step_interpreted(w);
+    else if (pc == w->vm->code.call_stub_return)
+        step_entry(w);
+    else if (!(blob = blob_at(w->vm, pc)))
+        fail(w, ERROR_RETURN_ADDRESS);
+    else if (blob_is_method(w->vm, blob))
+        step_compiled(w, blob);
+    else
+        step_stub(w, blob);
+}
+
+static void run(void *context)
+{
+    walk *w = context;
+    for (uint32_t steps = w->result->capacity + MAX_HIDDEN_STEPS; steps > 0 && !w->is_done; steps--)
+        step(w);
+    fail(w, ERROR_RETURN_ADDRESS);
+}
+
+static void begin_and_run(void *context)
+{
+    walk *w = context;
+    if (w->vm && !w->frame.is_elsewhere)
+        w->frame.java_thread = hotspot_current_thread(w->vm);
+    if (w->vm && w->frame.java_thread)
+        w->anchor = read_anchor(w->vm, w->frame.java_thread + w->vm->thread.anchor);
+    w->is_done = !w->frame.at.pc && !w->anchor.sp;
+    run(w);
+}
+
+static void resume_at_anchor(void *context)
+{
+    leave_native_frames(context, ERROR_FAULT);
+    run(context);
+}
+
+void walk_stack(const hotspot *vm, agent_cstack mode, const walk_start *start, walk_result *result)
+{
+    walk w = {.vm = vm, .mode = mode, .result = result, .frame = *start};
+    result->count = 0;
+    result->is_truncated = result->has_unknown_code = false;
+    result->error = NOTE_NONE;
+    if (!guard_run(begin_and_run, &w) && (w.is_done || !guard_run(resume_at_anchor, &w)))
+        fail(&w, ERROR_FAULT);
+    if (result->count == 0)
+        result->frames[result->count++] = (walk_frame){0, NOTE_NO_JAVA_FRAMES, WALK_NOTE};
+}
