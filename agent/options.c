@@ -36,7 +36,7 @@ typedef struct {
     size_t offset;
     const unit *units;
     int64_t bare; /* What the name means with no value. */
-    int64_t least, most;
+    int64_t min, max;
     bool zero_too;
     const char *takes;
 } number_option;
@@ -173,8 +173,8 @@ static jfr_status set_number(agent_options *options, const number_option *option
 {
     int64_t number = option->bare;
     if (value.data || number == NEEDS_VALUE) {
-        if (!value.data || !parse_number(value, option->units, &number) || number > option->most ||
-            (number < option->least && !(number == 0 && option->zero_too)))
+        if (!value.data || !parse_number(value, option->units, &number) || number > option->max ||
+            (number < option->min && !(number == 0 && option->zero_too)))
             return refuse_value(option->name, option->takes, value, err);
     }
     *field_of(options, option) = number;
@@ -273,7 +273,7 @@ static jfr_status check_file(const agent_options *options, jfr_error *err)
     return JFR_OK;
 }
 
-static jfr_status settle_start(parser *p, jfr_error *err)
+static jfr_status finish_start(parser *p, jfr_error *err)
 {
     agent_options *o = p->options;
     if (o->cpu == AGENT_CPU_OFF && o->wall_ns == AGENT_OFF && o->lock_ns == AGENT_OFF &&
@@ -336,7 +336,7 @@ jfr_status agent_options_parse(agent_options *options, const char *text, jfr_err
     if (any && options->action == AGENT_ACTION_NONE)
         return jfr_fail(err, JFR_INVALID, "the options need one of start, stop, dump and status");
     if (options->action == AGENT_ACTION_START)
-        JFR_TRY(settle_start(&p, err));
+        JFR_TRY(finish_start(&p, err));
     return check_file(options, err);
 }
 

@@ -213,7 +213,7 @@ static void forked(void)
 
 const agent_engine agent_cpu_engine = {
     .wanted = wanted,
-    .is_patient = true,
+    .runs_without_polling = true,
     .start = start,
     .opened = scan_threads,
     .drain = drain,

@@ -253,7 +253,7 @@ unsigned sampling_signal_keep(void)
     choose();
     if (!chosen && !has_said_none_is_left) {
         has_said_none_is_left = true;
-        agent_say("the program has taken SIGURG, SIGWINCH, SIGPROF and SIGVTALRM, so running "
+        agent_log("the program has taken SIGURG, SIGWINCH, SIGPROF and SIGVTALRM, so running "
                   "threads are not sampled until one of them is free");
     }
     return claims;

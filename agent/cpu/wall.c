@@ -34,7 +34,7 @@ enum {
 typedef struct {
     pid_t tid; /* 0 in a free entry. */
     bool is_listed;
-    uint32_t generation;      /* Of the sites in the batch. */
+    uint32_t generation;      /* Of the locations in the batch. */
     int64_t cpu_time;         /* When it was found asleep. */
     sample_record *batch;     /* Or NULL. Its count may be 0. */
     uint32_t ticks_held;      /* Since the last look, in a thread that has backed off. */
@@ -125,7 +125,7 @@ static void begin_batch(watched_thread *thread, frame_registers at, int64_t cpu_
                         .fp_is_unknown = true,
                         .is_elsewhere = true,
                         .java_thread = java_thread_with_id(thread->tid)};
-    thread->generation = sites_generation();
+    thread->generation = locations_generation();
     sample_record event = {.kind = SAMPLE_WALL, .state = AGENT_STATE_SLEEPING, .tid = thread->tid};
     sample_record *sample = sampler_capture(&event, &start);
     if (!sample)
@@ -156,7 +156,7 @@ static void look_at(uint32_t entry, int64_t now, uint32_t ticks)
     watched_thread *thread = &watched.items[entry];
     for (int looks = 0; looks < MAX_LOOKS; looks++) {
         int64_t cpu_time = thread_cpu_time(thread->tid);
-        if (cpu_time != thread->cpu_time || thread->generation != sites_generation())
+        if (cpu_time != thread->cpu_time || thread->generation != locations_generation())
             end_batch(thread);
         if (cpu_time < 0)
             return;
@@ -309,7 +309,7 @@ static void drain(agent_recording *recording)
     sampling_signal_keep();
 }
 
-/* Open batches belong to this chunk. They go through the queue, behind their sites. */
+/* Open batches belong to this chunk. They go through the queue, behind their locations. */
 static void flush_batches(agent_recording *recording)
 {
     pthread_mutex_lock(&lock);
@@ -359,7 +359,7 @@ static void forked(void)
 
 const agent_engine agent_wall_engine = {
     .wanted = wanted,
-    .is_patient = true,
+    .runs_without_polling = true,
     .start = start,
     .drain = drain,
     .end_chunk = end_chunk,

@@ -234,7 +234,7 @@ static void end_chunk(agent_recording *recording, agent_chunk_end why)
 
 const agent_engine agent_ceiling_engine = {
     .wanted = wanted,
-    .is_patient = true,
+    .runs_without_polling = true,
     .start = start,
     .drain = drain,
     .end_chunk = end_chunk,

@@ -16,7 +16,8 @@ typedef enum {
 
 typedef struct {
     bool (*wanted)(const agent_options *options);
-    bool is_patient; /* It needs a drain only before each flush, or else calls agent_wake. */
+    bool runs_without_polling; /* It needs a drain only before each flush, or else calls agent_wake.
+                                */
 
     /* These run on the recording thread, one at a time. That thread blocks all signals but faults,
      * and is attached to the JVM whenever there is one: see agent_recording_jni. */
@@ -71,7 +72,7 @@ void agent_leave(void);
 bool agent_is_recording_thread(void);
 
 /* One line on standard error, after "jfrkit: ". */
-void agent_say(const char *format, ...) JFR_PRINTF(1, 2);
+void agent_log(const char *format, ...) JFR_PRINTF(1, 2);
 
 /* Runs a command for a caller that cannot take an error: the outcome goes to the command's reply
  * file, or else a failure or a status goes to standard error. */

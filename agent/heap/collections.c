@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 
 /* The agent must not be the one to use the heap up. */
-#define LEAST_ROOM_BYTES (INT64_C(2) << 20)
+#define MIN_ROOM_BYTES (INT64_C(2) << 20)
 
 static atomic_uint_fast64_t pauses;
 
@@ -31,7 +31,7 @@ jfr_status heap_collections_init(heap_collections *collections, const agent_jvm 
         .object_class = object_class ? (*jni)->NewGlobalRef(jni, object_class) : NULL,
         .total_bytes = find_gauge(jvm, "JVM_TotalMemory"),
         .free_bytes = find_gauge(jvm, "JVM_FreeMemory"),
-        .most_bytes = find_gauge(jvm, "JVM_MaxMemory"),
+        .max_bytes = find_gauge(jvm, "JVM_MaxMemory"),
     };
     agent_queue_init(&collections->hatched, 64 << 10);
     return collections->object_class ? JFR_OK : jfr_fail_nomem(err);
@@ -65,7 +65,7 @@ void heap_collections_mark(heap_collections *collections, JNIEnv *jni)
         return;
     int64_t used = heap_used_bytes(collections);
     collections->used_after_pause = used;
-    if (collections->most_bytes && collections->most_bytes() - used < LEAST_ROOM_BYTES)
+    if (collections->max_bytes && collections->max_bytes() - used < MIN_ROOM_BYTES)
         return;
     heap_canary canary = {new_garbage(collections->object_class, jni), before};
     /* After another pause it may be old already, and the next sample makes a new one. */
@@ -78,10 +78,10 @@ void heap_collections_mark(heap_collections *collections, JNIEnv *jni)
  */
 static void watch(heap_collections *collections, JNIEnv *jni, heap_canary canary)
 {
-    heap_canary *middle = &collections->canaries[HEAP_MOST_CANARIES / 2];
-    if (collections->canary_count == HEAP_MOST_CANARIES) {
+    heap_canary *middle = &collections->canaries[HEAP_MAX_CANARIES / 2];
+    if (collections->canary_count == HEAP_MAX_CANARIES) {
         (*jni)->DeleteWeakGlobalRef(jni, middle->object);
-        memmove(middle, middle + 1, (HEAP_MOST_CANARIES / 2 - 1) * sizeof *middle);
+        memmove(middle, middle + 1, (HEAP_MAX_CANARIES / 2 - 1) * sizeof *middle);
         collections->canary_count--;
     }
     collections->canaries[collections->canary_count++] = canary;

@@ -12,7 +12,7 @@
 #include <stdatomic.h>
 
 enum {
-    HEAP_MOST_CANARIES = 64
+    HEAP_MAX_CANARIES = 64
 };
 
 typedef struct {
@@ -22,13 +22,13 @@ typedef struct {
 
 typedef struct {
     jclass object_class;
-    jlong (*total_bytes)(void), (*free_bytes)(void), (*most_bytes)(void);
+    jlong (*total_bytes)(void), (*free_bytes)(void), (*max_bytes)(void);
     atomic_uint_fast64_t latest; /* One more than the pauses before the newest canary. */
     _Atomic int64_t used_after_pause;
     agent_queue hatched;
 
     /* For the recording thread. */
-    heap_canary canaries[HEAP_MOST_CANARIES];
+    heap_canary canaries[HEAP_MAX_CANARIES];
     size_t canary_count;
     uint64_t judged; /* Objects allocated after fewer pauses than this have been judged. */
 } heap_collections;

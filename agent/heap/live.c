@@ -2,13 +2,13 @@
 
 #include "agent/heap/weights.h"
 
-#define MOST_TRACE_BYTES ((size_t)64 << 20)
-#define MOST_ARRIVING_BYTES ((size_t)8 << 20)
+#define MAX_TRACE_BYTES ((size_t)64 << 20)
+#define MAX_ARRIVING_BYTES ((size_t)8 << 20)
 
 enum {
     YOUNG_PER_SURVIVOR = 16,
-    LEAST_YOUNG = 16384,
-    MOST_YOUNG = 524288,
+    MIN_YOUNG = 16384,
+    MAX_YOUNG = 524288,
 };
 
 jfr_status heap_live_new(heap_live **out, agent_recording *recording, jfr_error *err)
@@ -16,14 +16,14 @@ jfr_status heap_live_new(heap_live **out, agent_recording *recording, jfr_error 
     heap_live *live = calloc(1, sizeof *live);
     if (!live)
         return jfr_fail_nomem(err);
-    live->most_survivors = (size_t)recording->options.old_objects;
-    live->most_young = JFR_MAX(YOUNG_PER_SURVIVOR * live->most_survivors, (size_t)LEAST_YOUNG);
-    live->most_young = JFR_MIN(live->most_young, (size_t)MOST_YOUNG);
+    live->max_survivors = (size_t)recording->options.old_objects;
+    live->max_young = JFR_MAX(YOUNG_PER_SURVIVOR * live->max_survivors, (size_t)MIN_YOUNG);
+    live->max_young = JFR_MIN(live->max_young, (size_t)MAX_YOUNG);
     live->random = jfr_hash_seed();
-    agent_queue_init(&live->arriving, MOST_ARRIVING_BYTES);
+    agent_queue_init(&live->arriving, MAX_ARRIVING_BYTES);
     jfr_status status =
         heap_collections_init(&live->collections, agent_jvm_get(), recording->jni, err);
-    if (status == JFR_OK && !agent_repository_init(&live->traces, MOST_TRACE_BYTES))
+    if (status == JFR_OK && !agent_repository_init(&live->traces, MAX_TRACE_BYTES))
         status = jfr_fail_nomem(err);
     if (status == JFR_OK)
         *out = live;
@@ -32,7 +32,7 @@ jfr_status heap_live_new(heap_live **out, agent_recording *recording, jfr_error 
     return status;
 }
 
-static void let_go(heap_candidate *candidates, size_t count, JNIEnv *jni)
+static void release_entry(heap_candidate *candidates, size_t count, JNIEnv *jni)
 {
     for (size_t at = 0; at < count; at++) {
         (*jni)->DeleteWeakGlobalRef(jni, candidates[at].object);
@@ -44,9 +44,9 @@ void heap_live_free(heap_live *live, JNIEnv *jni)
 {
     size_t count;
     heap_candidate *arrived = agent_queue_take(&live->arriving, sizeof *arrived, &count);
-    let_go(arrived, count, jni);
-    let_go(live->nursery.items, live->nursery.count, jni);
-    let_go(live->survivors.items, live->survivors.count, jni);
+    release_entry(arrived, count, jni);
+    release_entry(live->nursery.items, live->nursery.count, jni);
+    release_entry(live->survivors.items, live->survivors.count, jni);
     jfr_vec_free(&live->nursery);
     jfr_vec_free(&live->survivors);
     agent_queue_free(&live->arriving);
@@ -80,7 +80,7 @@ void heap_live_add(heap_live *live, agent_recording *recording, JNIEnv *jni,
         agent_site_release(&candidate.site);
         agent_count_loss("live", AGENT_LOSS_MEMORY);
     } else if (!agent_queue_push(&live->arriving, &candidate, sizeof candidate)) {
-        let_go(&candidate, 1, jni);
+        release_entry(&candidate, 1, jni);
         agent_count_loss("live", AGENT_LOSS_QUEUE_FULL);
     }
 }
@@ -88,7 +88,7 @@ void heap_live_add(heap_live *live, agent_recording *recording, JNIEnv *jni,
 static void keep_in(heap_candidates *list, heap_candidate *candidate, JNIEnv *jni)
 {
     if (!jfr_vec_push(list, *candidate)) {
-        let_go(candidate, 1, jni);
+        release_entry(candidate, 1, jni);
         agent_count_loss("live", AGENT_LOSS_MEMORY);
     }
 }
@@ -102,7 +102,7 @@ static uint64_t remove_dead(heap_candidates *list, JNIEnv *jni)
     JFR_VEC_FOR_EACH (candidate, list) {
         if ((*jni)->IsSameObject(jni, candidate->object, NULL)) {
             judged = JFR_MAX(judged, candidate->pauses + 1);
-            let_go(candidate, 1, jni);
+            release_entry(candidate, 1, jni);
         } else {
             list->items[kept++] = *candidate;
         }
@@ -130,7 +130,7 @@ static double thin_to(heap_live *live, heap_candidates *list, size_t wanted, JNI
         return 0;
     size_t kept;
     double threshold = heap_thin(list->items, list->count, wanted, heap_draw(&live->random), &kept);
-    let_go(list->items + kept, list->count - kept, jni);
+    release_entry(list->items + kept, list->count - kept, jni);
     list->count = kept;
     return threshold;
 }
@@ -144,19 +144,19 @@ static void sort_out(heap_live *live, JNIEnv *jni)
     }
     remove_dead(&live->survivors, jni);
     promote(live, jni);
-    thin_to(live, &live->survivors, live->most_survivors, jni);
+    thin_to(live, &live->survivors, live->max_survivors, jni);
     agent_table_sweep(&live->traces, AGENT_SWEEP_IDLE, NULL);
 }
 
 static void bound_nursery(heap_live *live, JNIEnv *jni)
 {
     size_t count = live->nursery.count;
-    if (live->traces.bytes > MOST_TRACE_BYTES / 2)
+    if (live->traces.bytes > MAX_TRACE_BYTES / 2)
         agent_table_sweep(&live->traces, AGENT_SWEEP_ALL, NULL);
-    bool deep = live->traces.bytes > MOST_TRACE_BYTES / 2 && count > live->most_survivors;
-    if (count <= live->most_young && !deep)
+    bool deep = live->traces.bytes > MAX_TRACE_BYTES / 2 && count > live->max_survivors;
+    if (count <= live->max_young && !deep)
         return;
-    size_t wanted = (JFR_MIN(count, live->most_young) + 1) / 2;
+    size_t wanted = (JFR_MIN(count, live->max_young) + 1) / 2;
     double threshold = thin_to(live, &live->nursery, wanted, jni);
     live->threshold = threshold;
     live->highest_threshold = JFR_MAX(live->highest_threshold, threshold);

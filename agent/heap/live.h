@@ -16,7 +16,7 @@ typedef struct {
 
     /* For the recording thread. */
     heap_candidates nursery, survivors;
-    size_t most_young, most_survivors;
+    size_t max_young, max_survivors;
     double highest_threshold; /* Since the last snapshot. */
     uint64_t last_id, random;
 } heap_live;

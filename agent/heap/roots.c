@@ -94,7 +94,7 @@ static bool has_room_below(heap_search *search, uint32_t holder)
         search->nodes_before_turn = search->node_count;
     }
     bool has_room =
-        search->node_count - search->nodes_before_turn < search->most_nodes - search->node_count;
+        search->node_count - search->nodes_before_turn < search->max_nodes - search->node_count;
     search->cut_short |= !has_room;
     return has_room;
 }
@@ -247,14 +247,14 @@ static bool list_classes_and_threads(heap_search *search, JNIEnv *jni)
 static bool make_room(heap_search *search, size_t target_count, int64_t budget_bytes)
 {
     size_t given = 1 + (size_t)search->class_count + (size_t)search->thread_count + target_count;
-    size_t most = JFR_MAX((size_t)budget_bytes / BYTES_PER_NODE, given);
-    most = JFR_MIN(most, (size_t)INT32_MAX);
-    void *nodes = mmap(NULL, most * sizeof(heap_node), PROT_READ | PROT_WRITE,
+    size_t max = JFR_MAX((size_t)budget_bytes / BYTES_PER_NODE, given);
+    max = JFR_MIN(max, (size_t)INT32_MAX);
+    void *nodes = mmap(NULL, max * sizeof(heap_node), PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (nodes == MAP_FAILED)
         return false;
     search->nodes = nodes;
-    search->most_nodes = most;
+    search->max_nodes = max;
     add_node(search);
     search->facts = calloc((size_t)search->class_count, sizeof *search->facts);
     search->targets = calloc(target_count, sizeof *search->targets);
@@ -293,7 +293,7 @@ void heap_search_free(heap_search *search)
         (*search->jni)->PopLocalFrame(search->jni, NULL);
     (*search->jvmti)->DisposeEnvironment(search->jvmti);
     if (search->nodes)
-        munmap(search->nodes, search->most_nodes * sizeof(heap_node));
+        munmap(search->nodes, search->max_nodes * sizeof(heap_node));
     free(search->facts);
     free(search->targets);
     jfr_idmap_free(&search->thread_nodes);

@@ -42,7 +42,7 @@ typedef struct {
     jlong own_thread_id;
 
     heap_node *nodes;
-    size_t node_count, most_nodes;
+    size_t node_count, max_nodes;
     uint32_t *targets; /* A node for each survivor, or 0. */
     size_t unsettled;  /* Targets that lack a short chain. */
     int64_t pause_ns, deadline;

@@ -196,7 +196,7 @@ static jfr_status begin_sampling(agent_recording *recording, jfr_error *err)
     return options->live_bytes == AGENT_OFF ? JFR_OK : begin_live(recording, err);
 }
 
-static jfr_status meet_jvm(agent_recording *recording, jfr_error *err)
+static jfr_status on_jvm(agent_recording *recording, jfr_error *err)
 {
     JFR_TRY(connect_to(agent_jvm_get(), err));
     jvmtiError code = (*jvmti)->AddCapabilities(jvmti, &sampling);
@@ -216,7 +216,7 @@ static jfr_status start(agent_recording *recording, jfr_error *err)
 {
     the_live = NULL; /* Left behind if the gate did not empty, or by a fork. */
     engine.sampling = false;
-    return recording->jni ? meet_jvm(recording, err) : JFR_OK;
+    return recording->jni ? on_jvm(recording, err) : JFR_OK;
 }
 
 static void take_snapshot(agent_recording *recording, const char *reason, bool with_roots)
@@ -293,7 +293,7 @@ static bool wanted(const agent_options *options)
 const agent_engine agent_heap_engine = {
     .wanted = wanted,
     .start = start,
-    .jvm_arrived = meet_jvm,
+    .jvm_arrived = on_jvm,
     .drain = drain,
     .end_chunk = end_chunk,
     .stop = stop,

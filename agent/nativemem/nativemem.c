@@ -306,7 +306,7 @@ static void check_hooks(void)
     if (taken <= slots_taken)
         return;
     if (slots_taken == 0)
-        agent_say(
+        agent_log(
             "%s has hooked the allocator: nativemem may miss blocks, and show freed ones as leaks",
             library_with(other_hook));
     agent_count_lost("nativemem", "hooks replaced by another tool", taken - slots_taken);

@@ -12,12 +12,12 @@
 #define LATEST_FLUSH_NS AGENT_SECOND
 #define SWEEP_NS (10 * AGENT_SECOND)
 
-#define MOST_CLASS_BYTES (16 * MIB)
-#define MOST_METHOD_BYTES (64 * MIB)
-#define MOST_THREAD_BYTES (32 * MIB)
-#define MOST_TRACE_BYTES (32 * MIB)
-#define MOST_QUEUE_BYTES (16 * MIB)
-#define MOST_CHUNK_MEMORY (64 * MIB)
+#define MAX_CLASS_BYTES (16 * MIB)
+#define MAX_METHOD_BYTES (64 * MIB)
+#define MAX_THREAD_BYTES (32 * MIB)
+#define MAX_TRACE_BYTES (32 * MIB)
+#define MAX_QUEUE_BYTES (16 * MIB)
+#define MAX_CHUNK_MEMORY (64 * MIB)
 
 const agent_options *agent_recording_options(const agent_recording *recording)
 {
@@ -31,12 +31,12 @@ JNIEnv *agent_recording_jni(const agent_recording *recording)
 
 static jfr_status prepare(agent_recording *recording, jfr_error *err)
 {
-    agent_queue_init(&recording->posted, MOST_QUEUE_BYTES);
-    if (!agent_classes_init(&recording->classes, MOST_CLASS_BYTES) ||
-        !agent_table_init(&recording->methods, MOST_METHOD_BYTES, NULL) ||
-        !agent_table_init(&recording->java_threads, MOST_THREAD_BYTES, NULL) ||
-        !agent_threads_init(&recording->os_threads, MOST_THREAD_BYTES) ||
-        !agent_repository_init(&recording->traces, MOST_TRACE_BYTES))
+    agent_queue_init(&recording->posted, MAX_QUEUE_BYTES);
+    if (!agent_classes_init(&recording->classes, MAX_CLASS_BYTES) ||
+        !agent_table_init(&recording->methods, MAX_METHOD_BYTES, NULL) ||
+        !agent_table_init(&recording->java_threads, MAX_THREAD_BYTES, NULL) ||
+        !agent_threads_init(&recording->os_threads, MAX_THREAD_BYTES) ||
+        !agent_repository_init(&recording->traces, MAX_TRACE_BYTES))
         return jfr_fail_nomem(err);
     JFR_TRY(agent_file_anchor(recording->options.file, err));
     return agent_file_claim(&recording->file, recording->options.file, 0, err);
@@ -128,7 +128,7 @@ jfr_status agent_recording_open(agent_recording *recording, jfr_error *err)
 
 static bool is_crowded(const agent_table *table)
 {
-    return table->bytes > table->most_bytes / 2;
+    return table->bytes > table->max_bytes / 2;
 }
 
 static void sweep_if(agent_table *table, bool due)
@@ -141,7 +141,7 @@ static void sweep_if(agent_table *table, bool due)
 
 void agent_recording_tend(agent_recording *recording)
 {
-    agent_drain_posted(recording);
+    agent_drain_queued(recording);
     agent_write_losses(recording);
     agent_describe_process(recording, false);
     int64_t now = agent_now();
@@ -167,7 +167,7 @@ bool agent_recording_chunk_is_due(const agent_recording *recording, int64_t now)
     jfr_writer_totals totals = jfr_writer_get_totals(recording->writer);
     return now - recording->chunk_began >= recording->options.chunk_ns ||
            totals.chunk_bytes >= (uint64_t)recording->options.chunk_bytes ||
-           totals.memory_bytes >= recording->memory_at_chunk_start + MOST_CHUNK_MEMORY ||
+           totals.memory_bytes >= recording->memory_at_chunk_start + MAX_CHUNK_MEMORY ||
            (recording->must_persist && takes_whole_chunks(&recording->file));
 }
 

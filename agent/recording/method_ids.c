@@ -7,8 +7,8 @@ enum {
     /* A method earns a short id by being in new stacks for this long in all. At a lower price a
      * program's start takes every one, and a higher one is paid in long ids. */
     PRICE_NS = 250000000,
-    LEAST_PRICE = 25,
-    MOST_PRICE = 250,
+    MIN_PRICE = 25,
+    MAX_PRICE = 250,
 };
 
 #define METHOD_ARGS(values)                                                                        \
@@ -26,7 +26,7 @@ void agent_method_ids_reserve(agent_method_ids *ids, jfr_writer *writer, int64_t
 {
     while (ids->reserved < SHORT_IDS && jfr_writer_new_id(writer, JFR_METHOD) == ids->reserved + 1)
         ids->reserved++;
-    ids->price = (uint32_t)JFR_MAX(JFR_MIN(PRICE_NS / interval_ns, MOST_PRICE), LEAST_PRICE);
+    ids->price = (uint32_t)JFR_MAX(JFR_MIN(PRICE_NS / interval_ns, MAX_PRICE), MIN_PRICE);
 }
 
 void agent_method_ids_begin_chunk(agent_method_ids *ids)

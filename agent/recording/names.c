@@ -23,9 +23,9 @@ static void forget_class(agent_entry *entry)
     agent_delete_weak_reference(((agent_class *)entry)->first);
 }
 
-bool agent_classes_init(agent_table *classes, size_t most_bytes)
+bool agent_classes_init(agent_table *classes, size_t max_bytes)
 {
-    return agent_table_init(classes, most_bytes, forget_class);
+    return agent_table_init(classes, max_bytes, forget_class);
 }
 
 agent_class *agent_class_of(agent_recording *recording, JNIEnv *jni, jclass type)

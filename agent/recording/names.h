@@ -25,7 +25,7 @@ typedef struct {
     agent_line lines[];
 } agent_method;
 
-bool agent_classes_init(agent_table *classes, size_t most_bytes);
+bool agent_classes_init(agent_table *classes, size_t max_bytes);
 
 agent_class *agent_class_of(agent_recording *recording, JNIEnv *jni, jclass type);
 agent_method *agent_method_of(agent_recording *recording, JNIEnv *jni, jmethodID method);

@@ -6,9 +6,9 @@ enum {
     WAKE_BYTES = 256 << 10
 };
 
-void agent_queue_init(agent_queue *queue, size_t most_bytes)
+void agent_queue_init(agent_queue *queue, size_t max_bytes)
 {
-    *queue = (agent_queue){.lock = PTHREAD_MUTEX_INITIALIZER, .most_bytes = most_bytes};
+    *queue = (agent_queue){.lock = PTHREAD_MUTEX_INITIALIZER, .max_bytes = max_bytes};
 }
 
 void agent_queue_free(agent_queue *queue)
@@ -21,7 +21,7 @@ bool agent_queue_push(agent_queue *queue, const void *item, size_t item_size)
 {
     pthread_mutex_lock(&queue->lock);
     size_t before = queue->filling.size;
-    if (before + item_size < queue->most_bytes)
+    if (before + item_size < queue->max_bytes)
         jfr_buffer_put(&queue->filling, item, item_size);
     size_t after = queue->filling.size;
     pthread_mutex_unlock(&queue->lock);

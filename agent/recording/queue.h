@@ -10,10 +10,10 @@
 typedef struct {
     pthread_mutex_t lock;
     jfr_buffer filling, taken;
-    size_t most_bytes;
+    size_t max_bytes;
 } agent_queue;
 
-void agent_queue_init(agent_queue *queue, size_t most_bytes);
+void agent_queue_init(agent_queue *queue, size_t max_bytes);
 void agent_queue_free(agent_queue *queue);
 
 /* False if it is full. Wakes the recording thread well before that. */

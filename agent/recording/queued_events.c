@@ -4,13 +4,13 @@
 typedef struct {
     agent_site site;
     agent_java_event event;
-} posted_event;
+} queued_event;
 
 void agent_post_captured(agent_recording *recording, JNIEnv *jni, const agent_capture *capture,
                          const agent_java_event *event)
 {
     const char *kind = event->kind == AGENT_POST_ALLOCATION ? "alloc" : "lock";
-    posted_event posted = {.event = *event};
+    queued_event posted = {.event = *event};
     agent_loss loss = agent_capture_keep(capture, recording, jni, &recording->traces, &posted.site);
     if (loss) {
         agent_count_loss(kind, loss);
@@ -29,7 +29,7 @@ void agent_post(agent_recording *recording, JNIEnv *jni, jthread thread, jclass 
     agent_capture_end(&capture);
 }
 
-static void write_posted(agent_recording *recording, const posted_event *posted)
+static void write_queued(agent_recording *recording, const queued_event *posted)
 {
     const agent_java_event *event = &posted->event;
     jfr_arg time = jfr_arg_long(event->time), amount = jfr_arg_long(event->amount);
@@ -53,13 +53,13 @@ static void write_posted(agent_recording *recording, const posted_event *posted)
     }
 }
 
-void agent_drain_posted(agent_recording *recording)
+void agent_drain_queued(agent_recording *recording)
 {
     size_t count;
-    posted_event *events = agent_queue_take(&recording->posted, sizeof *events, &count);
+    queued_event *events = agent_queue_take(&recording->posted, sizeof *events, &count);
     for (size_t at = 0; at < count; at++) {
         for (uint32_t copy = 0; copy <= events[at].event.repeats; copy++)
-            write_posted(recording, &events[at]);
+            write_queued(recording, &events[at]);
         agent_site_release(&events[at].site);
     }
 }

@@ -68,7 +68,7 @@ agent_id agent_trace_id(agent_recording *recording, agent_trace *trace);
 void agent_write_losses(agent_recording *recording);
 
 /* posted.c */
-void agent_drain_posted(agent_recording *recording);
+void agent_drain_queued(agent_recording *recording);
 
 /* settings.c */
 void agent_write_settings(agent_recording *recording);

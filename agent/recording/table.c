@@ -8,14 +8,14 @@ enum {
     FIRST_BUCKETS = 256
 };
 
-bool agent_table_init(agent_table *table, size_t most_bytes, void (*let_go)(agent_entry *))
+bool agent_table_init(agent_table *table, size_t max_bytes, void (*release_entry)(agent_entry *))
 {
     *table = (agent_table){
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .buckets = calloc(FIRST_BUCKETS, sizeof(agent_entry *)),
         .mask = FIRST_BUCKETS - 1,
-        .most_bytes = most_bytes,
-        .let_go = let_go,
+        .max_bytes = max_bytes,
+        .release_entry = release_entry,
     };
     return table->buckets != NULL;
 }
@@ -24,8 +24,8 @@ static void free_chain(agent_table *table, agent_entry *entry)
 {
     for (agent_entry *next; entry; entry = next) {
         next = entry->next;
-        if (table->let_go)
-            table->let_go(entry);
+        if (table->release_entry)
+            table->release_entry(entry);
         free(entry);
     }
 }
@@ -103,7 +103,7 @@ void *agent_table_put(agent_table *table, void *block)
     if (!entry)
         return NULL;
     pthread_mutex_lock(&table->lock);
-    bool fits = table->bytes + entry->bytes <= table->most_bytes;
+    bool fits = table->bytes + entry->bytes <= table->max_bytes;
     if (fits) {
         agent_entry *former = look_up(table, entry->key);
         if (former)

@@ -25,8 +25,8 @@ typedef struct {
     agent_entry **buckets;
     size_t mask, count;
     atomic_size_t bytes;
-    size_t most_bytes;
-    void (*let_go)(agent_entry *entry); /* Before it is freed. May be NULL. */
+    size_t max_bytes;
+    void (*release_entry)(agent_entry *entry); /* Before it is freed. May be NULL. */
 } agent_table;
 
 typedef enum {
@@ -34,7 +34,7 @@ typedef enum {
     AGENT_SWEEP_ALL,  /* All without a reference. */
 } agent_sweep;
 
-bool agent_table_init(agent_table *table, size_t most_bytes, void (*let_go)(agent_entry *));
+bool agent_table_init(agent_table *table, size_t max_bytes, void (*release_entry)(agent_entry *));
 void agent_table_free(agent_table *table);
 
 /* NULL when memory runs out. Only the agent_entry is initialised. */

@@ -11,9 +11,9 @@ static void release_names(agent_entry *entry)
         agent_entry_release(trace->frames[at].method);
 }
 
-bool agent_repository_init(agent_table *repository, size_t most_bytes)
+bool agent_repository_init(agent_table *repository, size_t max_bytes)
 {
-    return agent_table_init(repository, most_bytes, release_names);
+    return agent_table_init(repository, max_bytes, release_names);
 }
 
 void agent_set_java_walker(agent_recording *recording, agent_java_walker walker)

@@ -49,7 +49,7 @@ typedef struct {
     jvmtiFrameInfo few[128]; /* No more, since the thread's stack may be nearly full. */
 } agent_capture;
 
-bool agent_repository_init(agent_table *repository, size_t most_bytes);
+bool agent_repository_init(agent_table *repository, size_t max_bytes);
 
 /* From a Java thread, inside the gate. A capture with a loss is still to be ended. */
 void agent_capture_begin(agent_capture *capture, agent_recording *recording, JNIEnv *jni,

@@ -92,7 +92,7 @@ static void opened(agent_recording *recording)
 static void drain(agent_recording *recording)
 {
     if (!guard_install() && !has_reported_guard) {
-        agent_say("stacks are incomplete from now on: " GUARD_LOST);
+        agent_log("stacks are incomplete from now on: " GUARD_LOST);
         has_reported_guard = true;
     }
     native_imports_refresh();
@@ -130,7 +130,7 @@ static void forked(void)
 
 const agent_engine agent_walker_engine = {
     .wanted = agent_options_walk_natively,
-    .is_patient = true,
+    .runs_without_polling = true,
     .start = start,
     .jvm_arrived = take_on_jvm,
     .drain = drain,

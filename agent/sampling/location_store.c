@@ -11,21 +11,22 @@ enum {
     MAX_STORED_TEXT_BYTES = 8 << 20,
 };
 
-/* The sites of one generation. The one before is kept for samples that are still on their way. */
+/* The locations of one generation. The one before is kept for samples that are still on their way.
+ */
 typedef struct {
     jfr_idmap first_frames;
     JFR_VEC(stored_frame) frames;
     jfr_interner texts;
-} site_store;
+} location_store;
 
-static site_store stores[2];
+static location_store stores[2];
 
-static void free_store(site_store *store)
+static void free_store(location_store *store)
 {
     jfr_idmap_free(&store->first_frames);
     jfr_vec_free(&store->frames);
     jfr_interner_free(&store->texts);
-    *store = (site_store){0};
+    *store = (location_store){0};
 }
 
 /* HotSpot keeps a hidden class as "p/C$$Lambda+0x1234", and JVMTI shows a dot for the plus. */
@@ -39,14 +40,14 @@ static jfr_string as_jvmti_names_it(jfr_string class_name, char *copy)
     return (jfr_string){copy, class_name.size};
 }
 
-static bool store_frame(site_store *store, const site_frame *frame, bool is_last)
+static bool store_frame(location_store *store, const location_frame *frame, bool is_last)
 {
     stored_frame stored = {
         .line = frame->line, .bci = frame->bci, .type = frame->type, .is_last = is_last};
     const char *bytes = (const char *)(frame + 1);
     for (size_t which = 0; which < 3; bytes += frame->text_sizes[which++]) {
         jfr_string text = {bytes, frame->text_sizes[which]};
-        char copy[SITE_MAX_TEXT_BYTES];
+        char copy[LOCATION_MAX_TEXT_BYTES];
         if (which == 0)
             text = as_jvmti_names_it(text, copy);
         stored.texts[which] = jfr_intern(&store->texts, text.data, text.size);
@@ -56,47 +57,47 @@ static bool store_frame(site_store *store, const site_frame *frame, bool is_last
     return jfr_vec_push(&store->frames, stored);
 }
 
-void site_store_add(const site_record *site)
+void location_store_add(const location_record *location)
 {
-    site_store *store = &stores[site->key & 1];
-    if (jfr_idmap_get(&store->first_frames, site->key) != JFR_ABSENT)
+    location_store *store = &stores[location->key & 1];
+    if (jfr_idmap_get(&store->first_frames, location->key) != JFR_ABSENT)
         return;
     uint32_t first = (uint32_t)store->frames.count;
-    const site_frame *frame = (const site_frame *)(site + 1);
-    for (uint32_t left = site->frame_count; left > 0; left--) {
+    const location_frame *frame = (const location_frame *)(location + 1);
+    for (uint32_t left = location->frame_count; left > 0; left--) {
         if (!store_frame(store, frame, left == 1))
             return;
-        frame = (const site_frame *)((const uint8_t *)frame + site_frame_size(frame));
+        frame = (const location_frame *)((const uint8_t *)frame + location_frame_size(frame));
     }
-    jfr_idmap_put(&store->first_frames, site->key, first);
-    if ((site->key & 1) == (sites_generation() & 1) &&
+    jfr_idmap_put(&store->first_frames, location->key, first);
+    if ((location->key & 1) == (locations_generation() & 1) &&
         (store->frames.count > MAX_STORED_FRAMES ||
          store->texts.copies.total_bytes > MAX_STORED_TEXT_BYTES)) {
-        free_store(&stores[!(site->key & 1)]);
-        sites_next_generation();
+        free_store(&stores[!(location->key & 1)]);
+        locations_next_generation();
     }
 }
 
-const stored_frame *site_store_find(uint64_t key)
+const stored_frame *location_store_find(uint64_t key)
 {
-    const site_store *store = &stores[key & 1];
+    const location_store *store = &stores[key & 1];
     uint32_t first = jfr_idmap_get(&store->first_frames, key);
     return first == JFR_ABSENT ? NULL : &store->frames.items[first];
 }
 
-void site_store_names(uint64_t key, const stored_frame *frame, jfr_string names[3])
+void location_store_names(uint64_t key, const stored_frame *frame, jfr_string names[3])
 {
     for (size_t which = 0; which < 3; which++)
         names[which] = jfr_interner_key(&stores[key & 1].texts, frame->texts[which]);
 }
 
-void site_store_free(void)
+void location_store_free(void)
 {
     free_store(&stores[0]);
     free_store(&stores[1]);
 }
 
-void site_store_abandon(void)
+void location_store_abandon(void)
 {
     memset(stores, 0, sizeof stores);
 }

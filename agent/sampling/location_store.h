@@ -1,4 +1,4 @@
-/* The sites that sampled threads have described (see records.h). For the recording thread. */
+/* The locations that sampled threads have described (see records.h). For the recording thread. */
 #ifndef JFRKIT_AGENT_SAMPLING_LOCATION_STORE_H
 #define JFRKIT_AGENT_SAMPLING_LOCATION_STORE_H
 
@@ -11,15 +11,15 @@ typedef struct {
     bool is_last;
 } stored_frame;
 
-void site_store_add(const site_record *site);
+void location_store_add(const location_record *location);
 
-/* The site's frames, innermost first, until the next site is added; or NULL. */
-const stored_frame *site_store_find(uint64_t key);
+/* The location's frames, innermost first, until the next location is added; or NULL. */
+const stored_frame *location_store_find(uint64_t key);
 
 /* The class, the name and the descriptor of one of them. Each ends in a NUL. */
-void site_store_names(uint64_t key, const stored_frame *frame, jfr_string names[3]);
+void location_store_names(uint64_t key, const stored_frame *frame, jfr_string names[3]);
 
-void site_store_free(void);
-void site_store_abandon(void);
+void location_store_free(void);
+void location_store_abandon(void);
 
 #endif

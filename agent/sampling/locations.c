@@ -8,32 +8,32 @@
 #include <string.h>
 
 enum {
-    KNOWN_SITES = 1 << 17,
+    KNOWN_LOCATIONS = 1 << 17,
     MAX_STUB_NAME_BYTES = 128,
-    MAX_FRAME_BYTES = sizeof(site_frame) + 3 * SITE_MAX_TEXT_BYTES,
+    MAX_FRAME_BYTES = sizeof(location_frame) + 3 * LOCATION_MAX_TEXT_BYTES,
     HIGHEST_C1_LEVEL = 3,
 };
 
 /* Keys whose description is in the queue or past it. One that is pushed out is sent again. */
-static _Atomic uint64_t known[KNOWN_SITES];
+static _Atomic uint64_t known[KNOWN_LOCATIONS];
 static _Atomic uint32_t generation;
 
 typedef struct {
     const hotspot *vm;
     walk_result *stack;
     record_ring *queue;
-    site_record *site;
-    size_t site_size;
+    location_record *location;
+    size_t location_size;
     uint32_t done;
     bool queue_is_full;
 } description;
 
-void sites_next_generation(void)
+void locations_next_generation(void)
 {
     generation++;
 }
 
-uint32_t sites_generation(void)
+uint32_t locations_generation(void)
 {
     return generation;
 }
@@ -60,31 +60,32 @@ static uint8_t *copy_text(uint8_t *to, uintptr_t from, size_t size)
     return to + size;
 }
 
-static void add_site_frame(description *d, site_frame frame, const vm_symbol texts[3])
+static void add_location_frame(description *d, location_frame frame, const vm_symbol texts[3])
 {
-    uint8_t *start = (uint8_t *)d->site + d->site_size, *to = start + sizeof frame;
+    uint8_t *start = (uint8_t *)d->location + d->location_size, *to = start + sizeof frame;
     for (size_t which = 0; which < 3; which++) {
-        frame.text_sizes[which] = (uint16_t)JFR_MIN(texts[which].size, (size_t)SITE_MAX_TEXT_BYTES);
+        frame.text_sizes[which] =
+            (uint16_t)JFR_MIN(texts[which].size, (size_t)LOCATION_MAX_TEXT_BYTES);
         to = copy_text(to, texts[which].bytes, frame.text_sizes[which]);
     }
-    *(site_frame *)start = frame;
-    d->site_size += site_frame_size(&frame);
-    d->site->frame_count++;
+    *(location_frame *)start = frame;
+    d->location_size += location_frame_size(&frame);
+    d->location->frame_count++;
 }
 
 static void add_method(description *d, uintptr_t method, int32_t bci, agent_frame_type type)
 {
     method_names names = method_names_of(d->vm, method);
-    add_site_frame(d,
-                   (site_frame){.line = method_line(d->vm, method, bci), .bci = bci, .type = type},
-                   (vm_symbol[]){names.class_name, names.name, names.descriptor});
+    add_location_frame(
+        d, (location_frame){.line = method_line(d->vm, method, bci), .bci = bci, .type = type},
+        (vm_symbol[]){names.class_name, names.name, names.descriptor});
 }
 
 static void add_compiled_methods(description *d, uintptr_t nmethod, int32_t position)
 {
     inlined_scope scope = nmethod_innermost_scope(d->vm, nmethod, position);
     for (; scope.caller; scope_step_out(d->vm, &scope)) {
-        if (d->site_size + 2 * MAX_FRAME_BYTES <= SITE_BUFFER_BYTES)
+        if (d->location_size + 2 * MAX_FRAME_BYTES <= LOCATION_BUFFER_BYTES)
             add_method(d, scope.method, scope.bci, AGENT_FRAME_INLINED);
     }
     uintptr_t level = vm_unsigned(nmethod, d->vm->nmethod.level);
@@ -97,14 +98,14 @@ static void add_stub(description *d, uintptr_t blob, int32_t pc)
     vm_symbol name = {blob_name(d->vm, blob), 0};
     while (name.size < MAX_STUB_NAME_BYTES && peek8(name.bytes + name.size))
         name.size++;
-    add_site_frame(d, (site_frame){.bci = pc, .type = AGENT_FRAME_C},
-                   (vm_symbol[]){{0}, name, {0}});
+    add_location_frame(d, (location_frame){.bci = pc, .type = AGENT_FRAME_C},
+                       (vm_symbol[]){{0}, name, {0}});
 }
 
 static bool send_description(description *d, const walk_frame *frame, uint64_t key)
 {
-    *d->site = (site_record){.kind = RECORD_SITE, .key = key};
-    d->site_size = sizeof *d->site;
+    *d->location = (location_record){.kind = RECORD_LOCATION, .key = key};
+    d->location_size = sizeof *d->location;
     if (frame->kind == WALK_INTERPRETED)
         add_method(d, frame->subject, frame->detail, AGENT_FRAME_INTERPRETED);
     else if (frame->kind == WALK_COMPILED)
@@ -112,9 +113,9 @@ static bool send_description(description *d, const walk_frame *frame, uint64_t k
     else
         add_stub(d, frame->subject, frame->detail);
     /* Nothing can fault from here on, which would leave the record unfinished for ever. */
-    void *record = ring_reserve(d->queue, d->site_size, ROOM_FOR_FREES);
+    void *record = ring_reserve(d->queue, d->location_size, ROOM_FOR_FREES);
     if (record)
-        ring_commit(memcpy(record, d->site, d->site_size));
+        ring_commit(memcpy(record, d->location, d->location_size));
     return record;
 }
 
@@ -128,20 +129,20 @@ static void describe_frames(void *context)
             continue;
         uint64_t key = jfr_hash_u64(now << 32 | (uint32_t)frame->detail, identity_of(d->vm, frame));
         key = key << 1 | (now & 1);
-        _Atomic uint64_t *slot = &known[(key >> 1) % KNOWN_SITES];
+        _Atomic uint64_t *slot = &known[(key >> 1) % KNOWN_LOCATIONS];
         if (atomic_load_explicit(slot, memory_order_acquire) != key) {
             d->queue_is_full = !send_description(d, frame, key);
             if (d->queue_is_full)
                 return;
             atomic_store_explicit(slot, key, memory_order_release);
         }
-        *frame = (walk_frame){.subject = key, .kind = WALK_SITE};
+        *frame = (walk_frame){.subject = key, .kind = WALK_LOCATION};
     }
 }
 
-bool sites_describe(const hotspot *vm, walk_result *stack, record_ring *queue, void *buffer)
+bool locations_describe(const hotspot *vm, walk_result *stack, record_ring *queue, void *buffer)
 {
-    description d = {.vm = vm, .stack = stack, .queue = queue, .site = buffer};
+    description d = {.vm = vm, .stack = stack, .queue = queue, .location = buffer};
     if (vm && !guard_run(describe_frames, &d)) {
         stack->count = d.done;
         stack->is_truncated = false;

@@ -1,4 +1,4 @@
-/* Turns the Java and stub frames of a walk into sites (see records.h). Signal-safe. */
+/* Turns the Java and stub frames of a walk into locations (see records.h). Signal-safe. */
 #ifndef JFRKIT_AGENT_SAMPLING_LOCATIONS_H
 #define JFRKIT_AGENT_SAMPLING_LOCATIONS_H
 
@@ -6,17 +6,17 @@
 #include "agent/sampling/ring.h"
 
 enum {
-    SITE_BUFFER_BYTES = 64 << 10,
-    SITE_MAX_TEXT_BYTES = 2048,
+    LOCATION_BUFFER_BYTES = 64 << 10,
+    LOCATION_MAX_TEXT_BYTES = 2048,
     /* So that a full queue does not make freed blocks look leaked. */
     ROOM_FOR_FREES = 256 << 10,
 };
 
 /* The frames must still be on their stack. False if the queue had no room for a description. */
-bool sites_describe(const hotspot *vm, walk_result *stack, record_ring *queue, void *buffer);
+bool locations_describe(const hotspot *vm, walk_result *stack, record_ring *queue, void *buffer);
 
-/* Has every site described again, under a new key, so that the reader can forget older ones. */
-void sites_next_generation(void);
-uint32_t sites_generation(void);
+/* Has every location described again, under a new key, so that the reader can forget older ones. */
+void locations_next_generation(void);
+uint32_t locations_generation(void);
 
 #endif

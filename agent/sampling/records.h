@@ -1,8 +1,8 @@
 /* What sampled threads send to the recording thread.
  *
- * A Java frame travels as the key of a site: one place in interpreted or generated code. The first
- * thread to meet a site sends its names and lines ahead, copied while its frame keeps the classes
- * loaded. So no jmethodID is needed, and later samples skip the JVM's debug information. */
+ * A Java frame travels as the key of a location: one place in interpreted or generated code. The
+ * first thread to meet a location sends its names and lines ahead, copied while its frame keeps the
+ * classes loaded. So no jmethodID is needed, and later samples skip the JVM's debug information. */
 #ifndef JFRKIT_AGENT_SAMPLING_RECORDS_H
 #define JFRKIT_AGENT_SAMPLING_RECORDS_H
 
@@ -15,7 +15,7 @@ typedef enum {
     SAMPLE_MALLOC,
     SAMPLE_FREE,
     SAMPLE_KIND_COUNT,
-    RECORD_SITE = SAMPLE_KIND_COUNT,
+    RECORD_LOCATION = SAMPLE_KIND_COUNT,
 } record_kind;
 
 /* Its frames follow it. */
@@ -37,12 +37,12 @@ static inline size_t sample_size(const sample_record *sample)
     return sizeof *sample + sample->frame_count * sizeof(walk_frame);
 }
 
-/* Its site_frames follow it, innermost first. */
+/* Its location_frames follow it, innermost first. */
 typedef struct {
     uint8_t kind;
     uint32_t frame_count;
     uint64_t key; /* Its lowest bit is that of the generation. */
-} site_record;
+} location_record;
 
 /* The class, the name and the descriptor follow it, padded to a multiple of 4 bytes. A stub has
  * only a name, and the pc as its bci. */
@@ -50,9 +50,9 @@ typedef struct {
     int32_t line, bci;
     uint16_t type; /* An agent_frame_type. */
     uint16_t text_sizes[3];
-} site_frame;
+} location_frame;
 
-static inline size_t site_frame_size(const site_frame *frame)
+static inline size_t location_frame_size(const location_frame *frame)
 {
     size_t text = (size_t)frame->text_sizes[0] + frame->text_sizes[1] + frame->text_sizes[2];
     return sizeof *frame + ((text + 3) & ~(size_t)3);

@@ -48,7 +48,7 @@ static agent_frame resolve_stored(agent_recording *recording, uint64_t key,
                                   const stored_frame *frame)
 {
     jfr_string names[3];
-    site_store_names(key, frame, names);
+    location_store_names(key, frame, names);
     if (frame->type == AGENT_FRAME_C)
         return agent_native_frame(recording, "", stub_name_at((uint32_t)frame->bci, names[1].data),
                                   AGENT_FRAME_C);
@@ -62,9 +62,9 @@ static bool resolve_note(agent_recording *recording, walk_note note)
     return jfr_vec_push(&resolved, (resolved_frame){frame, true});
 }
 
-static bool resolve_site(agent_recording *recording, uint64_t key)
+static bool resolve_location(agent_recording *recording, uint64_t key)
 {
-    const stored_frame *frame = site_store_find(key);
+    const stored_frame *frame = location_store_find(key);
     if (!frame)
         return resolve_note(recording, NOTE_NONE);
     do {
@@ -86,14 +86,15 @@ static bool resolve_native(agent_recording *recording, const walk_frame *frame)
 /* NULL when memory runs out. */
 static const resolved_frame *resolve(agent_recording *recording, const walk_frame *frame)
 {
-    /* A site's key is a hash, and is no likelier to equal one of the others than another site's. */
+    /* A location's key is a hash, and is no likelier to equal one of the others than another
+     * location's. */
     uint64_t key = frame->subject ^ (uint64_t)(uint32_t)frame->detail << 32 ^
                    (uint64_t)(frame->kind == WALK_NOTE) << 63;
     uint32_t first = jfr_idmap_get(&first_resolved, key);
     if (first != JFR_ABSENT)
         return &resolved.items[first];
     first = (uint32_t)resolved.count;
-    bool is_resolved = frame->kind == WALK_SITE     ? resolve_site(recording, frame->subject)
+    bool is_resolved = frame->kind == WALK_LOCATION ? resolve_location(recording, frame->subject)
                        : frame->kind == WALK_NATIVE ? resolve_native(recording, frame)
                                                     : resolve_note(recording, frame->detail);
     return is_resolved && jfr_idmap_put(&first_resolved, key, first) ? &resolved.items[first]
@@ -174,7 +175,7 @@ void sample_writer_end_chunk(agent_recording *recording)
 
 void sample_writer_free(void)
 {
-    site_store_free();
+    location_store_free();
     jfr_idmap_free(&stack_ids);
     jfr_idmap_free(&first_resolved);
     jfr_vec_free(&resolved);
@@ -190,6 +191,6 @@ void sample_writer_abandon(void)
     memset(&stack, 0, sizeof stack);
     text = (jfr_buffer){0};
     memset(unfinished, 0, sizeof unfinished);
-    site_store_abandon();
+    location_store_abandon();
     native_symbols_abandon();
 }

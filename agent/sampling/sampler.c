@@ -20,7 +20,7 @@ enum {
 
 typedef struct {
     atomic_bool is_taken;
-    _Alignas(8) uint8_t site_buffer[SITE_BUFFER_BYTES];
+    _Alignas(8) uint8_t location_buffer[LOCATION_BUFFER_BYTES];
     sample_record sample; /* And its frames. */
 } workspace;
 
@@ -84,7 +84,7 @@ jfr_status sampler_open(const agent_options *options, jfr_error *err)
     memset(memory, 0, QUEUE_BYTES);
     queue = (record_ring){.data = memory, .size = QUEUE_BYTES};
     workspaces = memory + QUEUE_BYTES;
-    sites_next_generation();
+    locations_next_generation();
     return JFR_OK;
 }
 
@@ -157,7 +157,7 @@ sample_record *sampler_capture(const sample_record *event, const walk_start *sta
         walk_stack(vm, mode, start, &stack);
         if (stack.has_unknown_code)
             report_unknown_code();
-        if (!sites_describe(vm, &stack, &queue, space->site_buffer)) {
+        if (!locations_describe(vm, &stack, &queue, space->location_buffer)) {
             sampler_release(&space->sample);
             return lose(event, "queue full");
         }
@@ -208,8 +208,8 @@ void sampler_send_note(const sample_record *event, walk_note note)
 
 static void write_record(void *recording, const void *record)
 {
-    if (*(const uint8_t *)record == RECORD_SITE)
-        site_store_add(record);
+    if (*(const uint8_t *)record == RECORD_LOCATION)
+        location_store_add(record);
     else
         sample_writer_write(recording, record);
 }

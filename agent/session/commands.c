@@ -29,7 +29,7 @@ static bool write_line(int fd, const jfr_buffer *line)
 }
 
 /* One write, and not through the program's stdio. */
-void agent_say(const char *format, ...)
+void agent_log(const char *format, ...)
 {
     int saved = errno;
     jfr_buffer line = {0};
@@ -51,7 +51,7 @@ static void adopt_jvm_of_caller(void)
 {
     JavaVM *vm = agent_jvm_discover();
     void *jni;
-    agent_session_move_in();
+    agent_session_init_once();
     if (vm && (*vm)->GetEnv(vm, &jni, JNI_VERSION_1_6) == JNI_OK)
         agent_jvm_adopt(vm, NULL);
 }
@@ -92,7 +92,7 @@ jfr_status agent_run_command(const char *command)
     jfr_status status = state->outcome.error.status;
     bool replied = state->options.reply[0] && write_reply(state->options.reply, &state->outcome);
     if (!replied && (status != JFR_OK || state->options.action == AGENT_ACTION_STATUS))
-        agent_say("%s", state->outcome.error.message);
+        agent_log("%s", state->outcome.error.message);
     free(state);
     return status;
 }

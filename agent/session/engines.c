@@ -100,15 +100,15 @@ void agent_engines_jvm_arrived(agent_recording *recording)
     for (size_t at = 0; at < started_count; at++) {
         jfr_error err = {0};
         if (try(started[at]->jvm_arrived, recording, &err) != JFR_OK)
-            agent_say("%s", err.message);
+            agent_log("%s", err.message);
     }
     agent_engines_open(recording);
 }
 
-bool agent_engines_are_patient(void)
+bool agent_engines_run_without_polling(void)
 {
     for (size_t at = 0; at < started_count; at++) {
-        if (!started[at]->is_patient)
+        if (!started[at]->runs_without_polling)
             return false;
     }
     return true;
@@ -151,7 +151,7 @@ void agent_engines_forked(void)
     }
 }
 
-static void tell_of_thread(JNIEnv *jni, jthread thread, bool starts)
+static void announce_thread(JNIEnv *jni, jthread thread, bool starts)
 {
     agent_recording *recording = agent_enter();
     if (!recording)
@@ -169,11 +169,11 @@ static void tell_of_thread(JNIEnv *jni, jthread thread, bool starts)
 void JNICALL agent_on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     (void)jvmti;
-    tell_of_thread(jni, thread, true);
+    announce_thread(jni, thread, true);
 }
 
 void JNICALL agent_on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     (void)jvmti;
-    tell_of_thread(jni, thread, false);
+    announce_thread(jni, thread, false);
 }

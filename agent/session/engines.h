@@ -8,7 +8,7 @@
 jfr_status agent_engines_start(agent_recording *recording, jfr_error *err);
 void agent_engines_open(agent_recording *recording);
 void agent_engines_jvm_arrived(agent_recording *recording);
-bool agent_engines_are_patient(void);
+bool agent_engines_run_without_polling(void);
 void agent_engines_drain(agent_recording *recording);
 void agent_engines_end_chunk(agent_recording *recording, agent_chunk_end why);
 void agent_engines_stop(agent_recording *recording);

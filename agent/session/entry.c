@@ -16,10 +16,10 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     jfr_error err;
     (*jni)->GetJavaVM(jni, &vm);
     if (agent_jvm_adopt(vm, &err) != JFR_OK) {
-        agent_say("%s", err.message);
+        agent_log("%s", err.message);
         return;
     }
-    agent_session_greet_jvm();
+    agent_session_on_vm_init();
     JFR_VEC_FOR_EACH (command, &launch_commands) {
         agent_run_command(*command);
         free(*command);
@@ -30,7 +30,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti, (void)jni;
-    agent_session_part_from_jvm();
+    agent_session_on_vm_death();
 }
 
 const jvmtiEventCallbacks agent_callbacks = {
@@ -44,14 +44,14 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *command, void *reserved)
 {
     (void)reserved;
     jfr_error err;
-    agent_session_move_in();
+    agent_session_init_once();
     if (agent_jvm_connect(vm, &err) != JFR_OK) {
-        agent_say("%s", err.message);
+        agent_log("%s", err.message);
         return JNI_OK;
     }
     char *copy = strdup(command ? command : "");
     if (!copy || !jfr_vec_push(&launch_commands, copy)) {
-        agent_say("out of memory");
+        agent_log("out of memory");
         free(copy);
     }
     return JNI_OK;
@@ -61,9 +61,9 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *command, void *reserved)
 {
     (void)reserved;
     jfr_error err;
-    agent_session_move_in();
+    agent_session_init_once();
     if (agent_jvm_adopt(vm, &err) != JFR_OK) {
-        agent_say("%s", err.message);
+        agent_log("%s", err.message);
         return (jint)err.status;
     }
     return (jint)agent_run_command(command);

@@ -55,7 +55,7 @@ __attribute__((constructor)) static void start_from_environment(void)
     if (!command || !*command)
         return;
     if (!came_with_the_program()) {
-        agent_say(COMMAND_VARIABLE " is ignored, as the library was neither preloaded nor linked");
+        agent_log(COMMAND_VARIABLE " is ignored, as the library was neither preloaded nor linked");
         return;
     }
     const char *place = is_first_process() ? NULL : place_for_pid(command);

@@ -13,7 +13,7 @@
 typedef struct {
     agent_recording *recording;
     JavaVM *attached_to;
-    bool shuns_jvm; /* It would not have us. */
+    bool attach_failed; /* It would not have us. */
     int64_t began, ends_at, next_file_at;
 } recorder;
 
@@ -39,11 +39,11 @@ static jfr_status look_for_jvm(recorder *r, jfr_error *err)
 static void welcome_late_jvm(recorder *r)
 {
     jfr_error err;
-    if (r->recording->jni || r->shuns_jvm)
+    if (r->recording->jni || r->attach_failed)
         return;
-    r->shuns_jvm = look_for_jvm(r, &err) != JFR_OK;
-    if (r->shuns_jvm)
-        agent_say("%s", err.message);
+    r->attach_failed = look_for_jvm(r, &err) != JFR_OK;
+    if (r->attach_failed)
+        agent_log("%s", err.message);
     else if (r->recording->jni)
         agent_engines_jvm_arrived(r->recording);
 }
@@ -130,7 +130,7 @@ static jfr_status keep_file_valid(recorder *r, bool at_once, jfr_error *err)
     memcpy(former, recording->file.path, sizeof former);
     agent_engines_end_chunk(recording, AGENT_CHUNK_ROTATED);
     JFR_TRY(agent_recording_resume(recording, state, err));
-    agent_say("%s was %s; the recording goes on in %s", former, agent_file_state_text(state),
+    agent_log("%s was %s; the recording goes on in %s", former, agent_file_state_text(state),
               recording->file.path);
     return JFR_OK;
 }
@@ -156,7 +156,7 @@ static jfr_status keep_file_current(recorder *r, jfr_error *err)
 static void sleep_until_needed(const recorder *r)
 {
     int64_t now = agent_now(), until = agent_recording_next_duty(r->recording, now);
-    if (!r->recording->jni || !agent_engines_are_patient() ||
+    if (!r->recording->jni || !agent_engines_run_without_polling() ||
         agent_threads_are_being_renamed(r->recording))
         until = JFR_MIN(until, now + AGENT_DRAIN_NS);
     until = JFR_MIN(until, JFR_MIN(r->ends_at, r->next_file_at));
@@ -204,14 +204,14 @@ static void record(recorder *r, agent_outcome *outcome)
         status = run(r, &outcome->error);
         if (status != JFR_OK) {
             jfr_error_prefix(&outcome->error, "the recording has ended");
-            agent_say("%s", outcome->error.message);
+            agent_log("%s", outcome->error.message);
             name_file(r, outcome);
         }
     }
     agent_engines_stop(r->recording);
     bool emptied = agent_gate_close();
     if (status == JFR_OK && finish_file(r, outcome) != JFR_OK && !agent_session_request())
-        agent_say("%s", outcome->error.message);
+        agent_log("%s", outcome->error.message);
     if (emptied) {
         agent_engines_release(r->recording);
     } else {

@@ -100,7 +100,7 @@ static void stop_within(int64_t patience_ns, bool jvm_dies)
         if (session.started_with.roots && jvm_dies)
             deadline.tv_sec += 2 * session.started_with.roots_pause_ns / AGENT_SECOND;
         if (ask(&stop, &deadline) && session.answer.error.status != JFR_OK)
-            agent_say("%s", session.answer.error.message);
+            agent_log("%s", session.answer.error.message);
         pthread_mutex_unlock(&session.lock);
     }
     if (jvm_dies)
@@ -109,7 +109,7 @@ static void stop_within(int64_t patience_ns, bool jvm_dies)
         pthread_mutex_unlock(&session.turn);
 }
 
-void agent_session_part_from_jvm(void)
+void agent_session_on_vm_death(void)
 {
     stop_within(EXIT_PATIENCE_NS, true);
 }
@@ -131,7 +131,7 @@ static void forget_in_child(void)
 }
 
 /* Callbacks and hooks point into the library for as long as the process lives. */
-static void move_in(void)
+static void init_once(void)
 {
     Dl_info self;
     if (dladdr(&session, &self))
@@ -202,10 +202,10 @@ static void answer_while_idle(const agent_options *options, agent_outcome *outco
         jfr_error_set(&outcome->error, status, "not recording");
 }
 
-void agent_session_move_in(void)
+void agent_session_init_once(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, move_in);
+    pthread_once(&once, init_once);
 }
 
 void agent_session_execute(const agent_options *options, agent_outcome *outcome)
@@ -213,7 +213,7 @@ void agent_session_execute(const agent_options *options, agent_outcome *outcome)
     *outcome = (agent_outcome){0};
     if (options->action == AGENT_ACTION_NONE)
         return;
-    agent_session_move_in();
+    agent_session_init_once();
     pthread_mutex_lock(&session.turn);
     pthread_mutex_lock(&session.lock);
     if (options->action == AGENT_ACTION_START)
@@ -226,7 +226,7 @@ void agent_session_execute(const agent_options *options, agent_outcome *outcome)
     pthread_mutex_unlock(&session.turn);
 }
 
-void agent_session_greet_jvm(void)
+void agent_session_on_vm_init(void)
 {
     static const agent_options look = {.action = AGENT_ACTION_NONE};
     pthread_mutex_lock(&session.turn);

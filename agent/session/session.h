@@ -10,7 +10,7 @@ typedef struct {
 } agent_outcome;
 
 /* Keeps the library loaded, and readies it for exit and fork. Again, it does nothing. */
-void agent_session_move_in(void);
+void agent_session_init_once(void);
 
 /* Waits until the options' action is done. */
 void agent_session_execute(const agent_options *options, agent_outcome *outcome);
@@ -18,10 +18,10 @@ void agent_session_execute(const agent_options *options, agent_outcome *outcome)
 bool agent_session_is_running(void);
 
 /* Waits until the recording, if there is one, has met the JVM. */
-void agent_session_greet_jvm(void);
+void agent_session_on_vm_init(void);
 
 /* Stops the recording as the JVM dies, and keeps later ones away from that JVM. */
-void agent_session_part_from_jvm(void);
+void agent_session_on_vm_death(void);
 
 /* The recording thread's side. It begins with a start to answer. */
 

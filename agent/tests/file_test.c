@@ -318,9 +318,9 @@ TEST(a_message_raises_no_signal_and_goes_into_no_file_of_the_programs)
         signal(SIGPIPE, SIG_DFL);
         if (pipe(ends) != 0 || close(ends[0]) != 0 || dup2(ends[1], STDERR_FILENO) < 0)
             _exit(1);
-        agent_say("to nobody");
+        agent_log("to nobody");
         dup3(open("data", O_WRONLY | O_CREAT, 0600), STDERR_FILENO, O_CLOEXEC);
-        agent_say("not into the data");
+        agent_log("not into the data");
         _exit(0);
     }
     assert_succeeds(child);

@@ -110,7 +110,7 @@ static uint64_t read_sleb(jfr_cursor *c)
     return read_leb(c, true);
 }
 
-static jfr_cursor take_part(jfr_cursor *c, uint64_t size)
+static jfr_cursor join_walk(jfr_cursor *c, uint64_t size)
 {
     const uint8_t *start = c->pos;
     jfr_cursor_take(c, size);
@@ -119,7 +119,7 @@ static jfr_cursor take_part(jfr_cursor *c, uint64_t size)
 
 static jfr_cursor read_block(jfr_cursor *c)
 {
-    return take_part(c, read_uleb(c));
+    return join_walk(c, read_uleb(c));
 }
 
 static jfr_cursor cursor_at(image_view image, uint64_t offset)
@@ -133,7 +133,7 @@ static jfr_cursor cursor_at(image_view image, uint64_t offset)
 static jfr_cursor record_at(image_view image, uint64_t offset)
 {
     jfr_cursor c = cursor_at(image, offset);
-    return take_part(&c, read_little_endian(&c, 4));
+    return join_walk(&c, read_little_endian(&c, 4));
 }
 
 static uint64_t read_encoded(jfr_cursor *c, uint8_t encoding)

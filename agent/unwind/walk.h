@@ -12,7 +12,7 @@ typedef enum {
     WALK_STUB,        /* subject: the blob; detail: the pc, from the code cache's start */
     WALK_NATIVE,      /* subject: the pc, from its library's start; detail: the library's serial */
     WALK_NOTE,        /* detail: a walk_note */
-    WALK_SITE,        /* Any of the first three, once it has been described: see sites.h. */
+    WALK_LOCATION,    /* Any of the first three, once it has been described: see locations.h. */
 } walk_frame_kind;
 
 typedef struct {
