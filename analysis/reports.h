@@ -4,23 +4,23 @@
 #define JFRKIT_ANALYSIS_REPORTS_H
 
 #include "base/output.h"
+#include "dataset/dataset.h"
 #include "dataset/event_filter.h"
-#include "dataset/time_range.h"
 
 typedef struct {
     bool json, pools;
 } summary_options;
 
-jfr_status write_summary(const scan_options *walk, const summary_options *options,
-                         jfr_output *output, jfr_error *err);
+jfr_status write_summary(jfr_dataset *dataset, const summary_options *options, jfr_output *output,
+                         jfr_error *err);
 
 typedef struct {
     event_filter filter; /* With neither part, the types that are no events are shown too. */
     bool json;
 } metadata_options;
 
-jfr_status write_metadata(const scan_options *walk, const metadata_options *options,
-                          jfr_output *output, jfr_error *err);
+jfr_status write_metadata(jfr_dataset *dataset, const metadata_options *options, jfr_output *output,
+                          jfr_error *err);
 
 typedef enum {
     PRINT_TEXT,
@@ -31,18 +31,16 @@ typedef enum {
 typedef struct {
     print_format format;
     event_filter filter;
-    time_range range;
     size_t stack_depth;
     bool exact;
 } print_options;
 
-jfr_status write_events(const scan_options *walk, const print_options *options, jfr_output *output,
+jfr_status write_events(jfr_dataset *dataset, const print_options *options, jfr_output *output,
                         jfr_error *err);
 
 /* Zero means default. */
 typedef struct {
     event_filter filter;
-    time_range range;
     bool json_lines, no_formula_guard;
     const char *fields; /* Paths with commas between them. */
     const char *sort;   /* A path. The greatest comes first. */
@@ -53,7 +51,7 @@ typedef struct {
 } table_options;
 
 /* JFR_INVALID if the filter selects events of several types, or the type lacks a named field. */
-jfr_status write_table(const scan_options *walk, const table_options *options, jfr_output *output,
+jfr_status write_table(jfr_dataset *dataset, const table_options *options, jfr_output *output,
                        jfr_error *err);
 
 /* Opens the output for a file of this name, which has no slash. It stays the caller's. */
@@ -63,7 +61,7 @@ typedef struct {
 } table_folder;
 
 /* A table for each type that has events, and one of their stacks. Without fields, sort or limit. */
-jfr_status write_all_tables(const scan_options *walk, const table_options *options,
+jfr_status write_all_tables(jfr_dataset *dataset, const table_options *options,
                             const table_folder *folder, jfr_error *err);
 
 #endif

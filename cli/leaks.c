@@ -1,5 +1,4 @@
 #include "analysis/leaks/leaks.h"
-#include "analysis/jvm_watch.h"
 #include "cli/support/report.h"
 
 enum {
@@ -9,34 +8,22 @@ enum {
 
 typedef struct {
     leak_options analysis;
-    time_range range;
     bool json;
     int64_t groups, frames;
 } leaks_settings;
 
-static jfr_status analyse(leak_analysis *analysis, const scan_options *walk,
-                          const time_range *range, jfr_error *err)
+static jfr_status analyse(leak_analysis *analysis, jfr_dataset *dataset, jfr_error *err)
 {
-    time_window window = {0};
-    stream_table streams = {0};
-    const scan_visitor visitors[] = {jvm_watch(&streams), *leak_analysis_visitor(analysis)};
-    jfr_status status = time_window_open(&window, range, walk, err);
-    if (status == JFR_OK)
-        status = scan_run(&window.walk, visitors, JFR_COUNT_OF(visitors), &streams, err);
-    if (status == JFR_OK)
-        status = leak_analysis_finish(analysis, &streams, window.from_ns, window.to_ns, err);
-    streams_free(&streams);
-    time_window_close(&window);
-    return status;
+    JFR_TRY(jfr_dataset_scan(dataset, leak_analysis_visitor(analysis), 1, err));
+    return leak_analysis_finish(analysis, dataset, err);
 }
 
-static jfr_status write_report(const scan_options *walk, const void *options, jfr_output *output,
+static jfr_status write_report(jfr_dataset *dataset, const void *options, jfr_output *output,
                                jfr_error *err)
 {
     const leaks_settings *leaks = options;
     leak_analysis *analysis = leak_analysis_new(&leaks->analysis);
-    jfr_status status =
-        analysis ? analyse(analysis, walk, &leaks->range, err) : jfr_fail_nomem(err);
+    jfr_status status = analysis ? analyse(analysis, dataset, err) : jfr_fail_nomem(err);
     if (status == JFR_OK) {
         jfr_buffer text = {0};
         leak_report_limits limits = {leaks->groups ? (size_t)leaks->groups : SIZE_MAX,
@@ -44,7 +31,7 @@ static jfr_status write_report(const scan_options *walk, const void *options, jf
         (leaks->json ? leaks_put_json : leaks_put_text)(&text, analysis, limits);
         jfr_output_drain(output, &text);
         jfr_buffer_free(&text);
-        leaks_say_notes(analysis, &walk->messages);
+        leaks_report_notes(analysis, &dataset->listener);
     }
     leak_analysis_free(analysis);
     return status;
@@ -61,7 +48,7 @@ int leaks_command(int argc, char **argv)
         OPTION_TEXT("application", 0, "FILTER", &leaks.analysis.application,
                     "Your own classes, such as 'com.acme.*' (default: all but the JDK's)"),
         OPTION_FLAG("json", 0, &leaks.json, "Write JSON"),
-        TIME_RANGE_OPTIONS(&leaks.range),
+        TIME_RANGE_OPTIONS(&settings.input),
         REPORT_OPTIONS(&settings),
         {0},
     };

@@ -5,10 +5,10 @@ enum {
     DEFAULT_STACK_DEPTH = 5
 };
 
-static jfr_status write_report(const scan_options *walk, const void *options, jfr_output *output,
+static jfr_status write_report(jfr_dataset *dataset, const void *options, jfr_output *output,
                                jfr_error *err)
 {
-    return write_events(walk, options, output, err);
+    return write_events(dataset, options, output, err);
 }
 
 int print_command(int argc, char **argv)
@@ -24,7 +24,7 @@ int print_command(int argc, char **argv)
         EVENT_FILTER_OPTIONS(&print.filter),
         OPTION_COUNT("stack-depth", 0, "N", &stack_depth,
                      "Show N frames of each stack trace (default: 5)"),
-        TIME_RANGE_OPTIONS(&print.range),
+        TIME_RANGE_OPTIONS(&settings.input),
         REPORT_OPTIONS(&settings),
         {0},
     };

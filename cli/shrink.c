@@ -1,6 +1,7 @@
 /* jfrkit shrink. */
 #include "shrink/shrink.h"
 #include "base/text.h"
+#include "base/workers.h"
 #include "cli/support/cli.h"
 
 #include <errno.h>
@@ -21,7 +22,7 @@ typedef struct {
 typedef struct {
     filter_options include, exclude;
     shrink_filters filters;
-    input_settings input;
+    jfr_dataset_opts input;
     int64_t join_bytes;
     bool dry_run, force, all_types;
 } shrink_settings;
@@ -33,7 +34,6 @@ typedef struct {
     jfr_codec codec;
     bool replaces_input;
     struct stat replaced; /* If replaces_input. */
-    bool met_damage;
     size_report sizes;
     uint64_t file_bytes;
 } shrink_job;
@@ -73,7 +73,8 @@ static jfr_status check_output(shrink_job *job, jfr_error *err)
     if (strcmp(job->path, "-") == 0 || stat(job->path, &job->replaced) != 0)
         return JFR_OK;
     if (settings->dry_run) {
-        say(console_sink(), MESSAGE_NOTE, "%s stands for the output, and is not read", job->path);
+        diagnose_note(console_listener(), "ignored-input",
+                      "%s stands for the output, and is not read", job->path);
         return JFR_OK;
     }
     if (S_ISDIR(job->replaced.st_mode))
@@ -94,7 +95,7 @@ static jfr_status check_output(shrink_job *job, jfr_error *err)
                         "after it, or replace it with --force",
                         job->path);
     JFR_TRY(cli_check_not_being_recorded(job->path, err));
-    if (!shrink_filters_are_lossless(&settings->filters))
+    if ((shrink_has_filters(&settings->filters) || settings->input.from || settings->input.to))
         return jfr_fail(err, JFR_INVALID,
                         "%s is an input, and would lose what the filters leave out; name another "
                         "output, or use --force",
@@ -110,18 +111,12 @@ static jfr_status check_before_replacing_input(const shrink_job *job, jfr_error 
         now.st_mtim.tv_nsec != job->replaced.st_mtim.tv_nsec)
         return jfr_fail(err, JFR_IO, "%s changed while it was read, and is left as it is",
                         job->path);
-    if (job->met_damage && !job->settings->force)
+    if (console_saw_damage() && !job->settings->force)
         return jfr_fail(err, JFR_CORRUPT,
                         "%s is left as it is, since an input is damaged; name another output, or "
                         "use --force",
                         job->path);
     return JFR_OK;
-}
-
-static void note_damage(void *context, message_level level, const char *text)
-{
-    (void)text;
-    ((shrink_job *)context)->met_damage |= level == MESSAGE_DAMAGE;
 }
 
 /* ---- Writing ---- */
@@ -140,20 +135,19 @@ static jfr_status write_recording(shrink_job *job, jfr_error *err)
     const shrink_settings *settings = job->settings;
     shrink_options options = {settings->filters, (uint64_t)settings->join_bytes,
                               job->codec != JFR_CODEC_NONE};
-    scan_options walk;
-    message_tap tap = {.see = note_damage, .context = job};
+    jfr_dataset_opts input = settings->input;
+    input.flags |= JFR_DATASET_RESCAN;
+    input.jobs = input.jobs ? input.jobs : JFR_MIN(jfr_processor_count(), USEFUL_JOBS);
+    jfr_dataset *dataset = NULL;
     jfr_output *output = NULL;
-    jfr_status status = cli_walk_open(&walk, job->inputs, &settings->input, err);
+    jfr_status status = cli_check_inputs(job->inputs, err);
     if (status == JFR_OK)
         status = open_output(job, &output, err);
-    if (status == JFR_OK) {
-        if (!settings->input.jobs)
-            walk.jobs = JFR_MIN(walk.jobs, USEFUL_JOBS);
-        tap.next = walk.messages;
-        walk.messages = sink_through(&tap);
-        status = shrink_run(&walk, &options, output, &job->sizes, err);
-    }
-    cli_walk_close(&walk);
+    if (status == JFR_OK)
+        status = cli_dataset_open(&dataset, input, job->inputs, err);
+    if (status == JFR_OK)
+        status = shrink_run(dataset, &options, output, &job->sizes, err);
+    jfr_dataset_close(dataset);
     if (status == JFR_OK && job->replaces_input)
         status = check_before_replacing_input(job, err);
     return cli_output_close(output, status == JFR_END ? JFR_OK : status, &job->file_bytes, err);
@@ -207,9 +201,9 @@ static jfr_status run(const shrink_settings *settings, cli_words words, jfr_erro
     return status;
 }
 
-static filter_list as_filters(option_list list)
+static jfr_text_list as_filters(option_list list)
 {
-    return (filter_list){list.items, list.count};
+    return (jfr_text_list){list.items, list.count};
 }
 
 static void free_filter_options(filter_options *options)
@@ -228,10 +222,10 @@ int shrink_command(int argc, char **argv)
         OPTION_FLAG("force", 'f', &s.force, "Replace a file that exists"),
         OPTION_SIZE("join", 0, "SIZE", &s.join_bytes,
                     "Join chunks up to about this size (default: 16m; 0 joins none)"),
-        OPTION("jobs", 'j', "N", read_jobs, unsigned, &s.input.jobs,
+        OPTION("jobs", 'j', "N", read_jobs, size_t, &s.input.jobs,
                "Use N threads (default: one per processor, at most 4)"),
-        OPTION_FLAG("keep-duplicates", 0, &s.input.keep_duplicates,
-                    "Write a chunk each time it is met, not once"),
+        OPTION_BIT("keep-duplicates", 0, &s.input.flags, JFR_DATASET_KEEP_DUPLICATES,
+                   "Write a chunk each time it is met, not once"),
         OPTION_HEADING("Leaving things out"),
         OPTION_LIST("include-events", 0, "FILTER", &s.include.events,
                     "Keep only these event types. A filter is names or globs, parted by commas"),
@@ -247,12 +241,12 @@ int shrink_command(int argc, char **argv)
                     "Leave out the events of these threads"),
         OPTION_FLAG("sampled-threads", 0, &s.filters.sampled_threads,
                     "Count a CPU or wall-clock sample as an event of the thread that was sampled"),
-        TIME_RANGE_OPTIONS(&s.filters.range),
+        TIME_RANGE_OPTIONS(&s.input),
         OPTION_FLAG("last-old-objects", 0, &s.filters.last_old_objects,
                     "Keep only the old-object samples of each process's latest dump"),
         OPTION_FLAG("redact", 0, &s.filters.redact,
                     "Leave out environment variables, system properties, JVM arguments and command "
-                    "lines. Paths, thread dumps and messages in other events stay"),
+                    "lines. Paths, thread dumps and listener in other events stay"),
         {0},
     };
     const cli_command command = {

@@ -1,10 +1,10 @@
 #include "analysis/reports.h"
 #include "cli/support/report.h"
 
-static jfr_status write_report(const scan_options *walk, const void *options, jfr_output *output,
+static jfr_status write_report(jfr_dataset *dataset, const void *options, jfr_output *output,
                                jfr_error *err)
 {
-    return write_summary(walk, options, output, err);
+    return write_summary(dataset, options, output, err);
 }
 
 int summary_command(int argc, char **argv)

@@ -33,18 +33,18 @@ static int write_folder(const char *path, cli_words inputs, const report_setting
 {
     output_folder folder = {.path = path, .inputs = inputs};
     jfr_error err;
-    scan_options walk;
-    jfr_status status = cli_walk_open(&walk, inputs, &settings->input, &err);
+    jfr_dataset *dataset;
+    jfr_status status = cli_dataset_open(&dataset, settings->input, inputs, &err);
     if (status == JFR_OK)
-        status = write_all_tables(&walk, table, &(table_folder){open_in_folder, &folder}, &err);
-    cli_walk_close(&walk);
+        status = write_all_tables(dataset, table, &(table_folder){open_in_folder, &folder}, &err);
+    jfr_dataset_close(dataset);
     return console_finish(cli_output_set_close(&folder.outputs, status, &err), &err);
 }
 
-static jfr_status write_report(const scan_options *walk, const void *options, jfr_output *output,
+static jfr_status write_report(jfr_dataset *dataset, const void *options, jfr_output *output,
                                jfr_error *err)
 {
-    return write_table(walk, options, output, err);
+    return write_table(dataset, options, output, err);
 }
 
 static bool names_json_lines(const char *path)
@@ -85,7 +85,7 @@ int table_command(int argc, char **argv)
         OPTION_COUNT("limit", 0, "N", &limit, "Write only the first N rows"),
         OPTION_FLAG("no-formula-guard", 0, &table.no_formula_guard,
                     "Put no ' before CSV text that a spreadsheet would run as a formula"),
-        TIME_RANGE_OPTIONS(&table.range),
+        TIME_RANGE_OPTIONS(&settings.input),
         REPORT_OPTIONS(&settings),
         {0},
     };

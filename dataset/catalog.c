@@ -93,15 +93,6 @@ unsigned kinds_of_event_sources(unsigned event_sources, producer_kind producer)
     return kinds;
 }
 
-unsigned kinds_of_event(const char *event, producer_kind producer)
-{
-    for (const event_rule *rule = event_rules; rule < event_rules + event_rule_count; rule++) {
-        if ((rule->producers & PRODUCER_BIT(producer)) && strcmp(rule->event, event) == 0)
-            return kinds_of_event_sources(possible_event_sources(rule->event_source), producer);
-    }
-    return 0;
-}
-
 bool event_is_named(const char *event, const char *name)
 {
     const char *dot = strrchr(event, '.');
@@ -142,7 +133,8 @@ bool chunk_marks_cpu_samples(const jfr_chunk *chunk)
     return false;
 }
 
-bool blocker_is_lock(jfr_string blocker)
+/* A thread also parks on a condition, a future or a latch, but then it is idle. */
+static bool blocker_is_lock(jfr_string blocker)
 {
     enum {
         TELLING_BYTES = 1024
@@ -155,4 +147,14 @@ bool blocker_is_lock(jfr_string blocker)
     return (jfr_string_contains(blocker, "Lock") || jfr_string_contains(blocker, "Semaphore") ||
             jfr_string_contains(blocker, "Mutex")) &&
            !jfr_string_contains(blocker, "Condition");
+}
+
+event_source_id source_by_detail(event_source_id source, jfr_value detail)
+{
+    if (source == SOURCE_PARK && blocker_is_lock(jfr_value_string(jfr_value_get(detail, "name"))))
+        return SOURCE_LOCK;
+    if (source == SOURCE_PROFILER_SAMPLE)
+        return jfr_string_is(thread_state_name(detail), "DEFAULT") ? SOURCE_PROFILER_CPU
+                                                                   : SOURCE_PROFILER_WALL;
+    return source;
 }

@@ -4,7 +4,9 @@
 #ifndef JFRKIT_DATASET_CATALOG_H
 #define JFRKIT_DATASET_CATALOG_H
 
-#include "profile/profile.h"
+#include "base/text.h"
+#include "dataset/kinds.h"
+#include "dataset/producer.h"
 
 typedef enum {
     SOURCE_PROFILER_CPU,
@@ -34,7 +36,6 @@ typedef enum {
 } event_source_id;
 
 #define SOURCE_BIT(event_source) (1u << (event_source))
-#define PRODUCER_BIT(producer) (1u << (producer))
 
 enum {
     LIVE_SOURCES = SOURCE_BIT(SOURCE_OLD_OBJECT) | SOURCE_BIT(SOURCE_LIVE_OBJECT) |
@@ -80,9 +81,6 @@ unsigned possible_event_sources(event_source_id event_source);
 unsigned event_sources_of_kinds(unsigned kinds);
 unsigned kinds_of_event_sources(unsigned event_sources, producer_kind producer);
 
-/* The kinds that events of this type may give, by its modern name. */
-unsigned kinds_of_event(const char *event, producer_kind producer);
-
 /* Whether --source names it: by an event type, with or without its prefix, or by its producer. */
 bool source_is_named(const kind_source *source, producer_kind producer, const char *name);
 
@@ -95,7 +93,8 @@ jfr_string thread_state_name(jfr_value state);
 /* From async-profiler 2.10 on, CPU samples are in a state of their own, DEFAULT. */
 bool chunk_marks_cpu_samples(const jfr_chunk *chunk);
 
-/* A thread also parks on a condition, a future or a latch, but then it is idle. */
-bool blocker_is_lock(jfr_string blocker);
+/* The source of a park by its blocker's class, or of a sample by its state in a chunk that marks
+ * CPU samples. Any other source stays as it is. */
+event_source_id source_by_detail(event_source_id source, jfr_value detail);
 
 #endif

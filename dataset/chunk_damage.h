@@ -7,7 +7,7 @@
 #include <jfrkit/reader.h>
 
 /* Says what was lost, after the file, the chunk and its offset, as the reader's messages do. */
-void say_chunk_damage(const message_sink *sink, const jfr_chunk *chunk, const char *format, ...)
-    JFR_PRINTF(3, 4);
+void diagnose_chunk_damage(const jfr_listener *listener, const jfr_chunk *chunk, const char *format,
+                           ...) JFR_PRINTF(3, 4);
 
 #endif

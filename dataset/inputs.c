@@ -1,10 +1,15 @@
 #include "dataset/inputs.h"
 
+#include "base/output.h"
+#include "base/scratch_file.h"
 #include "base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct {
     input_files *files;
@@ -57,12 +62,13 @@ static bool join_repositories(input_files *files, size_t first)
     return true;
 }
 
-static jfr_status add_input(input_files *files, scan_input source, size_t input, jfr_error *err)
+static jfr_status add_input(input_files *files, jfr_input source, size_t input, jfr_error *err)
 {
-    if (source.data)
-        return jfr_vec_push(&files->list, (input_file){source, input, source.size, false})
-                   ? JFR_OK
-                   : jfr_fail_nomem(err);
+    if (source.data) {
+        source.path = jfr_arena_copy(&files->names, source.path, strlen(source.path));
+        input_file file = {.source = source, .input = input, .size_bytes = source.size};
+        return source.path && jfr_vec_push(&files->list, file) ? JFR_OK : jfr_fail_nomem(err);
+    }
     struct stat about = {0};
     if (strcmp(source.path, "-") != 0 && stat(source.path, &about) != 0)
         return jfr_fail_os(err, errno, "%s", source.path);
@@ -76,30 +82,89 @@ static jfr_status add_input(input_files *files, scan_input source, size_t input,
     return listed ? JFR_OK : jfr_fail_nomem(err);
 }
 
-jfr_status input_files_list(input_files *files, const scan_options *options, jfr_error *err)
+static void measure(input_files *files)
 {
-    *files = (input_files){0};
-    for (size_t input = 0; input < options->input_count; input++)
-        JFR_TRY(add_input(files, options->inputs[input], input, err));
-    bool has_pipe = false;
+    files->total_bytes = 0;
+    files->has_pipe = false;
     JFR_VEC_FOR_EACH (file, &files->list) {
         files->total_bytes += file->size_bytes;
-        has_pipe |= file->is_pipe;
+        files->has_pipe |= file->is_pipe;
     }
-    if (has_pipe)
+    if (files->has_pipe)
         files->total_bytes = 0;
+}
+
+jfr_status input_files_list(input_files *files, const jfr_input *inputs, size_t count,
+                            jfr_error *err)
+{
+    *files = (input_files){0};
+    for (size_t input = 0; input < count; input++)
+        JFR_TRY(add_input(files, inputs[input], input, err));
+    measure(files);
+    return JFR_OK;
+}
+
+static int copy_all(int from, int to, size_t *size)
+{
+    char bytes[1 << 16];
+    for (*size = 0;;) {
+        ssize_t got = read(from, bytes, sizeof bytes);
+        int os_error = got < 0 ? errno : jfr_write_fully(to, bytes, (size_t)got);
+        if (got == 0 || (os_error && os_error != EINTR))
+            return os_error;
+        *size += got > 0 ? (size_t)got : 0;
+    }
+}
+
+/* The copy is in a file of our own, so mapping it is safe and costs no lasting memory. */
+static jfr_status copy_pipe(jfr_input *input, jfr_error *err)
+{
+    bool is_standard_input = strcmp(input->path, "-") == 0;
+    const char *name = is_standard_input ? "standard input" : input->path;
+    int copy;
+    JFR_TRY(jfr_scratch_file(&copy, err));
+    int from = is_standard_input ? dup(STDIN_FILENO) : open(input->path, O_RDONLY | O_CLOEXEC);
+    size_t size = 0;
+    int os_error = from < 0 ? errno : copy_all(from, copy, &size);
+    const void *data = os_error || !size ? "" : mmap(NULL, size, PROT_READ, MAP_SHARED, copy, 0);
+    if (data == MAP_FAILED)
+        os_error = errno;
+    if (from >= 0)
+        close(from);
+    close(copy);
+    if (os_error)
+        return jfr_fail_os(err, os_error, "%s: cannot be copied to a temporary file", name);
+    *input = (jfr_input){name, data, size};
+    return JFR_OK;
+}
+
+jfr_status input_files_copy_pipes(input_files *files, jfr_error *err)
+{
+    JFR_VEC_FOR_EACH (file, &files->list) {
+        if (!file->is_pipe)
+            continue;
+        JFR_TRY(copy_pipe(&file->source, err));
+        file->is_pipe = false;
+        file->size_bytes = file->source.size;
+        file->is_mapped = file->source.size > 0;
+    }
+    measure(files);
     return JFR_OK;
 }
 
 void input_files_free(input_files *files)
 {
+    JFR_VEC_FOR_EACH (file, &files->list) {
+        if (file->is_mapped)
+            munmap((void *)file->source.data, file->source.size);
+    }
     jfr_vec_free(&files->list);
     jfr_arena_free(&files->names);
 }
 
 jfr_status input_file_open(const input_file *file, jfr_reader **reader, jfr_error *err)
 {
-    const scan_input *source = &file->source;
+    const jfr_input *source = &file->source;
     jfr_reader_opts opts = JFR_READER_OPTS(.flags = JFR_READER_DEFER_LOAD, .name = source->path);
     return source->data ? jfr_reader_open_memory(reader, source->data, source->size, &opts, err)
                         : jfr_reader_open(reader, source->path, &opts, err);

@@ -1,6 +1,84 @@
 #include "dataset/java_names.h"
 
-#include "profile/names.h"
+#include <ctype.h>
+
+static const char *primitive_name(char descriptor)
+{
+    static const char *const names[128] = {
+        ['B'] = "byte", ['C'] = "char", ['D'] = "double", ['F'] = "float",
+        ['I'] = "int",  ['J'] = "long", ['S'] = "short",  ['Z'] = "boolean"};
+    return (unsigned char)descriptor < JFR_COUNT_OF(names) ? names[(unsigned char)descriptor]
+                                                           : NULL;
+}
+
+/* Turns an array's descriptor into its element's name. Gives the number of dimensions. */
+static size_t unwrap_array(jfr_string *name)
+{
+    size_t dimensions = 0;
+    while (dimensions < name->size && name->data[dimensions] == '[')
+        dimensions++;
+    if (dimensions == 0 || dimensions == name->size)
+        return 0;
+    jfr_string element = {name->data + dimensions, name->size - dimensions};
+    if (element.size == 1 && primitive_name(element.data[0]))
+        *name = jfr_string_of(primitive_name(element.data[0]));
+    else if (element.data[0] == 'L' && jfr_string_ends_with(element, ";"))
+        *name = (jfr_string){element.data + 1, element.size - 2};
+    else
+        return 0;
+    return dimensions;
+}
+
+/* Where the name ends without its last number, if one of the separators comes before that. */
+static size_t without_number(jfr_string name, const char *separators)
+{
+    size_t start = name.size;
+    while (start > 0 &&
+           (isxdigit((unsigned char)name.data[start - 1]) || name.data[start - 1] == 'x'))
+        start--;
+    bool is_number = start > 1 && start < name.size && isdigit((unsigned char)name.data[start]);
+    return is_number && name.data[start - 1] && strchr(separators, name.data[start - 1])
+               ? start - 1
+               : name.size;
+}
+
+/* A hidden class ends in /123, /0x7f00, .0x7f00 or +0x7f00/123, by JDK and producer. */
+static jfr_string without_hidden_suffix(jfr_string name)
+{
+    name.size = without_number(name, "/.");
+    name.size = without_number(name, "+");
+    return name;
+}
+
+static jfr_string without_package(jfr_string name)
+{
+    size_t start = without_hidden_suffix(name).size;
+    while (start > 0 && name.data[start - 1] != '/' && name.data[start - 1] != '.')
+        start--;
+    return (jfr_string){name.data + start, name.size - start};
+}
+
+void put_class_name(jfr_buffer *out, jfr_string name, name_style style)
+{
+    if (name.size == 0)
+        return;
+    size_t dimensions = unwrap_array(&name);
+    if (style.norm)
+        name = without_hidden_suffix(name);
+    jfr_string uncounted = {name.data, without_number(name, "$")};
+    if (style.norm && style.no_counter && jfr_string_ends_with(uncounted, "$$Lambda"))
+        name = uncounted;
+    if (style.simple)
+        name = without_package(name);
+    size_t start = out->size;
+    jfr_buffer_put_string(out, name);
+    for (size_t at = start; style.dot && at < out->size; at++) {
+        if (out->data[at] == '/')
+            out->data[at] = '.';
+    }
+    while (dimensions-- > 0)
+        jfr_buffer_put_text(out, "[]");
+}
 
 type_role role_of(const jfr_type *type)
 {

@@ -6,6 +6,17 @@
 
 #include <jfrkit/reader.h>
 
+typedef struct {
+    bool dot;    /* java.lang.String for java/lang/String */
+    bool simple; /* String */
+    bool norm;   /* Lambdas and other hidden classes without their addresses and counters. */
+    /* With norm: also without the 12 of $$Lambda$12, which differs between runs. */
+    bool no_counter;
+} name_style;
+
+/* Appends a class's name as the JVM gave it, in this style; an array as int[][]. */
+void put_class_name(jfr_buffer *out, jfr_string name, name_style style);
+
 /* The types that are shown as more than their fields. */
 typedef enum {
     ROLE_OTHER,

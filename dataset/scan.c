@@ -1,8 +1,9 @@
-#include "dataset/scan.h"
+/* The scan. Each file is a queue of chunks: one worker at a time takes the next from its reader,
+ * any number load and visit theirs at once, and the results are merged in input order. */
+#include "dataset/dataset.h"
 
 #include "dataset/chunk_damage.h"
 #include "dataset/duplicates.h"
-#include "dataset/inputs.h"
 #include "dataset/scheduler.h"
 
 #include <inttypes.h>
@@ -19,8 +20,7 @@ typedef struct {
 typedef struct {
     work_item link;
     jfr_chunk *chunk; /* NULL where the reader had only a failure to give. */
-    scan_chunk view;
-    jvm_identity jvm;
+    scanned_chunk scanned;
     uint64_t input_bytes;
     bool ends_input;
     jfr_error unreadable, visitor_failure;
@@ -28,11 +28,9 @@ typedef struct {
 } scan_item;
 
 typedef struct {
-    const scan_options *options;
-    const scan_visitor *visitors;
+    jfr_dataset *dataset;
+    const jfr_visitor *visitors;
     size_t visitor_count;
-    stream_table *streams;
-    input_files files;
     file_state *states;
     atomic_bool out_of_memory;
 
@@ -49,7 +47,7 @@ static work_item *produce(void *context, size_t queue)
 {
     scanner *run = context;
     file_state *state = &run->states[queue];
-    const input_file *file = &run->files.list.items[queue];
+    const input_file *file = &run->dataset->files.list.items[queue];
     if (state->was_opened && !state->reader)
         return NULL;
     scan_item *item = calloc(1, sizeof *item + run->visitor_count * sizeof *item->results);
@@ -57,7 +55,7 @@ static work_item *produce(void *context, size_t queue)
         run->out_of_memory = true;
         return NULL;
     }
-    item->view = (scan_chunk){.input = file->input, .file = queue};
+    item->scanned.view = (jfr_dataset_chunk){.input = file->input, .file = queue};
     if (!state->was_opened) {
         state->was_opened = true;
         if (input_file_open(file, &state->reader, &item->unreadable) != JFR_OK)
@@ -71,7 +69,7 @@ static work_item *produce(void *context, size_t queue)
     }
     uint64_t position = jfr_reader_position(state->reader);
     item->input_bytes = position - state->position_bytes;
-    item->ends_input = queue + 1 == run->files.list.count && position == file->size_bytes;
+    item->ends_input = queue + 1 == run->dataset->files.list.count && position == file->size_bytes;
     state->position_bytes = position;
     return &item->link;
 }
@@ -83,6 +81,7 @@ static void release_results(const scanner *run, scan_item *item)
             run->visitors[at].release(run->visitors[at].context, item->results[at]);
         item->results[at] = NULL;
     }
+    chunk_context_free(&item->scanned.context);
 }
 
 static void release(void *context, work_item *link)
@@ -95,14 +94,18 @@ static void release(void *context, work_item *link)
 
 static void visit(const scanner *run, scan_item *item, size_t from_bytes, unsigned worker)
 {
-    item->view.events = jfr_chunk_events_between(item->chunk, from_bytes, SIZE_MAX);
+    item->scanned.view.events = jfr_chunk_events_between(item->chunk, from_bytes, SIZE_MAX);
+    item->scanned.context.from_ns = run->dataset->from_ns;
+    item->scanned.context.to_ns = run->dataset->to_ns;
     jfr_status status = JFR_OK;
     for (size_t at = 0; at < run->visitor_count && status == JFR_OK; at++) {
-        const scan_visitor *visitor = &run->visitors[at];
+        const jfr_visitor *visitor = &run->visitors[at];
         if (visitor->work)
-            status = visitor->work(visitor->context, &item->view, worker, &item->results[at],
-                                   &item->visitor_failure);
+            status = visitor->work(visitor->context, &item->scanned.view, worker,
+                                   &item->results[at], &item->visitor_failure);
     }
+    if (status == JFR_OK)
+        status = chunk_context_find(&item->scanned.view, NULL, &item->visitor_failure);
     item->visitor_failure.status = status;
 }
 
@@ -121,21 +124,19 @@ static void work(void *context, work_item *link, unsigned worker, bool is_alone)
     pthread_mutex_lock(&run->duplicates_lock);
     bool is_duplicate = adds_nothing(duplicates_find(&run->duplicates, info), info);
     pthread_mutex_unlock(&run->duplicates_lock);
-    item->view.spare_jobs = is_alone && item->ends_input ? run->options->jobs - 1 : 0;
-    if (is_duplicate || jfr_chunk_load_parallel(item->chunk, item->view.spare_jobs + 1,
+    item->scanned.view.spare_jobs = is_alone && item->ends_input ? run->dataset->jobs - 1 : 0;
+    if (is_duplicate || jfr_chunk_load_parallel(item->chunk, item->scanned.view.spare_jobs + 1,
                                                 &item->unreadable) != JFR_OK)
         return;
-    /* Clocks alone could join one file to the next though they are of two JVMs. */
-    if (info->index == 0 && run->files.list.count > 1)
-        item->jvm = jvm_identity_in(item->chunk);
-    item->view.chunk = item->chunk;
+    item->scanned.view.chunk = item->chunk;
     visit(run, item, 0, worker);
 }
 
-static void say_held_damage(scanner *run)
+static void flush_held_damage(scanner *run)
 {
     if (run->held_damage.status != JFR_OK)
-        say(&run->options->messages, MESSAGE_DAMAGE, "%s", run->held_damage.message);
+        diagnose_damage(&run->dataset->listener, "damaged-input", NULL, "%s",
+                        run->held_damage.message);
     run->held_damage.status = JFR_OK;
 }
 
@@ -143,33 +144,40 @@ static jfr_status report_damage(scanner *run, const jfr_error *damage)
 {
     if (damage->status == JFR_NOMEM)
         return jfr_error_copy(&run->failure, damage);
-    say_held_damage(run);
+    flush_held_damage(run);
     jfr_error_copy(&run->held_damage, damage);
     if (run->chunk_count > 0)
-        say_held_damage(run);
+        flush_held_damage(run);
     return JFR_OK;
 }
 
 static jfr_status merge(scanner *run, scan_item *item, const seen_chunk *shorter)
 {
     JFR_TRY(jfr_error_copy(&run->failure, &item->visitor_failure));
-    say_held_damage(run);
+    flush_held_damage(run);
     run->chunk_count++;
-    uint32_t stream = item->view.stream =
-        streams_place(run->streams, item->chunk, &item->jvm, item->view.file);
+    jfr_dataset_chunk *view = &item->scanned.view;
+    const jfr_chunk_info *info = jfr_chunk_get_info(item->chunk);
+    view->start_ns = info->start_ns;
+    view->end_ns = chunk_end_ns(info);
+    self_check_merge(&run->dataset->check, &item->scanned.context.check);
+    view->settings = item->scanned.context.settings.items;
+    view->setting_count = item->scanned.context.settings.count;
+    uint32_t stream = view->stream = streams_place(&run->dataset->streams, view);
     if (shorter)
         run->duplicate_count++;
     pthread_mutex_lock(&run->duplicates_lock);
     bool remembered =
-        run->options->keep_duplicates || duplicates_remember(&run->duplicates, item->chunk, stream);
+        run->dataset->keep_duplicates || duplicates_remember(&run->duplicates, item->chunk, stream);
     pthread_mutex_unlock(&run->duplicates_lock);
     if (stream == UINT32_MAX || !remembered)
         return jfr_fail_nomem(&run->failure);
 
     jfr_status status = JFR_OK;
     for (size_t at = 0; at < run->visitor_count && status == JFR_OK; at++) {
-        const scan_visitor *visitor = &run->visitors[at];
-        status = visitor->merge(visitor->context, &item->view, item->results[at], &run->failure);
+        const jfr_visitor *visitor = &run->visitors[at];
+        status =
+            visitor->merge(visitor->context, &item->scanned.view, item->results[at], &run->failure);
     }
     jfr_error damage;
     if ((status == JFR_OK || status == JFR_END) && jfr_chunk_damage(item->chunk, &damage) != JFR_OK)
@@ -181,8 +189,8 @@ static jfr_status finish_duplicate(scanner *run, scan_item *item, const seen_chu
                                    unsigned worker)
 {
     const jfr_chunk_info *info = jfr_chunk_get_info(item->chunk);
-    streams_resume(run->streams, seen->stream, item->view.file);
-    if (info->size_bytes > seen->size_bytes && item->view.chunk &&
+    streams_resume(&run->dataset->streams, seen->stream, item->scanned.view.file);
+    if (info->size_bytes > seen->size_bytes && item->scanned.view.chunk &&
         duplicates_is_extension(seen, item->chunk)) {
         release_results(run, item);
         visit(run, item, seen->size_bytes, worker);
@@ -192,9 +200,10 @@ static jfr_status finish_duplicate(scanner *run, scan_item *item, const seen_chu
         return report_damage(run, &item->unreadable);
     run->duplicate_count++;
     if (info->duration_ns > seen->duration_ns && info->size_bytes != seen->size_bytes)
-        say_chunk_damage(&run->options->messages, item->chunk,
-                         "begins as one read before but lasts longer and is stored differently; it "
-                         "is left out. Name this input first to keep it");
+        diagnose_chunk_damage(
+            &run->dataset->listener, item->chunk,
+            "begins as one read before but lasts longer and is stored differently; it "
+            "is left out. Name this input first to keep it");
     return JFR_OK;
 }
 
@@ -204,15 +213,31 @@ static bool finish(void *context, work_item *link, unsigned worker)
     scan_item *item = (scan_item *)link;
     const seen_chunk *seen =
         item->chunk ? duplicates_find(&run->duplicates, jfr_chunk_get_info(item->chunk)) : NULL;
-    jfr_status status = seen               ? finish_duplicate(run, item, seen, worker)
-                        : item->view.chunk ? merge(run, item, NULL)
-                                           : report_damage(run, &item->unreadable);
+    jfr_status status = seen                       ? finish_duplicate(run, item, seen, worker)
+                        : item->scanned.view.chunk ? merge(run, item, NULL)
+                                                   : report_damage(run, &item->unreadable);
     run->failure.status = status;
     run->done_bytes += item->input_bytes;
-    const message_sink *messages = &run->options->messages;
-    if (messages->progress)
-        messages->progress(messages->context, run->done_bytes, run->files.total_bytes);
+    progress_send(&run->dataset->listener, run->done_bytes, run->dataset->files.total_bytes);
     return status == JFR_OK;
+}
+
+/* False when memory runs out. */
+static bool describe_processes(jfr_dataset *dataset)
+{
+    if (!streams_find_processes(&dataset->streams))
+        return false;
+    dataset->span = (time_span){INT64_MAX, INT64_MIN};
+    JFR_VEC_FOR_EACH (process, &dataset->streams.processes) {
+        const jvm_identity *jvm = &process->jvm;
+        dataset->span.start_ns = JFR_MIN(dataset->span.start_ns, process->start_ns);
+        dataset->span.end_ns = JFR_MAX(dataset->span.end_ns, process->end_ns);
+        if (!jfr_vec_push(&dataset->public_processes,
+                          (jfr_process){jvm->pid, jvm->start_ms, jvm->name, jvm->version,
+                                        process->start_ns, process->end_ns}))
+            return false;
+    }
+    return true;
 }
 
 static jfr_status conclude(scanner *run, jfr_error *err)
@@ -226,33 +251,37 @@ static jfr_status conclude(scanner *run, jfr_error *err)
     if (run->chunk_count == 0)
         return jfr_fail(err, JFR_NOT_JFR, "the input holds no chunk");
     if (run->duplicate_count > 0)
-        say(&run->options->messages, MESSAGE_NOTE,
-            "%" PRIu64 " duplicate chunk%s, as in successive dumps of one recording, counted once; "
-            "--keep-duplicates counts every copy",
-            run->duplicate_count, run->duplicate_count == 1 ? " was" : "s were");
-    return streams_find_processes(run->streams) ? JFR_OK : jfr_fail_nomem(err);
+        diagnose_note(&run->dataset->listener, "duplicate-chunks",
+                      "%" PRIu64
+                      " duplicate chunk%s, as in successive dumps of one recording, counted once",
+                      run->duplicate_count, run->duplicate_count == 1 ? " was" : "s were");
+    return describe_processes(run->dataset) ? JFR_OK : jfr_fail_nomem(err);
 }
 
-jfr_status scan_run(const scan_options *options, const scan_visitor *visitors, size_t visitor_count,
-                    stream_table *streams, jfr_error *err)
+jfr_status jfr_dataset_scan(jfr_dataset *dataset, const jfr_visitor *visitors, size_t count,
+                            jfr_error *err)
 {
-    scanner run = {.options = options,
+    if (dataset->was_scanned && dataset->files.has_pipe)
+        return jfr_fail(err, JFR_INVALID,
+                        "a pipe can be scanned twice only with JFR_DATASET_RESCAN");
+    dataset->was_scanned = true;
+    streams_free(&dataset->streams);
+    dataset->public_processes.count = 0;
+    dataset->check = (self_check){0};
+
+    size_t file_count = dataset->files.list.count;
+    scanner run = {.dataset = dataset,
                    .visitors = visitors,
-                   .visitor_count = visitor_count,
-                   .streams = streams,
+                   .visitor_count = count,
+                   .states = calloc(file_count + 1, sizeof *run.states),
                    .duplicates_lock = PTHREAD_MUTEX_INITIALIZER};
-    jfr_status status = input_files_list(&run.files, options, err);
-    if (status == JFR_OK) {
-        work_steps steps = {produce, work, finish, release, &run};
-        run.states = calloc(run.files.list.count + 1, sizeof *run.states);
-        if (!run.states || !run_in_order(&steps, run.files.list.count, options->jobs))
-            run.out_of_memory = true;
-        status = conclude(&run, err);
-    }
-    for (size_t at = 0; run.states && at < run.files.list.count; at++)
+    work_steps steps = {produce, work, finish, release, &run};
+    if (!run.states || !run_in_order(&steps, file_count, dataset->jobs))
+        run.out_of_memory = true;
+    jfr_status status = conclude(&run, err);
+    for (size_t at = 0; run.states && at < file_count; at++)
         jfr_reader_close(run.states[at].reader);
     free(run.states);
     duplicates_free(&run.duplicates);
-    input_files_free(&run.files);
     return status;
 }

@@ -121,14 +121,17 @@ static bool put_losses(jfr_buffer *out, const self_check *check)
     return check->samples_lost > 0;
 }
 
-void self_check_say(const self_check *check, const message_sink *messages)
+void self_check_report(const self_check *check, bool with_cpu, const jfr_listener *listener)
 {
-    static bool (*const notes[])(jfr_buffer *, const self_check *) = {put_missing_cpu, put_losses,
-                                                                      put_backoff};
-    for (size_t at = 0; at < JFR_COUNT_OF(notes); at++) {
+    static const struct {
+        const char *code;
+        bool (*put)(jfr_buffer *out, const self_check *check);
+    } notes[] = {
+        {"missing-cpu", put_missing_cpu}, {"agent-loss", put_losses}, {"backoff", put_backoff}};
+    for (size_t at = with_cpu ? 0 : 1; at < JFR_COUNT_OF(notes); at++) {
         jfr_buffer text = {0};
-        if (notes[at](&text, check))
-            say(messages, MESSAGE_NOTE, "%s", jfr_buffer_text(&text));
+        if (notes[at].put(&text, check))
+            diagnose_note(listener, notes[at].code, "%s", jfr_buffer_text(&text));
         jfr_buffer_free(&text);
     }
 }

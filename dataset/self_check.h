@@ -34,6 +34,6 @@ void self_check_add_event(self_check *check, const jfr_event *event);
 void self_check_merge(self_check *check, const self_check *other);
 
 /* A note each for missing CPU time, dropped samples and back-off, where there is any to tell. */
-void self_check_say(const self_check *check, const message_sink *messages);
+void self_check_report(const self_check *check, bool with_cpu, const jfr_listener *listener);
 
 #endif

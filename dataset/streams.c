@@ -3,61 +3,8 @@
 #include "base/text.h"
 
 #include <math.h>
-#include <stdio.h>
-
 /* Producers begin a chunk as they end the last; async-profiler reads its clock twice for that. */
 static const double SEAM_NS = 50e6;
-
-producer_kind producer_of(const jfr_schema *schema)
-{
-    static const char *const datadog_types[] = {"datadog.ExecutionSample", "datadog.MethodSample",
-                                                "datadog.ObjectSample", "datadog.HeapLiveObject"};
-    if (jfr_schema_find_type(schema, "jfrkit.Lost"))
-        return PRODUCER_JFRKIT;
-    const jfr_type *thread = jfr_schema_find_type(schema, "java.lang.Thread");
-    if (!thread || jfr_type_find_field(thread, "group"))
-        return PRODUCER_JDK;
-    for (size_t at = 0; at < JFR_COUNT_OF(datadog_types); at++) {
-        if (jfr_schema_find_type(schema, datadog_types[at]))
-            return PRODUCER_DATADOG;
-    }
-    return PRODUCER_ASYNC_PROFILER;
-}
-
-const char *producer_name(producer_kind producer)
-{
-    static const char *const names[] = {[PRODUCER_JDK] = "JDK",
-                                        [PRODUCER_ASYNC_PROFILER] = "async-profiler",
-                                        [PRODUCER_DATADOG] = "Datadog",
-                                        [PRODUCER_JFRKIT] = "jfrkit"};
-    return names[producer];
-}
-
-static void copy_cut(char *to, size_t room, jfr_string text)
-{
-    text = jfr_string_cut(text, room - 1);
-    snprintf(to, room, "%.*s", JFR_STRING_ARGS(text));
-}
-
-jvm_identity jvm_identity_of(const jfr_event *event)
-{
-    jvm_identity jvm = {.pid = jfr_value_long(jfr_event_get(event, "pid")),
-                        .start_ms = jfr_value_long(jfr_event_get(event, "jvmStartTime"))};
-    copy_cut(jvm.name, sizeof jvm.name, jfr_value_string(jfr_event_get(event, "jvmName")));
-    copy_cut(jvm.version, sizeof jvm.version, jfr_value_string(jfr_event_get(event, "jvmVersion")));
-    return jvm;
-}
-
-jvm_identity jvm_identity_in(const jfr_chunk *chunk)
-{
-    const jfr_type *wanted = jfr_schema_find_type(jfr_chunk_schema(chunk), "jdk.JVMInformation");
-    jfr_event event;
-    for (jfr_events events = jfr_chunk_events(chunk); wanted && jfr_events_next(&events, &event);) {
-        if (event.type == wanted)
-            return jvm_identity_of(&event);
-    }
-    return (jvm_identity){0};
-}
 
 static bool is_known(const jvm_identity *jvm)
 {
@@ -101,11 +48,12 @@ void streams_resume(stream_table *streams, uint32_t stream, size_t file)
     streams->list.items[stream].last_file = file;
 }
 
-uint32_t streams_place(stream_table *streams, const jfr_chunk *chunk, const jvm_identity *jvm,
-                       size_t file)
+uint32_t streams_place(stream_table *streams, const jfr_dataset_chunk *chunk)
 {
-    const jfr_chunk_info *info = jfr_chunk_get_info(chunk);
-    const jfr_schema *schema = jfr_chunk_schema(chunk);
+    const jfr_chunk_info *info = jfr_chunk_get_info(chunk->chunk);
+    const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
+    const jvm_identity *jvm = &chunk_context_of(chunk)->jvm;
+    size_t file = chunk->file;
     stream_info next = {
         .producer = producer_of(schema),
         .start_ns = info->start_ns,
@@ -129,12 +77,13 @@ uint32_t streams_place(stream_table *streams, const jfr_chunk *chunk, const jvm_
         return UINT32_MAX;
 
     stream_info *stream = &streams->list.items[index];
-    stream->end_ns = JFR_MAX(stream->end_ns, chunk_end_ns(info));
+    stream->end_ns = JFR_MAX(stream->end_ns, chunk->end_ns);
     stream->latest_start_ns = info->start_ns;
     stream->latest_start_ticks = info->start_ticks;
     stream->ticks_per_second = info->ticks_per_second;
-    if (is_known(jvm))
+    if (is_known(jvm) || jvm->name[0])
         stream->jvm = *jvm;
+    settings_update(&stream->settings, chunk);
     streams_resume(streams, index, file);
     return index;
 }
@@ -203,6 +152,15 @@ static void unite_overlapping(stream_info *list, neighbour *sorted, uint32_t cou
     }
 }
 
+static void add_to_process(process_info *process, const stream_info *stream)
+{
+    if (!process->jvm.name[0] && stream->jvm.name[0])
+        process->jvm = stream->jvm;
+    process->start_ns = JFR_MIN(process->start_ns, stream->start_ns);
+    process->end_ns = JFR_MAX(process->end_ns, stream->end_ns);
+    process->producers |= PRODUCER_BIT(stream->producer);
+}
+
 bool streams_find_processes(stream_table *streams)
 {
     stream_info *list = streams->list.items;
@@ -217,15 +175,21 @@ bool streams_find_processes(stream_table *streams)
     unite_overlapping(list, sorted, count, true);
     free(sorted);
     /* Every link leads to an earlier stream, which has its number by then. */
-    streams->process_count = 0;
-    for (uint32_t at = 0; at < count; at++)
+    for (uint32_t at = 0; at < count; at++) {
+        bool is_first = list[at].process == at;
         list[at].process =
-            list[at].process == at ? streams->process_count++ : list[list[at].process].process;
+            is_first ? (uint32_t)streams->processes.count : list[list[at].process].process;
+        if (is_first && !jfr_vec_push(&streams->processes,
+                                      (process_info){list[at].jvm, INT64_MAX, INT64_MIN, 0}))
+            return false;
+        add_to_process(&streams->processes.items[list[at].process], &list[at]);
+    }
     return true;
 }
 
 void streams_free(stream_table *streams)
 {
     jfr_vec_free(&streams->list);
+    jfr_vec_free(&streams->processes);
     *streams = (stream_table){0};
 }

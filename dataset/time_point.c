@@ -1,8 +1,12 @@
-/* The ways to write a time. */
+#include "dataset/time_point.h"
+
+#include "base/clamped.h"
+#include "base/error.h"
+#include "base/macros.h"
 #include "base/units.h"
-#include "dataset/time_range.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -109,4 +113,48 @@ jfr_status time_point_parse(const char *text, time_point *point, jfr_error *err)
                         text);
     *point = parsed;
     return JFR_OK;
+}
+
+/* On the recording's first day, or on the next if that comes nearer to the recording. */
+static int64_t time_of_day_ns(int64_t ns, time_span span)
+{
+    double best_distance = 0;
+    int64_t best_seconds = 0;
+    for (int day = 0; day < 2; day++) {
+        struct tm when = {0};
+        localtime_r(&(time_t){span.start_ns / NS_PER_SECOND}, &when);
+        int seconds = (int)(ns / NS_PER_SECOND);
+        when = (struct tm){.tm_year = when.tm_year,
+                           .tm_mon = when.tm_mon,
+                           .tm_mday = when.tm_mday + day,
+                           .tm_hour = seconds / 3600,
+                           .tm_min = seconds / 60 % 60,
+                           .tm_sec = seconds % 60,
+                           .tm_isdst = -1};
+        int64_t epoch_seconds = mktime(&when);
+        double at = (double)epoch_seconds * 1e9;
+        double distance = JFR_MAX((double)span.start_ns - at, at - (double)span.end_ns);
+        distance = JFR_MAX(distance, 0);
+        if (day == 0 || distance < best_distance) {
+            best_seconds = epoch_seconds;
+            best_distance = distance;
+        }
+    }
+    return add_clamped(multiply_clamped(best_seconds, NS_PER_SECOND), ns % NS_PER_SECOND);
+}
+
+int64_t time_point_resolve(time_point point, time_span span, int64_t unset_ns)
+{
+    switch (point.anchor) {
+    case TIME_EPOCH:
+        return point.ns;
+    case TIME_FROM_START:
+        return add_clamped(span.start_ns, point.ns);
+    case TIME_FROM_END:
+        return add_clamped(span.end_ns, point.ns);
+    case TIME_OF_DAY:
+        return time_of_day_ns(point.ns, span);
+    default:
+        return unset_ns;
+    }
 }

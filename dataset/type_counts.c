@@ -54,7 +54,7 @@ void type_counts_free(type_counts *table)
     jfr_vec_free(&table->entries);
 }
 
-void type_counts_add_events(type_counts *table, const scan_chunk *chunk)
+void type_counts_add_events(type_counts *table, const jfr_dataset_chunk *chunk)
 {
     const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
     size_t types = jfr_schema_type_count(schema);
@@ -70,7 +70,7 @@ void type_counts_add_events(type_counts *table, const scan_chunk *chunk)
     free(counts);
 }
 
-void say_nothing_selected(type_counts *events, const message_sink *messages)
+void note_nothing_selected(type_counts *events, const jfr_listener *listener)
 {
     type_counts_sort_by_count(events);
     jfr_buffer text = {0};
@@ -80,7 +80,7 @@ void say_nothing_selected(type_counts *events, const message_sink *messages)
     if (events->entries.count > NAMED_IN_NOTE)
         jfr_buffer_printf(&text, " and %zu more types, which `jfrkit summary` lists",
                           events->entries.count - NAMED_IN_NOTE);
-    say(messages, MESSAGE_NOTE, "no event was selected; the input holds %s",
-        text.size ? jfr_buffer_text(&text) : "no events");
+    diagnose_note(listener, "empty-selection", "no event was selected; the input holds %s",
+                  text.size ? jfr_buffer_text(&text) : "no events");
     jfr_buffer_free(&text);
 }

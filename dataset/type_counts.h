@@ -3,7 +3,7 @@
 #define JFRKIT_DATASET_TYPE_COUNTS_H
 
 #include "base/interner.h"
-#include "dataset/scan.h"
+#include "dataset/dataset.h"
 
 typedef struct {
     const char *name;
@@ -25,9 +25,9 @@ void type_counts_sort_by_bytes(type_counts *table);
 void type_counts_free(type_counts *table);
 
 /* Adds the chunk's events by type. */
-void type_counts_add_events(type_counts *table, const scan_chunk *chunk);
+void type_counts_add_events(type_counts *table, const jfr_dataset_chunk *chunk);
 
 /* For an empty selection: notes which events the recordings do hold. */
-void say_nothing_selected(type_counts *events, const message_sink *messages);
+void note_nothing_selected(type_counts *events, const jfr_listener *listener);
 
 #endif

@@ -1,4 +1,4 @@
-add_library(jfrkit_fuzz_support STATIC digest.c files.c jobs.c profiles.c)
+add_library(jfrkit_fuzz_support STATIC digest.c files.c jobs.c)
 target_link_libraries(jfrkit_fuzz_support PUBLIC jfrkit_convert jfrkit_shrink)
 add_library(jfrkit_fuzz_replay OBJECT replay.c)
 target_link_libraries(jfrkit_fuzz_replay PRIVATE jfrkit_fuzz_support)

@@ -2,90 +2,62 @@
 
 #include "analysis/leaks/leaks.h"
 #include "analysis/reports.h"
-#include "fuzz/profiles.h"
 #include "fuzz/target.h"
-#include "profile/collect/collect.h"
 #include "shrink/shrink.h"
 
-typedef jfr_status job_function(const scan_options *walk, const void *options, jfr_output *output,
+#include <jfrkit/convert.h>
+
+typedef jfr_status job_function(jfr_dataset *dataset, const void *options, jfr_output *output,
                                 jfr_error *err);
 
 struct job {
     const char *name;
-    job_function *run;
+    job_function *run; /* NULL for a conversion, whose options are a jfr_convert_opts. */
     const void *options;
+    const char *to;
 };
 
-typedef struct {
-    profile_way way;
-    collect_options collect;
-} conversion;
-
-static jfr_status fill_model(profile *model, const scan_options *walk, collect_options collect,
-                             leak_analysis *leaks, jfr_error *err)
+static jfr_status report_leaks(jfr_dataset *dataset, const void *options, jfr_output *output,
+                               jfr_error *err)
 {
-    stream_table streams = {0};
-    collect.companion = leak_analysis_visitor(leaks);
-    jfr_status status = profile_collect(model, walk, &collect, &streams, err);
+    leak_analysis *leaks = leak_analysis_new(options);
+    jfr_status status = leaks ? jfr_dataset_scan(dataset, leak_analysis_visitor(leaks), 1, err)
+                              : jfr_fail_nomem(err);
     if (status == JFR_OK)
-        status = leak_analysis_finish(leaks, &streams, INT64_MIN, INT64_MAX, err);
-    streams_free(&streams);
-    return status;
-}
-
-static jfr_status write_leaks(profile *model, const scan_options *walk, leak_analysis *leaks,
-                              jfr_output *output, jfr_error *err)
-{
-    leaks_add_retained(model, leaks, (name_style){0});
-    leaks_add_findings(model, leaks);
-    leaks_say_notes(leaks, &walk->messages);
-    jfr_buffer text = {0};
-    leaks_put_text(&text, leaks, (leak_report_limits){.groups = 10, .frames = 8});
-    jfr_output_drain(output, &text);
-    jfr_buffer_free(&text);
-    return model->failed ? jfr_fail_nomem(err) : JFR_OK;
-}
-
-/* The report on leaks goes in front of a page, since both need the same analysis. */
-static jfr_status convert(const scan_options *walk, const void *options, jfr_output *output,
-                          jfr_error *err)
-{
-    const conversion *how = options;
-    profile *model = profile_new();
-    leak_analysis *leaks = leak_analysis_new(&(leak_options){0});
-    jfr_status status =
-        model && leaks ? fill_model(model, walk, how->collect, leaks, err) : jfr_fail_nomem(err);
-    if (status == JFR_OK && how->way == AS_PAGE)
-        status = write_leaks(model, walk, leaks, output, err);
-    if (status == JFR_OK)
-        status = write_profile(model, how->way, output, err);
+        status = leak_analysis_finish(leaks, dataset, err);
+    if (status == JFR_OK) {
+        jfr_buffer text = {0};
+        leaks_put_text(&text, leaks, (leak_report_limits){.groups = 10, .frames = 8});
+        jfr_output_drain(output, &text);
+        jfr_buffer_free(&text);
+        leaks_report_notes(leaks, &dataset->listener);
+    }
     leak_analysis_free(leaks);
-    profile_free(model);
     return status;
 }
 
-static jfr_status summarize(const scan_options *walk, const void *options, jfr_output *output,
+static jfr_status summarize(jfr_dataset *dataset, const void *options, jfr_output *output,
                             jfr_error *err)
 {
-    return write_summary(walk, options, output, err);
+    return write_summary(dataset, options, output, err);
 }
 
-static jfr_status list_types(const scan_options *walk, const void *options, jfr_output *output,
+static jfr_status list_types(jfr_dataset *dataset, const void *options, jfr_output *output,
                              jfr_error *err)
 {
-    return write_metadata(walk, options, output, err);
+    return write_metadata(dataset, options, output, err);
 }
 
-static jfr_status print(const scan_options *walk, const void *options, jfr_output *output,
+static jfr_status print(jfr_dataset *dataset, const void *options, jfr_output *output,
                         jfr_error *err)
 {
-    return write_events(walk, options, output, err);
+    return write_events(dataset, options, output, err);
 }
 
-static jfr_status tabulate(const scan_options *walk, const void *options, jfr_output *output,
+static jfr_status tabulate(jfr_dataset *dataset, const void *options, jfr_output *output,
                            jfr_error *err)
 {
-    return write_table(walk, options, output, err);
+    return write_table(dataset, options, output, err);
 }
 
 static jfr_status same_output(void *output, const char *file_name, jfr_output **out, jfr_error *err)
@@ -95,58 +67,63 @@ static jfr_status same_output(void *output, const char *file_name, jfr_output **
     return JFR_OK;
 }
 
-static jfr_status tabulate_all(const scan_options *walk, const void *options, jfr_output *output,
+static jfr_status tabulate_all(jfr_dataset *dataset, const void *options, jfr_output *output,
                                jfr_error *err)
 {
-    return write_all_tables(walk, options, &(table_folder){same_output, output}, err);
+    return write_all_tables(dataset, options, &(table_folder){same_output, output}, err);
 }
 
-static jfr_status shrink(const scan_options *walk, const void *options, jfr_output *output,
+static jfr_status shrink(jfr_dataset *dataset, const void *options, jfr_output *output,
                          jfr_error *err)
 {
-    scan_options every_chunk = *walk;
-    every_chunk.keep_duplicates = true;
+    dataset->keep_duplicates = true;
     size_report sizes = {0};
-    jfr_status status = shrink_run(&every_chunk, options, output, &sizes, err);
+    jfr_status status = shrink_run(dataset, options, output, &sizes, err);
     sizes_free(&sizes);
     return status == JFR_END ? JFR_OK : status;
 }
 
-enum {
-    ALL_KINDS = KIND_BIT(KIND_EVENT) - 1,
-    ALL_KEY_FIELDS = KEY_THREAD | KEY_STATE | KEY_SPAN | KEY_PROCESS | KEY_LINE | KEY_BCI,
-};
+static const char *const include[] = {".*[a-z].*"}, *const exclude[] = {".*\\.park"};
 
-#define CONVERSION(way, ...) convert, (&(const conversion){way, {__VA_ARGS__}})
+#define CONVERSION(...)                                                                            \
+    .options = &(const jfr_convert_opts)                                                           \
+    {                                                                                              \
+        sizeof(jfr_convert_opts), __VA_ARGS__                                                      \
+    }
 
+/* The conversions come first. */
 static const job jobs[] = {
-    {"page", CONVERSION(AS_PAGE, .kinds = ALL_KINDS, .key_fields = KEY_THREAD)},
-    {"heatmap", CONVERSION(AS_HEATMAP, .kinds = ALL_KINDS, .bucket_ns = 20000000)},
-    {"collapsed", CONVERSION(AS_COLLAPSED, .kinds = KIND_BIT(KIND_NATIVE_MEMORY), .leak = true,
-                             .range.to = {TIME_FROM_END, -1})},
+    {"page", CONVERSION(.format = "html")},
+    {"heatmap", CONVERSION(.format = "heatmap")},
+    {"collapsed", CONVERSION(.format = "collapsed", .flags = JFR_CONVERT_LEAK | JFR_CONVERT_TAIL),
+     .to = "-1ns"},
     {"transformed",
-     CONVERSION(AS_TRANSFORMED, .kinds = ALL_KINDS, .first_kind_only = true,
-                .key_fields = ALL_KEY_FIELDS, .style = {.simple = true, .norm = true},
-                .mark_truncated = true, .states = "run,def")},
-    {"pprof", CONVERSION(AS_PPROF, .kinds = KIND_BIT(KIND_EVENT), .key_fields = ALL_KEY_FIELDS,
-                         .event = "jdk.ObjectAllocationInNewTLAB", .weight = "tlabSize")},
-    {"otlp",
-     CONVERSION(AS_OTLP, .kinds = ALL_KINDS, .key_fields = ALL_KEY_FIELDS | KEY_EVENT_TIMES)},
-    {"otlp-json", CONVERSION(AS_OTLP_JSON, .kinds = ALL_KINDS, .key_fields = ALL_KEY_FIELDS)},
-    {"summary", summarize, &(const summary_options){.pools = true}},
-    {"summary-json", summarize, &(const summary_options){.pools = true, .json = true}},
-    {"metadata", list_types, &(const metadata_options){.json = false}},
-    {"metadata-json", list_types, &(const metadata_options){.json = true}},
-    {"print", print, &(const print_options){.stack_depth = 5}},
-    {"print-json", print, &(const print_options){.format = PRINT_JSON, .stack_depth = 64}},
+     CONVERSION(.format = "collapsed", .include = {include, 1}, .exclude = {exclude, 1},
+                .states = "run,def", .skip = 1, .grain = 1.5,
+                .flags = JFR_CONVERT_TOTAL | JFR_CONVERT_THREADS | JFR_CONVERT_CLASSIFY |
+                         JFR_CONVERT_MARK_TRUNCATED | JFR_CONVERT_LINES | JFR_CONVERT_BCI |
+                         JFR_CONVERT_SIMPLE | JFR_CONVERT_NORM | JFR_CONVERT_REVERSE)},
+    {"pprof",
+     CONVERSION(.format = "pprof", .event = "jdk.ObjectAllocationInNewTLAB", .weight = "tlabSize")},
+    {"otlp", CONVERSION(.format = "otlp", .flags = JFR_CONVERT_TIMESTAMPS)},
+    {"otlp-json", CONVERSION(.format = "otlp-json")},
+    {"leaks", report_leaks, .options = &(const leak_options){0}},
+    {"summary", summarize, .options = &(const summary_options){.pools = true}},
+    {"summary-json", summarize, .options = &(const summary_options){.pools = true, .json = true}},
+    {"metadata", list_types, .options = &(const metadata_options){.json = false}},
+    {"metadata-json", list_types, .options = &(const metadata_options){.json = true}},
+    {"print", print, .options = &(const print_options){.stack_depth = 5}},
+    {"print-json", print,
+     .options = &(const print_options){.format = PRINT_JSON, .stack_depth = 64}},
     {"table", tabulate,
-     &(const table_options){
-         .filter.events = "ExecutionSample", .json_lines = true, .sort = "startTime"}},
-    {"all-tables", tabulate_all, &(const table_options){.json_lines = false}},
-    {"shrink", shrink, &(const shrink_options){.join_bytes = 1 << 20}},
+     .options = &(const table_options){.filter.events = "ExecutionSample",
+                                       .json_lines = true,
+                                       .sort = "startTime"}},
+    {"all-tables", tabulate_all, .options = &(const table_options){.json_lines = false}},
+    {"shrink", shrink, .options = &(const shrink_options){.join_bytes = 1 << 20}},
     {"shrink-redacted", shrink,
-     &(const shrink_options){.filters = {.redact = true, .last_old_objects = true},
-                             .for_compression = true}},
+     .options = &(const shrink_options){.filters = {.redact = true, .last_old_objects = true},
+                                        .for_compression = true}},
 };
 
 size_t job_count(void)
@@ -157,6 +134,14 @@ size_t job_count(void)
 const job *job_at(size_t number)
 {
     return &jobs[number % job_count()];
+}
+
+const job *conversion_at(size_t number)
+{
+    size_t count = 0;
+    while (!jobs[count].run)
+        count++;
+    return &jobs[number % count];
 }
 
 const job *job_named(const char *name)
@@ -172,28 +157,38 @@ const char *job_name(const job *task)
     return task->name;
 }
 
-static void note_damage(void *context, message_level level, const char *text)
+static void note_damage(void *context, const jfr_diagnostic *diagnostic)
 {
     job_outcome *outcome = context;
-    REQUIRE(text[0]);
-    outcome->damaged |= level == MESSAGE_DAMAGE;
+    REQUIRE(diagnostic->code[0] && diagnostic->text[0]);
+    outcome->damaged |= diagnostic->severity == JFR_SEVERITY_DAMAGE;
+}
+
+static jfr_status run_on_dataset(const job *task, const jfr_dataset_opts *input,
+                                 const char *output_path, jfr_error *err)
+{
+    jfr_dataset *dataset;
+    JFR_TRY(jfr_dataset_open(&dataset, input, err));
+    jfr_output *output;
+    jfr_status status = jfr_output_open(&output, output_path, (jfr_output_opts){0}, err);
+    if (status == JFR_OK)
+        status = task->run(dataset, task->options, output, err);
+    jfr_dataset_close(dataset);
+    if (status == JFR_OK)
+        return jfr_output_commit(output, NULL, err);
+    jfr_output_abandon(output);
+    return status;
 }
 
 job_outcome job_run(const job *task, const void *data, size_t size, const char *output_path)
 {
     job_outcome outcome = {0};
-    scan_options walk = {.inputs = &(scan_input){"input", data, size},
-                         .input_count = 1,
-                         .jobs = 1,
-                         .messages = {.say = note_damage, .context = &outcome}};
-    jfr_output *output;
-    outcome.status = jfr_output_open(&output, output_path, (jfr_output_opts){0}, &outcome.err);
-    if (outcome.status == JFR_OK)
-        outcome.status = task->run(&walk, task->options, output, &outcome.err);
-    if (outcome.status == JFR_OK)
-        outcome.status = jfr_output_commit(output, NULL, &outcome.err);
-    else
-        jfr_output_abandon(output);
+    jfr_listener listener = {.diagnostic = note_damage, .context = &outcome};
+    jfr_input bytes = {"input", data, size};
+    jfr_dataset_opts input = JFR_DATASET_OPTS(.inputs = &bytes, .input_count = 1, .to = task->to,
+                                              .jobs = 1, .listener = &listener);
+    outcome.status = task->run ? run_on_dataset(task, &input, output_path, &outcome.err)
+                               : jfr_convert(&input, task->options, output_path, &outcome.err);
     REQUIRE(outcome.status == JFR_OK || outcome.err.message[0]);
     return outcome;
 }

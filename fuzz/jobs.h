@@ -7,7 +7,8 @@
 typedef struct job job;
 
 size_t job_count(void);
-const job *job_at(size_t number); /* Any number: they repeat. */
+const job *job_at(size_t number);        /* Any number: they repeat. */
+const job *conversion_at(size_t number); /* The same, of the jobs that take text too. */
 const job *job_named(const char *name);
 const char *job_name(const job *task);
 

@@ -16,8 +16,7 @@ static void read_command_line(int count, char **words)
     option_list list = {0};
     int64_t whole = 0, bytes = 0, ns = 0;
     double number = 0;
-    input_settings input = {0};
-    time_range range = {0};
+    jfr_dataset_opts input = {0};
     const cli_option options[] = {
         OPTION_FLAG("flag", 'f', &flag, ""),
         OPTION_LIST("list", 'l', "X", &list, ""),
@@ -26,7 +25,7 @@ static void read_command_line(int count, char **words)
         OPTION_SIZE("size", 's', "X", &bytes, ""),
         OPTION_DURATION("duration", 'd', "X", &ns, ""),
         INPUT_OPTIONS(&input),
-        TIME_RANGE_OPTIONS(&range),
+        TIME_RANGE_OPTIONS(&input),
         {0},
     };
     cli_words arguments;

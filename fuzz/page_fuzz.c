@@ -1,7 +1,8 @@
 /* The data inside our own pages. A page guards each part with a checksum that no fuzzer would
  * guess, so the input is the parts themselves, with PART_MARK between them. */
-#include "fuzz/profiles.h"
+#include "fuzz/jobs.h"
 #include "fuzz/target.h"
+#include "page/page.h"
 #include "page/parts.h"
 
 #define PART_MARK "\xffPART"
@@ -24,11 +25,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     jfr_buffer page = {0};
     put_page(&page, data, size);
-    profile *model = profile_new();
-    REQUIRE(model && !page.failed && is_own_html(jfr_buffer_string(&page)));
-    jfr_error err;
-    jfr_status status = read_own_html(model, jfr_buffer_string(&page), "input", &err);
+    REQUIRE(!page.failed && is_own_html(jfr_buffer_string(&page)));
+    job_run(conversion_at(size), page.data, page.size, "/dev/null");
     jfr_buffer_free(&page);
-    use_up_profile(model, status, size);
     return 0;
 }

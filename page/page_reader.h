@@ -3,10 +3,13 @@
 #ifndef JFRKIT_PAGE_PAGE_READER_H
 #define JFRKIT_PAGE_PAGE_READER_H
 
+#include "base/diagnostics.h"
 #include "page/payload.h"
 
 typedef struct {
     profile *model;
+    const char *name;
+    const jfr_listener *listener;
     bool is_diff, is_too_large;
     uint64_t frames_allowed; /* In the stacks that are yet to come. */
     int64_t origin_ns, bucket_ns;

@@ -2,7 +2,7 @@
 #ifndef JFRKIT_PAGE_PAGE_WRITER_H
 #define JFRKIT_PAGE_PAGE_WRITER_H
 
-#include "convert/formats/format.h"
+#include "page/page.h"
 #include "page/parts.h"
 
 #include <stdatomic.h>
@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     const profile *model;
-    const format_options *options;
+    const page_options *options;
     int64_t origin_ns; /* The start of time bucket 1. */
     /* Only what a sample uses is stored, so a page holds no name that a filter took out. */
     atomic_bool *location_used, *thread_used;

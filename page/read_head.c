@@ -12,7 +12,8 @@ static void read_settings(page_reader *page, jfr_cursor *in)
     take_text(in);         /* The title. */
     take_text(in);         /* The pattern to highlight. */
     if (page->is_diff)
-        profile_add_remark(page->model, "of a page that shows a difference, only NEW was read");
+        diagnose_note(page->listener, "diff-page",
+                      "%s: of a page that shows a difference, only NEW was read", page->name);
 }
 
 static void read_times(page_reader *page, jfr_cursor *in)
@@ -38,7 +39,7 @@ static void read_processes(page_reader *page, jfr_cursor *in)
     profile *model = page->model;
     page->first_process = (uint32_t)model->processes.count;
     for (size_t left = jfr_cursor_count(in); left > 0 && !in->failed; left--) {
-        profile_process process = {0};
+        process_info process = {0};
         process.jvm.pid = take_signed(in);
         process.jvm.start_ms = take_signed(in);
         take_text_into(in, process.jvm.name, sizeof process.jvm.name);
@@ -61,11 +62,11 @@ static void read_pauses(page_reader *page, jfr_cursor *in)
     }
 }
 
-static void read_remarks(profile *model, jfr_cursor *in)
+static void read_diagnostics(const page_reader *page, jfr_cursor *in)
 {
     for (size_t left = jfr_cursor_count(in); left > 0 && !in->failed; left--) {
-        uint32_t remark = profile_add_string(model, take_text(in));
-        model->failed |= !jfr_vec_push(&model->remarks, remark);
+        jfr_string text = take_text(in);
+        diagnose_note(page->listener, "stored-note", "%s: %.*s", page->name, JFR_STRING_ARGS(text));
     }
 }
 
@@ -130,7 +131,8 @@ static void read_tables(page_reader *page, jfr_cursor *in)
     jfr_vec_free(&names);
 }
 
-static void merge_series(profile *model, profile_series *series, const profile_series *stored)
+static void merge_series(const page_reader *page, profile_series *series,
+                         const profile_series *stored)
 {
     if (series->samples.count == 0) {
         series->unit = stored->unit;
@@ -138,7 +140,8 @@ static void merge_series(profile *model, profile_series *series, const profile_s
         series->period = stored->period;
     } else if (series->unit != stored->unit) {
         series->unit = UNIT_PLAIN;
-        profile_add_remark(model, "the inputs' totals are in different units: use their counts");
+        diagnose_note(page->listener, "mixed-units",
+                      "the inputs' totals are in different units: use their counts");
     }
     series->truncated_count = add_clamped(series->truncated_count, stored->truncated_count);
 }
@@ -157,7 +160,7 @@ static void read_series(page_reader *page, jfr_cursor *in)
         stored.period = take_signed(in);
         take_signed(in); /* The sum of the counts. */
         stored.truncated_count = take_signed(in);
-        merge_series(page->model, &page->model->series[kind], &stored);
+        merge_series(page, &page->model->series[kind], &stored);
         page->series[page->series_count].kind = kind;
         page->series[page->series_count++].block_count = jfr_cursor_varint(in);
     }
@@ -169,7 +172,7 @@ void read_head(page_reader *page, jfr_cursor *in)
     read_times(page, in);
     read_processes(page, in);
     read_pauses(page, in);
-    read_remarks(page->model, in);
+    read_diagnostics(page, in);
     read_findings(page->model, in);
     read_tables(page, in);
     read_series(page, in);

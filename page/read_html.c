@@ -1,4 +1,4 @@
-#include "convert/formats/format.h"
+#include "page/page.h"
 #include "page/page_reader.h"
 #include "page/parts.h"
 
@@ -63,7 +63,8 @@ static jfr_status read_parts(page_reader *page, part_source *parts)
     return JFR_OK;
 }
 
-jfr_status read_own_html(profile *model, jfr_string text, const char *name, jfr_error *err)
+jfr_status read_own_html(profile *model, jfr_string text, const char *name,
+                         const jfr_listener *listener, jfr_error *err)
 {
     unsigned version = stored_version(text);
     if (version == 0)
@@ -73,6 +74,8 @@ jfr_status read_own_html(profile *model, jfr_string text, const char *name, jfr_
                         "%s: the page is of version %u, and this release reads up to version %d",
                         name, version, PAGE_VERSION);
     page_reader page = {.model = model,
+                        .name = name,
+                        .listener = listener,
                         .frames_allowed = FREE_FRAMES + (uint64_t)text.size * FRAMES_PER_BYTE};
     part_source parts = {.rest = text};
     jfr_status status = read_parts(&page, &parts);

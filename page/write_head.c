@@ -13,7 +13,7 @@ static void put_text(jfr_buffer *out, jfr_string text)
     jfr_buffer_put_string(out, text);
 }
 
-static void put_settings(jfr_buffer *out, const format_options *options)
+static void put_settings(jfr_buffer *out, const page_options *options)
 {
     unsigned flags = options->total * PAGE_TOTAL | options->threads * PAGE_THREADS |
                      options->no_suffix * PAGE_NO_SUFFIX | options->reverse * PAGE_REVERSE |
@@ -38,6 +38,21 @@ static void put_span(jfr_buffer *out, const profile *model)
     put_signed(out, is_cut ? to_ns : model->end_ns);
 }
 
+static void put_diagnostic(jfr_buffer *out, const jfr_diagnostic *diagnostic)
+{
+    jfr_buffer text = {0};
+    if (diagnostic->severity == JFR_SEVERITY_DAMAGE)
+        jfr_buffer_put_text(&text, "warning: ");
+    else if (diagnostic->kind)
+        jfr_buffer_printf(&text, "--%s: ", diagnostic->kind);
+    jfr_buffer_put_text(&text, diagnostic->text);
+    if (diagnostic->advice)
+        jfr_buffer_printf(&text, "; %s", diagnostic->advice);
+    put_text(out, jfr_buffer_string(&text));
+    out->failed |= text.failed;
+    jfr_buffer_free(&text);
+}
+
 static void put_recording(jfr_buffer *out, const page_writer *page)
 {
     const profile *model = page->model;
@@ -58,9 +73,9 @@ static void put_recording(jfr_buffer *out, const page_writer *page)
         put_signed(out, (int64_t)((uint64_t)pause->start_ns - (uint64_t)page->origin_ns));
         put_signed(out, pause->duration_ns);
     }
-    jfr_buffer_put_varint(out, model->remarks.count);
-    JFR_VEC_FOR_EACH (remark, &model->remarks)
-        put_text(out, profile_string_at(model, *remark));
+    jfr_buffer_put_varint(out, page->options->diagnostic_count);
+    for (size_t at = 0; at < page->options->diagnostic_count; at++)
+        put_diagnostic(out, &page->options->diagnostics[at]);
     put_text(out, jfr_buffer_string(&model->leak_findings));
 }
 

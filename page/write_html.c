@@ -15,7 +15,7 @@ static int64_t earliest_time(const profile *model)
     return earliest;
 }
 
-static bool page_writer_init(page_writer *page, const profile *model, const format_options *options)
+static bool page_writer_init(page_writer *page, const profile *model, const page_options *options)
 {
     unsigned jobs = JFR_MIN(JFR_MAX(options->jobs, 1), JFR_MAX_WORKERS);
     *page = (page_writer){
@@ -90,7 +90,7 @@ static bool write_page(const page_writer *page, jfr_output *output)
     return has_memory;
 }
 
-jfr_status write_html(const profile *model, const format_options *options, jfr_output *output,
+jfr_status write_html(const profile *model, const page_options *options, jfr_output *output,
                       jfr_error *err)
 {
     page_writer page;

@@ -33,7 +33,6 @@ void profile_free(profile *model)
     }
     jfr_vec_free(&model->processes);
     jfr_vec_free(&model->gc_pauses);
-    jfr_vec_free(&model->remarks);
     jfr_buffer_free(&model->leak_findings);
     free(model);
 }
@@ -71,12 +70,6 @@ uint32_t profile_add_thread(profile *model, profile_thread thread)
 uint32_t profile_add_span(profile *model, profile_span span)
 {
     return intern(model, &model->spans, &span, sizeof span);
-}
-
-void profile_add_remark(profile *model, const char *text)
-{
-    if (!jfr_vec_push(&model->remarks, profile_add_string(model, jfr_string_of(text))))
-        model->failed = true;
 }
 
 profile_frame profile_add_named_frame(profile *model, jfr_string name, frame_type type)

@@ -9,46 +9,8 @@
 #include "base/clamped.h"
 #include "base/interner.h"
 #include "base/text.h"
+#include "dataset/kinds.h"
 #include "dataset/streams.h"
-
-/* In the order in which a format that holds only one kind prefers them. */
-typedef enum {
-    KIND_CPU,
-    KIND_CPU_TIME,
-    KIND_WALL,
-    KIND_ALLOC,
-    KIND_LIVE,
-    KIND_LOCK,
-    KIND_NATIVE_LOCK,
-    KIND_TRACE,
-    KIND_NATIVE_MEMORY,
-    KIND_EVENT,    /* --event */
-    KIND_RETAINED, /* Live objects under their holders, from the GC root down. */
-    KIND_TEXT,     /* Read from collapsed text or a page that does not say what it counts. */
-    KIND_COUNT,
-} profile_kind;
-
-#define KIND_BIT(kind) (1u << (kind))
-
-typedef enum {
-    UNIT_SAMPLES,
-    UNIT_NANOSECONDS,
-    UNIT_BYTES,
-    UNIT_SAMPLED_BYTES, /* The sizes of the sampled objects alone, not an estimate of all. */
-    UNIT_PLAIN,         /* A field's sum, in no known unit. */
-} profile_unit;
-
-/* The first seven are numbered as async-profiler numbers them. */
-typedef enum {
-    FRAME_INTERPRETED,
-    FRAME_COMPILED,
-    FRAME_INLINED,
-    FRAME_NATIVE,
-    FRAME_CPP,
-    FRAME_KERNEL,
-    FRAME_C1,
-    FRAME_PLAIN, /* No suffix: [no stack], a thread, a frame of collapsed text that had none. */
-} frame_type;
 
 /* A place in the code. Strings are numbers in profile.strings, where 0 is "". Class names are
  * already in the form that the user asked for. */
@@ -119,25 +81,19 @@ typedef struct {
 } profile_series;
 
 typedef struct {
-    jvm_identity jvm;
-    int64_t start_ns, end_ns;
-} profile_process;
-
-typedef struct {
     int64_t start_ns, duration_ns;
 } profile_pause;
 
 typedef struct {
     jfr_interner strings, locations, stacks, threads, spans; /* Each has an all-zero entry 0. */
     profile_series series[KIND_COUNT];
-    JFR_VEC(profile_process) processes; /* Empty if no input was a recording. */
-    JFR_VEC(profile_pause) gc_pauses;   /* Only where samples have time buckets. */
-    JFR_VEC(uint32_t) remarks;          /* Strings: the notes and damage met while reading. */
-    int64_t start_ns, end_ns;           /* 0 if unknown. */
-    int64_t from_ns, to_ns;             /* The range of times that was selected, both included. */
-    int64_t bucket_ns;                  /* The width of a time bucket, or 0. */
-    jfr_buffer leak_findings;    /* What `jfrkit leaks --json` prints, if it was asked for. */
-    size_t repeated_stack_bytes; /* Held in the memory of `stacks`, and of no use. */
+    JFR_VEC(process_info) processes;  /* Empty if no input was a recording. */
+    JFR_VEC(profile_pause) gc_pauses; /* Only where samples have time buckets. */
+    int64_t start_ns, end_ns;         /* 0 if unknown. */
+    int64_t from_ns, to_ns;           /* The range of times that was selected, both included. */
+    int64_t bucket_ns;                /* The width of a time bucket, or 0. */
+    jfr_buffer leak_findings;         /* What `jfrkit leaks --json` prints, if it was asked for. */
+    size_t repeated_stack_bytes;      /* Held in the memory of `stacks`, and of no use. */
     uint64_t seed;
     bool failed;
 } profile;
@@ -151,8 +107,6 @@ uint32_t profile_add_location(profile *model, profile_location location);
 uint32_t profile_add_stack(profile *model, const profile_frame *frames, size_t depth);
 uint32_t profile_add_thread(profile *model, profile_thread thread);
 uint32_t profile_add_span(profile *model, profile_span span);
-void profile_add_remark(profile *model, const char *text);
-
 /* A frame with a bare name. */
 profile_frame profile_add_named_frame(profile *model, jfr_string name, frame_type type);
 

@@ -2,15 +2,8 @@
 
 #include "shrink/selection.h"
 
-typedef enum {
-    ROLE_IDLE,
-    ROLE_NAMED,
-    ROLE_ACTIVE,
-} type_role;
-
 /* What the query picks. */
 enum {
-    TAG_SETTING,
     TAG_DUMP,
     TAG_LOCK,
     TAG_NONE,
@@ -24,14 +17,13 @@ typedef struct {
     JFR_VEC(uint64_t) borrowed_stacks;
     const jfr_type *stack_type;
     bool failed;
-    uint8_t roles[]; /* A type_role for each of the schema's types. */
+    bool is_active[]; /* For each of the schema's types: it has events that are kept. */
 } chunk_findings;
 
 typedef struct {
     prescan_result *prescan;
-    const time_window *window;
+    const jfr_dataset *dataset;
     const shrink_filters *filters;
-    stream_table streams;
     size_t first_input;
     JFR_VEC(int64_t) latest_dump_ns; /* By stream. */
 } prescanner;
@@ -39,8 +31,6 @@ typedef struct {
 static uint32_t tag_of(const jfr_chunk *chunk, const jfr_type *type, const shrink_filters *filters)
 {
     const char *name = jfr_type_modern_name(type);
-    if (strcmp(name, "jdk.ActiveSetting") == 0 && selection_keeps_type(filters, type))
-        return TAG_SETTING;
     if (filters->last_old_objects && selection_is_of_a_dump(type))
         return TAG_DUMP;
     bool is_lock = strcmp(name, "jdk.JavaMonitorEnter") == 0 || strcmp(name, "jdk.ThreadPark") == 0;
@@ -49,26 +39,26 @@ static uint32_t tag_of(const jfr_chunk *chunk, const jfr_type *type, const shrin
                : TAG_NONE;
 }
 
-static jfr_status find_active_types(const jfr_chunk *chunk, const shrink_filters *filters,
+static jfr_status find_active_types(const jfr_dataset_chunk *scanned, const shrink_filters *filters,
                                     chunk_findings *findings, jfr_query *query, jfr_error *err)
 {
+    const jfr_chunk *chunk = scanned->chunk;
     const jfr_schema *schema = jfr_chunk_schema(chunk);
     size_t type_count = jfr_schema_type_count(schema);
     uint64_t *counts = calloc(type_count + 1, sizeof *counts);
     if (!counts)
         return jfr_fail_nomem(err);
     findings->totals = jfr_chunk_count_records(chunk, counts, NULL);
-    jfr_status status = JFR_OK;
+    jfr_status status = chunk_context_find(scanned, counts, err);
     for (size_t index = 0; index < type_count && status == JFR_OK; index++) {
         const jfr_type *type = jfr_schema_type(schema, index);
         if (counts[index] == 0)
             continue;
-        if (selection_keeps_type(filters, type))
-            findings->roles[index] = ROLE_ACTIVE;
+        findings->is_active[index] = selection_keeps_type(filters, type);
         uint32_t tag = tag_of(chunk, type, filters);
         if (tag == TAG_NONE)
             continue;
-        const jfr_field *id = jfr_type_find_field(type, tag == TAG_LOCK ? "stackTrace" : "id");
+        const jfr_field *id = jfr_type_find_field(type, "stackTrace");
         status = jfr_query_select(query, type, tag, &id, 1, err);
         findings->selected_count += counts[index];
     }
@@ -80,22 +70,18 @@ static void note_row(const prescanner *self, const jfr_chunk *chunk, const jfr_r
                      chunk_findings *findings)
 {
     jfr_event event;
-    if (row->tag == TAG_SETTING) {
-        const jfr_type *named = jfr_schema_type_by_id(jfr_chunk_schema(chunk), row->columns[0]);
-        if (named && findings->roles[jfr_type_index(named)] == ROLE_IDLE)
-            findings->roles[jfr_type_index(named)] = ROLE_NAMED;
-    } else if (row->tag == TAG_LOCK) {
+    if (row->tag == TAG_LOCK) {
         uint64_t id = (uint64_t)row->columns[0];
         if (id && !jfr_chunk_constant(chunk, findings->stack_type, id).kind)
             findings->failed |= !jfr_vec_push(&findings->borrowed_stacks, id);
     } else if (jfr_chunk_event_at(chunk, row->offset_bytes, &event)) {
         int64_t ns = jfr_event_start_ns(&event);
-        if (ns <= self->window->to_ns)
+        if (ns <= self->dataset->to_ns)
             findings->latest_dump_ns = JFR_MAX(findings->latest_dump_ns, ns);
     }
 }
 
-static jfr_status look_at_chunk(void *context, const scan_chunk *chunk, unsigned worker,
+static jfr_status look_at_chunk(void *context, const jfr_dataset_chunk *chunk, unsigned worker,
                                 void **result, jfr_error *err)
 {
     (void)worker;
@@ -109,10 +95,10 @@ static jfr_status look_at_chunk(void *context, const scan_chunk *chunk, unsigned
     findings->stack_type = jfr_schema_find_type(schema, "jdk.types.StackTrace");
     jfr_query *query;
     JFR_TRY(jfr_query_new(&query, schema, err));
-    jfr_status status = find_active_types(chunk->chunk, self->filters, findings, query, err);
+    jfr_status status = find_active_types(chunk, self->filters, findings, query, err);
     jfr_events events = chunk->events;
     jfr_row rows[ROWS];
-    /* Settings come early in a chunk, so asking for no more than there are spares the rest. */
+    /* Asking for no more rows than there are spares the rest of the chunk. */
     for (uint64_t left = findings->selected_count; status == JFR_OK && left > 0;) {
         size_t count = jfr_events_next_rows(&events, query, rows, JFR_MIN(left, ROWS));
         for (size_t at = 0; at < count; at++)
@@ -123,16 +109,23 @@ static jfr_status look_at_chunk(void *context, const scan_chunk *chunk, unsigned
     return findings->failed ? jfr_fail_nomem(err) : status;
 }
 
-static jfr_status add_findings(void *context, const scan_chunk *chunk, void *result, jfr_error *err)
+static jfr_status add_findings(void *context, const jfr_dataset_chunk *chunk, void *result,
+                               jfr_error *err)
 {
     prescanner *self = context;
     prescan_result *prescan = self->prescan;
     const chunk_findings *findings = result;
     const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
     for (size_t index = 0; index < jfr_schema_type_count(schema); index++) {
-        type_role role = findings->roles[index];
-        jfr_interner *names = role == ROLE_ACTIVE ? &prescan->active_types : &prescan->named_types;
-        if (role != ROLE_IDLE && !prescan_add(names, jfr_schema_type(schema, index)))
+        if (findings->is_active[index] &&
+            !prescan_add(&prescan->active_types, jfr_schema_type(schema, index)))
+            return jfr_fail_nomem(err);
+    }
+    const jfr_type *setting = jfr_schema_find_type(schema, "jdk.ActiveSetting");
+    for (size_t at = 0; at < chunk->setting_count && findings->is_active[jfr_type_index(setting)];
+         at++) {
+        const jfr_type *named = jfr_schema_type_by_id(schema, chunk->settings[at].type_id);
+        if (named && !prescan_add(&prescan->named_types, named))
             return jfr_fail_nomem(err);
     }
     JFR_VEC_FOR_EACH (id, &findings->borrowed_stacks) {
@@ -166,14 +159,14 @@ static void release_findings(void *context, void *result)
 
 static jfr_status find_latest_dumps(prescanner *self, jfr_error *err)
 {
-    size_t process_count = self->streams.process_count;
+    size_t process_count = self->dataset->streams.processes.count;
     int64_t *latest = malloc((process_count + 1) * sizeof *latest);
     if (!latest)
         return jfr_fail_nomem(err);
     for (size_t process = 0; process <= process_count; process++)
         latest[process] = INT64_MIN;
     for (size_t stream = 0; stream < self->latest_dump_ns.count; stream++) {
-        int64_t *of_process = &latest[self->streams.list.items[stream].process];
+        int64_t *of_process = &latest[self->dataset->streams.list.items[stream].process];
         *of_process = JFR_MAX(*of_process, self->latest_dump_ns.items[stream]);
     }
     bool fits = true;
@@ -194,18 +187,17 @@ static bool has_processes_in_several_files(const stream_table *streams)
     return false;
 }
 
-jfr_status prescan_run(prescan_result *prescan, const time_window *window,
-                       const shrink_filters *filters, jfr_error *err)
+jfr_status prescan_run(prescan_result *prescan, jfr_dataset *dataset, const shrink_filters *filters,
+                       jfr_error *err)
 {
     prescan->earliest_ns = INT64_MAX;
     prescanner self = {
-        .prescan = prescan, .window = window, .filters = filters, .first_input = SIZE_MAX};
-    scan_visitor visitor = {look_at_chunk, add_findings, release_findings, &self};
-    jfr_status status = scan_run(&window->walk, &visitor, 1, &self.streams, err);
+        .prescan = prescan, .dataset = dataset, .filters = filters, .first_input = SIZE_MAX};
+    jfr_visitor visitor = {look_at_chunk, add_findings, release_findings, &self};
+    jfr_status status = jfr_dataset_scan(dataset, &visitor, 1, err);
     if (status == JFR_OK)
         status = find_latest_dumps(&self, err);
-    prescan->is_merge |= has_processes_in_several_files(&self.streams);
-    streams_free(&self.streams);
+    prescan->is_merge |= has_processes_in_several_files(&dataset->streams);
     jfr_vec_free(&self.latest_dump_ns);
     return status;
 }

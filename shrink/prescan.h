@@ -19,8 +19,8 @@ typedef struct {
     bool is_merge; /* Of recordings with different clocks, which must become one. */
 } prescan_result;
 
-jfr_status prescan_run(prescan_result *prescan, const time_window *window,
-                       const shrink_filters *filters, jfr_error *err);
+jfr_status prescan_run(prescan_result *prescan, jfr_dataset *dataset, const shrink_filters *filters,
+                       jfr_error *err);
 void prescan_free(prescan_result *prescan);
 
 static inline bool prescan_has(const jfr_interner *names, const jfr_type *type)

@@ -17,10 +17,9 @@ fingerprint fingerprint_of(const void *data, size_t size)
     return (fingerprint){hash.low64, hash.high64};
 }
 
-static uint64_t hash_text(jfr_value text, uint64_t seed)
+static uint64_t hash_text(jfr_string text, uint64_t seed)
 {
-    jfr_string string = jfr_value_string(text);
-    return jfr_hash_bytes(string.data, string.size, seed);
+    return jfr_hash_bytes(text.data, text.size, seed);
 }
 
 /* ---- The chunk as a whole ---- */
@@ -45,7 +44,7 @@ static void read_metadata_record(reduced_chunk *reduced, const uint8_t *bytes, s
     reduced->schema_fingerprint = fingerprint_of(record.pos, jfr_cursor_left(&record));
 }
 
-static void read_facts(reduced_chunk *reduced, const scan_chunk *source,
+static void read_facts(reduced_chunk *reduced, const jfr_dataset_chunk *source,
                        const prescan_result *prescan)
 {
     const jfr_chunk_info *info = jfr_chunk_get_info(source->chunk);
@@ -71,24 +70,12 @@ static void read_facts(reduced_chunk *reduced, const scan_chunk *source,
 
 /* ---- Events ---- */
 
-/* The same for the same settings, in any order and however often each is stated. */
-static void note_setting(transcoder *self, const jfr_event *event, jfr_idmap *seen)
-{
-    uint64_t hash = (uint64_t)jfr_value_long(jfr_event_get(event, "id"));
-    hash = hash_text(jfr_event_get(event, "value"), hash_text(jfr_event_get(event, "name"), hash));
-    if (jfr_idmap_get(seen, hash) != JFR_ABSENT)
-        return;
-    self->reduced->settings_hash += hash;
-    if (!jfr_idmap_put(seen, hash, 0))
-        self->failure = JFR_NOMEM;
-}
-
-static void find_plain_types(const transcoder *self, const jfr_type *setting, plain_types *plain)
+static void find_plain_types(const transcoder *self, plain_types *plain)
 {
     const jfr_schema *schema = self->reduced->schema;
     for (uint64_t id = JFR_RECORD_CHECKPOINT + 1; id < PLAIN_TYPE_IDS; id++) {
         const jfr_type *type = jfr_schema_type_by_id(schema, id);
-        if (!type || !jfr_type_is_event(type) || type == setting)
+        if (!type || !jfr_type_is_event(type))
             continue;
         const event_test *test = &self->plans[jfr_type_index(type)].test;
         if (!test->drops_all && !test->asks_each)
@@ -101,10 +88,9 @@ static void copy_events(transcoder *self, jfr_events events, const event_selecti
     reduced_chunk *reduced = self->reduced;
     size_t size;
     const uint8_t *bytes = jfr_chunk_bytes(self->chunk, &size);
-    const jfr_type *setting = jfr_schema_find_type(reduced->schema, "jdk.ActiveSetting");
     plain_types plain = {0};
-    find_plain_types(self, setting, &plain);
-    jfr_idmap thread_verdicts = {0}, settings = {0};
+    find_plain_types(self, &plain);
+    jfr_idmap thread_verdicts = {0};
     for (jfr_event event; !self->failure && jfr_events_next(&events, &event);) {
         size_t index = jfr_type_index(event.type);
         const event_test *test = &self->plans[index].test;
@@ -113,13 +99,10 @@ static void copy_events(transcoder *self, jfr_events events, const event_selecti
             (test->asks_each && !selection_keeps_event(selection, test, &event, &thread_verdicts)))
             continue;
         transcode_event(self, &event, index);
-        if (event.type == setting)
-            note_setting(self, &event, &settings);
         const uint8_t *rest = transcode_plain_events(self, event.value.limit, &plain);
         events = jfr_chunk_events_between(self->chunk, (size_t)(rest - bytes), size);
     }
     jfr_idmap_free(&thread_verdicts);
-    jfr_idmap_free(&settings);
 }
 
 /* ---- Constants ---- */
@@ -150,8 +133,9 @@ static void hash_thread_names(const transcoder *self)
             continue;
         jfr_value thread =
             jfr_chunk_constant(self->chunk, self->plans[node->type].type, node->source_id);
-        node->names_hash = hash_text(jfr_value_get(thread, "javaName"),
-                                     hash_text(jfr_value_get(thread, "osName"), 0));
+        node->names_hash =
+            hash_text(jfr_value_string(jfr_value_get(thread, "javaName")),
+                      hash_text(jfr_value_string(jfr_value_get(thread, "osName")), 0));
     }
 }
 
@@ -237,7 +221,7 @@ static void trim(encoded_values *encoded)
     encoded_values_free(&small);
 }
 
-static void fill_reduced(transcoder *self, const scan_chunk *source,
+static void fill_reduced(transcoder *self, const jfr_dataset_chunk *source,
                          const event_selection *selection)
 {
     transcoder_start(self);
@@ -272,7 +256,7 @@ static jfr_status explain_failure(const transcoder *self, jfr_error *err)
     return self->failure ? jfr_fail_nomem(err) : JFR_OK;
 }
 
-jfr_status reduced_make(reduced_chunk **out, const scan_chunk *source,
+jfr_status reduced_make(reduced_chunk **out, const jfr_dataset_chunk *source,
                         const event_selection *selection, jfr_error *err)
 {
     reduced_chunk *reduced = *out = calloc(1, sizeof *reduced);
@@ -294,6 +278,26 @@ jfr_status reduced_make(reduced_chunk **out, const scan_chunk *source,
     transcoder_free(&self);
     jfr_arena_free(&arena);
     return explain_failure(&self, err);
+}
+
+bool reduced_place(reduced_chunk *reduced, const jfr_dataset_chunk *chunk)
+{
+    reduced->stream = chunk->stream;
+    const jfr_type *type = jfr_schema_find_type(reduced->schema, "jdk.ActiveSetting");
+    if (!type || reduced->types[jfr_type_index(type)].events_kept == 0)
+        return true;
+    /* The hash is the same for the same settings, in any order and however often each is stated. */
+    jfr_idmap seen = {0};
+    bool has_memory = true;
+    for (size_t at = 0; at < chunk->setting_count && has_memory; at++) {
+        const jfr_setting *setting = &chunk->settings[at];
+        uint64_t hash = hash_text(setting->value, hash_text(setting->name, setting->type_id));
+        if (jfr_idmap_get(&seen, hash) == JFR_ABSENT)
+            reduced->settings_hash += hash;
+        has_memory = jfr_idmap_put(&seen, hash, 0);
+    }
+    jfr_idmap_free(&seen);
+    return has_memory;
 }
 
 void reduced_free(reduced_chunk *reduced)

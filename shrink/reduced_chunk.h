@@ -88,8 +88,12 @@ typedef struct {
 } reduced_chunk;
 
 /* The reduced chunk is *out also after a failure, unless it is NULL. */
-jfr_status reduced_make(reduced_chunk **out, const scan_chunk *chunk,
+jfr_status reduced_make(reduced_chunk **out, const jfr_dataset_chunk *chunk,
                         const event_selection *selection, jfr_error *err);
+
+/* Adds what the scan knows only at the merge. False when memory runs out. */
+bool reduced_place(reduced_chunk *reduced, const jfr_dataset_chunk *chunk);
+
 void reduced_free(reduced_chunk *reduced);
 
 /* About what it will take in the output, with an allowance for its types that bounds a batch's

@@ -45,20 +45,19 @@ bool selection_has_thread_filter(const shrink_filters *filters)
     return filters->include_threads.count || filters->exclude_threads.count;
 }
 
-static bool has_range(const shrink_filters *filters)
+bool shrink_has_filters(const shrink_filters *filters)
 {
-    return filters->range.from.anchor != TIME_UNSET || filters->range.to.anchor != TIME_UNSET;
+    return filters->include_events.count || filters->exclude_events.count ||
+           filters->include_categories.count || filters->exclude_categories.count ||
+           selection_has_thread_filter(filters) || filters->last_old_objects || filters->redact;
 }
 
-bool shrink_filters_are_lossless(const shrink_filters *filters)
+bool selection_is_lossless(const event_selection *selection)
 {
-    return !(filters->include_events.count || filters->exclude_events.count ||
-             filters->include_categories.count || filters->exclude_categories.count ||
-             selection_has_thread_filter(filters) || has_range(filters) ||
-             filters->last_old_objects || filters->redact);
+    return !shrink_has_filters(selection->filters) && !dataset_has_range(selection->dataset);
 }
 
-static bool all_give(bool verdict, filter_list filters,
+static bool all_give(bool verdict, jfr_text_list filters,
                      bool (*matches)(const char *filter, const jfr_type *type),
                      const jfr_type *type)
 {
@@ -106,8 +105,8 @@ static bool explains_the_range(const event_selection *selection, const jfr_chunk
     if (!is_named(type, "jdk.ActiveSetting") && !is_named(type, "jdk.JVMInformation"))
         return false;
     const jfr_chunk_info *info = jfr_chunk_get_info(chunk);
-    bool ends_before = (__int128_t)info->start_ns + info->duration_ns < selection->from_ns;
-    return info->start_ns <= selection->to_ns &&
+    bool ends_before = (__int128_t)info->start_ns + info->duration_ns < selection->dataset->from_ns;
+    return info->start_ns <= selection->dataset->to_ns &&
            (!ends_before || producer_of(jfr_chunk_schema(chunk)) == PRODUCER_ASYNC_PROFILER);
 }
 
@@ -117,7 +116,8 @@ event_test selection_test_for(const event_selection *selection, const jfr_chunk 
     const shrink_filters *filters = selection->filters;
     event_test test = {
         .drops_all = !selection_keeps_type(filters, type),
-        .asks_time = has_range(filters) && !explains_the_range(selection, chunk, type),
+        .asks_time =
+            dataset_has_range(selection->dataset) && !explains_the_range(selection, chunk, type),
         .asks_dump = filters->last_old_objects && selection_is_of_a_dump(type),
         .asks_thread = selection_has_thread_filter(filters),
         .thread = jfr_type_find_field(type, "eventThread"),
@@ -161,7 +161,7 @@ bool selection_keeps_event(const event_selection *selection, const event_test *t
                            const jfr_event *event, jfr_idmap *thread_verdicts)
 {
     int64_t ns = test->asks_time || test->asks_dump ? jfr_event_start_ns(event) : 0;
-    if (test->asks_time && (ns < selection->from_ns || ns > selection->to_ns))
+    if (test->asks_time && (ns < selection->dataset->from_ns || ns > selection->dataset->to_ns))
         return false;
     if (test->asks_dump && jfr_idmap_get(&selection->prescan->latest_dumps, ns) == JFR_ABSENT)
         return false;

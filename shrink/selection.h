@@ -6,10 +6,11 @@
 
 typedef struct {
     const shrink_filters *filters;
-    int64_t from_ns, to_ns;
+    const jfr_dataset *dataset;
     const prescan_result *prescan;
 } event_selection;
 
+bool selection_is_lossless(const event_selection *selection);
 bool selection_keeps_type(const shrink_filters *filters, const jfr_type *type);
 bool selection_blanks_field(const shrink_filters *filters, const jfr_type *type,
                             const jfr_field *field);

@@ -7,7 +7,7 @@
 
 typedef struct {
     const shrink_options *options;
-    const message_sink *messages;
+    const jfr_listener *listener;
     prescan_result prescan;
     event_selection selection;
     size_report *sizes;
@@ -23,7 +23,7 @@ typedef struct {
     reduced_chunk *reduced;
 } reduced_holder;
 
-static jfr_status make_reduced(void *context, const scan_chunk *chunk, unsigned worker,
+static jfr_status make_reduced(void *context, const jfr_dataset_chunk *chunk, unsigned worker,
                                void **result, jfr_error *err)
 {
     (void)worker;
@@ -72,17 +72,20 @@ static jfr_status write_batch(shrinker *self, jfr_error *err)
     return status;
 }
 
-static jfr_status take_reduced(void *context, const scan_chunk *chunk, void *result, jfr_error *err)
+static jfr_status take_reduced(void *context, const jfr_dataset_chunk *chunk, void *result,
+                               jfr_error *err)
 {
     shrinker *self = context;
     reduced_holder *holder = result;
     reduced_chunk *reduced = holder->reduced;
-    reduced->stream = chunk->stream;
+    if (!reduced_place(reduced, chunk))
+        return jfr_fail_nomem(err);
     if (reduced->unreadable_values)
-        say_chunk_damage(self->messages, chunk->chunk,
-                         "left out %" PRIu64 " events or constants that do not fit their types",
-                         reduced->unreadable_values);
-    if (reduced->events_kept == 0 && !shrink_filters_are_lossless(&self->options->filters)) {
+        diagnose_chunk_damage(self->listener, chunk->chunk,
+                              "left out %" PRIu64
+                              " events or constants that do not fit their types",
+                              reduced->unreadable_values);
+    if (reduced->events_kept == 0 && !selection_is_lossless(&self->selection)) {
         if (!self->empty_reduced) {
             self->empty_reduced = reduced;
             holder->reduced = NULL;
@@ -116,66 +119,55 @@ static void add_notes(const shrinker *self)
     const shrink_filters *filters = &self->options->filters;
     if (selection_has_thread_filter(filters) && !filters->sampled_threads &&
         self->has_unfiltered_samples)
-        say(self->messages, MESSAGE_NOTE,
-            "as in jfr scrub, CPU and wall-clock samples count as having no thread; "
-            "--sampled-threads filters them by the thread that was sampled");
+        diagnose_note(self->listener, "unfiltered-samples",
+                      "as in jfr scrub, CPU and wall-clock samples count as having no thread");
     if (self->sizes->undeclared.count)
-        say(self->messages, MESSAGE_NOTE,
-            "left out %" PRIu64 " events of undeclared types, which no reader can decode",
-            self->sizes->undeclared.count);
-    if (sizes_events_kept(self->sizes) == 0 && !shrink_filters_are_lossless(filters))
-        say(self->messages, MESSAGE_NOTE,
-            "the filters leave no event; the table shows the types that the input holds");
+        diagnose_note(self->listener, "undeclared-events",
+                      "left out %" PRIu64 " events of undeclared types, which no reader can decode",
+                      self->sizes->undeclared.count);
+    if (sizes_events_kept(self->sizes) == 0 && !selection_is_lossless(&self->selection))
+        diagnose_note(self->listener, "empty-selection",
+                      "the filters leave no event; the table shows the types that the input holds");
 }
 
-/* The second pass tells of the damage that both meet. If there will be none, the first must. */
-static jfr_status prescan_quietly(shrinker *self, const time_window *window, jfr_error *err)
+/* The second scan reports the damage that both meet. If there will be no second, the first must. */
+static jfr_status prescan_quietly(shrinker *self, jfr_dataset *dataset, jfr_error *err)
 {
-    time_window quiet = *window;
-    quiet.walk.messages = (message_sink){0};
-    jfr_status status = prescan_run(&self->prescan, &quiet, &self->options->filters, err);
+    jfr_listener listener = dataset->listener;
+    dataset->listener = (jfr_listener){0};
+    jfr_status status = prescan_run(&self->prescan, dataset, &self->options->filters, err);
+    dataset->listener = listener;
     if (status == JFR_OK || status == JFR_NOMEM)
         return status;
     prescan_free(&self->prescan);
-    return prescan_run(&self->prescan, window, &self->options->filters, err);
+    return prescan_run(&self->prescan, dataset, &self->options->filters, err);
 }
 
-static jfr_status rewrite(shrinker *self, const time_window *window, jfr_error *err)
+static jfr_status rewrite(shrinker *self, jfr_dataset *dataset, jfr_error *err)
 {
-    JFR_TRY(prescan_quietly(self, window, err));
+    JFR_TRY(prescan_quietly(self, dataset, err));
     self->sizes->metadata.before = self->prescan.metadata;
     self->sizes->undeclared = self->prescan.undeclared;
-    stream_table streams = {0};
-    scan_visitor visitor = {make_reduced, take_reduced, release_reduced, self};
-    jfr_status status = scan_run(&window->walk, &visitor, 1, &streams, err);
-    streams_free(&streams);
-    JFR_TRY(status);
+    jfr_visitor visitor = {make_reduced, take_reduced, release_reduced, self};
+    JFR_TRY(jfr_dataset_scan(dataset, &visitor, 1, err));
     JFR_TRY(write_the_rest(self, err));
     add_notes(self);
     return JFR_OK;
 }
 
-jfr_status shrink_run(const scan_options *walk, const shrink_options *options, jfr_output *output,
+jfr_status shrink_run(jfr_dataset *dataset, const shrink_options *options, jfr_output *output,
                       size_report *sizes, jfr_error *err)
 {
-    time_range range = options->filters.range;
-    range.copy_pipes = true;
-    time_window window;
-    jfr_status status = time_window_open(&window, &range, walk, err);
-    shrinker self = {.options = options, .messages = &walk->messages, .sizes = sizes};
-    if (status == JFR_OK) {
-        self.selection =
-            (event_selection){&options->filters, window.from_ns, window.to_ns, &self.prescan};
-        self.emitter = (chunk_emitter){.output = output,
-                                       .sizes = sizes,
-                                       .prescan = &self.prescan,
-                                       .for_compression = options->for_compression};
-        status = rewrite(&self, &window, err);
-    }
+    shrinker self = {.options = options, .listener = &dataset->listener, .sizes = sizes};
+    self.selection = (event_selection){&options->filters, dataset, &self.prescan};
+    self.emitter = (chunk_emitter){.output = output,
+                                   .sizes = sizes,
+                                   .prescan = &self.prescan,
+                                   .for_compression = options->for_compression};
+    jfr_status status = rewrite(&self, dataset, err);
     reduced_free(self.empty_reduced);
     batch_free(&self.batch);
     emitter_free(&self.emitter);
     prescan_free(&self.prescan);
-    time_window_close(&window);
     return status;
 }

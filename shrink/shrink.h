@@ -8,27 +8,21 @@
 #define JFRKIT_SHRINK_SHRINK_H
 
 #include "base/output.h"
-#include "dataset/time_range.h"
+#include "dataset/dataset.h"
 #include "shrink/sizes.h"
 
-/* Filters in the syntax of event_filter.h. An event must pass every one. */
+/* What to leave out; zeroed, nothing. The lists hold filters in the syntax of event_filter.h, and
+ * an event must pass every one. */
 typedef struct {
-    const char *const *items;
-    size_t count;
-} filter_list;
-
-/* What to leave out. Zeroed, nothing. */
-typedef struct {
-    filter_list include_events, exclude_events;
-    filter_list include_categories, exclude_categories;
-    filter_list include_threads, exclude_threads;
+    jfr_text_list include_events, exclude_events;
+    jfr_text_list include_categories, exclude_categories;
+    jfr_text_list include_threads, exclude_threads;
     bool sampled_threads; /* The thread filters look at sampledThread too. */
-    time_range range;
     bool last_old_objects;
     bool redact;
 } shrink_filters;
 
-bool shrink_filters_are_lossless(const shrink_filters *filters);
+bool shrink_has_filters(const shrink_filters *filters);
 
 typedef struct {
     shrink_filters filters;
@@ -36,9 +30,10 @@ typedef struct {
     bool for_compression;
 } shrink_options;
 
-/* The caller zeroes the sizes, and frees them also after a failure. If the output fails this
- * stops with JFR_END, and committing the output tells the cause. */
-jfr_status shrink_run(const scan_options *walk, const shrink_options *options, jfr_output *output,
+/* The dataset has JFR_DATASET_RESCAN. The caller zeroes the sizes, and frees them also after a
+ * failure. If the output fails this stops with JFR_END, and committing the output tells the cause.
+ */
+jfr_status shrink_run(jfr_dataset *dataset, const shrink_options *options, jfr_output *output,
                       size_report *sizes, jfr_error *err);
 
 #endif

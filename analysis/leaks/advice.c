@@ -86,8 +86,8 @@ void add_advice(leak_analysis *analysis, const stream_table *streams)
         advise_on_process(analysis, number);
 }
 
-void leaks_say_notes(const leak_analysis *analysis, const message_sink *messages)
+void leaks_report_notes(const leak_analysis *analysis, const jfr_listener *listener)
 {
     JFR_VEC_FOR_EACH (note, &analysis->notes)
-        say(messages, MESSAGE_NOTE, "%s", leaks_string(analysis, *note).data);
+        diagnose_note(listener, "leak-advice", "%s", leaks_string(analysis, *note).data);
 }

@@ -55,14 +55,13 @@ leak_analysis *leak_analysis_new(const leak_options *options)
     return NULL;
 }
 
-jfr_status leak_analysis_finish(leak_analysis *analysis, const stream_table *streams,
-                                int64_t from_ns, int64_t to_ns, jfr_error *err)
+jfr_status leak_analysis_finish(leak_analysis *analysis, const jfr_dataset *dataset, jfr_error *err)
 {
-    choose_snapshots(analysis, streams, from_ns, to_ns);
+    choose_snapshots(analysis, &dataset->streams, dataset->from_ns, dataset->to_ns);
     if (!analysis->failed)
         rank_groups(analysis);
     if (!analysis->failed)
-        add_advice(analysis, streams);
+        add_advice(analysis, &dataset->streams);
     return analysis->failed ? jfr_fail_nomem(err) : JFR_OK;
 }
 

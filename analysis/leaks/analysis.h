@@ -96,7 +96,7 @@ typedef struct {
 
 struct leak_analysis {
     leak_options options;
-    scan_visitor visitor;
+    jfr_visitor visitor;
     jfr_interner strings, stacks, paths;
     JFR_VEC(leak_sample) samples;
     JFR_VEC(snapshot_mark) marks;

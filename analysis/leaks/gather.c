@@ -36,7 +36,7 @@ static bool is_jdk_chunk_without_old_objects(const jfr_chunk *chunk)
            !jfr_chunk_pool(chunk, jfr_schema_find_type(schema, "jdk.types.OldObject"));
 }
 
-static jfr_status find_events(void *context, const scan_chunk *chunk, unsigned worker,
+static jfr_status find_events(void *context, const jfr_dataset_chunk *chunk, unsigned worker,
                               void **result, jfr_error *err)
 {
     (void)worker;
@@ -129,7 +129,8 @@ static void read_snapshot(leak_analysis *analysis, const jfr_event *event, uint3
     analysis->failed |= !jfr_vec_push(&analysis->marks, mark);
 }
 
-static jfr_status read_events(void *context, const scan_chunk *chunk, void *result, jfr_error *err)
+static jfr_status read_events(void *context, const jfr_dataset_chunk *chunk, void *result,
+                              jfr_error *err)
 {
     leak_analysis *analysis = context;
     const found_events *found = result;
@@ -156,8 +157,8 @@ static jfr_status read_events(void *context, const scan_chunk *chunk, void *resu
     return analysis->failed ? jfr_fail_nomem(err) : JFR_OK;
 }
 
-const scan_visitor *leak_analysis_visitor(leak_analysis *analysis)
+const jfr_visitor *leak_analysis_visitor(leak_analysis *analysis)
 {
-    analysis->visitor = (scan_visitor){find_events, read_events, release_events, analysis};
+    analysis->visitor = (jfr_visitor){find_events, read_events, release_events, analysis};
     return &analysis->visitor;
 }

@@ -3,7 +3,7 @@
 #ifndef JFRKIT_ANALYSIS_LEAKS_LEAKS_H
 #define JFRKIT_ANALYSIS_LEAKS_LEAKS_H
 
-#include "dataset/scan.h"
+#include "dataset/dataset.h"
 #include "profile/names.h"
 
 typedef struct leak_analysis leak_analysis;
@@ -18,12 +18,12 @@ typedef struct {
 leak_analysis *leak_analysis_new(const leak_options *options);
 void leak_analysis_free(leak_analysis *analysis);
 
-/* Its work may be left out for a chunk that has no live-object event and no jfrkit.Snapshot. */
-const scan_visitor *leak_analysis_visitor(leak_analysis *analysis);
+/* For one scan. */
+const jfr_visitor *leak_analysis_visitor(leak_analysis *analysis);
 
-/* Ranks the groups, from the snapshots taken between the two times, which are included. */
-jfr_status leak_analysis_finish(leak_analysis *analysis, const stream_table *streams,
-                                int64_t from_ns, int64_t to_ns, jfr_error *err);
+/* Ranks the groups, from the snapshots within the dataset's range of time. */
+jfr_status leak_analysis_finish(leak_analysis *analysis, const jfr_dataset *dataset,
+                                jfr_error *err);
 
 typedef struct {
     size_t groups; /* How many to show. */
@@ -34,7 +34,7 @@ void leaks_put_text(jfr_buffer *out, const leak_analysis *analysis, leak_report_
 void leaks_put_json(jfr_buffer *out, const leak_analysis *analysis, leak_report_limits limits);
 
 /* Says what the recordings lack, and which setting gives it. */
-void leaks_say_notes(const leak_analysis *analysis, const message_sink *messages);
+void leaks_report_notes(const leak_analysis *analysis, const jfr_listener *listener);
 
 /* Fills model->leak_findings, unless there is no live object. The JSON is safe in a script
  * element. */

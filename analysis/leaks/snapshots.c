@@ -76,19 +76,19 @@ static void list_processes(leak_analysis *analysis, const stream_table *streams,
         facts[list[mark->stream].process].sources[LIVE_AGENT].present = true;
     bool left_out[LIVE_SOURCE_COUNT] = {0};
     analysis->weighted = analysis->sized = true;
-    for (uint32_t at = 0; at < streams->process_count; at++)
+    for (uint32_t at = 0; at < streams->processes.count; at++)
         choose_source(analysis, &facts[at], left_out);
     for (live_source source = 0; source < LIVE_SOURCE_COUNT; source++)
         if (left_out[source])
             add_note(analysis, "%s is left out where a JVM has a second source of live objects",
                      source == LIVE_JDK ? "the JDK's jdk.OldObjectSample"
                                         : live_source_name(source));
-    JFR_VEC_FOR_EACH (stream, &streams->list) {
-        if (analysis->failed || facts[stream->process].number == JFR_ABSENT)
+    for (uint32_t at = 0; at < streams->processes.count && !analysis->failed; at++) {
+        if (facts[at].number == JFR_ABSENT)
             continue;
-        leak_process *process = &analysis->processes.items[facts[stream->process].number];
-        process->start_ns = JFR_MIN(process->start_ns, JFR_MAX(stream->start_ns, 0));
-        process->pid = process->pid ? process->pid : stream->jvm.pid;
+        leak_process *process = &analysis->processes.items[facts[at].number];
+        process->start_ns = JFR_MAX(streams->processes.items[at].start_ns, 0);
+        process->pid = streams->processes.items[at].jvm.pid;
     }
 }
 
@@ -212,7 +212,7 @@ void choose_snapshots(leak_analysis *analysis, const stream_table *streams, int6
                       int64_t to_ns)
 {
     drop_outside(analysis, from_ns, to_ns);
-    process_facts *facts = calloc(streams->process_count + 1, sizeof *facts);
+    process_facts *facts = calloc(streams->processes.count + 1, sizeof *facts);
     if (!facts) {
         analysis->failed = true;
         return;

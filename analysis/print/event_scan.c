@@ -1,7 +1,7 @@
 #include "analysis/print/event_scan.h"
 
 /* Output is written by one thread, so the others index the coming chunks' constants for it. */
-static jfr_status index_constants(void *context, const scan_chunk *chunk, unsigned worker,
+static jfr_status index_constants(void *context, const jfr_dataset_chunk *chunk, unsigned worker,
                                   void **result, jfr_error *err)
 {
     (void)context, (void)worker, (void)result, (void)err;
@@ -10,35 +10,26 @@ static jfr_status index_constants(void *context, const scan_chunk *chunk, unsign
     return JFR_OK;
 }
 
-static jfr_status write_chunk(void *context, const scan_chunk *chunk, void *result, jfr_error *err)
+static jfr_status write_chunk(void *context, const jfr_dataset_chunk *chunk, void *result,
+                              jfr_error *err)
 {
     (void)result;
     event_scan *events = context;
     printer_begin_chunk(&events->printer, chunk->chunk);
     jfr_status status = events->write_chunk(events->context, chunk, err);
-    printer_end_chunk(&events->printer, events->messages);
+    printer_end_chunk(&events->printer, &events->dataset->listener);
     if (events->selected == 0)
         type_counts_add_events(&events->passed_over, chunk);
     return status;
 }
 
-jfr_status event_scan_run(event_scan *events, const scan_options *walk, const time_range *range,
-                          jfr_error *err)
+jfr_status event_scan_run(event_scan *events, jfr_dataset *dataset, jfr_error *err)
 {
-    time_window window = {0};
-    stream_table streams = {0};
-    jfr_status status = time_window_open(&window, range, walk, err);
-    if (status == JFR_OK) {
-        events->from_ns = window.from_ns;
-        events->to_ns = window.to_ns;
-        events->messages = &walk->messages;
-        scan_visitor visitor = {.work = index_constants, .merge = write_chunk, .context = events};
-        status = scan_run(&window.walk, &visitor, 1, &streams, err);
-    }
+    events->dataset = dataset;
+    jfr_visitor visitor = {.work = index_constants, .merge = write_chunk, .context = events};
+    jfr_status status = jfr_dataset_scan(dataset, &visitor, 1, err);
     if (status == JFR_OK && events->selected == 0)
-        say_nothing_selected(&events->passed_over, &walk->messages);
-    streams_free(&streams);
-    time_window_close(&window);
+        note_nothing_selected(&events->passed_over, &dataset->listener);
     type_counts_free(&events->passed_over);
     printer_free(&events->printer);
     return status;

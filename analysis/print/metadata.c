@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     const metadata_options *options;
-    const message_sink *messages;
+    const jfr_listener *listener;
     const jfr_schema *latest;
     jfr_interner texts, names; /* A type that differs between chunks is listed in each form. */
     JFR_VEC(listed_type) types;
@@ -186,7 +186,8 @@ static bool list_type(metadata_run *run, const jfr_type *type)
                                                    jfr_type_is_event(type), text});
 }
 
-static jfr_status list_types(void *context, const scan_chunk *chunk, void *result, jfr_error *err)
+static jfr_status list_types(void *context, const jfr_dataset_chunk *chunk, void *result,
+                             jfr_error *err)
 {
     (void)result;
     metadata_run *run = context;
@@ -204,9 +205,10 @@ static jfr_status list_types(void *context, const scan_chunk *chunk, void *resul
         run->text.size = 0;
         (run->options->json ? put_json_type : put_text_type)(run, type);
         if (run->text.size > run->allowance) {
-            say_chunk_damage(run->messages, chunk->chunk,
-                             "its metadata expands past the limit on output; the rest of its types "
-                             "are left out");
+            diagnose_chunk_damage(
+                run->listener, chunk->chunk,
+                "its metadata expands past the limit on output; the rest of its types "
+                "are left out");
             break;
         }
         if (run->text.failed || !list_type(run, type))
@@ -237,20 +239,19 @@ static void write_types(metadata_run *run, jfr_output *output)
     jfr_buffer_put_text(&run->text, json ? "\n  ]\n}\n" : "");
     jfr_output_drain(output, &run->text);
     if (run->types.count == 0)
-        say(run->messages, MESSAGE_NOTE,
+        diagnose_note(
+            run->listener, "empty-selection",
             "no event type was selected; without a filter, all that the input declares are listed");
 }
 
-jfr_status write_metadata(const scan_options *walk, const metadata_options *options,
-                          jfr_output *output, jfr_error *err)
+jfr_status write_metadata(jfr_dataset *dataset, const metadata_options *options, jfr_output *output,
+                          jfr_error *err)
 {
-    metadata_run run = {.options = options, .messages = &walk->messages};
-    stream_table streams = {0};
-    scan_visitor visitor = {.merge = list_types, .context = &run};
-    jfr_status status = scan_run(walk, &visitor, 1, &streams, err);
+    metadata_run run = {.options = options, .listener = &dataset->listener};
+    jfr_visitor visitor = {.merge = list_types, .context = &run};
+    jfr_status status = jfr_dataset_scan(dataset, &visitor, 1, err);
     if (status == JFR_OK)
         write_types(&run, output);
-    streams_free(&streams);
     jfr_schema_release(run.latest);
     jfr_interner_free(&run.texts);
     jfr_interner_free(&run.names);

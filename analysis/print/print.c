@@ -35,7 +35,7 @@ static jfr_status select_types(const event_filter *filter, const jfr_schema *sch
     return JFR_OK;
 }
 
-static jfr_status find_events(print_run *run, const scan_chunk *chunk, jfr_error *err)
+static jfr_status find_events(print_run *run, const jfr_dataset_chunk *chunk, jfr_error *err)
 {
     jfr_query *query = NULL;
     jfr_status status =
@@ -78,7 +78,7 @@ static void put_json_event(print_run *run, const jfr_event *event)
     jfr_buffer_put_text(out, in_array ? "}" : "}\n");
 }
 
-static jfr_status print_chunk(void *context, const scan_chunk *chunk, jfr_error *err)
+static jfr_status print_chunk(void *context, const jfr_dataset_chunk *chunk, jfr_error *err)
 {
     print_run *run = context;
     printer *p = &run->events.printer;
@@ -105,7 +105,7 @@ static jfr_status print_chunk(void *context, const scan_chunk *chunk, jfr_error 
     return jfr_output_drain(run->output, &run->text) ? JFR_OK : JFR_END;
 }
 
-jfr_status write_events(const scan_options *walk, const print_options *options, jfr_output *output,
+jfr_status write_events(jfr_dataset *dataset, const print_options *options, jfr_output *output,
                         jfr_error *err)
 {
     print_run run = {.options = options, .output = output};
@@ -116,7 +116,7 @@ jfr_status write_events(const scan_options *walk, const print_options *options, 
     };
     if (options->format == PRINT_JSON)
         jfr_buffer_put_text(&run.text, JSON_START);
-    jfr_status status = event_scan_run(&run.events, walk, &options->range, err);
+    jfr_status status = event_scan_run(&run.events, dataset, err);
     if (options->format == PRINT_JSON)
         jfr_buffer_put_text(&run.text, "\n]}}\n");
     if (status == JFR_OK)

@@ -37,16 +37,16 @@ void printer_begin_chunk(printer *p, const jfr_chunk *chunk)
     text_cache_clear(&p->cache);
 }
 
-void printer_end_chunk(printer *p, const message_sink *messages)
+void printer_end_chunk(printer *p, const jfr_listener *listener)
 {
     if (p->cut_nesting)
-        say_chunk_damage(
-            messages, p->chunk,
+        diagnose_chunk_damage(
+            listener, p->chunk,
             "a value contains itself or nests more than %d levels deep; it is cut off there",
             MAX_NESTING);
     if (p->overflowed)
-        say_chunk_damage(
-            messages, p->chunk,
+        diagnose_chunk_damage(
+            listener, p->chunk,
             "its %" PRIu64
             " bytes expand past the limit on output; the rest of its events are left out",
             jfr_chunk_get_info(p->chunk)->size_bytes);

@@ -26,7 +26,7 @@ typedef struct {
 void printer_begin_chunk(printer *p, const jfr_chunk *chunk);
 
 /* Reports what the limits cost. */
-void printer_end_chunk(printer *p, const message_sink *messages);
+void printer_end_chunk(printer *p, const jfr_listener *listener);
 
 void printer_free(printer *p);
 

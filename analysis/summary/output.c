@@ -11,7 +11,7 @@ enum {
     NAME_COLUMN_WIDTH = 48,
 };
 
-static void put_process_text(jfr_buffer *out, const summary_process *process)
+static void put_process_text(jfr_buffer *out, const process_info *process)
 {
     size_t start = out->size;
     const jvm_identity *jvm = &process->jvm;
@@ -31,23 +31,25 @@ static void put_process_text(jfr_buffer *out, const summary_process *process)
     jfr_buffer_put_u8(out, '\n');
 }
 
-static void put_note_text(void *out, message_level level, const char *text)
+static void put_note_text(void *out, const jfr_diagnostic *note)
 {
-    (void)level;
-    jfr_buffer_printf(out, "Note:      %s\n", text);
+    jfr_buffer_printf(out, "Note:      %s\n", note->text);
 }
 
 static void put_heading_text(jfr_buffer *out, const summary *found)
 {
-    for (size_t at = 0; at < JFR_MIN(found->processes.count, PROCESSES_LISTED); at++)
-        put_process_text(out, &found->processes.items[at]);
-    if (found->processes.count > PROCESSES_LISTED)
+    for (size_t at = 0; at < JFR_MIN(found->dataset->streams.processes.count, PROCESSES_LISTED);
+         at++)
+        put_process_text(out, &found->dataset->streams.processes.items[at]);
+    if (found->dataset->streams.processes.count > PROCESSES_LISTED)
         jfr_buffer_printf(out, "           and %zu more\n",
-                          found->processes.count - PROCESSES_LISTED);
+                          found->dataset->streams.processes.count - PROCESSES_LISTED);
     jfr_buffer_put_text(out, "Start:     ");
-    put_java_time(out, &(calendar){0}, found->start_ns - found->start_ns % 1000000);
+    put_java_time(out, &(calendar){0},
+                  found->dataset->span.start_ns - found->dataset->span.start_ns % 1000000);
     jfr_buffer_put_text(out, "\nDuration:  ");
-    put_rounded_duration(out, (wide_int)found->end_ns - found->start_ns);
+    put_rounded_duration(out,
+                         (wide_int)found->dataset->span.end_ns - found->dataset->span.start_ns);
     jfr_buffer_put_text(out, "\nSize:      ");
     put_rounded_bytes(out, (double)found->bytes);
     if (found->files > 1)
@@ -61,7 +63,7 @@ static void put_heading_text(jfr_buffer *out, const summary *found)
     jfr_buffer_put_text(out, found->kinds ? "\nProfiles: " : "\nProfiles:  none");
     for (profile_kind kind = 0; kind < KIND_COUNT; kind++)
         if (found->kinds & KIND_BIT(kind))
-            jfr_buffer_printf(out, " --%s", kind_option(kind));
+            jfr_buffer_printf(out, " --%s", kind_name(kind));
     jfr_buffer_put_u8(out, '\n');
 }
 
@@ -84,7 +86,8 @@ static void put_line(jfr_buffer *out, const summary *found, const char *name,
 void put_summary_text(jfr_buffer *out, const summary *found)
 {
     put_heading_text(out, found);
-    self_check_say(&found->check, &(message_sink){.say = put_note_text, .context = out});
+    self_check_report(&found->dataset->check, true,
+                      &(jfr_listener){.diagnostic = put_note_text, .context = out});
     put_titles(out, "Records", "Count");
     put_line(out, found, "Events", &found->all_events);
     put_line(out, found, "Checkpoints (constant pools)", &found->checkpoints);
@@ -108,7 +111,7 @@ static void put_time_json(jfr_json *json, const char *key, wide_int time)
     jfr_buffer_put_u8(json->out, '"');
 }
 
-static void put_process_json(jfr_json *json, const summary_process *process)
+static void put_process_json(jfr_json *json, const process_info *process)
 {
     const jvm_identity *jvm = &process->jvm;
     jfr_json_begin_object(json, NULL);
@@ -146,10 +149,9 @@ static void put_counts_json(jfr_json *json, const char *key, const type_counts *
     jfr_json_end_array(json);
 }
 
-static void put_note_json(void *json, message_level level, const char *text)
+static void put_note_json(void *json, const jfr_diagnostic *note)
 {
-    (void)level;
-    jfr_json_text(json, NULL, text);
+    jfr_json_text(json, NULL, note->text);
 }
 
 static void put_self_check_json(jfr_json *json, const self_check *check)
@@ -159,7 +161,7 @@ static void put_self_check_json(jfr_json *json, const self_check *check)
         jfr_json_signed(json, "cpuSampledNs", check->sampled_ns);
     }
     jfr_json_begin_array(json, "notes");
-    self_check_say(check, &(message_sink){.say = put_note_json, .context = json});
+    self_check_report(check, true, &(jfr_listener){.diagnostic = put_note_json, .context = json});
     jfr_json_end_array(json);
 }
 
@@ -168,13 +170,13 @@ void put_summary_json(jfr_buffer *out, const summary *found)
     jfr_json *json = &(jfr_json){.out = out, .indented = true};
     jfr_json_begin_object(json, NULL);
     jfr_json_begin_array(json, "jvms");
-    JFR_VEC_FOR_EACH (process, &found->processes)
+    JFR_VEC_FOR_EACH (process, &found->dataset->streams.processes)
         put_process_json(json, process);
     jfr_json_end_array(json);
-    put_time_json(json, "start", found->start_ns);
-    put_time_json(json, "end", found->end_ns);
+    put_time_json(json, "start", found->dataset->span.start_ns);
+    put_time_json(json, "end", found->dataset->span.end_ns);
     jfr_json_key(json, "durationNs");
-    put_wide(out, (wide_int)found->end_ns - found->start_ns);
+    put_wide(out, (wide_int)found->dataset->span.end_ns - found->dataset->span.start_ns);
     jfr_json_unsigned(json, "files", found->files);
     jfr_json_unsigned(json, "chunks", found->chunks);
     jfr_json_unsigned(json, "unfinishedChunks", found->unfinished_chunks);
@@ -186,9 +188,9 @@ void put_summary_json(jfr_buffer *out, const summary *found)
     jfr_json_begin_array(json, "profiles");
     for (profile_kind kind = 0; kind < KIND_COUNT; kind++)
         if (found->kinds & KIND_BIT(kind))
-            jfr_json_text(json, NULL, kind_option(kind));
+            jfr_json_text(json, NULL, kind_name(kind));
     jfr_json_end_array(json);
-    put_self_check_json(json, &found->check);
+    put_self_check_json(json, &found->dataset->check);
     jfr_json_unsigned(json, "eventCount", found->all_events.count);
     put_entry_json(json, "checkpoints", &found->checkpoints);
     put_entry_json(json, "metadata", &found->metadata);

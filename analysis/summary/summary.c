@@ -1,29 +1,26 @@
 #include "analysis/summary/summary.h"
 
-#include "analysis/jvm_watch.h"
 #include "analysis/reports.h"
-#include "analysis/summary/available_kinds.h"
 #include "base/cursor.h"
 #include "base/format.h"
+#include "dataset/chunk_sources.h"
 
 #include <stdio.h>
 
 typedef struct {
     summary found;
     size_t latest_file;
-    jfr_idmap wall_streams;
 } summary_run;
 
 typedef struct {
     jfr_record_totals records;
     bool is_extension; /* Of a chunk that was counted in a shorter form. */
-    chunk_sources sources;
-    self_check check;
+    unsigned sources;
     uint64_t *bytes;
     uint64_t counts[];
 } chunk_counts;
 
-static void count_rest(const scan_chunk *chunk, chunk_counts *counted)
+static void count_rest(const jfr_dataset_chunk *chunk, chunk_counts *counted)
 {
     const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
     jfr_record_totals *records = &counted->records;
@@ -48,27 +45,7 @@ static void count_rest(const scan_chunk *chunk, chunk_counts *counted)
     }
 }
 
-static void read_self_check(const scan_chunk *chunk, chunk_counts *counted)
-{
-    static const char *const names[] = {SELF_CHECK_LOST, SELF_CHECK_CPU, SELF_CHECK_BACKOFF};
-    const jfr_type *types[JFR_COUNT_OF(names)];
-    uint64_t left = 0;
-    for (size_t at = 0; at < JFR_COUNT_OF(names); at++) {
-        types[at] = jfr_schema_find_type(jfr_chunk_schema(chunk->chunk), names[at]);
-        left += types[at] ? counted->counts[jfr_type_index(types[at])] : 0;
-    }
-    jfr_event event;
-    for (jfr_events events = chunk->events; left > 0 && jfr_events_next(&events, &event);) {
-        for (size_t at = 0; at < JFR_COUNT_OF(types); at++) {
-            if (event.type == types[at]) {
-                self_check_add_event(&counted->check, &event);
-                left--;
-            }
-        }
-    }
-}
-
-static jfr_status count_chunk(void *context, const scan_chunk *chunk, unsigned worker,
+static jfr_status count_chunk(void *context, const jfr_dataset_chunk *chunk, unsigned worker,
                               void **result, jfr_error *err)
 {
     (void)worker;
@@ -86,7 +63,7 @@ static jfr_status count_chunk(void *context, const scan_chunk *chunk, unsigned w
         counted->records = jfr_chunk_count_records(chunk->chunk, counted->counts, counted->bytes);
     if (run->found.with_pools) /* Indexes them all here, and not in the merge. */
         jfr_chunk_pool(chunk->chunk, jfr_schema_find_type(schema, "java.lang.Thread"));
-    read_self_check(chunk, counted);
+    JFR_TRY(chunk_context_find(chunk, counted->counts, err));
     return find_chunk_sources(chunk, counted->counts, &counted->sources, err);
 }
 
@@ -126,7 +103,8 @@ static void add_types(summary *found, const jfr_chunk *chunk, const chunk_counts
     }
 }
 
-static jfr_status add_chunk(void *context, const scan_chunk *chunk, void *result, jfr_error *err)
+static jfr_status add_chunk(void *context, const jfr_dataset_chunk *chunk, void *result,
+                            jfr_error *err)
 {
     summary_run *run = context;
     summary *found = &run->found;
@@ -138,13 +116,8 @@ static jfr_status add_chunk(void *context, const scan_chunk *chunk, void *result
     found->unfinished_chunks += !counted->is_extension && !info->finished;
     found->bytes +=
         info->size_bytes - (counted->is_extension ? jfr_events_offset(&chunk->events) : 0);
-    found->start_ns = JFR_MIN(found->start_ns, info->start_ns);
-    found->end_ns = JFR_MAX(found->end_ns, chunk_end_ns(info));
-    if (counted->sources.says_wall && !jfr_idmap_put(&run->wall_streams, chunk->stream, 0))
-        return jfr_fail_nomem(err);
-    found->kinds |= available_kinds(&counted->sources,
-                                    jfr_idmap_get(&run->wall_streams, chunk->stream) != JFR_ABSENT);
-    self_check_merge(&found->check, &counted->check);
+    found->kinds |=
+        kinds_in_stream(counted->sources, dataset_stream(found->dataset, chunk->stream));
     add_version(found, info);
     add_types(found, chunk->chunk, counted);
     const jfr_record_totals *records = &counted->records;
@@ -160,35 +133,13 @@ static void release_counts(void *context, void *result)
     free(result);
 }
 
-static jfr_status list_processes(summary *found, const stream_table *streams, jfr_error *err)
+jfr_status write_summary(jfr_dataset *dataset, const summary_options *options, jfr_output *output,
+                         jfr_error *err)
 {
-    for (uint32_t at = 0; at < streams->process_count; at++)
-        if (!jfr_vec_push(&found->processes,
-                          (summary_process){.start_ns = INT64_MAX, .end_ns = INT64_MIN}))
-            return jfr_fail_nomem(err);
-    JFR_VEC_FOR_EACH (stream, &streams->list) {
-        summary_process *process = &found->processes.items[stream->process];
-        if (!process->jvm.name[0] && (stream->jvm.name[0] || stream->jvm.pid))
-            process->jvm = stream->jvm;
-        process->start_ns = JFR_MIN(process->start_ns, stream->start_ns);
-        process->end_ns = JFR_MAX(process->end_ns, stream->end_ns);
-        process->producers |= 1u << stream->producer;
-    }
-    return JFR_OK;
-}
-
-jfr_status write_summary(const scan_options *walk, const summary_options *options,
-                         jfr_output *output, jfr_error *err)
-{
-    summary_run run = {
-        .found = {.with_pools = options->pools, .start_ns = INT64_MAX, .end_ns = INT64_MIN}};
+    summary_run run = {.found = {.dataset = dataset, .with_pools = options->pools}};
     summary *found = &run.found;
-    stream_table streams = {0};
-    const scan_visitor visitors[] = {jvm_watch(&streams),
-                                     {count_chunk, add_chunk, release_counts, &run}};
-    jfr_status status = scan_run(walk, visitors, JFR_COUNT_OF(visitors), &streams, err);
-    if (status == JFR_OK)
-        status = list_processes(found, &streams, err);
+    jfr_status status = jfr_dataset_scan(
+        dataset, &(jfr_visitor){count_chunk, add_chunk, release_counts, &run}, 1, err);
     if (status == JFR_OK) {
         type_counts_sort_by_count(&found->events);
         type_counts_sort_by_bytes(&found->pools);
@@ -197,10 +148,7 @@ jfr_status write_summary(const scan_options *walk, const summary_options *option
         jfr_output_drain(output, &text);
         jfr_buffer_free(&text);
     }
-    streams_free(&streams);
-    jfr_idmap_free(&run.wall_streams);
     type_counts_free(&found->events);
     type_counts_free(&found->pools);
-    jfr_vec_free(&found->processes);
     return status;
 }

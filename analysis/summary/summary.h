@@ -3,7 +3,6 @@
 #define JFRKIT_ANALYSIS_SUMMARY_SUMMARY_H
 
 #include "base/buffer.h"
-#include "dataset/self_check.h"
 #include "dataset/type_counts.h"
 
 enum {
@@ -11,21 +10,13 @@ enum {
 };
 
 typedef struct {
-    jvm_identity jvm;
-    int64_t start_ns, end_ns;
-    unsigned producers; /* A bit for each producer_kind. */
-} summary_process;
-
-typedef struct {
+    const jfr_dataset *dataset;
     bool with_pools;
     uint64_t files, chunks, unfinished_chunks, bytes;
-    int64_t start_ns, end_ns;
     char versions[MAX_FORMAT_VERSIONS][16]; /* Empty past the last. */
-    JFR_VEC(summary_process) processes;
-    unsigned kinds; /* KIND_BITs. */
+    unsigned kinds;                         /* KIND_BITs. */
     type_counts events, pools;
     type_count all_events, checkpoints, metadata, undeclared;
-    self_check check;
 } summary;
 
 void put_summary_text(jfr_buffer *out, const summary *found);

@@ -96,7 +96,7 @@ static jfr_status write_row(table_run *run, const type_binding *binding, const j
     return goes_on ? JFR_OK : JFR_END;
 }
 
-static jfr_status write_rows(table_run *run, const scan_chunk *chunk, const jfr_query *query,
+static jfr_status write_rows(table_run *run, const jfr_dataset_chunk *chunk, const jfr_query *query,
                              type_binding *bindings, jfr_error *err)
 {
     bool sorts = run->options->sort && run->sorter.limit > 0;
@@ -126,7 +126,7 @@ static bool drain_tables(table_run *run)
     return written;
 }
 
-static jfr_status write_chunk(void *context, const scan_chunk *chunk, jfr_error *err)
+static jfr_status write_chunk(void *context, const jfr_dataset_chunk *chunk, jfr_error *err)
 {
     table_run *run = context;
     const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
@@ -150,12 +150,13 @@ static jfr_status finish_tables(table_run *run, jfr_error *err)
     return run->options->sort ? sorter_write(&run->sorter, run->tables.output, err) : JFR_OK;
 }
 
-static jfr_status run_tables(const scan_options *walk, const table_options *options,
-                             jfr_output *output, const table_folder *folder, jfr_error *err)
+static jfr_status run_tables(jfr_dataset *dataset, const table_options *options, jfr_output *output,
+                             const table_folder *folder, jfr_error *err)
 {
     table_run run = {.options = options};
     run.events = (event_scan){write_chunk, &run, .printer = {.stack_depth = SIZE_MAX}};
-    run.tables = (table_set){options, &walk->messages, &run.rows.cells, output, .folder = folder};
+    run.tables =
+        (table_set){options, &dataset->listener, &run.rows.cells, output, .folder = folder};
     run.rows.cells = (cell_writer){
         .syntax = options->json_lines         ? CELLS_JSON
                   : options->no_formula_guard ? CELLS_CSV_UNGUARDED
@@ -172,7 +173,7 @@ static jfr_status run_tables(const scan_options *walk, const table_options *opti
     if (folder && !options->json_lines)
         jfr_buffer_put_text(&run.rows.cells.new_stacks, STACKS_HEADER);
     if (status == JFR_OK)
-        status = event_scan_run(&run.events, walk, &options->range, err);
+        status = event_scan_run(&run.events, dataset, err);
     if (status == JFR_OK)
         status = finish_tables(&run, err);
     jfr_schema_release(run.declaring_schema);
@@ -184,14 +185,14 @@ static jfr_status run_tables(const scan_options *walk, const table_options *opti
     return status;
 }
 
-jfr_status write_table(const scan_options *walk, const table_options *options, jfr_output *output,
+jfr_status write_table(jfr_dataset *dataset, const table_options *options, jfr_output *output,
                        jfr_error *err)
 {
-    return run_tables(walk, options, output, NULL, err);
+    return run_tables(dataset, options, output, NULL, err);
 }
 
-jfr_status write_all_tables(const scan_options *walk, const table_options *options,
+jfr_status write_all_tables(jfr_dataset *dataset, const table_options *options,
                             const table_folder *folder, jfr_error *err)
 {
-    return run_tables(walk, options, NULL, folder, err);
+    return run_tables(dataset, options, NULL, folder, err);
 }

@@ -66,9 +66,9 @@ static jfr_status begin_table(table_set *tables, const jfr_type *type, const cha
         return jfr_fail_nomem(err);
     JFR_TRY(choose_columns(tables, made, type, err));
     if (made->columns.cut_short)
-        say(tables->messages, MESSAGE_DAMAGE,
-            "%s: %s has more fields than a table can hold (%d); the rest are left out", file, name,
-            MAX_COLUMNS);
+        diagnose_damage(tables->listener, "too-many-fields", file,
+                        "%s: %s has more fields than a table can hold (%d); the rest are left out",
+                        file, name, MAX_COLUMNS);
     made->output = tables->output;
     if (tables->folder)
         JFR_TRY(tables_open_file(tables, name, &made->output, err));
@@ -89,7 +89,8 @@ static void note_extra_field(const table_set *tables, table *known, const jfr_ty
     JFR_VEC_FOR_EACH (each, &own.list) {
         size_t size = strlen(each->header);
         if (jfr_interner_find(&known->columns.headers, each->header, size) == JFR_ABSENT) {
-            say(tables->messages, MESSAGE_NOTE,
+            diagnose_note(
+                tables->listener, "extra-column",
                 "%s: %s has the column %s here, but not in the recording that began the table; "
                 "name this file first to get it",
                 file, jfr_type_name(type), each->header);
@@ -112,14 +113,14 @@ jfr_status tables_find(table_set *tables, const jfr_type *type, const char *file
         return JFR_OK;
     }
     if (!tables->folder && tables->list.count > 0)
-        return jfr_fail(err, JFR_INVALID,
-                        "both %s and %s are selected, but a table holds one event type; give its "
-                        "full name, or use --all",
-                        jfr_interner_key(&tables->event_names, 0).data, name);
+        return fail_and_advise(tables->listener, "several-types", err,
+                               "both %s and %s are selected, but a table holds one event type",
+                               jfr_interner_key(&tables->event_names, 0).data, name);
     if (tables->list.count < MAX_TABLES)
         return begin_table(tables, type, file, out, err);
     if (!tables->noted_too_many)
-        say(tables->messages, MESSAGE_DAMAGE,
+        diagnose_damage(
+            tables->listener, "too-many-tables", file,
             "%s: more than %d event types have events; %s and any later ones get no table", file,
             MAX_TABLES, name);
     tables->noted_too_many = true;

@@ -15,7 +15,7 @@ typedef struct {
 /* Set the first five, with either an output or a folder, and leave the rest zero. */
 typedef struct {
     const table_options *options;
-    const message_sink *messages;
+    const jfr_listener *listener;
     const cell_writer *cells;
     jfr_output *output;
     const table_folder *folder;

@@ -1,8 +1,8 @@
 #include "cli/jfr2flame/arguments.h"
 
-#include "cli/jfr2flame/directory.h"
 #include "cli/jfr2flame/earlier_output.h"
-#include "cli/jfr2flame/probe.h"
+#include "convert/inputs/directory.h"
+#include "convert/inputs/probe.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -44,7 +44,7 @@ static bool could_be_an_input(const char *last, cli_words inputs)
 static jfr_status split_arguments(destination *to, const settings *s, jfr_error *err)
 {
     cli_words *inputs = &to->inputs;
-    if (s->format.diff) {
+    if (is_diff(s)) {
         if (inputs->count == 3 && !to->output)
             to->output = inputs->items[--inputs->count];
         if (inputs->count != 2)
@@ -81,15 +81,15 @@ static jfr_status check_inputs(cli_words inputs, jfr_error *err)
 static jfr_status name_output(destination *to, const settings *s, const char *directory,
                               jfr_error *err)
 {
-    const char *input = to->inputs.items[s->format.diff];
+    const char *input = to->inputs.items[is_diff(s)];
     jfr_string stem =
         is_directory(input) && *base_name_of(input).data != '.' && base_name_of(input).size > 0
             ? base_name_of(input)
             : stem_of(input);
     if (directory)
         jfr_buffer_printf(&to->own_name, "%s/", directory);
-    jfr_buffer_printf(&to->own_name, "%.*s%s%s", JFR_STRING_ARGS(stem),
-                      s->format.diff ? ".diff" : "", s->output_format->extensions[0]);
+    jfr_buffer_printf(&to->own_name, "%.*s%s%s", JFR_STRING_ARGS(stem), is_diff(s) ? ".diff" : "",
+                      s->output_format->extensions[0]);
     to->output = jfr_buffer_text(&to->own_name);
     return to->own_name.failed ? jfr_fail_nomem(err) : JFR_OK;
 }
@@ -99,9 +99,10 @@ static const output_format *choose_format(const destination *to)
     const char *path = to->is_directory ? NULL : to->output;
     const output_format *format = format_of_path(path);
     if (!format && path && stem_of(path).size < base_name_of(path).size)
-        say(console_sink(), MESSAGE_NOTE,
-            "%s has the extension of no format, so it gets HTML; -o chooses another", path);
-    return format ? format : default_format();
+        diagnose_note(console_listener(), "unknown-extension",
+                      "%s has the extension of no format, so it gets HTML; -o chooses another",
+                      path);
+    return format ? format : &format_html;
 }
 
 jfr_status find_destination(destination *to, settings *s, cli_words arguments, jfr_error *err)
@@ -114,9 +115,8 @@ jfr_status find_destination(destination *to, settings *s, cli_words arguments, j
                                       is_directory(to->output));
     if (!s->output_format)
         s->output_format = choose_format(to);
-    if (s->split && to->output && strcmp(to->output, "-") == 0)
-        return jfr_fail(err, JFR_INVALID, "--split writes several files, so it needs a name");
-    if (to->is_directory && s->format.diff) {
+    s->convert.format = s->output_format->name;
+    if (to->is_directory && is_diff(s)) {
         to->is_directory = false;
         JFR_TRY(cli_make_directory(to->output, err));
         JFR_TRY(name_output(to, s, to->output, err));

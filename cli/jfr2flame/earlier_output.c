@@ -1,9 +1,9 @@
 #include "cli/jfr2flame/earlier_output.h"
 
 #include "base/output.h"
-#include "cli/jfr2flame/output_formats.h"
 #include "convert/formats/format.h"
 #include "convert/formats/text_input.h"
+#include "page/page.h"
 
 #include <ctype.h>
 #include <sys/stat.h>
@@ -64,8 +64,7 @@ static bool is_own_format(jfr_string start, const char *path)
     const output_format *named = has_common_extension(path) ? NULL : format_of_path(path);
     return is_pprof || is_otlp || jfr_string_starts_with(start, "{\"resourceProfiles\"") ||
            (jfr_string_starts_with(start, "<") && is_own_html(start)) ||
-           is_collapsed(start, start.size == CONTENT_PROBE_BYTES,
-                        named && named->writer == WRITER_COLLAPSED);
+           is_collapsed(start, start.size == CONTENT_PROBE_BYTES, named == &format_collapsed);
 }
 
 static bool is_earlier_output(const char *path)

@@ -1,18 +1,19 @@
 /* jfr2flame: recordings to flame graphs and other formats of profiles. */
-#include "cli/jfr2flame/conversion.h"
-#include "cli/jfr2flame/fleet.h"
+#include "cli/jfr2flame/each_file.h"
+#include "cli/jfr2flame/outputs.h"
 #include "cli/support/heap.h"
 
 static jfr_status run(settings *s, cli_words arguments, destination *to, jfr_error *err)
 {
     JFR_TRY(find_destination(to, s, arguments, err));
-    JFR_TRY(settings_complete(s, err));
+    JFR_TRY(cli_set_inputs(&s->input, to->inputs, err));
+    conversion c;
+    JFR_TRY(conversion_init(&c, &s->input, &s->convert, to->output, err));
     if (to->is_directory)
-        return convert_fleet(s, to, err);
-    conversion c = {s, to->inputs, to->output, s->input.jobs, .messages = *console_sink()};
-    JFR_TRY(convert(&c, err));
+        return convert_each_file(&c, to, err);
+    JFR_TRY(convert_checked(&c, to->inputs, to->output, &(bool){false}, err));
     if (to->own_name.size > 0)
-        say(console_sink(), MESSAGE_NOTE, "wrote %s", to->output);
+        diagnose_note(console_listener(), "wrote", "wrote %s", to->output);
     return JFR_OK;
 }
 

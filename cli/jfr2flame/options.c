@@ -13,7 +13,7 @@ static const char examples[] =
     "  jfr2flame --from 30s --to 2m -I 'com/shop/.*' app.jfr\n"
     "  jfr2flame --cpu --diff before.jfr after.jfr diff.html\n"
     "  jfr2flame --service-name shop app.jfr app.otlp.gz\n"
-    "  jfr2flame recordings/ fleet.html                merge a directory\n"
+    "  jfr2flame recordings/ batch.html                merge a directory\n"
     "  jfr2flame -o pb.gz recordings/ --out pprof/     convert each of its files\n"
     "\n"
     "Exit status: 0 done, 1 failed, 2 wrong usage, 3 written from a damaged input.\n";
@@ -36,6 +36,15 @@ static jfr_status read_patterns(const char *text, void *target, jfr_error *err)
 {
     JFR_TRY(check_pattern(text, err));
     return read_list(text, target, err);
+}
+
+static jfr_status read_format(const char *text, void *target, jfr_error *err)
+{
+    jfr_error cause;
+    if (format_of_name(target, text, &cause) == JFR_OK)
+        return JFR_OK;
+    return jfr_fail(err, JFR_INVALID, "%s%s", cause.message,
+                    strpbrk(text, "./") ? "; --out names the output file" : "");
 }
 
 static jfr_status read_resource(const char *text, void *target, jfr_error *err)
@@ -63,9 +72,11 @@ static jfr_status read_percent(const char *text, void *target, jfr_error *err)
     return jfr_fail(err, JFR_INVALID, "expected a percentage from 0 to 100");
 }
 
-static jfr_status read_ratio(const char *text, void *target, jfr_error *err)
+static jfr_status read_tail(const char *text, void *target, jfr_error *err)
 {
-    double *ratio = target;
+    jfr_convert_opts *convert = target;
+    convert->flags |= JFR_CONVERT_TAIL;
+    double *ratio = &convert->tail;
     bool is_percent;
     if (parse_share(text, ratio, &is_percent) && (*ratio /= is_percent ? 100 : 1) <= 1)
         return JFR_OK;
@@ -74,12 +85,12 @@ static jfr_status read_ratio(const char *text, void *target, jfr_error *err)
 
 static jfr_status read_latency(const char *text, void *target, jfr_error *err)
 {
-    collect_options *collect = target;
-    collect->has_latency = true;
+    jfr_convert_opts *convert = target;
+    convert->flags |= JFR_CONVERT_LATENCY;
     double ms;
     if (read_number(text, &ms, NULL) != JFR_OK || ms > 1e12)
-        return read_duration(text, &collect->latency_ns, err);
-    collect->latency_ns = (int64_t)(ms * 1e6);
+        return read_duration(text, &convert->latency_ns, err);
+    convert->latency_ns = (int64_t)(ms * 1e6);
     return JFR_OK;
 }
 
@@ -99,21 +110,21 @@ static int count_jvm_options(int argc, char **argv)
 }
 
 #define KIND_OPTION(name, kind, help) OPTION_FLAG(name, 0, &s->kinds[kind], help)
+#define FLAG_OPTION(name, letter, bit, help) OPTION_BIT(name, letter, &convert->flags, bit, help)
 
-bool settings_parse(settings *s, int argc, char **argv, cli_words *arguments, int *exit_status)
+static bool parse(settings *s, const char *format_help, int argc, char **argv, cli_words *arguments,
+                  int *exit_status)
 {
-    *s = (settings){.collect.tail = DEFAULT_TAIL};
-    collect_options *collect = &s->collect;
-    format_options *format = &s->format;
+    jfr_convert_opts *convert = &s->convert;
     const cli_option options[] = {
         OPTION_HEADING("Output"),
         OPTION("output", 'o', "FORMAT", read_format, const output_format *, &s->output_format,
-               "html, collapsed, heatmap, pprof, pb.gz, otlp or otlp-json (default: by the "
-               "output's extension, or html). A name ending in .gz is compressed"),
+               format_help),
         OPTION_TEXT("out", 0, "PATH", &s->out,
                     "The output file or directory; every argument is then an input"),
-        OPTION_FLAG("diff", 0, &format->diff, "Compare two inputs, as HTML or collapsed text"),
-        OPTION_FLAG("normalize", 0, &format->normalize, "With --diff: compare shares, not amounts"),
+        FLAG_OPTION("diff", 0, JFR_CONVERT_DIFF, "Compare two inputs, as HTML or collapsed text"),
+        FLAG_OPTION("normalize", 0, JFR_CONVERT_NORMALIZE,
+                    "With --diff: compare shares, not amounts"),
 
         OPTION_HEADING("Kinds of profile (default: all in HTML and OTLP, else the first present)"),
         KIND_OPTION("cpu", KIND_CPU, "CPU samples"),
@@ -126,60 +137,62 @@ bool settings_parse(settings *s, int argc, char **argv, cli_words *arguments, in
         KIND_OPTION("nativelock", KIND_NATIVE_LOCK, "Contention for native locks"),
         KIND_OPTION("trace", KIND_TRACE, "Method traces"),
         KIND_OPTION("nativemem", KIND_NATIVE_MEMORY, "Native allocations"),
-        OPTION_FLAG("leak", 0, &collect->leak, "With --nativemem: only what was not freed"),
-        OPTION("tail", 0, "RATIO", read_ratio, double, &collect->tail,
+        FLAG_OPTION("leak", 0, JFR_CONVERT_LEAK, "With --nativemem: only what was not freed"),
+        OPTION("tail", 0, "RATIO", read_tail, jfr_convert_opts, convert,
                "With --leak: leave out this last part of the time (default: 10%)"),
-        OPTION_TEXT("event", 0, "NAME", &collect->event, "Any event type that has a stack trace"),
-        OPTION_TEXT("weight", 0, "FIELD", &collect->weight, "With --event: add up this field"),
-        OPTION_TEXT("source", 0, "EVENT", &collect->source,
+        OPTION_TEXT("event", 0, "NAME", &convert->event, "Any event type that has a stack trace"),
+        OPTION_TEXT("weight", 0, "FIELD", &convert->weight, "With --event: add up this field"),
+        OPTION_TEXT("source", 0, "EVENT", &convert->source,
                     "Take a kind from this event type, where there are several"),
-        OPTION_FLAG("total", 0, &format->total, "Add up time or bytes, not samples"),
+        FLAG_OPTION("total", 0, JFR_CONVERT_TOTAL, "Add up time or bytes, not samples"),
 
         OPTION_HEADING("Choosing samples"),
         OPTION("include", 'I', "REGEX", read_patterns, option_list, &s->include,
                "Keep only stacks with a frame whose whole name matches; repeatable"),
         OPTION("exclude", 'X', "REGEX", read_patterns, option_list, &s->exclude,
                "Leave out such stacks; repeatable"),
-        OPTION_TEXT("state", 's', "LIST", &collect->states,
+        OPTION_TEXT("state", 's', "LIST", &convert->states,
                     "Keep only these thread states, such as runnable,sleeping or r,s"),
-        TIME_RANGE_OPTIONS(&collect->range),
-        OPTION("latency", 0, "MS", read_latency, collect_options, collect,
+        TIME_RANGE_OPTIONS(&s->input),
+        OPTION("latency", 0, "MS", read_latency, jfr_convert_opts, convert,
                "Keep only samples inside a span or trace of their thread that is this long"),
-        OPTION_TEXT("tag", 0, "TEXT", &collect->tag, "Keep only samples inside a span so tagged"),
+        OPTION_TEXT("tag", 0, "TEXT", &convert->tag, "Keep only samples inside a span so tagged"),
 
         OPTION_HEADING("Frames"),
-        OPTION_FLAG("threads", 't', &format->threads, "Put each stack under its thread"),
-        OPTION_FLAG("classify", 0, &s->classify, "Put each stack under a category such as [gc]"),
-        OPTION_FLAG("mark-truncated", 0, &collect->mark_truncated,
+        FLAG_OPTION("threads", 't', JFR_CONVERT_THREADS, "Put each stack under its thread"),
+        FLAG_OPTION("classify", 0, JFR_CONVERT_CLASSIFY,
+                    "Put each stack under a category such as [gc]"),
+        FLAG_OPTION("mark-truncated", 0, JFR_CONVERT_MARK_TRUNCATED,
                     "Put truncated stacks under [truncated]"),
-        OPTION_FLAG("lines", 0, &s->lines, "Show line numbers"),
-        OPTION_FLAG("bci", 0, &s->bci, "Show bytecode indices"),
-        OPTION_FLAG("simple", 0, &collect->style.simple, "Leave out packages"),
-        OPTION_FLAG("dot", 0, &collect->style.dot, "Write java.lang.String for java/lang/String"),
-        OPTION_FLAG("norm", 0, &collect->style.norm,
+        FLAG_OPTION("lines", 0, JFR_CONVERT_LINES, "Show line numbers"),
+        FLAG_OPTION("bci", 0, JFR_CONVERT_BCI, "Show bytecode indices"),
+        FLAG_OPTION("simple", 0, JFR_CONVERT_SIMPLE, "Leave out packages"),
+        FLAG_OPTION("dot", 0, JFR_CONVERT_DOT, "Write java.lang.String for java/lang/String"),
+        FLAG_OPTION("norm", 0, JFR_CONVERT_NORM,
                     "Name lambdas and hidden classes without their addresses"),
-        OPTION_FLAG("no-suffix", 0, &format->no_suffix,
+        FLAG_OPTION("no-suffix", 0, JFR_CONVERT_NO_SUFFIX,
                     "Leave _[j] and the like off collapsed text"),
-        OPTION_COUNT("skip", 0, "N", &s->skip, "Leave out N frames at the root"),
+        OPTION_COUNT("skip", 0, "N", &convert->skip, "Leave out N frames at the root"),
 
         OPTION_HEADING("Flame graphs"),
-        OPTION_TEXT("title", 0, "TEXT", &format->title, "The page's title"),
-        OPTION("minwidth", 0, "PERCENT", read_percent, double, &format->min_width_percent,
+        OPTION_TEXT("title", 0, "TEXT", &convert->title, "The page's title"),
+        OPTION("minwidth", 0, "PERCENT", read_percent, double, &convert->min_width_percent,
                "Leave out frames narrower than this"),
-        OPTION_NUMBER("grain", 0, "N", &s->grain, "Keep one sample in N"),
-        OPTION_FLAG("reverse", 'r', &format->reverse, "Merge stacks from the leaf, drawn top down"),
-        OPTION_FLAG("inverted", 'i', &format->inverted, "Draw the other way up"),
-        OPTION("highlight", 0, "REGEX", read_pattern, const char *, &format->highlight,
+        OPTION_NUMBER("grain", 0, "N", &convert->grain, "Keep one sample in N"),
+        FLAG_OPTION("reverse", 'r', JFR_CONVERT_REVERSE,
+                    "Merge stacks from the leaf, drawn top down"),
+        FLAG_OPTION("inverted", 'i', JFR_CONVERT_INVERTED, "Draw the other way up"),
+        OPTION("highlight", 0, "REGEX", read_pattern, const char *, &convert->highlight,
                "Open the page with this search"),
 
         OPTION_HEADING("OTLP"),
-        OPTION_TEXT("service-name", 0, "NAME", &format->service_name, "Set service.name"),
+        OPTION_TEXT("service-name", 0, "NAME", &convert->service_name, "Set service.name"),
         OPTION("resource", 0, "KEY=VALUE", read_resource, option_list, &s->resources,
                "Set a resource attribute; repeatable"),
-        OPTION_FLAG("timestamps", 0, &format->timestamps, "Keep each event's time"),
-        OPTION_FLAG("split", 0, &s->split,
+        FLAG_OPTION("timestamps", 0, JFR_CONVERT_TIMESTAMPS, "Keep each event's time"),
+        FLAG_OPTION("split", 0, JFR_CONVERT_SPLIT,
                     "Where one body would pass the limit, go on in NAME.part2.otlp and so on"),
-        OPTION_SIZE("body-limit", 0, "SIZE", &s->body_limit,
+        OPTION_SIZE("body-limit", 0, "SIZE", &convert->body_limit_bytes,
                     "The limit of a body before compression (default: 64m)"),
 
         OPTION_HEADING("General"),
@@ -200,12 +213,40 @@ bool settings_parse(settings *s, int argc, char **argv, cli_words *arguments, in
     if (!cli_parse(&command, argc - jvm_options, argv + jvm_options, arguments, exit_status))
         return false;
     for (int at = 1; at <= jvm_options; at++)
-        say(console_sink(), MESSAGE_NOTE, "%s is ignored: no JVM is started", argv[at]);
+        diagnose_note(console_listener(), "ignored-option", "%s is ignored: no JVM is started",
+                      argv[at]);
     return true;
+}
+
+bool settings_parse(settings *s, int argc, char **argv, cli_words *arguments, int *exit_status)
+{
+    *s = (settings){.convert = JFR_CONVERT_OPTS()};
+    jfr_buffer help = {0};
+    put_format_names(&help);
+    jfr_buffer_put_text(
+        &help,
+        " (default: by the output's extension, or html). A name ending in .gz is compressed");
+    bool goes_on = parse(s, jfr_buffer_text(&help), argc, argv, arguments, exit_status);
+    jfr_buffer_free(&help);
+    for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (s->kinds[kind])
+            jfr_buffer_printf(&s->kind_names, "%s,", kind_name(kind));
+    }
+    if (goes_on && s->kind_names.failed) {
+        *exit_status = console_failure("out of memory");
+        return false;
+    }
+    s->convert.kinds = jfr_buffer_text(&s->kind_names);
+    s->convert.include = (jfr_text_list){s->include.items, s->include.count};
+    s->convert.exclude = (jfr_text_list){s->exclude.items, s->exclude.count};
+    s->convert.resources = (jfr_text_list){s->resources.items, s->resources.count};
+    return goes_on;
 }
 
 void settings_free(settings *s)
 {
+    jfr_buffer_free(&s->kind_names);
+    free((void *)s->input.inputs);
     jfr_vec_free(&s->include);
     jfr_vec_free(&s->exclude);
     jfr_vec_free(&s->resources);

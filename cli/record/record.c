@@ -76,7 +76,7 @@ static jfr_status start(remote *agent, settings *s, jfr_buffer *command, jfr_err
     if (s->file)
         JFR_TRY(put_file_option(command, s->file, err));
     JFR_TRY(execute(agent, command, &reply, err));
-    say(console_sink(), MESSAGE_NOTE, "recording to %s", reply.file);
+    diagnose_note(console_listener(), "recording", "recording to %s", reply.file);
     return JFR_OK;
 }
 
@@ -93,7 +93,8 @@ static void warn_if_incomplete(const remote_reply *reply)
 {
     size_t at = strlen("wrote ") + strlen(reply->file);
     if (strlen(reply->error.message) > at && reply->error.message[at] == ';')
-        say(console_sink(), MESSAGE_DAMAGE, "%s", reply->error.message + at + strlen("; "));
+        diagnose_damage(console_listener(), "incomplete-recording", NULL, "%s",
+                        reply->error.message + at + strlen("; "));
 }
 
 static jfr_status stop_or_dump(remote *agent, const settings *s, jfr_buffer *command,
@@ -112,7 +113,7 @@ static jfr_status stop_or_dump(remote *agent, const settings *s, jfr_buffer *com
     JFR_TRY(execute(agent, command, &reply, err));
     JFR_TRY(delivery_collect(&output, agent, err));
     JFR_TRY(delivery_finish(&output, agent, err));
-    say(console_sink(), MESSAGE_NOTE, "wrote %s", s->file ? s->file : reply.file);
+    diagnose_note(console_listener(), "wrote", "wrote %s", s->file ? s->file : reply.file);
     warn_if_incomplete(&reply);
     return JFR_OK;
 }
@@ -142,7 +143,8 @@ static jfr_status stop_unless_gone(remote *agent, remote_reply *reply, jfr_error
         target_is_alive(&agent->jvm) ? execute_text(agent, "stop", reply, err) : JFR_END;
     for (int waited = 0; status != JFR_OK && !reply->file[0] && waited < 20; waited++) {
         if (!target_is_alive(&agent->jvm)) {
-            say(console_sink(), MESSAGE_NOTE, "process %d has ended", agent->jvm.pid);
+            diagnose_note(console_listener(), "process-ended", "process %d has ended",
+                          agent->jvm.pid);
             return JFR_OK;
         }
         sleep_ms(100);
@@ -169,7 +171,8 @@ static jfr_status record_and_wait(remote *agent, settings *s, jfr_buffer *comman
     JFR_TRY(execute(agent, command, &started, err));
     jfr_status collected = delivery_collect(&output, agent, err);
     if (collected == JFR_OK) {
-        say(console_sink(), MESSAGE_NOTE, "recording process %d; Ctrl-C stops", agent->jvm.pid);
+        diagnose_note(console_listener(), "recording", "recording process %d; Ctrl-C stops",
+                      agent->jvm.pid);
         await_end(&agent->jvm, s->duration_ns, &interruptions);
     }
     sigprocmask(SIG_SETMASK, &former, NULL);
@@ -180,10 +183,10 @@ static jfr_status record_and_wait(remote *agent, settings *s, jfr_buffer *comman
     JFR_TRY(delivery_finish(&output, agent, err));
     if (status != JFR_OK)
         return jfr_error_copy(err, &failure);
-    say(console_sink(), MESSAGE_NOTE, "wrote %s",
-        output.staged_name ? s->file
-        : stopped.file[0]  ? stopped.file
-                           : started.file);
+    diagnose_note(console_listener(), "wrote", "wrote %s",
+                  output.staged_name ? s->file
+                  : stopped.file[0]  ? stopped.file
+                                     : started.file);
     warn_if_incomplete(&stopped);
     return JFR_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 #include "base/text.h"
+#include "cli/support/advice.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -85,13 +86,20 @@ static void print_line(const char *label, const char *text)
     put(line);
 }
 
-static void show_message(void *context, message_level level, const char *text)
+static void show_diagnostic(void *context, const jfr_diagnostic *diagnostic)
 {
     (void)context;
+    bool is_damage = diagnostic->severity == JFR_SEVERITY_DAMAGE;
+    const char *kind = diagnostic->kind, *advice = diagnostic->advice;
+    bool is_replaced = advice && advice_replaces_text(diagnostic);
+    char text[MESSAGE_BYTES];
+    snprintf(text, sizeof text, "%s%s%s%s%s%s", kind ? "--" : "", kind ? kind : "",
+             kind ? ": " : "", is_replaced ? "" : diagnostic->text,
+             advice && !is_replaced ? "; " : "", advice ? advice : "");
     pthread_mutex_lock(&lock);
-    console.saw_damage |= level == MESSAGE_DAMAGE;
-    if (level == MESSAGE_DAMAGE || !console.hides_notes)
-        print_line(level == MESSAGE_DAMAGE ? "warning: " : "note: ", text);
+    console.saw_damage |= is_damage;
+    if (is_damage || !console.hides_notes)
+        print_line(is_damage ? "warning: " : "note: ", text);
     pthread_mutex_unlock(&lock);
 }
 
@@ -113,10 +121,10 @@ static void show_progress(void *context, uint64_t done_bytes, uint64_t total_byt
     pthread_mutex_unlock(&lock);
 }
 
-const message_sink *console_sink(void)
+const jfr_listener *console_listener(void)
 {
-    static const message_sink sink = {.say = show_message, .progress = show_progress};
-    return &sink;
+    static const jfr_listener listener = {show_diagnostic, advise_options, show_progress, NULL};
+    return &listener;
 }
 
 void console_hide_notes(void)
@@ -124,6 +132,14 @@ void console_hide_notes(void)
     pthread_mutex_lock(&lock);
     console.hides_notes = true;
     pthread_mutex_unlock(&lock);
+}
+
+bool console_saw_damage(void)
+{
+    pthread_mutex_lock(&lock);
+    bool saw_damage = console.saw_damage;
+    pthread_mutex_unlock(&lock);
+    return saw_damage;
 }
 
 bool console_notes_are_hidden(void)

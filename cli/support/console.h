@@ -17,10 +17,11 @@ void console_start(const char *command);
 
 /* Prints notes and damage, remembers the damage, and shows the progress of long work on a
  * terminal. */
-const message_sink *console_sink(void);
+const jfr_listener *console_listener(void);
 
 void console_hide_notes(void);
 bool console_notes_are_hidden(void);
+bool console_saw_damage(void);
 void console_hide_progress(void);
 
 /* Each prints its message and gives its exit status. */

@@ -11,13 +11,14 @@ jfr_status read_jobs(const char *text, void *target, jfr_error *err)
     int64_t jobs;
     if (read_count(text, &jobs, NULL) != JFR_OK || jobs < 1 || jobs > JFR_MAX_WORKERS)
         return jfr_fail(err, JFR_INVALID, "expected a number from 1 to %d", JFR_MAX_WORKERS);
-    *(unsigned *)target = (unsigned)jobs;
+    *(size_t *)target = (size_t)jobs;
     return JFR_OK;
 }
 
 jfr_status read_time_point(const char *text, void *target, jfr_error *err)
 {
-    return time_point_parse(text, target, err);
+    JFR_TRY(time_point_parse(text, &(time_point){0}, err));
+    return read_text(text, target, err);
 }
 
 jfr_status cli_check_inputs(cli_words paths, jfr_error *err)
@@ -34,25 +35,27 @@ jfr_status cli_check_inputs(cli_words paths, jfr_error *err)
     return JFR_OK;
 }
 
-jfr_status cli_walk_open(scan_options *walk, cli_words paths, const input_settings *settings,
-                         jfr_error *err)
+jfr_status cli_set_inputs(jfr_dataset_opts *opts, cli_words paths, jfr_error *err)
 {
-    *walk = (scan_options){.jobs = settings->jobs ? settings->jobs : jfr_processor_count(),
-                           .keep_duplicates = settings->keep_duplicates,
-                           .messages = *console_sink()};
-    JFR_TRY(cli_check_inputs(paths, err));
-    scan_input *inputs = calloc(paths.count, sizeof *inputs);
+    jfr_input *inputs = calloc(paths.count + 1, sizeof *inputs);
+    opts->struct_size = sizeof *opts;
+    opts->inputs = inputs;
+    opts->input_count = paths.count;
+    opts->listener = console_listener();
     if (!inputs)
         return jfr_fail_nomem(err);
     for (size_t at = 0; at < paths.count; at++)
         inputs[at].path = paths.items[at];
-    walk->inputs = inputs;
-    walk->input_count = paths.count;
-    return JFR_OK;
+    return cli_check_inputs(paths, err);
 }
 
-void cli_walk_close(scan_options *walk)
+jfr_status cli_dataset_open(jfr_dataset **out, jfr_dataset_opts opts, cli_words paths,
+                            jfr_error *err)
 {
-    free((void *)walk->inputs);
-    *walk = (scan_options){0};
+    *out = NULL;
+    jfr_status status = cli_set_inputs(&opts, paths, err);
+    if (status == JFR_OK)
+        status = jfr_dataset_open(out, &opts, err);
+    free((void *)opts.inputs);
+    return status;
 }

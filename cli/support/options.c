@@ -92,7 +92,9 @@ static jfr_status apply(parser *p, const cli_option *option, const char *value)
                             option->value_name);
         value = *p->next++;
     }
-    jfr_status status = option->read(value, option->target, p->err);
+    if (option->bit)
+        *option->flags |= option->bit;
+    jfr_status status = option->read ? option->read(value, option->target, p->err) : JFR_OK;
     if (status != JFR_OK && value)
         jfr_error_prefix(p->err, "--%s '%.200s'", option->name, value);
     else if (status != JFR_OK)

@@ -19,6 +19,8 @@ typedef struct {
     option_reader *read;
     void *target;
     const char *help; /* Wrapped to fit. NULL leaves the option out of the help. */
+    uint64_t bit;     /* If not 0, it is also set in `flags` when the option is given. */
+    uint64_t *flags;
 } cli_option;
 
 /* The values of a repeatable option. The caller frees it with jfr_vec_free(). */
@@ -30,12 +32,17 @@ option_reader read_flag, read_text, read_list, read_count, read_number, read_siz
 /* For a reader of one's own. The compound literal checks the target's type. */
 #define OPTION(name, letter, value_name, read, type, target, help)                                 \
     {                                                                                              \
-        name, letter, value_name, read, (type *){target}, help                                     \
+        name, letter, value_name, read, (type *){target}, help, 0, NULL                            \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define OPTION_HEADING(text) OPTION(NULL, 0, NULL, NULL, void, NULL, text)
 #define OPTION_FLAG(name, letter, to, help) OPTION(name, letter, NULL, read_flag, bool, to, help)
+/* Sets a bit among flags. */
+#define OPTION_BIT(name, letter, flags, bit, help)                                                 \
+    {                                                                                              \
+        name, letter, NULL, NULL, NULL, help, bit, flags                                           \
+    }
 #define OPTION_TEXT(name, letter, value, to, help)                                                 \
     OPTION(name, letter, value, read_text, const char *, to, help)
 #define OPTION_LIST(name, letter, value, to, help)                                                 \

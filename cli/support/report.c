@@ -6,9 +6,9 @@ int cli_write_report(cli_words inputs, const report_settings *settings, report_w
     const char *path = settings->out ? settings->out : "-";
     cli_output_opts opts = {.file = {.codec = jfr_codec_of_name(path)}};
     jfr_error err;
-    scan_options walk;
+    jfr_dataset *dataset = NULL;
     jfr_output *output = NULL;
-    jfr_status status = cli_walk_open(&walk, inputs, &settings->input, &err);
+    jfr_status status = cli_check_inputs(inputs, &err);
     if (status == JFR_OK)
         status = cli_check_not_an_input(path, inputs, &err);
     if (status == JFR_OK)
@@ -16,7 +16,9 @@ int cli_write_report(cli_words inputs, const report_settings *settings, report_w
     if (status == JFR_OK)
         status = cli_output_open(&output, path, inputs, opts, &err);
     if (status == JFR_OK)
-        status = write(&walk, options, output, &err);
-    cli_walk_close(&walk);
+        status = cli_dataset_open(&dataset, settings->input, inputs, &err);
+    if (status == JFR_OK)
+        status = write(dataset, options, output, &err);
+    jfr_dataset_close(dataset);
     return console_finish(cli_output_close(output, status, NULL, &err), &err);
 }

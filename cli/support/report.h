@@ -6,7 +6,7 @@
 
 /* Zero means default. */
 typedef struct {
-    input_settings input;
+    jfr_dataset_opts input;
     const char *out;
 } report_settings;
 
@@ -22,7 +22,7 @@ typedef struct {
         OPTION_TEXT("categories", 0, "FILTER", &(filter)->categories,                              \
                     "Only the event types of these categories, such as GC or 'Java*'")
 
-typedef jfr_status report_writer(const scan_options *walk, const void *options, jfr_output *output,
+typedef jfr_status report_writer(jfr_dataset *dataset, const void *options, jfr_output *output,
                                  jfr_error *err);
 
 /* Gives the exit status. */

@@ -86,7 +86,7 @@ static bool drop_narrow_lines(collapsed_lines *lines, const format_options *opti
         if (paths[at].shared < paths[at].length)
             first_equal = at;
         const line_values *from = &from_here[first_equal], *to = &from_here[ends[first_equal]];
-        double share = options->min_width_percent / 100;
+        double share = options->asked->min_width_percent / 100;
         bool wide_before = from_here[0].base > 0 && (double)from->base - (double)to->base >=
                                                         floor((double)from_here[0].base * share);
         bool wide_now = from_here[0].value > 0 && (double)from->value - (double)to->value >=
@@ -214,8 +214,8 @@ static bool write_lines(const collapsed_lines *lines, bool is_diff, jfr_output *
     return ok;
 }
 
-jfr_status write_collapsed(const profile *model, const format_options *options, jfr_output *output,
-                           jfr_error *err)
+static jfr_status write_collapsed(profile *model, const format_options *options, jfr_output *output,
+                                  jfr_error *err)
 {
     profile_kind kind = first_kind_with_samples(model, options->first_kind);
     if (model->series[kind].samples.count == 0)
@@ -223,9 +223,9 @@ jfr_status write_collapsed(const profile *model, const format_options *options, 
     JFR_TRY(check_repeated_frames(model, kind, err));
     collapsed_lines lines;
     bool ok = collapsed_lines_build(&lines, model, kind, options);
-    if (ok && options->diff && options->normalize)
+    if (ok && options->diff && format_asked(options, JFR_CONVERT_NORMALIZE))
         scale_base_to_new_total(&lines);
-    if (ok && options->min_width_percent > 0)
+    if (ok && options->asked->min_width_percent > 0)
         ok = drop_narrow_lines(&lines, options);
     if (ok && order_depends_on_values(&lines))
         ok = sort_as_text(&lines, options->diff);
@@ -235,3 +235,8 @@ jfr_status write_collapsed(const profile *model, const format_options *options, 
     collapsed_lines_free(&lines);
     return status;
 }
+
+const output_format format_collapsed = {"collapsed",
+                                        {".collapsed", ".folded", ".txt", ".csv"},
+                                        FORMAT_ONE_KIND | FORMAT_DIFF | FORMAT_GRAPH,
+                                        .write = write_collapsed};

@@ -115,10 +115,11 @@ static jfr_string as_utf8(collapsed_input *input, jfr_string line)
     jfr_string repaired = jfr_buffer_string(&input->repaired);
     if (!input->saw_other_encoding && jfr_string_contains(repaired, "\xef\xbf\xbd")) {
         input->saw_other_encoding = true;
-        say(input->messages, MESSAGE_DAMAGE,
-            "%s: line %" PRIu64 " is not UTF-8, so some letters of names became U+FFFD; "
-            "save the file as UTF-8",
-            input->name, input->line_number);
+        diagnose_damage(input->listener, "not-utf8", input->name,
+                        "%s: line %" PRIu64
+                        " is not UTF-8, so some letters of names became U+FFFD; "
+                        "save the file as UTF-8",
+                        input->name, input->line_number);
     }
     return repaired;
 }
@@ -135,8 +136,9 @@ static const char *litter_in(jfr_string text)
 static void report_litter(collapsed_input *input, const char *litter)
 {
     if (++input->bad_lines <= MAX_LINES_REPORTED)
-        say(input->messages, MESSAGE_DAMAGE, "%s: line %" PRIu64 " is left out: it holds %s",
-            input->name, input->line_number, litter);
+        diagnose_damage(input->listener, "bad-line", input->name,
+                        "%s: line %" PRIu64 " is left out: it holds %s", input->name,
+                        input->line_number, litter);
 }
 
 static void report_bad_line(collapsed_input *input, jfr_string last_word, bool has_frames)
@@ -151,11 +153,12 @@ static void report_bad_line(collapsed_input *input, jfr_string last_word, bool h
     while (left_out < last_word.size && (last_word.data[left_out] & 0xc0) == 0x80)
         left_out++; /* Not through a character. */
     jfr_string quoted = {last_word.data + left_out, last_word.size - left_out};
-    say(input->messages, MESSAGE_DAMAGE,
-        "%s: line %" PRIu64 " is left out: expected frames, a space and a whole number, "
-        "but %s '%s%.*s'",
-        input->name, input->line_number, has_frames ? "it ends in" : "there is only",
-        left_out ? "..." : "", JFR_STRING_ARGS(quoted));
+    diagnose_damage(input->listener, "bad-line", input->name,
+                    "%s: line %" PRIu64
+                    " is left out: expected frames, a space and a whole number, "
+                    "but %s '%s%.*s'",
+                    input->name, input->line_number, has_frames ? "it ends in" : "there is only",
+                    left_out ? "..." : "", JFR_STRING_ARGS(quoted));
 }
 
 static void read_line(collapsed_input *input, jfr_string line, bool may_have_litter)
@@ -196,15 +199,16 @@ void collapsed_input_read(collapsed_input *input, jfr_string lines)
 jfr_status collapsed_input_finish(collapsed_input *input, jfr_error *err)
 {
     if (input->bad_lines > MAX_LINES_REPORTED)
-        say(input->messages, MESSAGE_DAMAGE, "%s: %" PRIu64 " more lines are left out", input->name,
-            input->bad_lines - MAX_LINES_REPORTED);
+        diagnose_damage(input->listener, "bad-line", input->name,
+                        "%s: %" PRIu64 " more lines are left out", input->name,
+                        input->bad_lines - MAX_LINES_REPORTED);
     if (input->bad_lines > 0 && input->good_lines == 0)
         return jfr_fail(err, JFR_CORRUPT, "%s: no line is a collapsed stack", input->name);
     if (input->good_lines > 0 && input->lines_with_two_values == input->good_lines)
-        say(input->messages, MESSAGE_NOTE,
-            "%s: every line ends in two numbers, as the output of --diff does; "
-            "the first was read as part of a name",
-            input->name);
+        diagnose_note(input->listener, "diff-input",
+                      "%s: every line ends in two numbers, as a difference does; "
+                      "the first was read as part of a name",
+                      input->name);
     return JFR_OK;
 }
 

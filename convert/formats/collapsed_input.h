@@ -9,7 +9,7 @@
 typedef struct {
     text_stack stack;
     const char *name;
-    const message_sink *messages;
+    const jfr_listener *listener;
     jfr_buffer previous; /* The frames of the last good line, which are still on the stack. */
     JFR_VEC(size_t) frame_ends; /* In previous. */
     jfr_buffer repaired;

@@ -97,7 +97,8 @@ static void put_label(const line_builder *b, size_t pair, jfr_buffer *text)
         frame_type type =
             b->location_types ? b->location_types[location] : frame_type_of((profile_frame)pair);
         put_location_name(text, b->model, location);
-        jfr_buffer_put_text(text, b->options->no_suffix ? "" : frame_type_suffix(type));
+        jfr_buffer_put_text(
+            text, format_asked(b->options, JFR_CONVERT_NO_SUFFIX) ? "" : frame_type_suffix(type));
     }
     for (size_t at = 0; at < text->size; at++) {
         uint8_t byte = text->data[at];
@@ -161,7 +162,7 @@ static void fill_path(const line_builder *b, const sample_key *key, uint32_t *st
     bool has_class = key->object_class != NO_FRAME;
     if (shows_thread(b, key))
         *steps++ = pairs[b->frame_count + key->thread].inner;
-    if (b->options->reverse) {
+    if (format_asked(b->options, JFR_CONVERT_REVERSE)) {
         if (has_class)
             *steps++ = pairs[key->object_class].inner;
         for (uint32_t at = stack.depth - 1; at > 0; at--)

@@ -251,19 +251,19 @@ static size_t read_lines(page *p, jfr_string text)
     return number;
 }
 
-static void say_what_is_special(jfr_string text, const char *name, const message_sink *messages)
+static void note_special_page(jfr_string text, const char *name, const jfr_listener *listener)
 {
     if (jfr_string_contains(text, " reverse = true;") ||
         jfr_string_contains(text, " inverted = true;"))
-        say(messages, MESSAGE_NOTE,
-            "%s is drawn top down; if it was made with --reverse, its stacks are read leaf first",
-            name);
+        diagnose_note(
+            listener, "inverted-input",
+            "%s is drawn top down; if it was made reversed, its stacks are read leaf first", name);
     if (jfr_string_contains(text, "\nd="))
-        say(messages, MESSAGE_NOTE, "%s is a diff; only its new profile is read", name);
+        diagnose_note(listener, "diff-page", "%s is a diff; only its new profile is read", name);
 }
 
 jfr_status read_foreign_page(profile *model, jfr_string text, const char *name,
-                             const message_sink *messages, jfr_error *err)
+                             const jfr_listener *listener, jfr_error *err)
 {
     page p = {.stack.model = model, .frames_allowed = (uint64_t)text.size * MAX_FRAMES_PER_BYTE};
     size_t bad_line = read_lines(&p, text);
@@ -289,9 +289,10 @@ jfr_status read_foreign_page(profile *model, jfr_string text, const char *name,
                         "%s: this HTML page holds no flame graph by jfr2flame or async-profiler",
                         name);
     if (bad_line)
-        say(messages, MESSAGE_DAMAGE,
+        diagnose_damage(
+            listener, "damaged-page", name,
             "%s: the page is cut or damaged at line %zu; the frames from there on are lost", name,
             bad_line);
-    say_what_is_special(text, name, messages);
+    note_special_page(text, name, listener);
     return JFR_OK;
 }

@@ -7,6 +7,6 @@
 
 /* Adds its stacks to KIND_TEXT. The page's script is parsed as data, and never run. */
 jfr_status read_foreign_page(profile *model, jfr_string text, const char *name,
-                             const message_sink *messages, jfr_error *err);
+                             const jfr_listener *listener, jfr_error *err);
 
 #endif

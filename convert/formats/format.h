@@ -1,44 +1,71 @@
-/* The output formats and what each is given, and the way back from our own page. */
-#ifndef JFRKIT_CONVERT_FORMAT_H
-#define JFRKIT_CONVERT_FORMAT_H
+/* An output format: what it needs of the model, and the function that writes it. To add one, define
+ * it in a new file and list it in formats.def. */
+#ifndef JFRKIT_CONVERT_FORMATS_FORMAT_H
+#define JFRKIT_CONVERT_FORMATS_FORMAT_H
 
 #include "base/diagnostics.h"
+#include "base/file_names.h"
 #include "base/output.h"
-#include "profile/profile.h"
+#include "profile/collect/collect.h"
 
-/* Zero means default. */
-typedef struct {
-    bool total;     /* Weigh by totals, not counts. A page only opens that way. */
-    bool threads;   /* Put each stack under its thread. A page only opens that way. */
-    bool no_suffix; /* Collapsed frames without _[j] and the like. */
-    bool reverse;   /* Leaf first. A page only opens that way. */
-    bool inverted;  /* A page opens as an icicle; with `reverse`, as a flame graph. */
-    bool heatmap;
-    bool timestamps;
-    bool diff;      /* Samples of process 0 are the base, and those of process 1 the new profile. */
-    bool normalize; /* A diff compares shares. */
-    double min_width_percent;
+#include <jfrkit/convert.h>
+
+/* What a format is given beside the model. */
+typedef struct format_options {
+    const jfr_convert_opts *asked; /* For the options that only one format knows. */
+    bool total;                    /* Weigh by totals, not counts. */
+    bool threads;                  /* Put each stack under its thread. */
+    bool diff; /* Samples of process 0 are the base, and those of process 1 the new profile. */
     profile_kind first_kind; /* The one to show or write first, if it has samples. */
-    const char *title, *highlight, *service_name;
-    const char *const *resources; /* KEY=VALUE */
-    size_t resource_count;
+    const char *title;
     unsigned jobs; /* At least 1. */
-    message_sink messages;
+    jfr_listener listener;
+    const diagnostic_log *log; /* What has been reported so far. */
+    /* Set if the output may be split: ends one file, and gives the next. */
+    jfr_status (*next_output)(void *context, jfr_output **output, jfr_error *err);
+    void *context;
 } format_options;
 
-/* Each writes every kind that has samples, or the first such if it can hold only one, and leaves
- * the output for the caller to commit. */
-jfr_status write_collapsed(const profile *model, const format_options *options, jfr_output *output,
-                           jfr_error *err);
-jfr_status write_pprof(const profile *model, const format_options *options, jfr_output *output,
-                       jfr_error *err);
-jfr_status write_html(const profile *model, const format_options *options, jfr_output *output,
-                      jfr_error *err);
+static inline bool format_asked(const format_options *options, uint64_t flag)
+{
+    return options->asked->flags & flag;
+}
 
-/* Whether the text is a page that write_html() wrote, in any release. */
-bool is_own_html(jfr_string text);
+enum {
+    FORMAT_ONE_KIND = 1 << 0, /* It holds one kind of profile. */
+    FORMAT_BINARY = 1 << 1,
+    FORMAT_GZIPPED = 1 << 2, /* Whatever the output's name. */
+    FORMAT_DIFF = 1 << 3,    /* It can show a difference. */
+    FORMAT_GRAPH = 1 << 4, /* It can be reversed, drop narrow frames, and show bytecode indexes. */
+    FORMAT_OTLP = 1 << 5,  /* It has resources and timestamps, and can be split. */
+    FORMAT_LEAKS = 1 << 6, /* It shows the analysis of leaks. */
+};
 
-/* Adds such a page's samples to the model. name is for messages. */
-jfr_status read_own_html(profile *model, jfr_string text, const char *name, jfr_error *err);
+typedef struct {
+    const char *name;
+    const char *extensions[5]; /* The first is the one that it gives. */
+    unsigned traits;           /* FORMAT_ bits. */
+    unsigned key_fields;       /* The KEY_ bits that it needs, whatever the options. */
+    int64_t bucket_ns;         /* If it needs samples by time. */
+    /* Writes every kind that has samples, or with FORMAT_ONE_KIND first_kind_with_samples(). It
+     * leaves the output for the caller to commit, and may reorder the model's timed events. */
+    jfr_status (*write)(profile *model, const format_options *options, jfr_output *output,
+                        jfr_error *err);
+} output_format;
+
+#define FORMAT(name) extern const output_format format_##name;
+#include "convert/formats/formats.def"
+#undef FORMAT
+
+/* JFR_INVALID lists the names. */
+jfr_status format_of_name(const output_format **out, const char *name, jfr_error *err);
+void put_format_names(jfr_buffer *out);
+
+/* By the name's extension, with or without a .gz after it. NULL if it has no known one, or path is
+ * NULL. */
+const output_format *format_of_path(const char *path);
+
+/* Whether its extension is one that files of any program may have, such as .txt. */
+bool has_common_extension(const char *path);
 
 #endif

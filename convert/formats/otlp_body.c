@@ -164,7 +164,7 @@ static void add_timed_events(body_builder *b, profile_series *series, profile_ki
 
 static void add_kind(body_builder *b, profile_series *series, profile_kind kind, item_range range)
 {
-    if (has_timed_events(series, b->body->options->timestamps))
+    if (has_timed_events(series, format_asked(b->body->options, JFR_CONVERT_TIMESTAMPS)))
         add_timed_events(b, series, kind, range);
     else
         add_totals(b, kind, range);
@@ -178,7 +178,8 @@ static void add_range(otlp_body *body, profile *model, item_range range)
     body->table.failed |= !b.stacks || !b.threads;
     size_t before = 0;
     for (profile_kind kind = 0; kind < KIND_COUNT && !body->table.failed; kind++) {
-        size_t after = before + items_of(&model->series[kind], body->options->timestamps);
+        size_t after = before + items_of(&model->series[kind],
+                                         format_asked(body->options, JFR_CONVERT_TIMESTAMPS));
         size_t first = JFR_MAX(range.first, before), end = JFR_MIN(range.end, after);
         if (first < end)
             add_kind(&b, &model->series[kind], kind, (item_range){first - before, end - before});

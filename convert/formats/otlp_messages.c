@@ -143,7 +143,7 @@ static void put_profile(otlp_body *body, sample_run *run, column which, proto_st
 
 static void set_times(const profile *model, sample_run *run)
 {
-    const profile_process *process =
+    const process_info *process =
         run->process < model->processes.count ? &model->processes.items[run->process] : NULL;
     run->start_ns = process ? JFR_MAX(process->start_ns, model->start_ns) : model->start_ns;
     run->last_ns =

@@ -39,14 +39,15 @@ static bool gather(attribute_list *list, const jvm_identity *jvm, jfr_buffer *pi
 {
     if (jvm->pid > 0)
         jfr_buffer_put_signed(pid, jvm->pid);
-    const char *service = options->service_name ? options->service_name : "unknown_service:java";
+    const char *service =
+        options->asked->service_name ? options->asked->service_name : "unknown_service:java";
     bool ok = !pid->failed && set_if_known(list, "service.name", jfr_string_of(service)) &&
               set_if_known(list, "process.pid", jfr_buffer_string(pid)) &&
               set_if_known(list, "process.runtime.name", jfr_string_of(jvm->name)) &&
               set_if_known(list, "process.runtime.version", version_in(jvm->version)) &&
               set_if_known(list, "process.runtime.description", jfr_string_of(jvm->version));
-    for (size_t at = 0; ok && at < options->resource_count; at++) {
-        const char *given = options->resources[at];
+    for (size_t at = 0; ok && at < options->asked->resources.count; at++) {
+        const char *given = options->asked->resources.items[at];
         size_t key_size = strcspn(given, "=");
         ok = set(list, (jfr_string){given, key_size},
                  jfr_string_of(given + key_size + (given[key_size] == '=')));

@@ -32,7 +32,7 @@ static Pprof__ValueType value_type(pprof_writer *w, measure m)
     return type;
 }
 
-static void put_head(pprof_writer *w, const profile *model, bool total)
+static void put_head(pprof_writer *w, const profile *model, const format_options *options)
 {
     Pprof__ValueType types[2], *type_list[] = {&types[0], &types[1]};
     Pprof__Profile head = PPROF__PROFILE__INIT;
@@ -43,7 +43,7 @@ static void put_head(pprof_writer *w, const profile *model, bool total)
         types[head.n_sample_type++] = value_type(w, w->measures.total);
     head.sample_type = type_list;
     if (head.n_sample_type == 2)
-        head.default_sample_type = types[total].type;
+        head.default_sample_type = types[options->total].type;
     Pprof__ValueType period_type = value_type(w, w->measures.period_measure);
     head.period_type = &period_type;
     head.period = w->measures.period;
@@ -52,15 +52,19 @@ static void put_head(pprof_writer *w, const profile *model, bool total)
                               ? model->end_ns - model->start_ns
                               : 0;
     proto_put(&w->stream, &head.base);
-    JFR_VEC_FOR_EACH (remark, &model->remarks) {
+    JFR_VEC_FOR_EACH (diagnostic, &options->log->list) {
+        w->scratch.size = 0;
+        jfr_buffer_printf(&w->scratch, "%s%s",
+                          diagnostic->severity == JFR_SEVERITY_DAMAGE ? "warning: " : "",
+                          diagnostic->text);
         Pprof__Profile part = PPROF__PROFILE__INIT;
         part.n_comment = 1;
-        part.comment = &(uint32_t){add_text(w, profile_string_at(model, *remark).data)};
+        part.comment = &(uint32_t){add_text(w, jfr_buffer_text(&w->scratch))};
         proto_put(&w->stream, &part.base);
     }
 }
 
-static uint32_t thread_name(pprof_writer *w, uint32_t thread)
+static uint32_t thread_label(pprof_writer *w, uint32_t thread)
 {
     if (!w->thread_names[thread]) {
         w->scratch.size = 0;
@@ -89,7 +93,7 @@ static void put_samples(pprof_writer *w, const profile_series *series)
         int64_t values[] = {sample->count, sample->total};
         entry.value = w->measures.count.type ? values : values + 1;
         entry.n_label = sample->key.thread != 0;
-        label.str = entry.n_label ? thread_name(w, sample->key.thread) : 0;
+        label.str = entry.n_label ? thread_label(w, sample->key.thread) : 0;
         /* A bound spares the pass that finds the exact size. */
         w->scratch.size = 0;
         uint8_t *bytes = jfr_buffer_reserve(&w->scratch, proto_max_bytes(entry.n_location_id));
@@ -144,8 +148,8 @@ static void put_functions_and_strings(pprof_writer *w)
     free(part.string_table);
 }
 
-jfr_status write_pprof(const profile *model, const format_options *options, jfr_output *output,
-                       jfr_error *err)
+static jfr_status write_pprof(profile *model, const format_options *options, jfr_output *output,
+                              jfr_error *err)
 {
     profile_kind kind = first_kind_with_samples(model, options->first_kind);
     JFR_TRY(check_repeated_frames(model, kind, err));
@@ -154,7 +158,7 @@ jfr_status write_pprof(const profile *model, const format_options *options, jfr_
     w.thread_names = calloc(jfr_interner_count(&model->threads), sizeof *w.thread_names);
     if (w.thread_names && !w.table.failed) {
         proto_start(&w.stream, &pprof__profile__descriptor, output);
-        put_head(&w, model, options->total);
+        put_head(&w, model, options);
         put_samples(&w, &model->series[kind]);
         put_mapping(&w);
         put_locations(&w);
@@ -169,3 +173,14 @@ jfr_status write_pprof(const profile *model, const format_options *options, jfr_
     free(w.thread_names);
     return failed ? jfr_fail_nomem(err) : JFR_OK;
 }
+
+const output_format format_pprof = {"pprof",
+                                    {".pprof", ".pb"},
+                                    FORMAT_ONE_KIND | FORMAT_BINARY,
+                                    KEY_LINE | KEY_THREAD,
+                                    .write = write_pprof};
+const output_format format_pprof_gzip = {"pb.gz",
+                                         {".pb.gz"},
+                                         FORMAT_ONE_KIND | FORMAT_BINARY | FORMAT_GZIPPED,
+                                         KEY_LINE | KEY_THREAD,
+                                         .write = write_pprof};

@@ -2,9 +2,9 @@
 
 #include "convert/formats/collapsed_input.h"
 #include "convert/formats/foreign_page.h"
-#include "convert/formats/format.h"
 #include "convert/formats/text_lines.h"
 #include "convert/formats/text_source.h"
+#include "page/page.h"
 
 #include <inttypes.h>
 #include <strings.h>
@@ -69,8 +69,8 @@ static jfr_status read_page(profile *model, text_source *source, jfr_error *err)
         JFR_TRY(text_source_read(source, err));
     jfr_string text = trim_blanks(jfr_buffer_string(&source->decoder.text));
     if (is_own_html(text))
-        return read_own_html(model, text, source->name, err);
-    return read_foreign_page(model, text, source->name, source->messages, err);
+        return read_own_html(model, text, source->name, source->listener, err);
+    return read_foreign_page(model, text, source->name, source->listener, err);
 }
 
 /* Hands over the whole lines that have come, and keeps the rest. `seen` bytes have no line end. */
@@ -93,7 +93,7 @@ static void pass_lines(text_source *source, size_t seen, collapsed_input *input)
 static jfr_status read_lines(profile *model, text_source *source, jfr_error *err)
 {
     collapsed_input input = {
-        .stack.model = model, .name = source->name, .messages = source->messages};
+        .stack.model = model, .name = source->name, .listener = source->listener};
     jfr_status status = JFR_OK;
     pass_lines(source, 0, &input);
     while (status == JFR_OK && !source->at_end && !model->failed) {
@@ -108,19 +108,19 @@ static jfr_status read_lines(profile *model, text_source *source, jfr_error *err
     return status;
 }
 
-jfr_status read_text_input(profile *model, int fd, const char *name, const message_sink *messages,
+jfr_status read_text_input(profile *model, int fd, const char *name, const jfr_listener *listener,
                            jfr_error *err)
 {
     text_source source;
-    jfr_status status = text_source_open(&source, fd, name, messages, err);
+    jfr_status status = text_source_open(&source, fd, name, listener, err);
     if (status == JFR_OK && is_page(jfr_buffer_string(&source.decoder.text)))
         status = read_page(model, &source, err);
     else if (status == JFR_OK)
         status = read_lines(model, &source, err);
     if (source.damage)
-        say(messages, MESSAGE_DAMAGE,
-            "%s: the gzip stream %s after %" PRIu64 " bytes of text; the rest is lost", name,
-            source.damage, source.unpacked_bytes);
+        diagnose_damage(listener, "damaged-gzip", name,
+                        "%s: the gzip stream %s after %" PRIu64 " bytes of text; the rest is lost",
+                        name, source.damage, source.unpacked_bytes);
     text_source_free(&source);
     return status == JFR_OK && model->failed ? jfr_fail_nomem(err) : status;
 }

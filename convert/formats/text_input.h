@@ -22,7 +22,7 @@ content_kind content_of(const void *start, size_t size);
 
 /* Adds a page, or else collapsed text, to the model. Our own pages bring their kinds, and all else
  * is KIND_TEXT. Lines that cannot be read are damage. fd stays the caller's. */
-jfr_status read_text_input(profile *model, int fd, const char *name, const message_sink *messages,
+jfr_status read_text_input(profile *model, int fd, const char *name, const jfr_listener *listener,
                            jfr_error *err);
 
 #endif

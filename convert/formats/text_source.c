@@ -48,9 +48,9 @@ static jfr_status read_raw(text_source *source, jfr_error *err)
         stream->avail_in += (uInt)JFR_MAX(size, 0);
     }
     source->read_bytes += stream->avail_in;
-    const message_sink *messages = source->messages;
-    if (messages->progress)
-        messages->progress(messages->context, source->read_bytes, source->size_bytes);
+    const jfr_listener *listener = source->listener;
+    if (listener->progress)
+        listener->progress(listener->context, source->read_bytes, source->size_bytes);
     return JFR_OK;
 }
 
@@ -123,9 +123,9 @@ jfr_status text_source_read(text_source *source, jfr_error *err)
 }
 
 jfr_status text_source_open(text_source *source, int fd, const char *name,
-                            const message_sink *messages, jfr_error *err)
+                            const jfr_listener *listener, jfr_error *err)
 {
-    *source = (text_source){.fd = fd, .name = name, .messages = messages};
+    *source = (text_source){.fd = fd, .name = name, .listener = listener};
     struct stat info;
     if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode))
         source->size_bytes = (uint64_t)info.st_size;

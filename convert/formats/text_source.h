@@ -37,7 +37,7 @@ void text_decode(text_decoder *decoder, const uint8_t *block, size_t size);
 typedef struct {
     int fd;
     const char *name;
-    const message_sink *messages;
+    const jfr_listener *listener;
     uint64_t size_bytes; /* Of the file; 0 if unknown. */
     uint64_t read_bytes, unpacked_bytes;
     uint8_t *raw, *unpacked;
@@ -50,7 +50,7 @@ typedef struct {
 
 /* Reads the first block too. fd stays the caller's. Free the source either way. */
 jfr_status text_source_open(text_source *source, int fd, const char *name,
-                            const message_sink *messages, jfr_error *err);
+                            const jfr_listener *listener, jfr_error *err);
 
 /* Adds a block to the decoder's text. */
 jfr_status text_source_read(text_source *source, jfr_error *err);

@@ -186,7 +186,7 @@ class Pages(Case):
             self.assertEqual(
                 self.collapsed(*options, "page.html"), self.collapsed(*options, PROFILER)
             )
-        self.assertIn("no --trace", self.jfr2flame("--trace", "page.html", "x.collapsed").err)
+        self.assertIn("no trace profile", self.jfr2flame("--trace", "page.html", "x.collapsed").err)
 
     def test_what_a_page_cannot_do_is_said(self):
         self.jfr2flame("--nativemem", "--event", "ThreadPark", PROFILER, "page.html")

@@ -35,7 +35,7 @@ class SelfCheckTest(harness.TestCase):
         notes = self.summary["notes"]
         self.assertEqual([line[5:].strip() for line in lines if line.startswith("Note:")], notes)
         said = [line.split("note: ", 1)[1] for line in self.convert("--cpu").splitlines()]
-        self.assertEqual([note for note in said if not note.startswith("no samples")], notes)
+        self.assertEqual([note for note in said if "no samples" not in note], notes)
         return notes
 
     def convert(self, *options):

@@ -1,6 +1,8 @@
 #include "base/macros.h"
-#include "dataset/time_range.h"
+#include "dataset/time_point.h"
 #include "testing/unit.h"
+
+#include <stdlib.h>
 
 #include <time.h>
 

@@ -1,5 +1,5 @@
 /* A model goes into a page and comes back the same; a spoilt page is refused. */
-#include "convert/formats/format.h"
+#include "page/page.h"
 #include "page/page_reader.h"
 #include "page/parts.h"
 #include "testing/unit.h"
@@ -63,7 +63,7 @@ static profile *random_model(size_t stacks)
     return model;
 }
 
-static jfr_buffer page_of(const profile *model, format_options options)
+static jfr_buffer page_of(const profile *model, page_options options)
 {
     char path[] = "/tmp/jfrkit-page-XXXXXX";
     close(mkstemp(path));
@@ -83,13 +83,18 @@ static jfr_buffer page_of(const profile *model, format_options options)
 }
 
 /* Writes the model, frees it, and reads the page into a new one. */
-static profile *through_page(profile *model, format_options options)
+static diagnostic_log read_notes; /* Of the latest through_page(). */
+
+static profile *through_page(profile *model, page_options options)
 {
     jfr_buffer page = page_of(model, options);
     profile_free(model);
     profile *copy = profile_new();
     assert_true(is_own_html(jfr_buffer_string(&page)));
-    assert_int_equal(read_own_html(copy, jfr_buffer_string(&page), "page", NULL), JFR_OK);
+    diagnostic_log_free(&read_notes);
+    jfr_listener listener = diagnostic_log_hold_back(&read_notes, &(jfr_listener){0});
+    assert_int_equal(read_own_html(copy, jfr_buffer_string(&page), "page", &listener, NULL),
+                     JFR_OK);
     jfr_buffer_free(&page);
     return copy;
 }
@@ -139,7 +144,7 @@ TEST(every_sample_comes_back_with_its_types_thread_class_and_time)
 {
     profile *model = random_model(MANY_STACKS);
     uint64_t cpu = digest_of(model, KIND_CPU), alloc = digest_of(model, KIND_ALLOC);
-    profile *copy = through_page(model, (format_options){.jobs = 2});
+    profile *copy = through_page(model, (page_options){.jobs = 2});
     assert_true(copy->series[KIND_ALLOC].samples.count > MANY_STACKS * 9 / 10);
     assert_int_equal(digest_of(copy, KIND_CPU), cpu);
     assert_int_equal(digest_of(copy, KIND_ALLOC), alloc);
@@ -149,8 +154,8 @@ TEST(every_sample_comes_back_with_its_types_thread_class_and_time)
 TEST(the_page_is_the_same_for_any_number_of_jobs)
 {
     profile *model = random_model(MANY_STACKS);
-    jfr_buffer one = page_of(model, (format_options){.jobs = 1});
-    jfr_buffer five = page_of(model, (format_options){.jobs = 5});
+    jfr_buffer one = page_of(model, (page_options){.jobs = 1});
+    jfr_buffer five = page_of(model, (page_options){.jobs = 5});
     assert_true(jfr_string_equal(jfr_buffer_string(&one), jfr_buffer_string(&five)));
     jfr_buffer_free(&one);
     jfr_buffer_free(&five);
@@ -164,13 +169,14 @@ TEST(what_was_recorded_comes_back)
     model->end_ns = start_ns + 5;
     model->series[KIND_ALLOC].period = 512;
     model->series[KIND_ALLOC].truncated_count = 3;
-    profile_process process = {.jvm = {.pid = 42, .name = "VM", .version = "25"}, .end_ns = 7};
+    process_info process = {.jvm = {.pid = 42, .name = "VM", .version = "25"}, .end_ns = 7};
     assert_true(jfr_vec_push(&model->processes, process));
     assert_true(jfr_vec_push(&model->gc_pauses, (profile_pause){start_ns - 9, 1000}));
-    profile_add_remark(model, "a note");
+    jfr_diagnostic note = {.code = "code", .text = "a note"};
     jfr_buffer_put_text(&model->leak_findings, "{}");
 
-    profile *copy = through_page(model, (format_options){.jobs = 1});
+    profile *copy =
+        through_page(model, (page_options){.diagnostics = &note, .diagnostic_count = 1, .jobs = 1});
     assert_int_equal(copy->end_ns - copy->start_ns, 5);
     assert_int_equal(copy->bucket_ns, BUCKET_NS);
     assert_int_equal(copy->series[KIND_ALLOC].unit, UNIT_BYTES);
@@ -178,7 +184,7 @@ TEST(what_was_recorded_comes_back)
     assert_int_equal(copy->series[KIND_ALLOC].truncated_count, 3);
     assert_memory_equal(copy->processes.items, &process, sizeof process);
     assert_int_equal(copy->gc_pauses.items[0].start_ns, start_ns - 9);
-    assert_string_equal(profile_string_at(copy, copy->remarks.items[0]).data, "a note");
+    assert_string_equal(read_notes.list.items[0].text, "page: a note");
     assert_string_equal(jfr_buffer_text(&copy->leak_findings), "{}");
     profile_free(copy);
 }
@@ -190,24 +196,24 @@ TEST(a_name_that_no_sample_uses_stays_out_of_the_page)
     profile_add_thread(model, (profile_thread){.name = add_numbered(model, "thread", 1)});
     sample_key key = key_of(model, "shown");
     profile_add_sample(model, KIND_TEXT, &key, 1, 1);
-    profile *copy = through_page(model, (format_options){.jobs = 1});
+    profile *copy = through_page(model, (page_options){.jobs = 1});
     assert_true(has_string(copy, "shown"));
     assert_false(has_string(copy, "secret"));
     assert_false(has_string(copy, "thread1"));
     profile_free(copy);
 }
 
-TEST(of_a_difference_only_the_new_side_is_read_with_a_remark)
+TEST(of_a_difference_only_the_new_side_is_read_with_a_note)
 {
     profile *model = profile_new();
     sample_key key = key_of(model, "work");
     profile_add_sample(model, KIND_TEXT, &key, 10, 10);
     key.process = 1;
     profile_add_sample(model, KIND_TEXT, &key, 3, 3);
-    profile *copy = through_page(model, (format_options){.diff = true, .jobs = 1});
+    profile *copy = through_page(model, (page_options){.diff = true, .jobs = 1});
     assert_int_equal(copy->series[KIND_TEXT].samples.count, 1);
     assert_int_equal(copy->series[KIND_TEXT].samples.items[0].count, 3);
-    assert_int_equal(copy->remarks.count, 1);
+    assert_int_equal(read_notes.list.count, 1);
     profile_free(copy);
 }
 
@@ -216,7 +222,7 @@ TEST(a_title_cannot_pass_for_markup_or_for_a_part)
     profile *model = random_model(20);
     uint64_t digest = digest_of(model, KIND_ALLOC);
     const char *title = "{{parts}}\n</title><script type=\"application/gzip\">AAAA</script>";
-    profile *copy = through_page(model, (format_options){.title = title, .jobs = 1});
+    profile *copy = through_page(model, (page_options){.title = title, .jobs = 1});
     assert_int_equal(digest_of(copy, KIND_ALLOC), digest);
     profile_free(copy);
 }
@@ -225,7 +231,7 @@ static jfr_error refusal_of(jfr_string text)
 {
     profile *model = profile_new();
     jfr_error error = {0};
-    assert_int_not_equal(read_own_html(model, text, "p.html", &error), JFR_OK);
+    assert_int_not_equal(read_own_html(model, text, "p.html", &(jfr_listener){0}, &error), JFR_OK);
     profile_free(model);
     return error;
 }
@@ -233,7 +239,7 @@ static jfr_error refusal_of(jfr_string text)
 TEST(a_cut_damaged_newer_or_foreign_page_is_refused_by_name)
 {
     profile *model = random_model(20);
-    jfr_buffer page = page_of(model, (format_options){.jobs = 1});
+    jfr_buffer page = page_of(model, (page_options){.jobs = 1});
     const char *text = jfr_buffer_text(&page);
     char *second = strstr(strstr(text, "application/gzip") + 1, "application/gzip");
     assert_string_equal(refusal_of((jfr_string){text, (size_t)(second + 60 - text)}).message,
@@ -252,7 +258,10 @@ TEST(a_cut_damaged_newer_or_foreign_page_is_refused_by_name)
 /* Whether the head and the first block are both accepted. */
 static bool read_unpacked(const jfr_buffer *head, const jfr_buffer *block)
 {
-    page_reader page = {.model = profile_new(), .frames_allowed = UINT64_MAX};
+    page_reader page = {.name = "page",
+                        .listener = &(jfr_listener){0},
+                        .model = profile_new(),
+                        .frames_allowed = UINT64_MAX};
     jfr_cursor head_bytes = jfr_cursor_over(head->data, head->size);
     jfr_cursor block_bytes = jfr_cursor_over(block->data, block->size);
     read_head(&page, &head_bytes);
@@ -269,7 +278,7 @@ TEST(nonsense_behind_a_good_checksum_does_no_harm)
     profile *model = profile_new();
     model->bucket_ns = BUCKET_NS;
     add_random_samples(model, KIND_CPU, 6, 3);
-    jfr_buffer page = page_of(model, (format_options){.jobs = 1}), parts[2] = {{0}};
+    jfr_buffer page = page_of(model, (page_options){.jobs = 1}), parts[2] = {{0}};
     jfr_string rest = jfr_buffer_string(&page);
     assert_int_equal(unpack_next_part(&rest, &parts[0]), JFR_OK);
     assert_int_equal(unpack_next_part(&rest, &parts[1]), JFR_OK);
@@ -298,7 +307,7 @@ int main(void)
         cmocka_unit_test(the_page_is_the_same_for_any_number_of_jobs),
         cmocka_unit_test(what_was_recorded_comes_back),
         cmocka_unit_test(a_name_that_no_sample_uses_stays_out_of_the_page),
-        cmocka_unit_test(of_a_difference_only_the_new_side_is_read_with_a_remark),
+        cmocka_unit_test(of_a_difference_only_the_new_side_is_read_with_a_note),
         cmocka_unit_test(a_title_cannot_pass_for_markup_or_for_a_part),
         cmocka_unit_test(a_cut_damaged_newer_or_foreign_page_is_refused_by_name),
         cmocka_unit_test(nonsense_behind_a_good_checksum_does_no_harm),

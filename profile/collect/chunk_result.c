@@ -1,6 +1,7 @@
 #include "profile/collect/chunk_result.h"
 
 #include "base/workers.h"
+#include "dataset/chunk_sources.h"
 
 typedef struct {
     chunk_result *partial;
@@ -20,15 +21,10 @@ static jfr_value detail_of(const resolver *self, const event_group *sum)
 
 static event_source_id event_source_of(const resolver *self, const event_group *sum)
 {
-    event_source_id event_source = self->plan->events.items[sum->key.event].rule->event_source;
-    if (event_source == SOURCE_PARK &&
-        blocker_is_lock(jfr_value_string(jfr_value_get(detail_of(self, sum), "name"))))
-        return SOURCE_LOCK;
-    if (event_source == SOURCE_PROFILER_SAMPLE && self->marks_cpu_samples)
-        return jfr_string_is(thread_state_name(detail_of(self, sum)), "DEFAULT")
-                   ? SOURCE_PROFILER_CPU
-                   : SOURCE_PROFILER_WALL;
-    return event_source;
+    event_source_id source = self->plan->events.items[sum->key.event].rule->event_source;
+    bool depends_on_detail =
+        source == SOURCE_PARK || (source == SOURCE_PROFILER_SAMPLE && self->marks_cpu_samples);
+    return depends_on_detail ? source_by_detail(source, detail_of(self, sum)) : source;
 }
 
 static jfr_string state_of(const resolver *self, const event_group *sum)
@@ -123,35 +119,27 @@ static void resolve_rows(const resolver *self, unsigned jobs)
     }
 }
 
-static bool is_planned(const event_plan *plan, const jfr_type *type)
-{
-    JFR_VEC_FOR_EACH (event, &plan->events) {
-        if (event->type == type && event->rule)
-            return true;
-    }
-    return false;
-}
-
 /* Should the whole selection be empty, the user is told what the recording does hold. */
-static bool count_unread(const resolver *self)
+static jfr_status find_unread_sources(const resolver *self, const jfr_dataset_chunk *chunk,
+                                      jfr_error *err)
 {
-    const event_plan *plan = self->plan;
-    uint64_t *counts = calloc(jfr_schema_type_count(plan->schema), sizeof *counts);
+    uint64_t *counts = calloc(jfr_schema_type_count(self->plan->schema) + 1, sizeof *counts);
     if (!counts)
-        return false;
-    jfr_chunk_count_records(self->chunk, counts, NULL);
-    for (const event_rule *rule = event_rules; rule < event_rules + event_rule_count; rule++) {
-        const jfr_type *type = jfr_schema_find_type(plan->schema, rule->event);
-        if (type && (rule->producers & PRODUCER_BIT(plan->producer)) && !is_planned(plan, type))
-            self->partial->unread[rule->event_source] += (int64_t)counts[jfr_type_index(type)];
+        return jfr_fail_nomem(err);
+    jfr_chunk_count_records(chunk->chunk, counts, NULL);
+    /* The events that were read have been grouped, within the selected time. */
+    JFR_VEC_FOR_EACH (event, &self->plan->events) {
+        if (event->rule)
+            counts[jfr_type_index(event->type)] = 0;
     }
+    jfr_status status = find_chunk_sources(chunk, counts, &self->partial->unread_sources, err);
     free(counts);
-    return true;
+    return status;
 }
 
 typedef struct {
     const resolver *self;
-    const scan_chunk *chunk;
+    const jfr_dataset_chunk *chunk;
     bool grouped;
 } first_pass;
 
@@ -167,7 +155,7 @@ static void group_or_index(void *context, size_t task, unsigned worker)
         jfr_chunk_pool(self->chunk, jfr_schema_type(self->plan->schema, 0));
 }
 
-jfr_status chunk_result_build(chunk_result *partial, const scan_chunk *chunk,
+jfr_status chunk_result_build(chunk_result *partial, const jfr_dataset_chunk *chunk,
                               const event_plan *plan, const collect_request *request,
                               jfr_error *err)
 {
@@ -186,9 +174,9 @@ jfr_status chunk_result_build(chunk_result *partial, const scan_chunk *chunk,
     classify_rows(&self);
     resolve_rows(&self, chunk->spare_jobs + 1);
     JFR_TRY(finder_finish(self.finder, err));
-    return (partial->event_sources & request->event_sources) || count_unread(&self)
+    return (partial->event_sources & request->event_sources)
                ? JFR_OK
-               : jfr_fail_nomem(err);
+               : find_unread_sources(&self, chunk, err);
 }
 
 void chunk_result_free(chunk_result *partial)

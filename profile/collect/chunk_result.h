@@ -21,12 +21,11 @@ typedef struct {
     unsigned event_sources;           /* Those with rows, or with an empty snapshot. */
     unsigned interval_event_sources;  /* Those whose totals wait for the stream's settings. */
     profile_unit units[SOURCE_COUNT]; /* As the fields say. */
-    int64_t unread[SOURCE_COUNT]; /* Events that were not asked for, if the chunk has no others. */
-    void *companion_result;
+    unsigned unread_sources; /* All that the chunk has, if it has none that was asked for. */
 } chunk_result;
 
 /* The chunk result starts zeroed, and is freed also after a failure. */
-jfr_status chunk_result_build(chunk_result *partial, const scan_chunk *chunk,
+jfr_status chunk_result_build(chunk_result *partial, const jfr_dataset_chunk *chunk,
                               const event_plan *plan, const collect_request *request,
                               jfr_error *err);
 void chunk_result_free(chunk_result *partial);

@@ -1,58 +1,55 @@
-/* The way of a sample: a worker chunk results each chunk (plan, group, constants), the chunk
- * results are merged into a pending sums in order, and at the end each kind is settled into the
- * model. */
+/* From events to samples, in three steps.
+ *
+ * 1. A worker reads one chunk. It groups the events by the raw ids that they hold (group_events.c),
+ *    so that a stack or a name is looked up once per group and not per event (constants.c).
+ * 2. The chunks' results are merged in input order: their constants get the model's numbers, and
+ *    their sums wait, by stream and event source (merge.c, pending_sums.c).
+ * 3. Only after the last chunk is it known which streams are one process, and which source covers
+ *    that process best. Then that source's sums enter the model (select_source.c). */
 #include "profile/collect/collector.h"
 
-enum {
-    MAX_REMARKS = 100
-};
-
-static void keep_as_remark(void *context, message_level level, const char *text)
-{
-    profile *model = context;
-    if (model->remarks.count >= MAX_REMARKS)
-        return;
-    jfr_buffer remark = {0};
-    jfr_buffer_printf(&remark, "%s%s", remark_prefix(level), text);
-    profile_add_remark(model, jfr_buffer_text(&remark));
-    model->failed |= remark.failed;
-    jfr_buffer_free(&remark);
-}
-
-static jfr_status work(void *context, const scan_chunk *chunk, unsigned worker, void **result,
-                       jfr_error *err)
+static jfr_status work(void *context, const jfr_dataset_chunk *chunk, unsigned worker,
+                       void **result, jfr_error *err)
 {
     collector *self = context;
     event_plan *plan = &self->plans[worker];
     JFR_TRY(plan_bind(plan, jfr_chunk_schema(chunk->chunk), &self->request, err));
     chunk_result *partial = *result = calloc(1, sizeof *partial);
-    if (!partial)
-        return jfr_fail_nomem(err);
-    JFR_TRY(chunk_result_build(partial, chunk, plan, &self->request, err));
-    const scan_visitor *companion = self->request.options->companion;
-    if (!companion || !companion->work || !(partial->event_sources & LIVE_SOURCES))
-        return JFR_OK;
-    return companion->work(companion->context, chunk, worker, &partial->companion_result, err);
+    return partial ? chunk_result_build(partial, chunk, plan, &self->request, err)
+                   : jfr_fail_nomem(err);
 }
 
-static jfr_status merge(void *context, const scan_chunk *chunk, void *result, jfr_error *err)
+static jfr_status merge(void *context, const jfr_dataset_chunk *chunk, void *result, jfr_error *err)
 {
-    collector *self = context;
-    chunk_result *partial = result;
-    JFR_TRY(merge_chunk_result(self, chunk, partial, err));
-    const scan_visitor *companion = self->request.options->companion;
-    return companion ? companion->merge(companion->context, chunk, partial->companion_result, err)
-                     : JFR_OK;
+    return merge_chunk_result(context, chunk, result, err);
 }
 
 static void release(void *context, void *result)
 {
-    const scan_visitor *companion = ((const collector *)context)->request.options->companion;
-    chunk_result *partial = result;
-    if (partial->companion_result && companion->release)
-        companion->release(companion->context, partial->companion_result);
-    chunk_result_free(partial);
-    free(partial);
+    (void)context;
+    chunk_result_free(result);
+    free(result);
+}
+
+jfr_status collector_new(collector **out, profile *model, jfr_dataset *dataset,
+                         const collect_options *options, jfr_error *err)
+{
+    *out = NULL;
+    collect_request request;
+    JFR_TRY(request_make(&request, options, dataset->from_ns, dataset->to_ns, err));
+    collector *self = calloc(1, sizeof *self + dataset->jobs * sizeof *self->plans);
+    if (!self)
+        return jfr_fail_nomem(err);
+    self->model = model;
+    self->request = request;
+    self->dataset = dataset;
+    *out = self;
+    return JFR_OK;
+}
+
+jfr_visitor collector_visitor(collector *self)
+{
+    return (jfr_visitor){work, merge, release, self};
 }
 
 static int compare_pauses(const void *left, const void *right)
@@ -61,40 +58,21 @@ static int compare_pauses(const void *left, const void *right)
     return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
 }
 
-static void note_time_span(const collector *self)
+static void set_times(const collector *self)
 {
     profile *model = self->model;
-    JFR_VEC_FOR_EACH (stream, &self->streams->list) {
-        model->start_ns =
-            model->start_ns ? JFR_MIN(model->start_ns, stream->start_ns) : stream->start_ns;
-        model->end_ns = JFR_MAX(model->end_ns, stream->end_ns);
-    }
+    time_span span = self->dataset->span;
+    model->start_ns = model->start_ns ? JFR_MIN(model->start_ns, span.start_ns) : span.start_ns;
+    model->end_ns = JFR_MAX(model->end_ns, span.end_ns);
     model->from_ns = self->request.from_ns;
     model->to_ns = self->request.to_ns;
     model->bucket_ns = self->request.options->bucket_ns;
     jfr_vec_sort(&model->gc_pauses, compare_pauses);
 }
 
-static void add_processes(const collector *self)
+jfr_status collector_finish(collector *self, jfr_error *err)
 {
-    profile *model = self->model;
-    size_t first = model->processes.count;
-    JFR_VEC_FOR_EACH (stream, &self->streams->list) {
-        if (first + stream->process == model->processes.count &&
-            !jfr_vec_push(&model->processes,
-                          (profile_process){stream->jvm, stream->start_ns, stream->end_ns})) {
-            model->failed = true;
-            return;
-        }
-        profile_process *process = &model->processes.items[first + stream->process];
-        process->start_ns = JFR_MIN(process->start_ns, stream->start_ns);
-        process->end_ns = JFR_MAX(process->end_ns, stream->end_ns);
-    }
-}
-
-static jfr_status finish_profile(collector *self, jfr_error *err)
-{
-    note_time_span(self);
+    set_times(self);
     sort_spans(self);
     for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!(self->request.kinds & KIND_BIT(kind)))
@@ -103,20 +81,22 @@ static jfr_status finish_profile(collector *self, jfr_error *err)
         JFR_TRY(select_source(self, kind, &outcome, err));
         bool has_samples = self->model->series[kind].samples.count > 0;
         if (has_samples || self->request.options->kinds)
-            say_kind_notes(self, kind, &outcome);
+            note_kind(self, kind, &outcome);
         if (has_samples && self->request.options->first_kind_only)
             break;
     }
-    add_processes(self);
-    say_closing_notes(self);
+    JFR_VEC_FOR_EACH (process, &self->dataset->streams.processes)
+        self->model->failed |= !jfr_vec_push(&self->model->processes, *process);
+    note_losses_and_empty_result(self);
     return self->model->failed ? jfr_fail_nomem(err) : JFR_OK;
 }
 
-static void collector_free(collector *self, unsigned jobs)
+void collector_free(collector *self)
 {
-    for (unsigned worker = 0; self->plans && worker < jobs; worker++)
+    if (!self)
+        return;
+    for (unsigned worker = 0; worker < self->dataset->jobs; worker++)
         plan_free(&self->plans[worker]);
-    free(self->plans);
     JFR_VEC_FOR_EACH (state, &self->stream_states) {
         jfr_idmap_free(&state->known_threads);
         jfr_idmap_free(&state->unfreed);
@@ -124,27 +104,22 @@ static void collector_free(collector *self, unsigned jobs)
     jfr_vec_free(&self->stream_states);
     jfr_vec_free(&self->spans);
     pending_free(&self->pending);
+    free(self);
 }
 
-jfr_status profile_collect(profile *model, const scan_options *walk, const collect_options *options,
-                           stream_table *streams, jfr_error *err)
+jfr_status profile_collect(profile *model, jfr_dataset *dataset, const collect_options *options,
+                           const jfr_visitor *others, size_t other_count, jfr_error *err)
 {
-    message_tap remarks = {walk->messages, keep_as_remark, model};
-    collector self = {.model = model, .streams = streams, .messages = sink_through(&remarks)};
-    time_window window;
-    jfr_status status = time_window_open(&window, &options->range, walk, err);
+    collector *self;
+    JFR_TRY(collector_new(&self, model, dataset, options, err));
+    jfr_visitor *visitors = malloc((other_count + 1) * sizeof *visitors);
+    for (size_t at = 0; visitors && at <= other_count; at++)
+        visitors[at] = at == 0 ? collector_visitor(self) : others[at - 1];
+    jfr_status status =
+        visitors ? jfr_dataset_scan(dataset, visitors, other_count + 1, err) : jfr_fail_nomem(err);
     if (status == JFR_OK)
-        status = request_make(&self.request, options, window.from_ns, window.to_ns, err);
-    if (status == JFR_OK) {
-        window.walk.messages = self.messages;
-        self.plans = calloc(walk->jobs, sizeof *self.plans);
-        scan_visitor visitor = {work, merge, release, &self};
-        status =
-            self.plans ? scan_run(&window.walk, &visitor, 1, streams, err) : jfr_fail_nomem(err);
-    }
-    if (status == JFR_OK)
-        status = finish_profile(&self, err);
-    collector_free(&self, walk->jobs);
-    time_window_close(&window);
+        status = collector_finish(self, err);
+    free(visitors);
+    collector_free(self);
     return status;
 }

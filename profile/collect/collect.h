@@ -2,8 +2,7 @@
 #ifndef JFRKIT_PROFILE_COLLECT_COLLECT_H
 #define JFRKIT_PROFILE_COLLECT_COLLECT_H
 
-#include "dataset/scan.h"
-#include "dataset/time_range.h"
+#include "dataset/dataset.h"
 #include "profile/names.h"
 
 /* The parts of a sample's key, beside its stack, that the output needs. */
@@ -30,18 +29,24 @@ typedef struct {
     bool leak;                  /* Native memory less what was freed. */
     double tail;        /* With leak: the final share of the time whose mallocs are left out. */
     const char *states; /* Thread states or their beginnings, with commas. */
-    time_range range;
     int64_t latency_ns; /* With has_latency: only samples inside a span or trace this long. */
     bool has_latency;
     const char *tag; /* Only samples inside a span with this tag. */
-    /* A visitor to take along on the same scan, so that a pipe is read once. It works only on
-     * chunks with live objects, and merges a NULL result for the others. May be NULL. */
-    const scan_visitor *companion;
 } collect_options;
 
-/* Adds to the model. Notes and damage go to the scan's messages and to the model's remarks.
- * streams is as for scan_run(). JFR_INVALID means that the options do not fit the recordings. */
-jfr_status profile_collect(profile *model, const scan_options *walk, const collect_options *options,
-                           stream_table *streams, jfr_error *err);
+/* A visitor that adds a dataset's samples to a model. Make it, scan with it among any other
+ * visitors, and finish it. The model, the dataset and the options are borrowed. */
+typedef struct collector collector;
+
+/* JFR_INVALID, here or from the scan, means that the options do not fit the recordings. */
+jfr_status collector_new(collector **out, profile *model, jfr_dataset *dataset,
+                         const collect_options *options, jfr_error *err);
+jfr_visitor collector_visitor(collector *self);
+jfr_status collector_finish(collector *self, jfr_error *err);
+void collector_free(collector *self);
+
+/* All of those steps. The other visitors, of which there may be none, share the scan. */
+jfr_status profile_collect(profile *model, jfr_dataset *dataset, const collect_options *options,
+                           const jfr_visitor *others, size_t other_count, jfr_error *err);
 
 #endif

@@ -6,32 +6,29 @@
 #include "profile/collect/pending_sums.h"
 
 typedef struct {
-    sampling_settings settings;
     jfr_idmap known_threads; /* Those whose next allocation sample does not carry their past. */
     jfr_idmap unfreed;       /* By address: the timed event of the malloc. */
     uint32_t heap_owner;     /* The first stream of the same JVM, whose `unfreed` serves it. */
     int64_t first_heap_call_ns, last_heap_call_ns;
 } stream_state;
 
-typedef struct {
+struct collector {
     profile *model;
     collect_request request;
-    stream_table *streams;
-    message_sink messages;
-    event_plan *plans; /* One for each worker. */
+    const jfr_dataset *dataset;
 
     JFR_VEC(stream_state) stream_states;
     pending_sums pending;
     JFR_VEC(thread_span) spans;
-    int64_t events_held[PRODUCER_COUNT][SOURCE_COUNT]; /* Asked for or not, as far as is known. */
+    unsigned kinds_held; /* Asked for or not, as far as is known. */
     int64_t idle_park_ns, bytes_lost;
-    self_check check;
-    bool said_truncated;
-} collector;
+    bool noted_truncation;
+    event_plan plans[]; /* One for each worker. */
+};
 
 /* merge.c: enters one chunk's chunk result in the pending sums, in input order. */
-jfr_status merge_chunk_result(collector *self, const scan_chunk *chunk, chunk_result *partial,
-                              jfr_error *err);
+jfr_status merge_chunk_result(collector *self, const jfr_dataset_chunk *chunk,
+                              chunk_result *partial, jfr_error *err);
 
 /* native_leaks.c: pairs the chunk's mallocs with frees. A timed event of the chunk's became the one
  * at timed_event_numbers[timed event] of SOURCE_MALLOC. False when memory runs out. */
@@ -64,11 +61,11 @@ typedef struct {
     bool has_mixed_units;
 } kind_outcome;
 
-/* settle.c: picks each process's source for the kind, and moves its sums into the model. */
+/* select_source.c: picks each process's source for the kind, and moves its sums into the model. */
 jfr_status select_source(collector *self, profile_kind kind, kind_outcome *outcome, jfr_error *err);
 
 /* notes.c */
-void say_kind_notes(collector *self, profile_kind kind, const kind_outcome *outcome);
-void say_closing_notes(const collector *self);
+void note_kind(collector *self, profile_kind kind, const kind_outcome *outcome);
+void note_losses_and_empty_result(const collector *self);
 
 #endif

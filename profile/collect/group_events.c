@@ -5,6 +5,7 @@
 typedef struct {
     grouped_chunk *table;
     const jfr_chunk *chunk;
+    chunk_context *chunk_context;
     const event_plan *plan;
     const collect_request *request;
     uint64_t summed_tags; /* The tables of rules and facts have fewer than 64 rows together. */
@@ -130,7 +131,9 @@ static __attribute__((noinline)) void add_unusual(group_run *run, const jfr_row 
     jfr_event event;
     if (planned->role != CONTEXT_NONE && jfr_chunk_event_at(run->chunk, row->offset_bytes, &event))
         run->table->failed |=
-            !context_add_event(&run->table->context, planned, &event, run->request);
+            !(planned->role == CONTEXT_OF_CHUNK
+                  ? chunk_context_add(run->chunk_context, &event)
+                  : context_add_event(&run->table->context, planned, &event, run->request));
     if (!planned->rule)
         return;
     if (planned->rule->event_source == SOURCE_ALLOCATION_SAMPLE &&
@@ -162,7 +165,7 @@ static void add_slice(group_run *run, const chunk_slice *slice)
     }
 }
 
-static void add_events(group_run *run, const scan_chunk *chunk)
+static void add_events(group_run *run, const jfr_dataset_chunk *chunk)
 {
     slice_request slicing = {run->plan->query, run->summed_tags, run->request->keeps_threads};
     slice_list slices = {0};
@@ -177,15 +180,20 @@ static void add_events(group_run *run, const scan_chunk *chunk)
     slices_free(&slices);
 }
 
-bool group_events(grouped_chunk *table, const scan_chunk *chunk, const event_plan *plan,
+bool group_events(grouped_chunk *table, const jfr_dataset_chunk *chunk, const event_plan *plan,
                   const collect_request *request)
 {
     if (!group_table_init(&table->sums))
         return false;
-    group_run run = {.table = table, .chunk = chunk->chunk, .plan = plan, .request = request};
+    group_run run = {.table = table,
+                     .chunk = chunk->chunk,
+                     .chunk_context = chunk_context_of(chunk),
+                     .plan = plan,
+                     .request = request};
     for (size_t tag = 0; tag < plan->events.count && !request->needs_times; tag++)
         run.summed_tags |= (uint64_t)plan->events.items[tag].is_plain << tag;
     add_events(&run, chunk);
+    run.chunk_context->is_complete = true;
     JFR_VEC_FOR_EACH (row, &run.earliest) {
         add_sample(&run, row, FIRST_OF_THREAD);
         table->failed |=

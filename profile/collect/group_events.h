@@ -15,7 +15,7 @@ typedef struct {
 } grouped_chunk;
 
 /* The table starts zeroed. False when memory runs out. */
-bool group_events(grouped_chunk *table, const scan_chunk *chunk, const event_plan *plan,
+bool group_events(grouped_chunk *table, const jfr_dataset_chunk *chunk, const event_plan *plan,
                   const collect_request *request);
 void grouped_chunk_free(grouped_chunk *table);
 

@@ -1,10 +1,13 @@
 #include "profile/collect/collector.h"
 
+#include "dataset/chunk_sources.h"
+
 typedef struct {
     collector *self;
-    const scan_chunk *chunk;
+    const jfr_dataset_chunk *chunk;
     chunk_result *partial;
     stream_state *state;
+    const stream_info *stream;
     constant_numbers numbers;
     uint32_t *row_numbers;         /* Of each group, within its event source's entry. */
     uint32_t *timed_event_numbers; /* Of each timed event, among its event source's. */
@@ -26,10 +29,6 @@ static bool merge_context(const chunk_merge *merge)
 {
     collector *self = merge->self;
     const context_events *context = &merge->partial->table.context;
-    settings_update(&merge->state->settings, &context->settings);
-    if (context->has_jvm)
-        self->streams->list.items[merge->chunk->stream].jvm = context->jvm;
-    self_check_merge(&self->check, &context->check);
     self->bytes_lost = add_clamped(self->bytes_lost, context->bytes_lost);
     bool enough_memory = true;
     JFR_VEC_FOR_EACH (thread, &context->started_threads)
@@ -43,18 +42,11 @@ static bool merge_context(const chunk_merge *merge)
     return enough_memory;
 }
 
-static event_source_id resolved_event_source(const chunk_merge *merge, event_source_id event_source)
-{
-    if (event_source != SOURCE_PROFILER_SAMPLE)
-        return event_source;
-    return merge->state->settings.values[SETTING_EVENT] == SAMPLES_WALL_TIME ? SOURCE_PROFILER_WALL
-                                                                             : SOURCE_PROFILER_CPU;
-}
-
 /* With a rate in place of a period, lost samples are worth what the others were on average. */
 static int64_t period_of(const chunk_merge *merge, event_source_id event_source)
 {
-    int64_t period = settings_interval(&merge->state->settings, event_source), count = 0, total = 0;
+    int64_t period = settings_interval(&merge->stream->settings, event_source), count = 0,
+            total = 0;
     if (period > 0 || (event_source != SOURCE_CPU_TIME && event_source != SOURCE_CPU_TIME_LOST))
         return period;
     for (size_t at = 0; at < merge->partial->table.sums.groups.count; at++) {
@@ -70,11 +62,11 @@ static pending_entry begin_entry(const chunk_merge *merge, event_source_id store
 {
     const collect_request *request = &merge->self->request;
     const jfr_chunk_info *info = jfr_chunk_get_info(merge->chunk->chunk);
-    event_source_id event_source = resolved_event_source(merge, stored_source);
-    int64_t covered_ns = subtract_clamped(JFR_MIN(chunk_end_ns(info), request->to_ns),
+    event_source_id event_source = settings_resolve_source(&merge->stream->settings, stored_source);
+    int64_t covered_ns = subtract_clamped(JFR_MIN(merge->chunk->end_ns, request->to_ns),
                                           JFR_MAX(info->start_ns, request->from_ns));
     bool counts_no_time = event_source == SOURCE_PROFILER_CPU &&
-                          merge->state->settings.values[SETTING_EVENT] == SAMPLES_OTHER;
+                          merge->stream->settings.values[SETTING_EVENT] == SAMPLES_OTHER;
     return (pending_entry){
         .stream = merge->chunk->stream,
         .event_source = event_source,
@@ -187,34 +179,32 @@ static jfr_status enter_event_sources(const chunk_merge *merge, jfr_error *err)
 {
     collector *self = merge->self;
     const chunk_result *partial = merge->partial;
-    int64_t *held = self->events_held[self->streams->list.items[merge->chunk->stream].producer];
+    unsigned held = partial->unread_sources;
     size_t row_counts[SOURCE_COUNT] = {0};
     for (size_t at = 0; at < partial->table.sums.groups.count; at++) {
         const event_group *sum = &partial->table.sums.groups.items[at];
-        event_source_id event_source = partial->rows[at].event_source,
-                        final_source = resolved_event_source(merge, event_source);
+        event_source_id event_source = partial->rows[at].event_source;
         row_counts[event_source] += partial->rows[at].counts;
-        held[final_source] = add_clamped(held[final_source], sum->count);
+        held |= sum->count > 0 ? SOURCE_BIT(event_source) : 0;
         if (event_source == SOURCE_PARK)
             self->idle_park_ns = add_clamped(self->idle_park_ns, sum->total);
     }
     for (event_source_id event_source = 0; event_source < SOURCE_COUNT; event_source++) {
-        event_source_id final_source = resolved_event_source(merge, event_source);
-        held[final_source] = add_clamped(held[final_source], partial->unread[event_source]);
         if (partial->event_sources & SOURCE_BIT(event_source))
             JFR_TRY(enter_event_source(merge, event_source, row_counts[event_source], err));
     }
+    self->kinds_held |= kinds_in_stream(held, merge->stream) & ~KIND_BIT(KIND_EVENT);
     bool enough_memory = !self->model->failed;
     JFR_VEC_FOR_EACH (thread, &partial->table.sampled_threads)
         enough_memory &= jfr_idmap_put(&merge->state->known_threads, *thread, 0);
     return enough_memory ? JFR_OK : jfr_fail_nomem(err);
 }
 
-jfr_status merge_chunk_result(collector *self, const scan_chunk *chunk, chunk_result *partial,
-                              jfr_error *err)
+jfr_status merge_chunk_result(collector *self, const jfr_dataset_chunk *chunk,
+                              chunk_result *partial, jfr_error *err)
 {
     chunk_merge merge = {self, chunk, partial, state_of_stream(self, chunk->stream),
-                         {0},  NULL,  NULL};
+                         .stream = dataset_stream(self->dataset, chunk->stream)};
     context_events *context = &partial->table.context;
     size_t timed_event_bytes =
         (partial->table.timed_events.count + 1) * sizeof *merge.timed_event_numbers;

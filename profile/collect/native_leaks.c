@@ -13,7 +13,7 @@ static int compare_calls(const void *left, const void *right)
 /* A JVM's successive files may be streams of their own, yet one frees what another allocated. */
 static uint32_t heap_owner_of(collector *self, uint32_t stream)
 {
-    const stream_info *list = self->streams->list.items;
+    const stream_info *list = self->dataset->streams.list.items;
     uint32_t *owner = &self->stream_states.items[stream].heap_owner;
     if (*owner != JFR_ABSENT)
         return *owner;

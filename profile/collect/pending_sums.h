@@ -4,6 +4,7 @@
 #define JFRKIT_PROFILE_COLLECT_PENDING_SUMS_H
 
 #include "dataset/catalog.h"
+#include "profile/profile.h"
 
 typedef struct {
     uint32_t stream;

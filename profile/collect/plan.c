@@ -1,7 +1,5 @@
 #include "profile/collect/plan.h"
 
-#include "dataset/self_check.h"
-
 static const event_rule chosen_event_rule = {.event_source = SOURCE_CHOSEN_EVENT,
                                              .value = VALUE_FIELD};
 
@@ -129,7 +127,7 @@ static jfr_status add_chosen_event(event_plan *plan, const collect_request *requ
     if (!jfr_type_is_event(type))
         return JFR_OK;
     if (!if_constant(jfr_type_find_field(type, "stackTrace")))
-        return jfr_fail(err, JFR_INVALID, "--event: %s has no stack trace", jfr_type_name(type));
+        return jfr_fail(err, JFR_INVALID, "%s has no stack trace", jfr_type_name(type));
     if (weight && number_kind(jfr_type_find_field(type, weight)) == JFR_KIND_NULL) {
         jfr_buffer numbers = {0};
         for (size_t at = 1; at < jfr_type_field_count(type); at++) {
@@ -138,7 +136,7 @@ static jfr_status add_chosen_event(event_plan *plan, const collect_request *requ
                 jfr_buffer_printf(&numbers, "%s%s", numbers.size ? ", " : "",
                                   jfr_field_name(field));
         }
-        jfr_error_set(err, JFR_INVALID, "--weight: %s has no numeric field '%s'; it has %s",
+        jfr_error_set(err, JFR_INVALID, "%s has no numeric field '%s' to weigh by; it has %s",
                       jfr_type_name(type), weight,
                       numbers.size ? jfr_buffer_text(&numbers) : "none");
         jfr_buffer_free(&numbers);
@@ -160,6 +158,22 @@ static bool add_sample_events(event_plan *plan, const collect_request *request)
     return true;
 }
 
+/* False when memory runs out. */
+static bool add_context_event(event_plan *plan, const char *name, context_kind role)
+{
+    const jfr_type *type = jfr_schema_find_type(plan->schema, name);
+    if (!jfr_type_is_event(type))
+        return true;
+    planned_event *event = entry_for(plan, type);
+    if (!event)
+        return false;
+    event->role = role;
+    event->is_plain = false;
+    if (role == CONTEXT_FREE)
+        event->address = jfr_type_find_field(type, "address");
+    return true;
+}
+
 static bool add_context_events(event_plan *plan, const collect_request *request)
 {
     const collect_options *options = request->options;
@@ -168,11 +182,6 @@ static bool add_context_events(event_plan *plan, const collect_request *request)
         context_kind role;
         bool is_needed;
     } context[] = {
-        {"jdk.ActiveSetting", CONTEXT_SETTING, true},
-        {"jdk.JVMInformation", CONTEXT_JVM, true},
-        {SELF_CHECK_LOST, CONTEXT_SELF_CHECK, true},
-        {SELF_CHECK_BACKOFF, CONTEXT_SELF_CHECK, true},
-        {SELF_CHECK_CPU, CONTEXT_SELF_CHECK, request->kinds & KIND_BIT(KIND_CPU)},
         {"jdk.DataLoss", CONTEXT_JDK_LOSS, true},
         {"jdk.ThreadStart", CONTEXT_THREAD_START, request->kinds & KIND_BIT(KIND_ALLOC)},
         {"jfrkit.Snapshot", CONTEXT_SNAPSHOT, request->kinds & KIND_BIT(KIND_LIVE)},
@@ -181,19 +190,13 @@ static bool add_context_events(event_plan *plan, const collect_request *request)
         {"profiler.Span", CONTEXT_SPAN, request->within_spans},
         {"jdk.MethodTrace", CONTEXT_SPAN, options->has_latency && !options->tag},
     };
-    for (size_t at = 0; at < JFR_COUNT_OF(context); at++) {
-        const jfr_type *type = jfr_schema_find_type(plan->schema, context[at].event);
-        if (!context[at].is_needed || !jfr_type_is_event(type))
-            continue;
-        planned_event *event = entry_for(plan, type);
-        if (!event)
-            return false;
-        event->role = context[at].role;
-        event->is_plain = false;
-        if (event->role == CONTEXT_FREE)
-            event->address = jfr_type_find_field(type, "address");
-    }
-    return true;
+    bool has_memory = true;
+    for (size_t at = 0; at < CONTEXT_EVENT_COUNT; at++)
+        has_memory &= add_context_event(plan, context_event_names[at], CONTEXT_OF_CHUNK);
+    for (size_t at = 0; at < JFR_COUNT_OF(context); at++)
+        has_memory &=
+            !context[at].is_needed || add_context_event(plan, context[at].event, context[at].role);
+    return has_memory;
 }
 
 static jfr_status make_query(event_plan *plan, const collect_request *request, jfr_error *err)

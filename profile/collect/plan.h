@@ -17,11 +17,9 @@ enum {
 /* Events that are no samples, but bear on them. */
 typedef enum {
     CONTEXT_NONE,
-    CONTEXT_SETTING,
-    CONTEXT_JVM,
+    CONTEXT_OF_CHUNK, /* The scan's: see dataset/chunk_context.h. */
     CONTEXT_THREAD_START,
     CONTEXT_SNAPSHOT,
-    CONTEXT_SELF_CHECK,
     CONTEXT_JDK_LOSS,
     CONTEXT_GC_PAUSE,
     CONTEXT_FREE,

@@ -53,10 +53,9 @@ static jfr_status check_states(const char *list, jfr_error *err)
         for (size_t at = 0; at < JFR_COUNT_OF(known_states); at++)
             is_known |= abbreviates(word, jfr_string_of(known_states[at]));
         if (!is_known)
-            return jfr_fail(
-                err, JFR_INVALID,
-                "--state: '%.*s' is not a thread state; try runnable, sleeping or default",
-                JFR_STRING_ARGS(word));
+            return jfr_fail(err, JFR_INVALID,
+                            "'%.*s' is not a thread state; try runnable, sleeping or default",
+                            JFR_STRING_ARGS(word));
     }
     return JFR_OK;
 }
@@ -96,7 +95,7 @@ static jfr_status apply_source(collect_request *request, jfr_error *err)
     if (!affected)
         return jfr_fail(
             err, JFR_INVALID,
-            "--source: '%s' is not a source of this kind of profile. Name an event type "
+            "'%s' is not a source of this kind of profile. Name an event type "
             "such as jdk.ObjectAllocationSample, or jdk, async-profiler, datadog or jfrkit",
             options->source);
     if (options->first_kind_only)

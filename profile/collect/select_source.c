@@ -39,7 +39,7 @@ static void list_candidates(const collect_request *request, profile_kind kind,
 
 static int candidate_of(const source_selection *run, const pending_entry *entry)
 {
-    producer_kind producer = run->self->streams->list.items[entry->stream].producer;
+    producer_kind producer = run->self->dataset->streams.list.items[entry->stream].producer;
     for (size_t at = 0; at < run->outcome->candidate_count; at++) {
         const source_choice *candidate = &run->outcome->candidates[at];
         if (candidate->producer == producer &&
@@ -51,7 +51,7 @@ static int candidate_of(const source_selection *run, const pending_entry *entry)
 
 static uint32_t process_of(const source_selection *run, const pending_entry *entry)
 {
-    return run->self->streams->list.items[entry->stream].process;
+    return run->self->dataset->streams.list.items[entry->stream].process;
 }
 
 static void measure_coverage(const source_selection *run)
@@ -248,13 +248,13 @@ jfr_status select_source(collector *self, profile_kind kind, kind_outcome *outco
     list_candidates(&self->request, kind, outcome);
     source_selection run = {
         .self = self, .kind = kind, .series = &self->model->series[kind], .outcome = outcome};
-    run.processes = calloc(self->streams->process_count + 1, sizeof *run.processes);
+    run.processes = calloc(self->dataset->streams.processes.count + 1, sizeof *run.processes);
     if (!run.processes)
         return jfr_fail_nomem(err);
     measure_coverage(&run);
     const char *named =
         request_names_source_of(&self->request, kind) ? self->request.options->source : NULL;
-    for (uint32_t process = 0; process < self->streams->process_count; process++)
+    for (uint32_t process = 0; process < self->dataset->streams.processes.count; process++)
         run.processes[process].chosen = choose(&run, &run.processes[process], named);
     if (run.series->samples.count == 0 && outcome->candidate_count > 0)
         run.series->unit = outcome->candidates[0].source->unit;

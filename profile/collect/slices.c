@@ -60,7 +60,7 @@ static void sum_slice(void *context, size_t index, unsigned worker)
                       !slice->sums.failed && jfr_events_offset(&events) == slice->to_bytes;
 }
 
-bool sum_in_slices(slice_list *slices, const scan_chunk *chunk, const slice_request *request)
+bool sum_in_slices(slice_list *slices, const jfr_dataset_chunk *chunk, const slice_request *request)
 {
     size_t from = jfr_events_offset(&chunk->events), size;
     jfr_chunk_bytes(chunk->chunk, &size);

@@ -24,7 +24,8 @@ typedef JFR_VEC(chunk_slice) slice_list;
 
 /* False if the chunk is too small for it, a guess was wrong, or memory ran out: it must then be
  * read in one piece. Free the list either way. */
-bool sum_in_slices(slice_list *slices, const scan_chunk *chunk, const slice_request *request);
+bool sum_in_slices(slice_list *slices, const jfr_dataset_chunk *chunk,
+                   const slice_request *request);
 void slices_free(slice_list *slices);
 
 #endif

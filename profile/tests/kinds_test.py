@@ -31,7 +31,7 @@ class KindsTest(harness.TestCase):
         )
         self.assertEqual(self.convert(chunks, "--state", "sleep"), {"App.b": 1})
         self.assertEqual(self.convert(chunks, "--cpu"), {})
-        self.assertIn("no samples for --cpu; the input holds samples for --wall", self.notes)
+        self.assertIn("--cpu: no samples; the input holds samples for --wall", self.notes)
 
     def test_an_empty_time_says_nothing_of_the_rest_of_the_input(self):
         self.assertEqual(self.convert([ProfilerChunk().sample("a")], "--from", "5h"), {})
@@ -135,7 +135,7 @@ class KindsTest(harness.TestCase):
             chunk.event("jdk.ExecutionSample", 0, 1, stack, 1)
         stacks = self.convert([chunk], "--mark-truncated")
         self.assertEqual(stacks, {"App.a": 1, "[no stack]": 2, "[truncated];App.a": 1})
-        self.assertIn("25% of the --cpu stacks are truncated", self.notes)
+        self.assertIn("--cpu: 25% of the stacks are truncated", self.notes)
         self.assertIn("-XX:FlightRecorderOptions=stackdepth", self.notes)
 
     def test_a_thread_without_a_name_shows_its_id_once(self):

@@ -67,7 +67,7 @@ static bool passes(void *context, profile_sample *sample)
     return !(verdict & EXCLUDED) && ((verdict & INCLUDED) || run->filter->include.count == 0);
 }
 
-static jfr_status compile_all(filter_run *run, pattern_list list, jfr_error *err)
+static jfr_status compile_all(filter_run *run, jfr_text_list list, jfr_error *err)
 {
     for (size_t at = 0; at < list.count; at++)
         JFR_TRY(pattern_compile(&run->patterns[run->pattern_count++], list.items[at], err));

@@ -6,12 +6,7 @@
 #include "profile/names.h"
 
 typedef struct {
-    const char *const *items;
-    size_t count;
-} pattern_list;
-
-typedef struct {
-    pattern_list include, exclude;
+    jfr_text_list include, exclude;
     bool threads; /* A sample's thread counts as one of its frames. */
     bool lines;   /* Names are matched with their line or bytecode index. */
 } frame_filter;

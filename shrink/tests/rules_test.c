@@ -82,15 +82,18 @@ static void write_setting(const notebook *book, const char *value)
 /* Frees the files. */
 static recording shrink_files(jfr_buffer *files, size_t count, shrink_options options)
 {
-    scan_input inputs[2];
+    jfr_input inputs[2];
     for (size_t at = 0; at < count; at++)
-        inputs[at] = (scan_input){"input", files[at].data, files[at].size};
-    scan_options walk = {.inputs = inputs, .input_count = count, .jobs = 2};
+        inputs[at] = (jfr_input){"input", files[at].data, files[at].size};
+    jfr_dataset *dataset;
+    assert_ok(jfr_dataset_open(
+        &dataset, &JFR_DATASET_OPTS(.inputs = inputs, .input_count = count, .jobs = 2), NULL));
     test_path path = make_test_path(".jfr");
     jfr_output *output;
     size_report sizes = {0};
     assert_ok(jfr_output_open(&output, path.text, (jfr_output_opts){0}, NULL));
-    assert_ok(shrink_run(&walk, &options, output, &sizes, NULL));
+    assert_ok(shrink_run(dataset, &options, output, &sizes, NULL));
+    jfr_dataset_close(dataset);
     uint64_t bytes;
     assert_ok(jfr_output_commit(output, &bytes, NULL));
     assert_int_equal(sizes.chunks.after.bytes, bytes);

@@ -42,6 +42,41 @@ typedef struct {
     size_t size;
 } jfr_string;
 
+/** Borrowed strings that end in a NUL. */
+typedef struct {
+    const char *const *items;
+    size_t count;
+} jfr_text_list;
+
+typedef enum {
+    JFR_SEVERITY_NOTE = 0,  /**< Worth knowing; nothing was lost. */
+    JFR_SEVERITY_DAMAGE = 1 /**< Part of the input was lost. */
+} jfr_severity;
+
+/** Something that did not stop the work. Its strings are valid during the call that passes it, and
+ *  all but code and text may be NULL. Later releases may add fields at the end. */
+typedef struct {
+    jfr_severity severity;
+    const char *code;     /**< For programs, such as "duplicate-chunks". Never changes. */
+    const char *text;     /**< For people: one line, which names the file if there is one. */
+    const char *file;     /**< The input that it concerns. */
+    const char *kind;     /**< The kind of profile that it concerns, such as "alloc". */
+    const char *subjects; /**< Names that the code refers to, separated by commas. */
+    const char *advice;   /**< What the listener's advise() wrote. */
+} jfr_diagnostic;
+
+/** Receives diagnostics and progress, from one thread at a time, in an order that does not depend
+ *  on the number of workers. Any function may be NULL. Later releases add no fields. */
+typedef struct {
+    void (*diagnostic)(void *context, const jfr_diagnostic *diagnostic);
+    /** Called first. May write what its user can do, in the program's own terms, such as the name
+     *  of an option. A page shows that beside the text. */
+    void (*advise)(void *context, const jfr_diagnostic *diagnostic, char *advice, size_t size);
+    /** total_bytes is 0 where it is unknown, as for a pipe. */
+    void (*progress)(void *context, uint64_t done_bytes, uint64_t total_bytes);
+    void *context;
+} jfr_listener;
+
 /** The library's version, such as "1.2.3". */
 JFR_API const char *jfr_version(void);
 

@@ -1,0 +1,21 @@
+/* What the name of a file says. */
+#ifndef JFRKIT_BASE_FILE_NAMES_H
+#define JFRKIT_BASE_FILE_NAMES_H
+
+#include "base/text.h"
+
+/* Takes the ending off the name, if it is there in any case. */
+bool cut_ending(jfr_string *name, const char *ending);
+
+/* .jfr, perhaps compressed. */
+bool has_recording_name(const char *path);
+
+/* What follows the last slash that is not at the end. */
+jfr_string base_name_of(const char *path);
+
+/* An input's name without its directory, its compression's extension and its own. */
+jfr_string stem_of(const char *path);
+
+bool is_directory(const char *path);
+
+#endif

@@ -1,0 +1,91 @@
+#include "cli/support/advice.h"
+
+#include "base/macros.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Each table is in the order of its codes. A diagnostic's subjects stand, as options, in
+ * place of a * (a list) or a | (alternatives).
+ */
+typedef struct {
+    const char *code, *advice;
+} code_advice;
+
+/* These follow the library's text. */
+static const code_advice additions[] = {
+    {"diff-input", "--diff writes such files"},
+    {"duplicate-chunks", "--keep-duplicates counts every copy"},
+    {"filtered-out", "check --include and --exclude"},
+    {"idle-parks", "--event jdk.ThreadPark --weight duration shows every park"},
+    {"inverted-input", "--reverse turns them round"},
+    {"large-body", "--split writes several smaller ones"},
+    {"no-samples", "`jfrkit summary` lists its events"},
+    {"other-kinds", "the input holds samples for *"},
+    {"other-source", "--source chooses otherwise"},
+    {"several-types", "give its full name, or use --all"},
+    {"truncated-stacks", "--mark-truncated sets them apart"},
+    {"unfiltered-samples", "--sampled-threads filters them by the thread that was sampled"},
+};
+
+/* These take its place, where it is all about options. */
+static const code_advice replacements[] = {
+    {"diff-format", "--diff writes html or collapsed"},
+    {"ignored-bci", "--bci applies only to html and collapsed"},
+    {"ignored-for-text",
+     "* applies only to recordings; collapsed text and pages count as they are"},
+    {"ignored-leak",
+     "--leak applies only to --nativemem; --live shows the Java objects that stayed alive"},
+    {"ignored-minwidth", "--minwidth applies only to html and collapsed"},
+    {"ignored-resource", "--service-name and --resource apply only to OTLP"},
+    {"ignored-reverse", "--reverse applies only to html and collapsed"},
+    {"ignored-tail", "--tail applies only to --leak"},
+    {"normalize-without-diff", "--normalize needs --diff; did you mean --norm?"},
+    {"reduced-to-nothing", "nothing is left after --skip and --grain"},
+    {"several-kinds", "this format holds one kind of profile: choose |, or write html or otlp"},
+    {"split-format", "--split and --body-limit need -o otlp or -o otlp-json"},
+    {"split-without-name", "--split writes several files, so it needs a name"},
+    {"timestamps-format", "--timestamps needs -o otlp or -o otlp-json"},
+    {"timestamps-of-text", "--timestamps needs recordings: text has no times"},
+    {"timestamps-with-grain", "--timestamps keeps every event, and --grain does not"},
+    {"weight-without-event", "--weight needs --event"},
+};
+
+static const char *find(const code_advice *table, size_t count, const char *code)
+{
+    for (size_t at = 0; at < count; at++) {
+        if (strcmp(code, table[at].code) == 0)
+            return table[at].advice;
+    }
+    return NULL;
+}
+
+bool advice_replaces_text(const jfr_diagnostic *diagnostic)
+{
+    return find(replacements, JFR_COUNT_OF(replacements), diagnostic->code) != NULL;
+}
+
+static void put_advice(char *out, size_t size, const char *advice, const char *names)
+{
+    size_t before = strcspn(advice, "*|");
+    snprintf(out, size, "%.*s", (int)before, advice);
+    if (!advice[before])
+        return;
+    const char *separator = advice[before] == '*' ? ", " : " or ";
+    for (const char *name = names; name && *name; name += *name == ',') {
+        size_t used = strlen(out), length = strcspn(name, ",");
+        snprintf(out + used, size - used, "%s--%.*s", name == names ? "" : separator, (int)length,
+                 name);
+        name += length;
+    }
+    snprintf(out + strlen(out), size - strlen(out), "%s", advice + before + 1);
+}
+
+void advise_options(void *context, const jfr_diagnostic *diagnostic, char *advice, size_t size)
+{
+    (void)context;
+    const char *found = find(additions, JFR_COUNT_OF(additions), diagnostic->code);
+    found = found ? found : find(replacements, JFR_COUNT_OF(replacements), diagnostic->code);
+    if (found)
+        put_advice(advice, size, found, diagnostic->subjects);
+}

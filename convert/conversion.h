@@ -1,0 +1,40 @@
+/* One conversion: its options, checked and turned into what each step needs. */
+#ifndef JFRKIT_CONVERT_CONVERSION_H
+#define JFRKIT_CONVERT_CONVERSION_H
+
+#include "convert/formats/format.h"
+
+typedef struct {
+    jfr_dataset_opts inputs; /* Its jobs are set. The listener that counts is the one below. */
+    jfr_convert_opts opts;
+    const output_format *format;
+    collect_options collect;
+    profile_kind first_kind; /* The first that was asked for, or else KIND_CPU. */
+    jfr_listener listener;
+} conversion;
+
+/* Options that jfrconv accepts and ignores give a note, so that its scripts run; others that make
+ * no sense give JFR_INVALID. The conversion borrows from the options. */
+jfr_status conversion_init(conversion *c, const jfr_dataset_opts *inputs,
+                           const jfr_convert_opts *opts, const char *output, jfr_error *err);
+
+static inline bool conversion_has(const conversion *c, uint64_t flag)
+{
+    return c->opts.flags & flag;
+}
+
+static inline bool conversion_totals(const conversion *c)
+{
+    return conversion_has(c, JFR_CONVERT_TOTAL) || c->opts.weight;
+}
+
+/* What loading found out, for the later steps. */
+typedef struct {
+    profile *model;
+    bool has_recordings;
+    bool has_text;      /* Some input was collapsed text or a page. */
+    bool shows_threads; /* Text had its stacks under threads, so the output has too. */
+    profile_kind first_kind;
+} loaded_profile;
+
+#endif

@@ -1,0 +1,93 @@
+#include "convert/inputs/probe.h"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+enum {
+    ENOUGH_OF_A_PIPE = 2048,
+    PIPE_WAIT_MS = 5,
+    MAX_PIPE_WAITS = 400,
+};
+
+/* Waits for the first bytes, and copies those that have come. */
+static ssize_t peek_once(int fd, bool is_socket, uint8_t *start)
+{
+    poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, -1);
+    if (is_socket)
+        return recv(fd, start, CONTENT_PROBE_BYTES, MSG_PEEK);
+    int copy[2];
+    if (pipe2(copy, O_CLOEXEC) != 0)
+        return -1;
+    ssize_t size = tee(fd, copy[1], CONTENT_PROBE_BYTES, 0);
+    if (size > 0)
+        size = read(copy[0], start, (size_t)size);
+    close(copy[0]);
+    close(copy[1]);
+    return size;
+}
+
+/* A slow writer gets a little time to show enough. One that fills the pipe with crumbs can write no
+ * more, so the wait has a limit. */
+static ssize_t peek(int fd, bool is_socket, uint8_t *start)
+{
+    ssize_t size = peek_once(fd, is_socket, start);
+    for (int waits = 0; size > 0 && size < ENOUGH_OF_A_PIPE && waits < MAX_PIPE_WAITS; waits++) {
+        bool has_ended = poll(&(struct pollfd){.fd = fd, .events = POLLRDHUP}, 1, PIPE_WAIT_MS) > 0;
+        size = peek_once(fd, is_socket, start);
+        if (has_ended)
+            break;
+    }
+    return size;
+}
+
+static content_kind probe_descriptor(int fd)
+{
+    uint8_t start[CONTENT_PROBE_BYTES];
+    struct stat info;
+    if (fstat(fd, &info) != 0)
+        return CONTENT_OTHER;
+    ssize_t size = S_ISFIFO(info.st_mode) || S_ISSOCK(info.st_mode)
+                       ? peek(fd, S_ISSOCK(info.st_mode), start)
+                       : pread(fd, start, sizeof start, lseek(fd, 0, SEEK_CUR));
+    return size > 0 ? content_of(start, (size_t)size) : CONTENT_OTHER;
+}
+
+static content_kind open_and_probe(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return CONTENT_OTHER;
+    content_kind content = probe_descriptor(fd);
+    close(fd);
+    return content;
+}
+
+content_kind probe_file(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISREG(info.st_mode) ? open_and_probe(path) : CONTENT_OTHER;
+}
+
+content_kind probe_input(const char *path)
+{
+    if (strcmp(path, "-") == 0)
+        return probe_descriptor(STDIN_FILENO);
+    /* A shell's <(command) can be opened twice. A named pipe cannot: its writer would leave. */
+    struct statfs system;
+    bool is_shell_pipe = statfs(path, &system) == 0 && system.f_type == PIPEFS_MAGIC;
+    content_kind content = is_shell_pipe ? open_and_probe(path) : probe_file(path);
+    if (content != CONTENT_OTHER)
+        return content;
+    jfr_string name = jfr_string_of(path);
+    name.size -= jfr_string_ends_with(name, ".gz") ? strlen(".gz") : 0;
+    if (jfr_string_ends_with(name, ".collapsed") || jfr_string_ends_with(name, ".folded"))
+        return CONTENT_COLLAPSED;
+    struct stat info;
+    bool is_named_pipe = stat(path, &info) == 0 && S_ISFIFO(info.st_mode);
+    return is_named_pipe && jfr_string_ends_with(name, ".html") ? CONTENT_PAGE : CONTENT_OTHER;
+}

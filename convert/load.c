@@ -1,0 +1,210 @@
+#include "convert/load.h"
+
+#include "analysis/leaks/leaks.h"
+#include "convert/formats/series.h"
+#include "convert/formats/text_input.h"
+#include "convert/inputs/sorted_inputs.h"
+#include "convert/text_options.h"
+#include "profile/transform/transform.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static jfr_status collect_with_leaks(const conversion *c, profile *model, jfr_dataset *dataset,
+                                     collect_options collect, leak_analysis *leaks, jfr_error *err)
+{
+    unsigned asked = collect.kinds;
+    bool is_asked = asked & KIND_BIT(KIND_RETAINED);
+    /* The collector knows live objects, and reports when there are none. */
+    if (is_asked)
+        collect.kinds = (asked & ~KIND_BIT(KIND_RETAINED)) | KIND_BIT(KIND_LIVE);
+    JFR_TRY(profile_collect(model, dataset, &collect, leak_analysis_visitor(leaks), 1, err));
+    JFR_TRY(leak_analysis_finish(leaks, dataset, err));
+    if (!leaks_add_retained(model, leaks, collect.style) && is_asked)
+        leaks_report_notes(leaks, &c->listener);
+    if ((c->format->traits & FORMAT_LEAKS) && !conversion_has(c, JFR_CONVERT_DIFF))
+        leaks_add_findings(model, leaks);
+    if (is_asked)
+        keep_kinds(model, asked | KIND_BIT(KIND_TEXT));
+    return model->failed ? jfr_fail_nomem(err) : JFR_OK;
+}
+
+static bool shows_leaks(const conversion *c)
+{
+    unsigned kinds = c->collect.kinds;
+    bool has_live = kinds == 0 || (kinds & KIND_BIT(KIND_LIVE));
+    return (kinds & KIND_BIT(KIND_RETAINED)) || (has_live && (c->format->traits & FORMAT_LEAKS));
+}
+
+static jfr_status load_recordings(const conversion *c, const sorted_inputs *sorted,
+                                  const collect_options *collect, profile *model, jfr_error *err)
+{
+    jfr_dataset_opts opts = c->inputs;
+    opts.listener = &c->listener;
+    opts.inputs = sorted->recordings.items;
+    opts.input_count = sorted->recordings.count;
+    jfr_dataset *dataset;
+    JFR_TRY(jfr_dataset_open(&dataset, &opts, err));
+    jfr_status status;
+    if (shows_leaks(c)) {
+        leak_analysis *leaks = leak_analysis_new(&(leak_options){.quick = true});
+        status = leaks ? collect_with_leaks(c, model, dataset, *collect, leaks, err)
+                       : jfr_fail_nomem(err);
+        leak_analysis_free(leaks);
+    } else {
+        status = profile_collect(model, dataset, collect, NULL, 0, err);
+    }
+    jfr_dataset_close(dataset);
+    return status;
+}
+
+/* A descriptor of the caller's own, or -1. */
+static int open_text(const jfr_input *input)
+{
+    if (!input->data)
+        return strcmp(input->path, "-") == 0 ? dup(STDIN_FILENO)
+                                             : open(input->path, O_RDONLY | O_CLOEXEC);
+    int fd = memfd_create("text", MFD_CLOEXEC);
+    if (fd < 0 ||
+        (jfr_write_fully(fd, input->data, input->size) == 0 && lseek(fd, 0, SEEK_SET) == 0))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static jfr_status load_text(const jfr_listener *listener, profile *model, const jfr_input *input,
+                            jfr_error *err)
+{
+    int fd = open_text(input);
+    if (fd < 0)
+        return jfr_fail_os(err, errno, "cannot read %s", input->path);
+    const char *name = strcmp(input->path, "-") == 0 ? "standard input" : input->path;
+    jfr_status status = read_text_input(model, fd, name, listener, err);
+    close(fd);
+    return status;
+}
+
+/* One bad input among several is damage, and the rest go on. */
+static jfr_status count_result(const jfr_listener *listener, jfr_status status, bool is_alone,
+                               size_t *successes, const jfr_error *err)
+{
+    *successes += status == JFR_OK;
+    if (status == JFR_OK || status == JFR_NOMEM || status == JFR_INVALID || is_alone)
+        return status;
+    diagnose_damage(listener, "unreadable-input", NULL, "%s", err->message);
+    return JFR_OK;
+}
+
+static jfr_status load_sorted(const conversion *c, const sorted_inputs *sorted,
+                              collect_options collect, profile *model, jfr_error *err)
+{
+    const jfr_listener *listener = &c->listener;
+    size_t successes = 0;
+    if (sorted->texts.count > 0) {
+        JFR_TRY(check_options_fit_text(c, err));
+        /* Text belongs to no JVM. */
+        collect.key_fields &= ~(unsigned)KEY_PROCESS;
+    }
+    if (sorted->recordings.count > 0) {
+        jfr_status status = load_recordings(c, sorted, &collect, model, err);
+        JFR_TRY(count_result(listener, status, sorted->texts.count == 0, &successes, err));
+    }
+    bool is_alone = sorted->texts.count == 1 && sorted->recordings.count == 0;
+    JFR_VEC_FOR_EACH (text, &sorted->texts)
+        JFR_TRY(count_result(listener, load_text(listener, model, text, err), is_alone, &successes,
+                             err));
+    if (sorted->texts.count > 0)
+        model->processes.count = 0;
+    return successes ? JFR_OK : jfr_fail(err, JFR_CORRUPT, "none of the inputs could be read");
+}
+
+static jfr_status refuse_output_among(const input_list *inputs, const char *path, jfr_error *err)
+{
+    struct stat output, input;
+    if (stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return JFR_OK;
+    JFR_VEC_FOR_EACH (each, inputs) {
+        if (!each->data && stat(each->path, &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return jfr_fail(err, JFR_INVALID, "the output %s would overwrite the input %s", path,
+                            each->path);
+    }
+    return JFR_OK;
+}
+
+static jfr_status load_side(const conversion *c, const jfr_input *inputs, size_t count,
+                            const char *output, const collect_options *collect,
+                            loaded_profile *loaded, jfr_error *err)
+{
+    sorted_inputs sorted = {0};
+    jfr_status status = sort_inputs(&sorted, inputs, count, &c->listener, err);
+    if (status == JFR_OK)
+        status = refuse_output_among(&sorted.texts, output, err);
+    if (status == JFR_OK)
+        status = refuse_output_among(&sorted.recordings, output, err);
+    if (status == JFR_OK)
+        status = load_sorted(c, &sorted, *collect, loaded->model, err);
+    loaded->has_text |= sorted.texts.count > 0;
+    loaded->has_recordings |= sorted.recordings.count > 0;
+    sorted_inputs_free(&sorted);
+    return status;
+}
+
+typedef struct {
+    size_t sample_count;
+    profile_unit unit;
+} base_series;
+
+static void check_units_agree(const conversion *c, profile *model, const base_series *base)
+{
+    for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
+        profile_series *both = &model->series[kind];
+        if (base[kind].sample_count == 0 || both->samples.count == base[kind].sample_count ||
+            both->unit == base[kind].unit)
+            continue;
+        both->unit = UNIT_PLAIN;
+        diagnose_kind(
+            &c->listener, "mixed-units", kind_name(kind),
+            "BASE and NEW weigh it in different units, so only the counts can be compared");
+    }
+}
+
+static jfr_status load_both_sides(const conversion *c, const char *output, loaded_profile *loaded,
+                                  jfr_error *err)
+{
+    profile *model = loaded->model;
+    collect_options collect = c->collect;
+    JFR_TRY(load_side(c, c->inputs.inputs, 1, output, &collect, loaded, err));
+    diff_end_base(model);
+    size_t base_processes = model->processes.count;
+    base_series base[KIND_COUNT];
+    for (profile_kind kind = 0; kind < KIND_COUNT; kind++)
+        base[kind] = (base_series){model->series[kind].samples.count, model->series[kind].unit};
+    loaded->first_kind = first_kind_with_samples(model, loaded->first_kind);
+    if (collect.first_kind_only && !collect.kinds && loaded->first_kind < KIND_EVENT &&
+        has_samples(model))
+        collect.kinds = KIND_BIT(loaded->first_kind);
+    JFR_TRY(load_side(c, c->inputs.inputs + 1, 1, output, &collect, loaded, err));
+    check_units_agree(c, model, base);
+    diff_end_new(model);
+    /* The page describes the sides by the first two. */
+    if (base_processes != 1 || model->processes.count != 2)
+        model->processes.count = 0;
+    return JFR_OK;
+}
+
+jfr_status load_inputs(const conversion *c, const char *output, loaded_profile *loaded,
+                       jfr_error *err)
+{
+    loaded->first_kind = c->first_kind;
+    JFR_TRY(conversion_has(c, JFR_CONVERT_DIFF)
+                ? load_both_sides(c, output, loaded, err)
+                : load_side(c, c->inputs.inputs, c->inputs.input_count, output, &c->collect, loaded,
+                            err));
+    if (loaded->has_text)
+        apply_options_to_text(c, loaded);
+    return loaded->model->failed ? jfr_fail_nomem(err) : JFR_OK;
+}

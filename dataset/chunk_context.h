@@ -1,0 +1,54 @@
+/* What every scan learns of each chunk: its JVM, its settings and the agent's self-check. Finding
+ * those few events takes a pass over all records. So a visitor whose work makes such a pass anyway
+ * may hand them over, and the scan makes its own only if none has. */
+#ifndef JFRKIT_DATASET_CHUNK_CONTEXT_H
+#define JFRKIT_DATASET_CHUNK_CONTEXT_H
+
+#include "base/vec.h"
+#include "dataset/self_check.h"
+
+#include <jfrkit/dataset.h>
+
+/* From jdk.JVMInformation. Zeroed where the recording has none. */
+typedef struct {
+    int64_t pid, start_ms;
+    char name[96], version[256];
+} jvm_identity;
+
+typedef struct {
+    jvm_identity jvm;
+    JFR_VEC(jfr_setting) settings;
+    self_check check;
+    int64_t from_ns, to_ns; /* The self-check counts within this range. */
+    bool is_complete;       /* Set by whoever has handed over every such event. */
+} chunk_context;
+
+/* Every jfr_dataset_chunk that a visitor gets is the start of one of these. */
+typedef struct {
+    jfr_dataset_chunk view;
+    chunk_context context;
+} scanned_chunk;
+
+static inline chunk_context *chunk_context_of(const jfr_dataset_chunk *chunk)
+{
+    return &((scanned_chunk *)chunk)->context;
+}
+
+enum {
+    CONTEXT_EVENT_COUNT = 5
+};
+
+/* The names of the event types to hand over. */
+extern const char *const context_event_names[CONTEXT_EVENT_COUNT];
+
+/* Takes an event of one of those types. False when memory runs out. */
+bool chunk_context_add(chunk_context *context, const jfr_event *event);
+
+/* Makes the pass, unless the context is complete. With counts, which has the number of the chunk's
+ * events at each type's index, the pass ends at the last that it needs; counts may be NULL. */
+jfr_status chunk_context_find(const jfr_dataset_chunk *chunk, const uint64_t *counts,
+                              jfr_error *err);
+
+void chunk_context_free(chunk_context *context); /* Leaves it zeroed. */
+
+#endif

@@ -1,0 +1,39 @@
+/* The inside of a dataset, for the layers above it. */
+#ifndef JFRKIT_DATASET_DATASET_H
+#define JFRKIT_DATASET_DATASET_H
+
+#include "base/diagnostics.h"
+#include "dataset/inputs.h"
+#include "dataset/streams.h"
+#include "dataset/time_point.h"
+
+struct jfr_dataset {
+    input_files files;
+    unsigned jobs; /* At least 1. */
+    bool keep_duplicates;
+    jfr_listener listener;
+    int64_t from_ns, to_ns; /* As jfr_dataset_range() gives them. */
+
+    /* Of the latest scan. Streams are filled as it goes, and the rest at its end. */
+    stream_table streams;
+    time_span span;
+    self_check check;
+    JFR_VEC(jfr_process) public_processes;
+    bool was_scanned;
+};
+
+/* Checks the options of a caller of any release, and fills in the number of jobs. */
+jfr_status dataset_opts_copy(jfr_dataset_opts *known, const jfr_dataset_opts *given,
+                             jfr_error *err);
+
+static inline bool dataset_has_range(const jfr_dataset *dataset)
+{
+    return dataset->from_ns != INT64_MIN || dataset->to_ns != INT64_MAX;
+}
+
+static inline const stream_info *dataset_stream(const jfr_dataset *dataset, uint32_t stream)
+{
+    return &dataset->streams.list.items[stream];
+}
+
+#endif
