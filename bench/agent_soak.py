@@ -7,13 +7,14 @@ It takes long, so it runs only the cases that are named.
 import argparse
 import os
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import harness
@@ -23,6 +24,8 @@ AGENT = harness.LIB / "libjfrkit-agent.so"
 RELEASES = (8, 11, 17, 21, 25)
 WAYS_OUT = ("return", "exit", "halt", "native")
 PATIENCE_SECONDS = 300
+# So that the heap's growth does not pass for the agent's.
+TOUCH_HEAP = ["-Xms256m", "-XX:+AlwaysPreTouch"]
 
 Words = list[str | Path]
 
@@ -39,6 +42,7 @@ class Jvm:
     folder: Path
     cpu_seconds: float = 0.0
     peak_mb: float = 0.0
+    resident_mb: list[float] = field(default_factory=list)  # Of the latest run, as it went.
 
     @property
     def events(self) -> str:
@@ -51,6 +55,7 @@ class Jvm:
         command: Words = [
             self.home / "bin/java",
             "-Xmx256m",
+            *(TOUCH_HEAP if seconds >= 60 else []),
             *native,
             f"-agentpath:{AGENT}={options}",
         ]
@@ -65,10 +70,13 @@ class Jvm:
         with out.open("w") as stdout, err.open("w") as stderr:
             process = subprocess.Popen(command, cwd=self.folder, stdout=stdout, stderr=stderr)
         deadline = time.monotonic() + seconds + PATIENCE_SECONDS
+        self.resident_mb = []
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             if time.monotonic() > deadline:
                 process.kill()
                 raise SoakError(f"hung in {arguments}")
+            pages = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
+            self.resident_mb.append(pages * os.sysconf("SC_PAGE_SIZE") / 1e6)
             time.sleep(0.02)
         process.returncode = os.waitstatus_to_exitcode(ended[1])
         self.cpu_seconds += ended[2].ru_utime + ended[2].ru_stime
@@ -96,7 +104,10 @@ class Jvm:
 
 def long_run(jvm: Jvm, seconds: int) -> str:
     rounds = jvm.stress(f"start,{jvm.events},chunktime=30s", ["run", seconds], seconds)
-    return f"{jvm.count_samples()} CPU samples, {rounds}"
+    size = len(jvm.resident_mb) // 10
+    tenths = (statistics.median(jvm.resident_mb[at * size : (at + 1) * size]) for at in range(10))
+    memory = " ".join(f"{mb:.0f}" for mb in tenths)
+    return f"{jvm.count_samples()} CPU samples, {rounds}; resident MB by tenths: {memory}"
 
 
 def cycles(jvm: Jvm, count: int) -> str:
