@@ -62,6 +62,19 @@ uint32_t profile_add_stack(profile *model, const profile_frame *frames, size_t d
     return intern(model, &model->stacks, frames, depth * sizeof *frames);
 }
 
+uint32_t profile_add_inferred_stack(profile *model, profile_stack stack)
+{
+    if (stack.inferred_depth == 0)
+        return profile_add_stack(model, stack.frames, stack.depth);
+    jfr_buffer key = {0};
+    jfr_buffer_put(&key, stack.frames, stack.depth * sizeof *stack.frames);
+    jfr_buffer_put(&key, &stack.inferred_depth, sizeof stack.inferred_depth);
+    model->failed |= key.failed;
+    uint32_t index = key.failed ? 0 : intern(model, &model->stacks, key.data, key.size);
+    jfr_buffer_free(&key);
+    return index;
+}
+
 uint32_t profile_add_thread(profile *model, profile_thread thread)
 {
     return intern(model, &model->threads, &thread, sizeof thread);

@@ -31,6 +31,7 @@ enum {
 typedef struct {
     const profile_frame *frames; /* Root first. */
     uint32_t depth;              /* At least 1, except in stack 0, which no sample has. */
+    uint16_t inferred_depth;     /* That many frames at the root were inferred, not recorded. */
 } profile_stack;
 
 typedef struct {
@@ -105,6 +106,8 @@ void profile_free(profile *model);
 uint32_t profile_add_string(profile *model, jfr_string text);
 uint32_t profile_add_location(profile *model, profile_location location);
 uint32_t profile_add_stack(profile *model, const profile_frame *frames, size_t depth);
+/* The same with its inferred_depth. Stacks that differ only in that have different numbers. */
+uint32_t profile_add_inferred_stack(profile *model, profile_stack stack);
 uint32_t profile_add_thread(profile *model, profile_thread thread);
 uint32_t profile_add_span(profile *model, profile_span span);
 /* A frame with a bare name. */
@@ -138,8 +141,12 @@ static inline const profile_location *profile_location_at(const profile *model, 
 static inline profile_stack profile_stack_at(const profile *model, uint32_t index)
 {
     jfr_string bytes = jfr_interner_key(&model->stacks, index);
-    return (profile_stack){(const profile_frame *)(const void *)bytes.data,
-                           (uint32_t)(bytes.size / sizeof(profile_frame))};
+    profile_stack stack = {(const profile_frame *)(const void *)bytes.data,
+                           (uint32_t)(bytes.size / sizeof(profile_frame)), 0};
+    /* Only a stack with inferred frames stores their number, after its frames. */
+    if (bytes.size % sizeof(profile_frame) != 0)
+        memcpy(&stack.inferred_depth, stack.frames + stack.depth, sizeof stack.inferred_depth);
+    return stack;
 }
 
 static inline const profile_thread *profile_thread_at(const profile *model, uint32_t index)
