@@ -73,6 +73,12 @@ static const number_option number_options[] = {
      "a time, such as 30s"},
     {"loop", AT(loop_ns), second_units, NEEDS_VALUE, SECOND, LONGEST, false,
      "a time from 1s, such as 1h"},
+    {"maxage", AT(max_age_ns), second_units, NEEDS_VALUE, SECOND, LONGEST, false,
+     "a time from 1s, such as 6h"},
+    {"maxsize", AT(max_bytes), byte_units, NEEDS_VALUE, 64 * KIB, INT64_MAX, false,
+     "a size from 64k, such as 1g"},
+    {"last", AT(last_ns), second_units, NEEDS_VALUE, MILLISECOND, LONGEST, false,
+     "a time, such as 5m"},
 };
 
 static const char *const action_names[] = {
@@ -237,6 +243,13 @@ static jfr_status set_option(parser *p, jfr_string name, jfr_string value, jfr_e
         return set_path(p->options->file, "file", value, err);
     if (jfr_string_is(name, "reply"))
         return set_path(p->options->reply, "reply", value, err);
+    if (jfr_string_is(name, "jfrsync"))
+        return set_path(p->options->jfrsync, "jfrsync",
+                        value.data ? value : jfr_string_of("default"), err);
+    if (jfr_string_is(name, "append") && !value.data) {
+        p->options->append = true;
+        return JFR_OK;
+    }
     if (jfr_string_is(name, "event"))
         return set_event(p, value, err);
     if (jfr_string_is(name, "interval") && value.data) {
@@ -293,6 +306,11 @@ static jfr_status finish_start(parser *p, jfr_error *err)
         o->live_bytes = o->alloc_bytes == AGENT_OFF ? 512 * KIB : o->alloc_bytes;
     if (p->tunes_live && o->live_bytes == AGENT_OFF)
         return jfr_fail(err, JFR_INVALID, "roots, oldobjects= and snapshot= need live");
+    if (agent_options_are_ring(o) && !o->loop_ns)
+        return jfr_fail(err, JFR_INVALID, "maxage= and maxsize= need loop=, such as loop=10m");
+    /* A dump of the recent past takes whole chunks, so those of a ring are short. */
+    if (!o->chunk_ns)
+        o->chunk_ns = agent_options_are_ring(o) ? 60 * SECOND : HOUR;
     if (!o->file[0])
         strcpy(o->file, "jfrkit-%p-%t.jfr");
     return JFR_OK;
@@ -313,7 +331,6 @@ jfr_status agent_options_parse(agent_options *options, const char *text, jfr_err
         .roots_pause_ns = 3 * SECOND,
         .roots_bytes = 256 * MIB,
         .chunk_bytes = 100 * MIB,
-        .chunk_ns = HOUR,
     };
     parser p = {.options = options};
     jfr_status status = JFR_OK;
@@ -335,6 +352,8 @@ jfr_status agent_options_parse(agent_options *options, const char *text, jfr_err
     JFR_TRY(status);
     if (any && options->action == AGENT_ACTION_NONE)
         return jfr_fail(err, JFR_INVALID, "the options need one of start, stop, dump and status");
+    if (options->last_ns && (options->action != AGENT_ACTION_DUMP || !options->file[0]))
+        return jfr_fail(err, JFR_INVALID, "last= goes with dump and file=");
     if (options->action == AGENT_ACTION_START)
         JFR_TRY(finish_start(&p, err));
     return check_file(options, err);
@@ -367,6 +386,7 @@ void agent_options_name_events(const agent_options *options, char *text, size_t 
     }
     for (size_t at = 0; at < JFR_COUNT_OF(names); at++)
         put_event(&events, options, names[at]);
-    snprintf(text, size, "%s%s", jfr_buffer_text(&events), options->roots ? ",roots" : "");
+    snprintf(text, size, "%s%s%s", jfr_buffer_text(&events), options->roots ? ",roots" : "",
+             options->jfrsync[0] ? ",jfrsync" : "");
     jfr_buffer_free(&events);
 }

@@ -57,6 +57,11 @@ typedef struct {
     int64_t chunk_ns;
     int64_t timeout_ns; /* 0: none. */
     int64_t loop_ns;    /* 0: none. */
+    int64_t max_age_ns; /* 0: none. */
+    int64_t max_bytes;  /* maxsize. 0: none. */
+    int64_t last_ns;    /* Of a dump. 0: the current file. */
+    bool append;
+    char jfrsync[PATH_MAX]; /* The JDK recorder's settings, or empty. */
 } agent_options;
 
 /* JFR_INVALID names the option and what it takes. `reply` is filled in even then. */
@@ -67,6 +72,12 @@ static inline bool agent_options_walk_natively(const agent_options *options)
 {
     return options->cpu != AGENT_CPU_OFF || options->wall_ns != AGENT_OFF ||
            options->nativemem_bytes != AGENT_OFF;
+}
+
+/* Whether the recording deletes its oldest files. */
+static inline bool agent_options_are_ring(const agent_options *options)
+{
+    return options->max_age_ns || options->max_bytes;
 }
 
 const char *agent_cstack_name(agent_cstack cstack);

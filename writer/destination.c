@@ -35,11 +35,14 @@ jfr_status jfr_destination_open(jfr_destination *to, const char *path, jfr_error
     return name_file(to, path, err);
 }
 
-jfr_status jfr_writer_borrow_file(jfr_writer *writer, const char *path, bool is_regular,
-                                  jfr_fd_source get_fd, void *context, jfr_error *err)
+jfr_status jfr_writer_borrow_file(jfr_writer *writer, const jfr_borrowed_file *file, jfr_error *err)
 {
-    jfr_destination next = {.get_fd = get_fd, .context = context, .is_regular = is_regular};
-    JFR_TRY(name_file(&next, path, err));
+    jfr_destination next = {.get_fd = file->get_fd,
+                            .tolerates = file->tolerates,
+                            .context = file->context,
+                            .is_regular = file->is_regular,
+                            .written_bytes = file->size};
+    JFR_TRY(name_file(&next, file->path, err));
     jfr_destination_close(&writer->destination, NULL);
     writer->destination = next;
     return JFR_OK;
@@ -68,6 +71,8 @@ jfr_status jfr_destination_close(jfr_destination *to, jfr_error *err)
 static jfr_status fail_and_cut_back(jfr_destination *to, int os_error, jfr_error *err)
 {
     bool is_whole = !to->is_regular || ftruncate(to->fd, (off_t)to->written_bytes) == 0;
+    if (is_whole && to->tolerates && to->tolerates(to->context, os_error, to->written_bytes))
+        return JFR_OK;
     return jfr_fail_os(err, os_error, "cannot write %s%s", to->path,
                        is_whole ? "" : ", nor remove its broken end");
 }
@@ -111,6 +116,12 @@ jfr_status jfr_destination_append(jfr_destination *to, const void *data, size_t 
         packed.failed ? jfr_fail_nomem(err) : write_to_file(to, packed.data, packed.size, err);
     jfr_buffer_free(&packed);
     return status;
+}
+
+jfr_status jfr_writer_insert_chunk(jfr_writer *writer, const void *chunk, size_t size,
+                                   jfr_error *err)
+{
+    return jfr_destination_append(&writer->destination, chunk, size, err);
 }
 
 jfr_status jfr_destination_extend(jfr_destination *to, const void *data, size_t size,

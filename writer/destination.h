@@ -6,12 +6,23 @@
 
 #include <jfrkit/writer.h>
 
-/* Asked before each write that adds so many bytes to a borrowed file. -1 discards the write. */
-typedef int (*jfr_fd_source)(void *context, size_t added_bytes);
+/* A file that the caller opens and closes, and whose descriptor can change. */
+typedef struct {
+    const char *path;
+    bool is_regular;
+    uint64_t size; /* Of the whole chunks that it has already. */
+    /* Asked before each write that adds so many bytes. -1 discards the write. */
+    int (*get_fd)(void *context, size_t added_bytes);
+    /* Told of a failed write, after the file was cut back to `size`. True keeps the writer going.
+     */
+    bool (*tolerates)(void *context, int os_error, uint64_t size);
+    void *context;
+} jfr_borrowed_file;
 
 typedef struct {
-    jfr_sink sink;        /* If NULL, there is a file. */
-    jfr_fd_source get_fd; /* If not NULL, the file is borrowed. */
+    jfr_sink sink;                                    /* If NULL, there is a file. */
+    int (*get_fd)(void *context, size_t added_bytes); /* If not NULL, the file is borrowed. */
+    bool (*tolerates)(void *context, int os_error, uint64_t size);
     void *context;
     char *path; /* If NULL, no file is open. */
     int fd;
@@ -25,10 +36,12 @@ jfr_status jfr_destination_open(jfr_destination *to, const char *path, jfr_error
 jfr_status jfr_destination_empty(jfr_destination *to, jfr_error *err);
 jfr_status jfr_destination_close(jfr_destination *to, jfr_error *err);
 
-/* For the agent, whose descriptor can change: the writer goes on in an empty file that the caller
- * opens and closes. No part of the current chunk may have been written yet. */
-jfr_status jfr_writer_borrow_file(jfr_writer *writer, const char *path, bool is_regular,
-                                  jfr_fd_source get_fd, void *context, jfr_error *err);
+/* For the agent. No part of the current chunk may have been written when it calls these. */
+jfr_status jfr_writer_borrow_file(jfr_writer *writer, const jfr_borrowed_file *file,
+                                  jfr_error *err);
+/* Puts another producer's finished chunk into the file. */
+jfr_status jfr_writer_insert_chunk(jfr_writer *writer, const void *chunk, size_t size,
+                                   jfr_error *err);
 
 /* If not, it takes only whole chunks. */
 static inline bool jfr_destination_takes_parts(const jfr_destination *to)

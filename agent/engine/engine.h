@@ -5,6 +5,7 @@
 
 #include "agent/hotspot/jvm.h"
 #include "agent/options.h"
+#include "agent/os/log.h"
 #include "agent/os/wakeup.h"
 #include "agent/recording/recording.h"
 
@@ -16,8 +17,8 @@ typedef enum {
 
 typedef struct {
     bool (*wanted)(const agent_options *options);
-    bool runs_without_polling; /* It needs a drain only before each flush, or else calls agent_wake.
-                                */
+    /* It needs a drain only before each flush, or else calls agent_wake. */
+    bool runs_without_polling;
 
     /* These run on the recording thread, one at a time. That thread blocks all signals but faults,
      * and is attached to the JVM whenever there is one: see agent_recording_jni. */
@@ -27,8 +28,8 @@ typedef struct {
     jfr_status (*start)(agent_recording *recording, jfr_error *err);
     /* Only for a JVM that comes after start. A failure is printed, and the engine stays on. */
     jfr_status (*jvm_arrived)(agent_recording *recording, jfr_error *err);
-    /* Writes what has been sampled: every AGENT_DRAIN_NS, unless all engines are patient and there
-     * is a JVM; after agent_wake; and before end_chunk. */
+    /* Writes what has been sampled: every AGENT_DRAIN_NS, unless all engines run without polling
+     * and there is a JVM; after agent_wake; and before end_chunk. */
     void (*drain)(agent_recording *recording);
     /* The last chance to write into this chunk. Every agent_id is void afterwards. */
     void (*end_chunk)(agent_recording *recording, agent_chunk_end why);
@@ -70,12 +71,5 @@ void agent_leave(void);
 
 /* Signal-safe. */
 bool agent_is_recording_thread(void);
-
-/* One line on standard error, after "jfrkit: ". */
-void agent_log(const char *format, ...) JFR_PRINTF(1, 2);
-
-/* Runs a command for a caller that cannot take an error: the outcome goes to the command's reply
- * file, or else a failure or a status goes to standard error. */
-jfr_status agent_run_command(const char *command);
 
 #endif

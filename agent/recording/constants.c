@@ -45,17 +45,16 @@ static agent_id out_of_memory(agent_recording *recording)
     return 0;
 }
 
-static uint32_t method_named(agent_recording *recording, uint64_t loader, jfr_string class_name,
+static agent_id method_named(agent_recording *recording, uint64_t loader, jfr_string class_name,
                              jfr_string name, jfr_string descriptor, int32_t modifiers)
 {
     jfr_writer *writer = recording->writer;
-    agent_method_values values = {(agent_id)class_named(writer, loader, class_name),
-                                  (agent_id)symbol(writer, name),
-                                  (agent_id)symbol(writer, descriptor), modifiers};
-    uint32_t slot = agent_method_slot_for(&recording->method_ids, writer, values);
-    if (slot == JFR_ABSENT)
-        out_of_memory(recording);
-    return slot;
+    uint64_t type = class_named(writer, loader, class_name);
+    uint64_t name_id = symbol(writer, name), descriptor_id = symbol(writer, descriptor);
+    return (agent_id)jfr_writer_intern(writer, JFR_METHOD,
+                                       JFR_ARGS(jfr_arg_id(type), jfr_arg_id(name_id),
+                                                jfr_arg_id(descriptor_id), jfr_arg_long(modifiers),
+                                                jfr_arg_long(false)));
 }
 
 agent_id agent_class_id(agent_recording *recording, agent_class *type)
@@ -80,19 +79,18 @@ static agent_frame frame_in(agent_recording *recording, agent_method *method, in
     return (agent_frame){method->entry.id, agent_method_line(method, bci), JFR_MAX(bci, 0), type};
 }
 
-static uint32_t cached_method(agent_recording *recording, jfr_string class_name, jfr_string name,
+static agent_id cached_method(agent_recording *recording, jfr_string class_name, jfr_string name,
                               jfr_string descriptor, int32_t modifiers)
 {
     uint64_t key = jfr_hash_bytes(class_name.data, class_name.size, recording->seed);
     key = jfr_hash_bytes(name.data, name.size, key);
     key = jfr_hash_bytes(descriptor.data, descriptor.size, key);
-    uint32_t slot = jfr_idmap_get(&recording->methods_by_name, key);
-    if (slot != JFR_ABSENT)
-        return slot;
-    slot = method_named(recording, 0, class_name, name, descriptor, modifiers);
-    if (slot != JFR_ABSENT)
-        jfr_idmap_put(&recording->methods_by_name, key, slot);
-    return slot;
+    agent_id id = jfr_idmap_get(&recording->methods_by_name, key);
+    if (id == JFR_ABSENT) {
+        id = method_named(recording, 0, class_name, name, descriptor, modifiers);
+        jfr_idmap_put(&recording->methods_by_name, key, id);
+    }
+    return id;
 }
 
 agent_frame agent_named_frame(agent_recording *recording, jfr_string class_name, jfr_string name,
@@ -107,7 +105,7 @@ agent_frame agent_native_frame(agent_recording *recording, const char *library, 
                                agent_frame_type type)
 {
     /* The descriptor by which readers know async-profiler's frames that are not Java. */
-    uint32_t method = cached_method(recording, jfr_string_of(library), jfr_string_of(name),
+    agent_id method = cached_method(recording, jfr_string_of(library), jfr_string_of(name),
                                     jfr_string_of("()L;"), MODIFIER_NATIVE);
     return (agent_frame){.method = method, .type = type};
 }
@@ -121,8 +119,7 @@ static agent_id intern_stack(agent_recording *recording, const agent_frame *fram
     *arg++ = jfr_arg_long(truncated);
     *arg++ = jfr_arg_count(count);
     for (size_t at = 0; at < count; at++) {
-        *arg++ = jfr_arg_id(
-            agent_method_ids_use(&recording->method_ids, recording->writer, frames[at].method));
+        *arg++ = jfr_arg_id(frames[at].method);
         *arg++ = jfr_arg_long(frames[at].line);
         *arg++ = jfr_arg_long(frames[at].bci);
         *arg++ = jfr_arg_id(frames[at].type);
@@ -131,7 +128,7 @@ static agent_id intern_stack(agent_recording *recording, const agent_frame *fram
                                        2 + 4 * count);
 }
 
-/* The writer alone would take a stack for a new one once a method in it has got a short id. */
+/* Hashing the frames costs less than having the writer encode them to find the stack. */
 agent_id agent_stack_id(agent_recording *recording, const agent_frame *frames, size_t count,
                         bool truncated)
 {

@@ -1,6 +1,8 @@
 #include "agent/recording/file.h"
 
-#include "base/output.h"
+#include "base/buffer.h"
+#include "base/cursor.h"
+#include "base/format.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -63,11 +65,6 @@ jfr_status agent_file_expand(const char *pattern, unsigned number, char path[sta
     return take_path(&text, path, err);
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 /* Without O_NONBLOCK, a pipe that nobody reads would hang the caller. */
 static bool open_file(agent_file *file, int flags)
 {
@@ -128,6 +125,54 @@ jfr_status agent_file_claim_successor(agent_file *file, const agent_file *former
     return jfr_fail_os(err, errno, "cannot write %s", file->path);
 }
 
+jfr_status agent_file_claim_new(agent_file *file, const char *pattern, unsigned number,
+                                jfr_error *err)
+{
+    agent_file wanted = {.number = number};
+    struct stat existing;
+    JFR_TRY(agent_file_expand(pattern, number, wanted.path, err));
+    while (lstat(wanted.path, &existing) == 0) {
+        JFR_TRY(agent_file_expand(pattern, wanted.number + 1, file->path, err));
+        if (strcmp(file->path, wanted.path) == 0)
+            break;
+        memcpy(wanted.path, file->path, sizeof wanted.path);
+        wanted.number++;
+    }
+    return agent_file_claim_successor(file, &wanted, err);
+}
+
+/* A flush that was cut short leaves bytes after the last chunk. */
+static uint64_t bytes_of_whole_chunks(const agent_file *file)
+{
+    uint64_t size = (uint64_t)file->identity.st_size, at = 0;
+    if (jfr_codec_of_name(file->path) != JFR_CODEC_NONE)
+        return size;
+    agent_descriptor from = agent_descriptor_open(file->path, O_RDONLY);
+    uint8_t header[JFR_HEADER_BYTES];
+    while (pread(agent_descriptor_fd(from), header, sizeof header, (off_t)at) == sizeof header &&
+           memcmp(header, JFR_MAGIC, sizeof JFR_MAGIC) == 0) {
+        uint64_t chunk_bytes = jfr_load_big_endian(header + JFR_HEADER_CHUNK_SIZE, 8);
+        if (chunk_bytes < sizeof header || chunk_bytes > size - at)
+            break;
+        at += chunk_bytes;
+    }
+    agent_descriptor_close(from);
+    return at;
+}
+
+jfr_status agent_file_seek_end(agent_file *file, jfr_error *err)
+{
+    if (!S_ISREG(file->identity.st_mode) || file->identity.st_size == 0)
+        return JFR_OK;
+    int fd = agent_descriptor_fd(file->descriptor);
+    file->size = bytes_of_whole_chunks(file);
+    if (file->size == 0)
+        return jfr_fail(err, JFR_IO, "cannot append to %s, which is no recording", file->path);
+    if (ftruncate(fd, (off_t)file->size) != 0 || lseek(fd, 0, SEEK_END) < 0)
+        return jfr_fail_os(err, errno, "cannot write %s", file->path);
+    return JFR_OK;
+}
+
 jfr_status agent_file_empty(agent_file *file, jfr_error *err)
 {
     enum {
@@ -148,7 +193,7 @@ jfr_status agent_file_empty(agent_file *file, jfr_error *err)
 static bool is_at_its_path(const agent_file *file)
 {
     struct stat named;
-    return stat(file->path, &named) == 0 && is_same_file(&named, &file->identity);
+    return stat(file->path, &named) == 0 && agent_is_same_file(&named, &file->identity);
 }
 
 bool agent_file_release(agent_file *file)
@@ -173,7 +218,7 @@ static int open_again(agent_file *file)
     if (!is_at_its_path(file) || !open_file(file, 0))
         return -1;
     int fd = agent_descriptor_fd(file->descriptor);
-    if (fstat(fd, &facts) == 0 && is_same_file(&facts, &file->identity) &&
+    if (fstat(fd, &facts) == 0 && agent_is_same_file(&facts, &file->identity) &&
         !is_locked_by_another(file) &&
         (!S_ISREG(facts.st_mode) || lseek(fd, (off_t)file->size, SEEK_SET) >= 0))
         return fd;
@@ -186,6 +231,8 @@ static agent_file_state check_contents(agent_file *file, int *fd)
 {
     struct stat facts;
     *fd = agent_descriptor_fd(file->descriptor);
+    if (file->full_error)
+        return AGENT_FILE_FULL;
     if (*fd < 0)
         *fd = open_again(file);
     if (*fd < 0)
@@ -207,7 +254,7 @@ agent_file_state agent_file_check(agent_file *file)
     if (!file->watches_path || (state != AGENT_FILE_INTACT && state != AGENT_FILE_EMPTIED))
         return state;
     /* A program that has given up its privileges may be unable to look. */
-    bool has_moved = stat(file->path, &named) == 0 ? !is_same_file(&named, &file->identity)
+    bool has_moved = stat(file->path, &named) == 0 ? !agent_is_same_file(&named, &file->identity)
                                                    : errno == ENOENT || errno == ENOTDIR;
     return !has_moved ? state : state == AGENT_FILE_INTACT ? AGENT_FILE_MOVED : AGENT_FILE_REMOVED;
 }
@@ -221,6 +268,7 @@ const char *agent_file_state_text(agent_file_state state)
         [AGENT_FILE_EMPTIED] = "emptied",
         [AGENT_FILE_OVERWRITTEN] = "changed by another writer",
         [AGENT_FILE_CLOSED] = "closed by the program",
+        [AGENT_FILE_FULL] = "out of room",
     };
     return texts[state];
 }
@@ -236,7 +284,7 @@ void agent_file_follow(agent_file *file)
     file->watches_path = is_at_its_path(file);
 }
 
-int agent_file_fd_for_write(void *context, size_t added_bytes)
+static int fd_for_write(void *context, size_t added_bytes)
 {
     agent_file *file = context;
     int fd;
@@ -248,48 +296,30 @@ int agent_file_fd_for_write(void *context, size_t added_bytes)
     return fd;
 }
 
-static jfr_status copy_bytes(agent_descriptor from, uint64_t bytes, jfr_output *to, jfr_error *err)
+bool agent_is_out_of_room(int os_error)
 {
-    enum {
-        PIECE_BYTES = 256 << 10
-    };
-    char *piece = malloc(PIECE_BYTES);
-    ssize_t got = piece ? 1 : -1;
-    while (bytes > 0 && got > 0) {
-        got = read(agent_descriptor_fd(from), piece, JFR_MIN(bytes, PIECE_BYTES));
-        if (got > 0 && !jfr_output_write(to, piece, (size_t)got))
-            break;
-        bytes -= got > 0 ? (uint64_t)got : 0;
-    }
-    int cause = errno;
-    free(piece);
-    if (got >= 0)
-        return jfr_output_commit(to, NULL, err);
-    jfr_output_abandon(to);
-    return jfr_fail_os(err, cause, "cannot read the recording back");
+    return os_error == ENOSPC || os_error == EDQUOT || os_error == EFBIG;
 }
 
-jfr_status agent_file_copy(const char *source, uint64_t bytes, const char *pattern, jfr_error *err)
+static bool tolerates(void *context, int os_error, uint64_t size)
 {
-    char path[PATH_MAX];
-    struct stat original, existing;
-    JFR_TRY(agent_file_expand(pattern, 0, path, err));
-    if (stat(source, &original) != 0)
-        return jfr_fail_os(err, errno, "cannot read %s", source);
-    if (stat(path, &existing) == 0 && is_same_file(&existing, &original))
-        return JFR_OK;
-    jfr_codec had = jfr_codec_of_name(source), wanted = jfr_codec_of_name(path);
-    if (!S_ISREG(original.st_mode) || (had != JFR_CODEC_NONE && had != wanted))
-        return jfr_fail(err, JFR_INVALID, "cannot copy %s to %s, a file of another kind", source,
-                        path);
-    agent_descriptor from = agent_descriptor_open(source, O_RDONLY);
-    if (from < 0)
-        return jfr_fail_os(err, errno, "cannot read %s", source);
-    jfr_output *to;
-    jfr_output_opts opts = {.codec = had == wanted ? JFR_CODEC_NONE : wanted};
-    jfr_status status = jfr_output_open(&to, path, opts, err);
-    if (status == JFR_OK)
-        status = copy_bytes(from, bytes, to, err);
-    agent_descriptor_close(from);
-    return status;
+    agent_file *file = context;
+    if (!file->survives_full_disk || !S_ISREG(file->identity.st_mode) ||
+        !agent_is_out_of_room(os_error))
+        return false;
+    file->full_error = os_error;
+    file->has_missed_write = true;
+    file->size = size;
+    file->unused = size == 0;
+    return true;
+}
+
+jfr_borrowed_file agent_file_lend(agent_file *file)
+{
+    return (jfr_borrowed_file){.path = file->path,
+                               .is_regular = S_ISREG(file->identity.st_mode),
+                               .size = file->size,
+                               .get_fd = fd_for_write,
+                               .tolerates = tolerates,
+                               .context = file};
 }

@@ -33,8 +33,8 @@ typedef enum {
 } agent_frame_type;
 
 typedef struct {
-    uint32_t method; /* Its slot in the current chunk: see method_ids.h. */
-    int32_t line;    /* 0 if unknown. */
+    agent_id method;
+    int32_t line; /* 0 if unknown. */
     int32_t bci;
     uint32_t type; /* An agent_frame_type. */
 } agent_frame;

@@ -16,8 +16,7 @@ typedef struct agent_entry {
     atomic_uint references;
     uint32_t bytes;
     bool used, replaced;
-    uint32_t chunk,
-        id; /* The recording thread's: its constant in that chunk, or a method's slot. */
+    uint32_t chunk, id; /* The recording thread's: its constant in that chunk. */
 } agent_entry;
 
 typedef struct {

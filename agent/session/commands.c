@@ -1,50 +1,21 @@
-/* Commands as text: from the C API, and from callers that cannot take an error. */
-#include "agent/engine/engine.h"
+#include "agent/session/commands.h"
+
 #include "agent/os/descriptors.h"
-#include "agent/os/write_signals.h"
+#include "agent/os/log.h"
 #include "agent/session/jvm_discovery.h"
 #include "agent/session/session.h"
-#include "base/output.h"
 
 #include <jfrkit/agent.h>
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* Too large for a stack of unknown size. */
 typedef struct {
     agent_options options;
     agent_outcome outcome;
 } command_state;
-
-static bool write_line(int fd, const jfr_buffer *line)
-{
-    agent_write_signals signals = agent_write_signals_block();
-    bool written = !line->failed && jfr_write_fully(fd, line->data, line->size) == 0;
-    agent_write_signals_restore(&signals);
-    return written;
-}
-
-/* One write, and not through the program's stdio. */
-void agent_log(const char *format, ...)
-{
-    int saved = errno;
-    jfr_buffer line = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    jfr_buffer_put_text(&line, "jfrkit: ");
-    jfr_buffer_vprintf(&line, format, arguments);
-    jfr_buffer_put_u8(&line, '\n');
-    va_end(arguments);
-    /* With FD_CLOEXEC, it is a file that got the number after standard error was closed. */
-    if (fcntl(STDERR_FILENO, F_GETFD) == 0)
-        write_line(STDERR_FILENO, &line);
-    jfr_buffer_free(&line);
-    errno = saved;
-}
 
 /* A Java thread that calls in proves that the JVM has started, which spares the guessing. */
 static void adopt_jvm_of_caller(void)
@@ -78,7 +49,7 @@ static bool write_reply(const char *path, const agent_outcome *outcome)
     jfr_buffer lines = {0};
     jfr_buffer_printf(&lines, "%d\n%s\n%s\n", (int)outcome->error.status, outcome->file,
                       outcome->error.message);
-    bool written = write_line(agent_descriptor_fd(reply), &lines);
+    bool written = agent_write_text(agent_descriptor_fd(reply), &lines);
     jfr_buffer_free(&lines);
     agent_descriptor_close(reply);
     return written;

@@ -58,11 +58,15 @@ static const char *missing_event(const agent_options *options)
     return NULL;
 }
 
+void agent_engines_reset(void)
+{
+    started_count = 0;
+}
+
 jfr_status agent_engines_start(agent_recording *recording, jfr_error *err)
 {
     const agent_options *options = agent_recording_options(recording);
     const char *missing = missing_event(options);
-    started_count = 0;
     if (missing)
         return jfr_fail(err, JFR_UNSUPPORTED, "%s needs an x86-64 processor; alloc and live do not",
                         missing);

@@ -4,6 +4,8 @@
 
 #include "agent/engine/engine.h"
 
+/* Forgets those of the recording before. */
+void agent_engines_reset(void);
 /* Those that have started stay so after a failure, to be stopped and released. */
 jfr_status agent_engines_start(agent_recording *recording, jfr_error *err);
 void agent_engines_open(agent_recording *recording);

@@ -1,5 +1,6 @@
 /* What the JVM calls. Whatever is wrong, the JVM starts and runs on. */
-#include "agent/session/engines.h"
+#include "agent/os/log.h"
+#include "agent/session/commands.h"
 #include "agent/session/jvm_discovery.h"
 #include "agent/session/session.h"
 #include "base/vec.h"
@@ -27,24 +28,12 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     jfr_vec_free(&launch_commands);
 }
 
-static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
-{
-    (void)jvmti, (void)jni;
-    agent_session_on_vm_death();
-}
-
-const jvmtiEventCallbacks agent_callbacks = {
-    .VMInit = on_vm_init,
-    .VMDeath = on_vm_death,
-    .ThreadStart = agent_on_thread_start,
-    .ThreadEnd = agent_on_thread_end,
-};
-
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *command, void *reserved)
 {
     (void)reserved;
     jfr_error err;
     agent_session_init_once();
+    agent_jvm_callbacks()->VMInit = on_vm_init;
     if (agent_jvm_connect(vm, &err) != JFR_OK) {
         agent_log("%s", err.message);
         return JNI_OK;

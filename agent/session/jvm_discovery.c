@@ -16,6 +16,12 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static agent_jvm the_jvm;
 static atomic_bool connected, adopted;
+static jvmtiEventCallbacks callbacks;
+
+jvmtiEventCallbacks *agent_jvm_callbacks(void)
+{
+    return &callbacks;
+}
 
 /* The child has the JVM's memory but none of its threads. */
 void agent_jvm_forked(void)
@@ -53,9 +59,8 @@ static jfr_status connect_locked(JavaVM *vm, jfr_error *err)
         return jfr_fail(err, JFR_UNSUPPORTED, "this JVM has no JVMTI");
     /* Without it, frames have no lines. */
     (*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_get_line_numbers = 1});
-    JFR_TRY(agent_jvmti_check(
-        (*jvmti)->SetEventCallbacks(jvmti, &agent_callbacks, sizeof agent_callbacks),
-        "SetEventCallbacks", err));
+    JFR_TRY(agent_jvmti_check((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks),
+                              "SetEventCallbacks", err));
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
     the_jvm.vm = vm;

@@ -16,7 +16,7 @@ void agent_jvm_forked(void);
 /* A JVM that has not loaded the agent and has finished starting, or NULL. */
 JavaVM *agent_jvm_discover(void);
 
-/* What agent_jvm_connect listens with. */
-extern const jvmtiEventCallbacks agent_callbacks;
+/* What agent_jvm_connect listens with: fill it in before. */
+jvmtiEventCallbacks *agent_jvm_callbacks(void);
 
 #endif

@@ -1,5 +1,6 @@
 /* Starts a recording as the library loads, if JFRKIT_AGENT asks for one. */
-#include "agent/engine/engine.h"
+#include "agent/os/log.h"
+#include "agent/session/commands.h"
 
 #include <jfrkit/agent.h>
 
@@ -12,6 +13,8 @@
 #define COMMAND_VARIABLE "JFRKIT_AGENT"
 /* Set to the id of the first process, so that those it starts know that they are not it. */
 #define OWNER_VARIABLE "JFRKIT_AGENT_PID"
+/* The id of the process that last ran the command, and the command. */
+#define LAST_RUN_VARIABLE "JFRKIT_AGENT_LAST_RUN"
 
 /* Inside dlopen the loader holds a lock that the recording thread would wait for, and we for it.
  * A library is not yet in the program's scope then. */
@@ -30,6 +33,19 @@ static bool is_first_process(void)
     if (!owner)
         setenv(OWNER_VARIABLE, pid, 1);
     return !owner || strcmp(owner, pid) == 0;
+}
+
+/* Whether this process ran the same command before it replaced itself by exec. */
+static bool ran_before_exec(const char *command)
+{
+    char *run;
+    if (asprintf(&run, "%d:%s", (int)getpid(), command) < 0)
+        return false;
+    const char *last = getenv(LAST_RUN_VARIABLE);
+    bool is_same = last && strcmp(last, run) == 0;
+    setenv(LAST_RUN_VARIABLE, run, 1);
+    free(run);
+    return is_same;
 }
 
 /* Where "-%p" goes in the command to give this process its own file; NULL if it has one. */
@@ -59,9 +75,11 @@ __attribute__((constructor)) static void start_from_environment(void)
         return;
     }
     const char *place = is_first_process() ? NULL : place_for_pid(command);
-    char *renamed = NULL;
-    if (place && asprintf(&renamed, "%.*s-%%p%s", (int)(place - command), command, place) < 0)
+    const char *rest = place ? place : strchr(command, '\0');
+    char *adapted;
+    if (asprintf(&adapted, "%.*s%s%s%s", (int)(rest - command), command, place ? "-%p" : "", rest,
+                 ran_before_exec(command) ? ",append" : "") < 0)
         return;
-    agent_run_command(renamed ? renamed : command);
-    free(renamed);
+    agent_run_command(adapted);
+    free(adapted);
 }

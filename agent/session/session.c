@@ -3,11 +3,13 @@
 #include "agent/engine/gate.h"
 #include "agent/os/descriptors.h"
 #include "agent/os/write_signals.h"
-#include "agent/recording/state.h"
+#include "agent/recording/copy.h"
 #include "agent/session/engines.h"
+#include "agent/session/jfrsync.h"
 #include "agent/session/jvm_discovery.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <signal.h>
 #include <time.h>
 
@@ -33,7 +35,7 @@ static session_state session = {
     .changed = PTHREAD_COND_INITIALIZER,
 };
 
-const agent_options *agent_session_request(void)
+static const agent_options *current_request(void)
 {
     pthread_mutex_lock(&session.lock);
     bool asked = session.asked;
@@ -41,7 +43,7 @@ const agent_options *agent_session_request(void)
     return asked ? &session.request : NULL;
 }
 
-void agent_session_answer(const agent_outcome *outcome)
+static void answer(const agent_outcome *outcome)
 {
     pthread_mutex_lock(&session.lock);
     session.answer = *outcome;
@@ -51,7 +53,7 @@ void agent_session_answer(const agent_outcome *outcome)
     pthread_mutex_unlock(&session.lock);
 }
 
-void agent_session_ended(const agent_outcome *outcome)
+static void ended(const agent_outcome *outcome)
 {
     pthread_mutex_lock(&session.lock);
     agent_action action = session.asked ? session.request.action : AGENT_ACTION_NONE;
@@ -93,6 +95,7 @@ static void stop_within(int64_t patience_ns, bool jvm_dies)
 {
     static const agent_options stop = {.action = AGENT_ACTION_STOP};
     struct timespec deadline = agent_timespec(agent_read_clock(CLOCK_REALTIME) + patience_ns);
+    agent_jfrsync_on_exit();
     bool has_turn =
         !agent_is_recording_thread() && pthread_mutex_timedlock(&session.turn, &deadline) == 0;
     if (has_turn) {
@@ -109,8 +112,10 @@ static void stop_within(int64_t patience_ns, bool jvm_dies)
         pthread_mutex_unlock(&session.turn);
 }
 
-void agent_session_on_vm_death(void)
+/* Stops the recording, and keeps later ones away from this JVM. */
+static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 {
+    (void)jvmti, (void)jni;
     stop_within(EXIT_PATIENCE_NS, true);
 }
 
@@ -136,6 +141,10 @@ static void init_once(void)
     Dl_info self;
     if (dladdr(&session, &self))
         dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    jvmtiEventCallbacks *callbacks = agent_jvm_callbacks();
+    callbacks->VMDeath = on_vm_death;
+    callbacks->ThreadStart = agent_on_thread_start;
+    callbacks->ThreadEnd = agent_on_thread_end;
     atexit(stop_at_exit);
     pthread_atfork(NULL, NULL, forget_in_child);
 }
@@ -144,13 +153,15 @@ static void init_once(void)
 static int spawn_recorder(void)
 {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGSYS};
+    static agent_commands commands = {.request = current_request, .answer = answer, .ended = ended};
     sigset_t blocked, former;
     sigfillset(&blocked);
     for (size_t at = 0; at < JFR_COUNT_OF(faults); at++)
         sigdelset(&blocked, faults[at]);
     pthread_sigmask(SIG_SETMASK, &blocked, &former);
+    commands.callers_signals = former;
     pthread_t thread;
-    int failure = pthread_create(&thread, NULL, agent_recorder_main, NULL);
+    int failure = pthread_create(&thread, NULL, agent_recorder_main, &commands);
     pthread_sigmask(SIG_SETMASK, &former, NULL);
     return failure ? failure : pthread_detach(thread);
 }
@@ -188,7 +199,7 @@ static void answer_while_idle(const agent_options *options, agent_outcome *outco
         session.ended_unseen = false;
         if (outcome->error.status == JFR_OK && options->file[0]) {
             agent_write_signals signals = agent_write_signals_block();
-            agent_file_copy(outcome->file, UINT64_MAX, options->file, &outcome->error);
+            agent_copy_file(outcome->file, options->file, &outcome->error);
             agent_write_signals_restore(&signals);
         }
         return;

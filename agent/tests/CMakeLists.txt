@@ -2,7 +2,7 @@ if(NOT JFRKIT_TESTS)
   return()
 endif()
 
-foreach(name options table candidates method_ids session file)
+foreach(name options table candidates session file)
   jfrkit_unit_test(agent_${name}_test SOURCES ${name}_test.c LINK jfrkit_agent_core)
 endforeach()
 

@@ -1,0 +1,24 @@
+/* With jfrsync, the chunks of the JDK's recorder on their way into our file. Each goes in once, and
+ * without the events of which we take our own samples. */
+#ifndef JFRKIT_AGENT_RECORDING_JDK_CHUNKS_H
+#define JFRKIT_AGENT_RECORDING_JDK_CHUNKS_H
+
+#include "agent/recording/destination.h"
+
+typedef struct {
+    agent_descriptor source; /* A file that the JDK has written for us, or -1. */
+    JFR_VEC(uint64_t) unwanted_types;
+    int64_t last_start_ticks; /* Of the latest chunk that went in; a source may repeat that one. */
+    bool has_inserted;
+} agent_jdk_chunks;
+
+/* Between two of our chunks. Closes the source. What is wrong with that is counted as lost, and
+ * only the destination can fail. */
+jfr_status agent_jdk_chunks_insert(agent_jdk_chunks *jdk, agent_destination *to, jfr_error *err);
+
+/* Removes the unwanted events from a chunk in place, and gives its new size; 0 if it is damaged. */
+size_t agent_jdk_chunk_filter(const agent_jdk_chunks *jdk, uint8_t *chunk, size_t size);
+
+void agent_jdk_chunks_free(agent_jdk_chunks *jdk);
+
+#endif
