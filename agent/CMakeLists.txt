@@ -17,7 +17,7 @@ else()
   # Only the heap and lock engines do without arch/.
   list(FILTER sources EXCLUDE REGEX "^(cpu|native|nativemem|sampling|unwind)/")
   list(FILTER sources EXCLUDE REGEX "^os/(guard|quotas|thread_status)")
-  list(FILTER sources EXCLUDE REGEX "^hotspot/(code_cache|hotspot|methods|stub_names)")
+  list(FILTER sources EXCLUDE REGEX "^hotspot/(code_cache|hotspot|methods|objects|stub_names|virtual_threads)")
 endif()
 
 # Objects rather than an archive, since nothing refers strongly to the optional engines.

@@ -117,3 +117,11 @@ void jfr_buffer_put_java_utf8(jfr_buffer *out, const void *data, size_t size)
     }
     jfr_buffer_end_utf16(out, &pending);
 }
+
+void jfr_buffer_put_utf16_text(jfr_buffer *out, const uint16_t *units, size_t count)
+{
+    uint16_t pending = 0;
+    for (size_t at = 0; at < count; at++)
+        jfr_buffer_put_utf16(out, units[at], &pending);
+    jfr_buffer_end_utf16(out, &pending);
+}

@@ -85,5 +85,6 @@ void jfr_buffer_put_java_utf8(jfr_buffer *out, const void *data, size_t size);
  * comes; jfr_buffer_end_utf16 gives up on it. */
 void jfr_buffer_put_utf16(jfr_buffer *out, uint16_t unit, uint16_t *pending);
 void jfr_buffer_end_utf16(jfr_buffer *out, uint16_t *pending);
+void jfr_buffer_put_utf16_text(jfr_buffer *out, const uint16_t *units, size_t count);
 
 #endif

@@ -84,6 +84,20 @@ static inline uintptr_t thread_store_length(uintptr_t pc)
     return opcode == 0x87c641 ? 8 : 0;
 }
 
+/* The N of a `mov rsp, [r15 + N]`, a load from the JavaThread, or 0. */
+static inline uintptr_t thread_field_loaded_into_sp(uintptr_t pc)
+{
+    return (peek32(pc) & 0xffffff) == 0xa78b49 ? peek32(pc + 3) : 0;
+}
+
+/* Generational ZGC keeps the address just above the one of its four remap bits that is set. */
+static inline uintptr_t colored_pointer_address(uintptr_t pointer)
+{
+    const unsigned first_bit = 12;
+    unsigned remapped = pointer >> first_bit & 15;
+    return remapped ? pointer >> (first_bit + (unsigned)__builtin_ffs((int)remapped)) : 0;
+}
+
 /* Between the interpreter's `leave` and its `pop r13`. From JDK 25 on, JFR has a store there. */
 static inline bool is_after_leave(uintptr_t pc)
 {

@@ -26,10 +26,14 @@ static inline uintptr_t blob_name(const hotspot *vm, uintptr_t blob)
     return peek(blob + vm->blob.name);
 }
 
+static inline bool blob_is_native_method(const hotspot *vm, uintptr_t blob)
+{
+    return peek_starts_with(blob_name(vm, blob), "native nmethod");
+}
+
 static inline bool blob_is_method(const hotspot *vm, uintptr_t blob)
 {
-    uintptr_t name = blob_name(vm, blob);
-    return peek_starts_with(name, "nmethod") || peek_starts_with(name, "native nmethod");
+    return peek_starts_with(blob_name(vm, blob), "nmethod") || blob_is_native_method(vm, blob);
 }
 
 static inline bool blob_is_for_continuations(const hotspot *vm, uintptr_t blob)

@@ -8,7 +8,7 @@
 enum {
     FIRST_RETURN_BYTECODE = 172,
     LAST_RETURN_BYTECODE = 177,
-    FLAG_ORIGIN_MASK = 15,
+    MONITOR_ENTER_BYTECODE = 194,
     FIRST_RELEASE_WITH_VALUE_CLASSES = 26, /* In early-access builds. */
 };
 
@@ -160,6 +160,7 @@ static void read_interpreter(hotspot *vm, vm_structs *t)
         uint32_t code = peek32(begin + bytecode);
         codelet->begin = begin;
         codelet->is_entry = text && peek_starts_with(text, "method entry point");
+        codelet->follows_call = !codelet->is_entry && code != MONITOR_ENTER_BYTECODE;
         codelet->is_return = (code >= FIRST_RETURN_BYTECODE && code <= LAST_RETURN_BYTECODE) ||
                              (text && peek_starts_with(text, "return_register_finalizer"));
         for (uintptr_t pc = begin; codelet->is_entry && !codelet->frame_link && pc < next; pc++)
@@ -209,21 +210,11 @@ jfr_status hotspot_read(hotspot *vm, const agent_jvm *jvm, JNIEnv *jni, jfr_erro
     return r.problem ? jfr_fail(err, JFR_UNSUPPORTED, "%s", r.problem) : JFR_OK;
 }
 
-static void set_debug_flag(void *context)
+static void set_debug_flag(void *tables)
 {
-    vm_structs *t = context;
-    uintptr_t flags = vm_require_offset(t, "JVMFlag::flags Flag::flags");
-    uintptr_t count = vm_require_offset(t, "JVMFlag::numFlags Flag::numFlags");
-    uintptr_t name = vm_require_offset(t, "JVMFlag::_name Flag::_name");
-    uintptr_t value = vm_require_offset(t, "JVMFlag::_addr Flag::_addr");
-    uintptr_t origin = vm_require_offset(t, "JVMFlag::_flags Flag::_flags");
-    uintptr_t size = vm_type_size(t, "JVMFlag") + vm_type_size(t, "Flag");
-    for (uintptr_t at = 0; !*t->missing && at < peek(count); at++) {
-        uintptr_t flag = peek(flags) + at * size;
-        if (peek(flag + name) && peek_starts_with(peek(flag + name), "DebugNonSafepoints") &&
-            (peek32(flag + origin) & FLAG_ORIGIN_MASK) == 0)
-            *(volatile bool *)peek(flag + value) = true;
-    }
+    vm_flag flag = vm_find_flag(tables, "DebugNonSafepoints");
+    if (flag.value && flag.is_default)
+        *(volatile bool *)flag.value = true;
 }
 
 void hotspot_enable_precise_debug_info(const agent_jvm *jvm)

@@ -4,7 +4,7 @@
 #define JFRKIT_AGENT_HOTSPOT_HOTSPOT_H
 
 #include "agent/hotspot/jvm.h"
-#include "agent/hotspot/vm_structs.h"
+#include "agent/hotspot/objects.h"
 
 #include <pthread.h>
 
@@ -28,7 +28,32 @@ typedef struct {
     uintptr_t begin;
     uintptr_t frame_link; /* In a method's entry, where it begins its frame; else 0. */
     bool is_entry, is_return;
+    bool follows_call; /* Not where a virtual thread is frozen as it waits for a monitor. */
 } interpreter_codelet;
+
+/* Offsets of handles in a JavaThread, and of fields in Java objects. */
+typedef struct {
+    bool is_known;
+    heap_layout heap;
+    struct {
+        uintptr_t own, current, mounted, entry;
+    } carrier;
+    struct {
+        uintptr_t id, name, java_thread, innermost, carrier;
+    } thread;
+    struct {
+        uintptr_t parent, tail;
+    } continuation;
+    struct {
+        uintptr_t parent, size, sp, stack;
+        uintptr_t bottom, argsize; /* It has one of them. */
+    } chunk;
+    struct {
+        uintptr_t value, coder;
+        uintptr_t length, bytes; /* In the value. */
+    } string;
+    uintptr_t entry_bytes;
+} virtual_thread_layout;
 
 typedef struct {
     struct {
@@ -72,6 +97,7 @@ typedef struct {
         uintptr_t anchor_sp, anchor_pc, anchor_fp, wrapper_anchor;
         int wrapper_slot;
     } thread;
+    virtual_thread_layout virtual_threads;
     bool has_usable_method_ids;
 } hotspot;
 

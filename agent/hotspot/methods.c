@@ -3,6 +3,8 @@
 #include "agent/hotspot/code_cache.h"
 #include "base/hash.h"
 
+#include <string.h>
+
 enum {
     ACC_NATIVE = 0x100,
     HAS_LINE_TABLE = 1,
@@ -43,6 +45,18 @@ method_names method_names_of(const hotspot *vm, uintptr_t method)
     return (method_names){class_name_of(vm, constant),
                           pool_symbol(vm, constant, vm->method.name_index),
                           pool_symbol(vm, constant, vm->method.signature_index)};
+}
+
+static bool symbol_is(vm_symbol symbol, const char *text)
+{
+    return symbol.size == strlen(text) && peek_starts_with(symbol.bytes, text);
+}
+
+bool method_is(const hotspot *vm, uintptr_t method, const char *class_name, const char *name)
+{
+    uintptr_t constant = constant_part(vm, method);
+    return symbol_is(pool_symbol(vm, constant, vm->method.name_index), name) &&
+           symbol_is(class_name_of(vm, constant), class_name);
 }
 
 int32_t method_bci(const hotspot *vm, uintptr_t method, uintptr_t bytecode_pointer)

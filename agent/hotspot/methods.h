@@ -15,6 +15,10 @@ typedef struct {
 
 method_names method_names_of(const hotspot *vm, uintptr_t method);
 
+#define CONTINUATION_CLASS "jdk/internal/vm/Continuation"
+
+bool method_is(const hotspot *vm, uintptr_t method, const char *class_name, const char *name);
+
 /* -1 if the pointer is not into this method's code. */
 int32_t method_bci(const hotspot *vm, uintptr_t method, uintptr_t bytecode_pointer);
 

@@ -150,3 +150,20 @@ int32_t vm_require_constant(vm_structs *tables, const char *name)
         note_missing(tables, "", name);
     return row ? (int32_t)peek32(row + tables->constants.value_column) : 0;
 }
+
+vm_flag vm_find_flag(vm_structs *tables, const char *name)
+{
+    const uint32_t origin_mask = 15;
+    uintptr_t flags = vm_require_offset(tables, "JVMFlag::flags Flag::flags");
+    uintptr_t count = vm_require_offset(tables, "JVMFlag::numFlags Flag::numFlags");
+    uintptr_t name_at = vm_require_offset(tables, "JVMFlag::_name Flag::_name");
+    uintptr_t value_at = vm_require_offset(tables, "JVMFlag::_addr Flag::_addr");
+    uintptr_t origin_at = vm_require_offset(tables, "JVMFlag::_flags Flag::_flags");
+    uintptr_t size = vm_type_size(tables, "JVMFlag") + vm_type_size(tables, "Flag");
+    for (uintptr_t at = 0; !*tables->missing && at < peek(count); at++) {
+        uintptr_t flag = peek(flags) + at * size, text = peek(flag + name_at);
+        if (text && peek_starts_with(text, name) && !peek8(text + strlen(name)))
+            return (vm_flag){peek(flag + value_at), !(peek32(flag + origin_at) & origin_mask)};
+    }
+    return (vm_flag){0};
+}

@@ -34,6 +34,15 @@ uintptr_t vm_require_offset(vm_structs *tables, const char *names);
 uintptr_t vm_require_size(vm_structs *tables, const char *type);
 int32_t vm_require_constant(vm_structs *tables, const char *name);
 
+/* One of the JVM's -XX flags. */
+typedef struct {
+    uintptr_t value; /* Its address; 0 if there is no such flag. */
+    bool is_default;
+} vm_flag;
+
+/* Guarded work. */
+vm_flag vm_find_flag(vm_structs *tables, const char *name);
+
 /* 0 if it is unknown. */
 uintptr_t vm_type_size(const vm_structs *tables, const char *type);
 

@@ -56,6 +56,8 @@ agent_id agent_stack_id(agent_recording *recording, const agent_frame *frames, s
  * was never noted is named from /proc. */
 agent_id agent_os_thread_id(agent_recording *recording, pid_t tid);
 
+agent_id agent_virtual_thread_id(agent_recording *recording, int64_t java_id, const char *name);
+
 /* Reads the name of a thread that was never noted, in case it ends before its first event. */
 void agent_learn_os_thread(agent_recording *recording, pid_t tid);
 

@@ -220,3 +220,11 @@ agent_id agent_os_thread_id(agent_recording *recording, pid_t tid)
     agent_entry_release(thread);
     return id;
 }
+
+agent_id agent_virtual_thread_id(agent_recording *recording, int64_t java_id, const char *name)
+{
+    agent_thread *thread = new_thread((uint64_t)java_id, 0, java_id, name, AGENT_NEVER);
+    agent_id id = agent_thread_id(recording, thread);
+    free(thread);
+    return id;
+}

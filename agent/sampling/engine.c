@@ -2,6 +2,7 @@
  */
 #include "agent/engine/engine.h"
 #include "agent/hotspot/stub_names.h"
+#include "agent/hotspot/virtual_threads.h"
 #include "agent/native/imports.h"
 #include "agent/sampling/java_threads.h"
 #include "agent/sampling/loader_watch.h"
@@ -34,6 +35,7 @@ static jfr_status learn_jvm(const agent_jvm *jvm, JNIEnv *jni, jfr_error *err)
     vm = (hotspot){0};
     JFR_TRY(hotspot_read(&vm, jvm, jni, err));
     JFR_TRY(java_frames_check(&vm, jvm, jni, err));
+    virtual_threads_read(&vm, jvm, jni);
     hotspot_enable_precise_debug_info(jvm);
     stub_names_collect(&vm, jvm);
     sampler_set_vm(&vm);

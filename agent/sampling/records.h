@@ -18,7 +18,11 @@ typedef enum {
     RECORD_LOCATION = SAMPLE_KIND_COUNT,
 } record_kind;
 
-/* Its frames follow it. */
+enum {
+    MAX_THREAD_NAME_LENGTH = 256,
+};
+
+/* Its frames follow it, and then the virtual thread's name in UTF-16. */
 typedef struct {
     uint8_t kind;
     uint8_t state; /* An agent_thread_state. */
@@ -29,12 +33,20 @@ typedef struct {
     uint32_t frame_count;
     int64_t time;
     uint64_t address;
-    uint64_t amount; /* Weighted bytes, or the time that a batch of wall samples spans. */
+    uint64_t amount;        /* Weighted bytes, or the time that a batch of wall samples spans. */
+    int64_t virtual_thread; /* Its id, or 0. */
+    uint16_t name_length;
 } sample_record;
+
+static inline uint16_t *sample_thread_name(const sample_record *sample)
+{
+    return (uint16_t *)((walk_frame *)(sample + 1) + sample->frame_count);
+}
 
 static inline size_t sample_size(const sample_record *sample)
 {
-    return sizeof *sample + sample->frame_count * sizeof(walk_frame);
+    return (size_t)((uint8_t *)(sample_thread_name(sample) + sample->name_length) -
+                    (const uint8_t *)sample);
 }
 
 /* Its location_frames follow it, innermost first. */

@@ -4,6 +4,7 @@
 #include "agent/native/symbols.h"
 #include "agent/sampling/location_store.h"
 #include "base/idmap.h"
+#include "base/text.h"
 #include "base/vec.h"
 
 enum {
@@ -137,9 +138,20 @@ static agent_id stack_of(agent_recording *recording, const sample_record *sample
     return id;
 }
 
+static agent_id thread_of(agent_recording *recording, const sample_record *sample)
+{
+    if (!sample->virtual_thread)
+        return agent_os_thread_id(recording, sample->tid);
+    text.size = 0;
+    jfr_buffer_put_utf16_text(&text, sample_thread_name(sample), sample->name_length);
+    jfr_buffer_put_u8(&text, 0);
+    return agent_virtual_thread_id(recording, sample->virtual_thread,
+                                   text.failed ? "" : (const char *)text.data);
+}
+
 void sample_writer_write(agent_recording *recording, const sample_record *sample)
 {
-    agent_origin origin = {sample->time, agent_os_thread_id(recording, sample->tid),
+    agent_origin origin = {sample->time, thread_of(recording, sample),
                            sample->frame_count ? stack_of(recording, sample) : 0};
     unfinished[sample->error] += sample->count;
     switch (sample->kind) {

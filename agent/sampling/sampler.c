@@ -1,6 +1,7 @@
 #include "agent/sampling/sampler.h"
 
 #include "agent/engine/engine.h"
+#include "agent/hotspot/virtual_threads.h"
 #include "agent/native/libraries.h"
 #include "agent/sampling/location_store.h"
 #include "agent/sampling/locations.h"
@@ -74,7 +75,8 @@ jfr_status sampler_open(const agent_options *options, jfr_error *err)
     mode = options->cstack;
     max_frames = (uint32_t)options->stack_depth;
     workspace_count = SPARE_WORKSPACES + 2 * (size_t)sysconf(_SC_NPROCESSORS_CONF);
-    workspace_bytes = sizeof(workspace) + (max_frames + 2) * sizeof(walk_frame);
+    workspace_bytes = sizeof(workspace) + (max_frames + 2) * sizeof(walk_frame) +
+                      MAX_THREAD_NAME_LENGTH * sizeof(uint16_t);
     uint8_t *memory = mmap(NULL, mapped_bytes(), PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)
@@ -144,6 +146,18 @@ static sample_record *lose(const sample_record *event, const char *reason)
     return NULL;
 }
 
+typedef struct {
+    sample_record *sample;
+    uintptr_t carrier;
+} name_copy;
+
+static void copy_thread_name(void *context)
+{
+    name_copy *copy = context;
+    copy->sample->name_length = (uint16_t)virtual_thread_name(
+        checked_vm, copy->carrier, sample_thread_name(copy->sample), MAX_THREAD_NAME_LENGTH);
+}
+
 sample_record *sampler_capture(const sample_record *event, const walk_start *start)
 {
     workspace *space = take_workspace();
@@ -166,6 +180,9 @@ sample_record *sampler_capture(const sample_record *event, const walk_start *sta
     space->sample.frame_count = stack.count;
     space->sample.is_truncated = stack.is_truncated;
     space->sample.error = stack.error;
+    space->sample.virtual_thread = stack.virtual_thread;
+    if (stack.virtual_thread)
+        guard_run(copy_thread_name, &(name_copy){&space->sample, stack.carrier});
     return &space->sample;
 }
 

@@ -49,7 +49,8 @@ static java_walk walk_java(const hotspot *vm, frame_visitor visit, void *context
     java_walk w = {vm,   {.frames = frames, .capacity = MAX_WALKED_FRAMES}, visit, context, false,
                    false};
     walk_stack(vm, AGENT_CSTACK_NO, &(walk_start){0}, &w.stack);
-    guard_run(visit_frames, &w);
+    if (!w.stack.virtual_thread) /* Of those, JVMTI hides some frames. */
+        guard_run(visit_frames, &w);
     w.stack.frames = NULL;
     return w;
 }

@@ -43,7 +43,7 @@ static bool is_java_return(const hotspot *vm, frame_registers at, uintptr_t *siz
 }
 
 /* Stale return addresses abound, but seldom three that fit together. */
-static bool is_java_caller(const hotspot *vm, frame_registers at)
+bool is_java_caller(const hotspot *vm, frame_registers at)
 {
     for (int frames = 0; frames < 3; frames++) {
         uintptr_t size;

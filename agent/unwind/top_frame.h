@@ -8,6 +8,9 @@
 
 bool is_interpreted_frame(const hotspot *vm, frame_registers at);
 
+/* Whether these registers look like those of a Java frame that has made a call. */
+bool is_java_caller(const hotspot *vm, frame_registers at);
+
 /* A compiled method calls an interpreted one through a stub at the end of its own code. The stub is
  * no frame: *caller is the method itself, at the call. */
 bool is_in_own_call_stub(const hotspot *vm, uintptr_t nmethod, const walk_start *frame,

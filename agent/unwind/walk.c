@@ -1,7 +1,37 @@
+/* The stack walker. It runs in a signal handler, on a thread that may be at any instruction, so it
+ * calls nothing in the JVM. It reads HotSpot's memory at the offsets in `hotspot`, under the guard,
+ * which turns a fault into an error.
+ *
+ * A thread's stack alternates between native and Java frames. From the leaf to the root:
+ *
+ *     native frames     The JVM, JNI code, libc: unwound by .eh_frame (native_step.c).
+ *     Java frames       The JavaThread's anchor holds the youngest, while it is not in Java code.
+ *     entry frame       Where native code called Java. It holds the anchor of the next Java frames.
+ *     native frames     And so on.
+ *
+ * The state is one frame's pc, sp and fp. step() tells the frame's kind by where the pc lies, adds
+ * it to the result, and finds its caller:
+ *
+ *     interpreted       fp links it to its caller. Slots below fp hold the Method and the bytecode.
+ *     compiled          Its nmethod gives its size. It is kept as the nmethod and a position;
+ *                       sampling/locations.c expands that to the inlined methods, once.
+ *     stub              By its size if it has one, or else like a top frame.
+ *     native            If unwinding fails, the anchor leads past the rest of them.
+ *
+ * These rules hold at calls, where the JVM itself could walk: `is_vouched_for`. The frame that a
+ * signal interrupted may be half built or half gone. top_frame.c guesses its caller from the
+ * instructions, and accepts a guess only if the frames above fit too.
+ *
+ * A virtual thread's frames lie above those of its carrier, from Continuation.enterSpecial on, and
+ * its stack ends there. If they end at the return barrier, the rest are in the heap: see
+ * frozen_frames.h. While frames are being frozen or thawed, the stack is the carrier's.
+ *
+ * A frame that cannot be proved ends the walk with an error's note, never with a guess. */
 #include "agent/unwind/walk.h"
 
 #include "agent/hotspot/code_cache.h"
 #include "agent/hotspot/methods.h"
+#include "agent/unwind/frozen_frames.h"
 #include "agent/unwind/native_step.h"
 #include "agent/unwind/top_frame.h"
 
@@ -17,8 +47,9 @@ typedef struct {
     walk_start frame;
     frame_registers anchor; /* The next Java frame below native ones; sp is 0 if there is none. */
     bool is_vouched_for;    /* The JVM itself could walk from this frame. */
-    bool has_seen_java, is_done;
+    bool has_seen_java, may_be_frozen, is_done;
     uint32_t frames_to_skip;
+    virtual_thread mounted; /* Until the frames turn out to be the carrier's. */
 } walk;
 
 static void add_frame(walk *w, walk_frame_kind kind, uint64_t subject, int32_t detail)
@@ -228,9 +259,38 @@ static bool hides_compiled_caller(const walk *w, uintptr_t nmethod)
            !is_interpreter_code(w->vm, peek(sp + size - WORD));
 }
 
+static bool is_continuation_method(const walk *w, uintptr_t nmethod, const char *name)
+{
+    return blob_is_native_method(w->vm, nmethod) &&
+           method_is(w->vm, peek(nmethod + w->vm->nmethod.method), CONTINUATION_CLASS, name);
+}
+
+static void end_virtual_thread(walk *w)
+{
+    w->result->virtual_thread = w->mounted.id;
+    w->is_done = true;
+}
+
+/* True if the walk ends here. */
+static bool step_at_edge_of_virtual_thread(walk *w, uintptr_t nmethod)
+{
+    /* Its frames may be frozen already, and so be both on the stack and in the heap. */
+    if (w->frame.context && is_continuation_method(w, nmethod, "doYield"))
+        w->may_be_frozen = true;
+    if (w->mounted.is_nested || !is_continuation_method(w, nmethod, "enterSpecial"))
+        return false;
+    if (w->has_seen_java)
+        end_virtual_thread(w);
+    else
+        w->mounted.id = 0;
+    return w->is_done;
+}
+
 static void step_compiled(walk *w, uintptr_t nmethod)
 {
     frame_registers caller;
+    if (w->mounted.id && step_at_edge_of_virtual_thread(w, nmethod))
+        return;
     if (is_in_own_call_stub(w->vm, nmethod, &w->frame, &caller)) {
         return_to_java(w, caller);
         return;
@@ -255,27 +315,72 @@ static void step_compiled(walk *w, uintptr_t nmethod)
         fail(w, ERROR_COMPILED_FRAME);
 }
 
+static void add_frozen_frames(void *context)
+{
+    walk *w = context;
+    frozen_frames frames = frozen_frames_begin(w->vm, w->frame.java_thread);
+    frozen_frame frame;
+    while (!w->is_done && frozen_frames_next(&frames, &frame)) {
+        go_to(w, frame.at, true);
+        if (frame.nmethod)
+            add_java_frame(w, WALK_COMPILED, frame.nmethod, position_in(w, frame.nmethod));
+        else
+            add_interpreted_frame(w);
+    }
+    if ((w->result->is_truncated || frozen_frames_reached_root(&frames)) && !w->result->error &&
+        frozen_frames_are_sure(&frames))
+        end_virtual_thread(w);
+}
+
+/* All of the frozen frames or none, since the collector may have moved them at any point. */
+static void step_return_barrier(walk *w)
+{
+    walk_result thawed = *w->result;
+    if (w->mounted.id && !w->may_be_frozen)
+        guard_run(add_frozen_frames, w);
+    if (w->result->virtual_thread)
+        return;
+    *w->result = thawed;
+    w->is_done = false;
+    fail(w, ERROR_VIRTUAL_THREAD);
+}
+
+/* The stubs that thaw frames move sp about, but the carrier knows where its own frames begin. */
+static void step_thaw(walk *w, uintptr_t blob)
+{
+    uintptr_t carrier = w->frame.java_thread;
+    uintptr_t fp = carrier ? continuation_entry_fp(w->vm, carrier, blob) : 0;
+    if (!fp || !is_java_caller(w->vm, linked_caller(fp))) {
+        fail(w, ERROR_VIRTUAL_THREAD);
+        return;
+    }
+    if (!w->mounted.is_nested)
+        w->mounted.id = 0;
+    return_to_java(w, linked_caller(fp));
+}
+
 static void step_stub(walk *w, uintptr_t blob)
 {
     const hotspot *vm = w->vm;
     frame_registers at = w->frame.at, caller;
-    /* The older frames of a virtual thread that has yielded stay in the heap until needed. */
     bool is_thaw = blob_is_for_continuations(vm, blob);
-    if (w->has_seen_java && is_thaw) {
-        fail(w, ERROR_VIRTUAL_THREAD);
+    if (is_thaw && !w->frame.context && (w->has_seen_java || !is_after_call(at.pc))) {
+        step_return_barrier(w);
         return;
     }
     if (shows_native_frames(w))
         add_frame(w, WALK_STUB, blob, (int32_t)(at.pc - vm->code.begin));
     uintptr_t size = blob_frame_size(vm, blob);
-    if (w->is_vouched_for && size && is_generated_code(vm, peek(at.sp + size - WORD)))
+    if (is_thaw)
+        step_thaw(w, blob);
+    else if (w->is_vouched_for && size && is_generated_code(vm, peek(at.sp + size - WORD)))
         return_to_java(w, linked_caller(at.sp + size - 2 * WORD));
     else if (w->has_seen_java && !size && at.fp > at.sp) /* A foreign function's call of Java. */
         go_to(w, linked_caller(at.fp), false);
     else if (find_caller_of_stub(vm, blob, &w->frame, &caller))
         go_to(w, caller, false);
     else
-        fail(w, is_thaw ? ERROR_VIRTUAL_THREAD : ERROR_STUB_FRAME);
+        fail(w, ERROR_STUB_FRAME);
 }
 
 static void step(walk *w)
@@ -305,6 +410,12 @@ static void run(void *context)
     fail(w, ERROR_RETURN_ADDRESS);
 }
 
+static void find_virtual_thread(void *context)
+{
+    walk *w = context;
+    w->mounted = virtual_thread_on(w->vm, w->frame.java_thread);
+}
+
 static void begin_and_run(void *context)
 {
     walk *w = context;
@@ -312,6 +423,8 @@ static void begin_and_run(void *context)
         w->frame.java_thread = hotspot_current_thread(w->vm);
     if (w->vm && w->frame.java_thread)
         w->anchor = read_anchor(w->vm, w->frame.java_thread + w->vm->thread.anchor);
+    if (w->vm && w->frame.java_thread && virtual_thread_may_be_on(w->vm, w->frame.java_thread))
+        guard_run(find_virtual_thread, w);
     w->is_done = !w->frame.at.pc && !w->anchor.sp;
     run(w);
 }
@@ -328,8 +441,13 @@ void walk_stack(const hotspot *vm, agent_cstack mode, const walk_start *start, w
     result->count = 0;
     result->is_truncated = result->has_unknown_code = false;
     result->error = NOTE_NONE;
+    result->virtual_thread = 0;
     if (!guard_run(begin_and_run, &w) && (w.is_done || !guard_run(resume_at_anchor, &w)))
         fail(&w, ERROR_FAULT);
+    /* A stack that has reached its carrier's root is the carrier's. */
+    if (result->error || result->is_truncated || w.mounted.is_nested)
+        result->virtual_thread = w.mounted.id;
+    result->carrier = w.frame.java_thread;
     if (result->count == 0)
         result->frames[result->count++] = (walk_frame){0, NOTE_NO_JAVA_FRAMES, WALK_NOTE};
 }

@@ -55,6 +55,8 @@ typedef struct {
     uint32_t capacity, count;
     bool is_truncated, has_unknown_code;
     walk_note error;
+    int64_t virtual_thread; /* The id of the one whose stack this is, or 0. */
+    uintptr_t carrier;      /* And the JavaThread that runs it. */
 } walk_result;
 
 /* vm is NULL where there is no JVM. With a pc of 0 it starts at the thread's last Java frame. */

@@ -31,7 +31,7 @@ public class Events {
 
     public static void main(String[] args) throws IOException {
         try (RecordingFile file = new RecordingFile(Paths.get(args[0]));
-                PrintStream out = new PrintStream(new BufferedOutputStream(System.out, 1 << 16))) {
+                PrintStream out = new PrintStream(new BufferedOutputStream(System.out, 1 << 16), false, "UTF-8")) {
             while (file.hasMoreEvents()) {
                 RecordedEvent event = file.readEvent();
                 StringBuilder line = new StringBuilder("type=" + event.getEventType().getName());

@@ -137,17 +137,17 @@ class JavaStacks(profiled.TestCase):
         spinning = {(e.names[0], len(e.names)) for e in cpu if e.names[-1] == "Native.spin"}
         self.assertEqual(spinning, {("[truncated]", 4)})
 
-    def test_stubs_are_named_and_a_virtual_threads_missing_frames_are_marked(self):
+    def test_stubs_are_named_and_a_virtual_thread_keeps_its_frames_over_a_yield(self):
         cpu = self.profile_java("event=cpu,interval=1ms", "Special", flags=["-Xbatch"]).cpu
         copying = [event for event in cpu if event.names[-1].startswith("jbyte_disjoint_array")]
         self.assertGreater(len(copying), 50)
         self.assertEqual(having(copying, "Special.main", "Special.copy"), copying)
         if self.release >= 21:
             before, after = (having(cpu, f"Special.{n}Yield", "burn") for n in ["before", "after"])
-            self.assertEqual(len({event.names[0] for event in before}), 1)
-            self.assertTrue(before[0].names[0].endswith("ForkJoinWorkerThread.run"))
-            roots = {event.names[0] for event in after}
-            self.assertEqual(roots, {"[incomplete: virtual thread frames in heap]"})
+            whole = [event for event in after if event not in incomplete(after)]
+            roots = {event.names[0] for event in before + whole}
+            self.assertEqual(roots, {"jdk.internal.vm.Continuation.enter"})
+            self.assertEqual({event.names.count("Special.afterYield") for event in whole}, {101})
 
     def test_contention_is_recorded_and_idle_waits_are_not(self):
         kind = "virtual" if self.release >= 21 else "platform"
