@@ -1,10 +1,10 @@
 #include "agent/options.h"
 
 #include "base/text.h"
+#include "base/units.h"
 
 #include <ctype.h>
 #include <stdio.h>
-#include <strings.h>
 
 #define KIB INT64_C(1024)
 #define MIB (KIB * KIB)
@@ -17,24 +17,18 @@
 #define NEEDS_VALUE (-1)
 #define SAME_AS_ALLOC (-2)
 
-typedef struct {
-    const char *suffix;
-    int64_t factor;
-} unit;
-
-static const unit count_units[] = {{"", 1}, {0}};
-static const unit byte_units[] = {{"", 1},     {"b", 1},   {"k", KIB},  {"kb", KIB}, {"m", MIB},
-                                  {"mb", MIB}, {"g", GIB}, {"gb", GIB}, {0}};
-#define TIME_UNITS                                                                                 \
-    {"ns", 1}, {"us", MICROSECOND}, {"ms", MILLISECOND}, {"s", SECOND}, {"m", 60 * SECOND},        \
-        {"h", HOUR}, {"d", 24 * HOUR},
-static const unit nanosecond_units[] = {{"", 1}, TIME_UNITS{0}};
-static const unit second_units[] = {{"", SECOND}, TIME_UNITS{0}};
+/* What a number means. The last two differ in what a number without a unit is. */
+typedef enum {
+    IN_COUNT,
+    IN_BYTES,
+    IN_NANOSECONDS,
+    IN_SECONDS,
+} number_unit;
 
 typedef struct {
     const char *name;
     size_t offset;
-    const unit *units;
+    number_unit units;
     int64_t bare; /* What the name means with no value. */
     int64_t min, max;
     bool zero_too;
@@ -46,32 +40,31 @@ typedef struct {
 #define PERIOD "a time from 10us to 1h, such as 10ms"
 
 static const number_option number_options[] = {
-    {"alloc", AT(alloc_bytes), byte_units, 512 * KIB, 0, GIB, false, SAMPLE_SIZE},
-    {"live", AT(live_bytes), byte_units, SAME_AS_ALLOC, 0, GIB, false, SAMPLE_SIZE},
-    {"nativemem", AT(nativemem_bytes), byte_units, 512 * KIB, 0, GIB, false, SAMPLE_SIZE},
-    {"interval", AT(interval_ns), nanosecond_units, NEEDS_VALUE, 10 * MICROSECOND, HOUR, false,
+    {"alloc", AT(alloc_bytes), IN_BYTES, 512 * KIB, 0, GIB, false, SAMPLE_SIZE},
+    {"live", AT(live_bytes), IN_BYTES, SAME_AS_ALLOC, 0, GIB, false, SAMPLE_SIZE},
+    {"nativemem", AT(nativemem_bytes), IN_BYTES, 512 * KIB, 0, GIB, false, SAMPLE_SIZE},
+    {"interval", AT(interval_ns), IN_NANOSECONDS, NEEDS_VALUE, 10 * MICROSECOND, HOUR, false,
      PERIOD},
-    {"wall", AT(wall_ns), nanosecond_units, 50 * MILLISECOND, 10 * MICROSECOND, HOUR, false,
-     PERIOD},
-    {"lock", AT(lock_ns), nanosecond_units, 10 * MICROSECOND, 0, HOUR, false,
+    {"wall", AT(wall_ns), IN_NANOSECONDS, 50 * MILLISECOND, 10 * MICROSECOND, HOUR, false, PERIOD},
+    {"lock", AT(lock_ns), IN_NANOSECONDS, 10 * MICROSECOND, 0, HOUR, false,
      "a time from 0 to 1h, such as 10us"},
-    {"jstackdepth", AT(stack_depth), count_units, NEEDS_VALUE, 1, 65536, false,
+    {"jstackdepth", AT(stack_depth), IN_COUNT, NEEDS_VALUE, 1, 65536, false,
      "a number from 1 to 65536"},
-    {"oldobjects", AT(old_objects), count_units, NEEDS_VALUE, 1, 262144, false,
+    {"oldobjects", AT(old_objects), IN_COUNT, NEEDS_VALUE, 1, 262144, false,
      "a number from 1 to 262144"},
-    {"snapshot", AT(snapshot_ns), second_units, NEEDS_VALUE, 100 * MILLISECOND, LONGEST, true,
+    {"snapshot", AT(snapshot_ns), IN_SECONDS, NEEDS_VALUE, 100 * MILLISECOND, LONGEST, true,
      "0 or a time from 100ms, such as 60s"},
-    {"rootspause", AT(roots_pause_ns), second_units, NEEDS_VALUE, MILLISECOND, HOUR, false,
+    {"rootspause", AT(roots_pause_ns), IN_SECONDS, NEEDS_VALUE, MILLISECOND, HOUR, false,
      "a time from 1ms to 1h, such as 3s"},
-    {"rootsmemory", AT(roots_bytes), byte_units, NEEDS_VALUE, MIB, 256 * GIB, false,
+    {"rootsmemory", AT(roots_bytes), IN_BYTES, NEEDS_VALUE, MIB, 256 * GIB, false,
      "a size from 1m to 256g, such as 256m"},
-    {"chunksize", AT(chunk_bytes), byte_units, NEEDS_VALUE, 16 * KIB, GIB, false,
+    {"chunksize", AT(chunk_bytes), IN_BYTES, NEEDS_VALUE, 16 * KIB, GIB, false,
      "a size from 16k to 1g, such as 100m"},
-    {"chunktime", AT(chunk_ns), second_units, NEEDS_VALUE, 100 * MILLISECOND, LONGEST, false,
+    {"chunktime", AT(chunk_ns), IN_SECONDS, NEEDS_VALUE, 100 * MILLISECOND, LONGEST, false,
      "a time from 100ms, such as 1h"},
-    {"timeout", AT(timeout_ns), second_units, NEEDS_VALUE, MILLISECOND, LONGEST, true,
+    {"timeout", AT(timeout_ns), IN_SECONDS, NEEDS_VALUE, MILLISECOND, LONGEST, true,
      "a time, such as 30s"},
-    {"loop", AT(loop_ns), second_units, NEEDS_VALUE, SECOND, LONGEST, false,
+    {"loop", AT(loop_ns), IN_SECONDS, NEEDS_VALUE, SECOND, LONGEST, false,
      "a time from 1s, such as 1h"},
     {"maxage", AT(max_age_ns), second_units, NEEDS_VALUE, SECOND, LONGEST, false,
      "a time from 1s, such as 6h"},
@@ -126,33 +119,13 @@ static int64_t *field_of(agent_options *options, const number_option *option)
     return (int64_t *)((char *)options + option->offset);
 }
 
-/* Digits, perhaps a fraction, and a unit. Not strtod, which follows the host's locale. */
-static bool parse_number(jfr_string text, const unit *units, int64_t *value)
+static bool parse_number(jfr_string text, number_unit units, int64_t *value)
 {
-    int64_t digits = 0, divisor = 1;
-    size_t at = 0, digit_count = 0;
-    for (bool fraction = false; at < text.size; at++) {
-        char c = text.data[at];
-        if (c == '.' && !fraction && units != count_units) {
-            fraction = true;
-            continue;
-        }
-        if (c < '0' || c > '9')
-            break;
-        if (++digit_count > 18)
-            return false;
-        digits = 10 * digits + (c - '0');
-        divisor *= fraction ? 10 : 1;
-    }
-    size_t rest = text.size - at;
-    for (; digit_count > 0 && units->suffix; units++) {
-        if (strlen(units->suffix) != rest || strncasecmp(units->suffix, text.data + at, rest) != 0)
-            continue;
-        __int128 scaled = (__int128)digits * units->factor / divisor;
-        *value = (int64_t)scaled;
-        return scaled <= INT64_MAX && (scaled > 0 || digits == 0);
-    }
-    return false;
+    if (units == IN_COUNT)
+        return jfr_parse_count(text, value);
+    if (units == IN_BYTES)
+        return jfr_parse_size(text, value);
+    return jfr_parse_duration(text, units == IN_SECONDS ? NS_PER_SECOND : 1, value);
 }
 
 /* Shortened, and with nothing in it that would break the line. */

@@ -1,5 +1,7 @@
 #include "dataset/java_names.h"
 
+#include "dataset/stacks.h"
+
 #include <ctype.h>
 
 static const char *primitive_name(char descriptor)
@@ -111,11 +113,9 @@ void put_class(jfr_buffer *out, jfr_value type)
     put_class_name(out, jfr_value_string(jfr_value_get(type, "name")), (name_style){.dot = true});
 }
 
-/* Profilers give a C or kernel function its library, or nothing, as a class, and a descriptor that
- * no Java method can have. */
 static bool is_java_method(jfr_value method)
 {
-    return !jfr_string_ends_with(jfr_value_string(jfr_value_get(method, "descriptor")), ")L;") &&
+    return !is_native_descriptor(jfr_value_get(method, "descriptor")) &&
            jfr_value_string(jfr_value_get(method, "type.name")).size > 0;
 }
 

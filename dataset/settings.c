@@ -8,12 +8,8 @@
 /* "10 ms", "20ms" or a plain number. 0 for anything else, such as "everyChunk" or "300/s". */
 static int64_t parse_interval(jfr_string text)
 {
-    int64_t number = 0;
-    for (; text.size > 0 && *text.data >= '0' && *text.data <= '9'; text.data++, text.size--)
-        number = add_clamped(multiply_clamped(number, 10), *text.data - '0');
-    while (text.size > 0 && *text.data == ' ')
-        text = (jfr_string){text.data + 1, text.size - 1};
-    return text.size > 0 ? multiply_clamped(number, jfr_time_unit_ns(text)) : number;
+    int64_t value;
+    return jfr_parse_duration(text, 1, &value) ? value : 0;
 }
 
 static sampled_event parse_sampled_event(jfr_string text)

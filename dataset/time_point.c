@@ -3,6 +3,7 @@
 #include "base/clamped.h"
 #include "base/error.h"
 #include "base/macros.h"
+#include "base/text.h"
 #include "base/units.h"
 
 #include <ctype.h>
@@ -12,6 +13,7 @@
 
 /* As in jfrconv, a plain number this large is milliseconds since the epoch (July 2017). */
 #define FIRST_EPOCH_MS INT64_C(1500000000000)
+#define NS_PER_MS 1000000
 
 /* Reads digits after a point, if there is one, as that share of unit_ns. */
 static int64_t read_fraction(const char **text, int64_t unit_ns)
@@ -26,38 +28,18 @@ static int64_t read_fraction(const char **text, int64_t unit_ns)
     return ns;
 }
 
-static int64_t read_unit(const char **text)
-{
-    *text += strspn(*text, " ");
-    jfr_string name = {*text, strcspn(*text, "0123456789")};
-    *text += name.size;
-    return jfr_time_unit_ns(name);
-}
-
 /* 1500, 30s, -2m, 1m30s. */
 static bool parse_offset(const char *text, time_point *point)
 {
     bool from_end = *text == '-';
-    text += from_end || *text == '+';
-    int64_t sum_ns = 0;
-    for (bool is_first = true; is_first || *text; is_first = false) {
-        size_t digits = strspn(text, "0123456789");
-        if (digits == 0 || digits > 18)
-            return false;
-        int64_t whole = strtoll(text, NULL, 10), part_ns;
-        const char *fraction = text += digits;
-        read_fraction(&text, 0);
-        bool is_plain = is_first && *text == '\0';
-        int64_t unit_ns = is_plain ? 1000000 : read_unit(&text);
-        if (unit_ns == 0 || __builtin_mul_overflow(whole, unit_ns, &part_ns) ||
-            __builtin_add_overflow(sum_ns, part_ns, &sum_ns) ||
-            __builtin_add_overflow(sum_ns, read_fraction(&fraction, unit_ns), &sum_ns))
-            return false;
-        point->anchor = from_end                              ? TIME_FROM_END
-                        : is_plain && whole >= FIRST_EPOCH_MS ? TIME_EPOCH
-                                                              : TIME_FROM_START;
-    }
-    point->ns = from_end ? -sum_ns : sum_ns;
+    jfr_string amount = jfr_string_of(text + (from_end || *text == '+'));
+    int64_t ns;
+    if (!jfr_parse_duration(amount, NS_PER_MS, &ns))
+        return false;
+    bool is_epoch =
+        ns >= FIRST_EPOCH_MS * NS_PER_MS && isdigit((unsigned char)amount.data[amount.size - 1]);
+    *point = from_end ? (time_point){TIME_FROM_END, -ns}
+                      : (time_point){is_epoch ? TIME_EPOCH : TIME_FROM_START, ns};
     return true;
 }
 

@@ -77,6 +77,7 @@ void leak_analysis_free(leak_analysis *analysis)
     jfr_idmap_free(&analysis->methods);
     jfr_idmap_free(&analysis->known_stacks);
     jfr_idmap_free(&analysis->known_steps);
+    stack_frames_free(&analysis->stored_frames);
     jfr_vec_free(&analysis->frames);
     jfr_buffer_free(&analysis->text);
     jfr_vec_free(&analysis->processes);

@@ -5,6 +5,7 @@
 
 #include "analysis/leaks/leaks.h"
 #include "analysis/leaks/trend.h"
+#include "dataset/stacks.h"
 
 enum {
     MAX_PATH_LINKS = 256, /* HotSpot and our agent write at most 200. */
@@ -104,6 +105,8 @@ struct leak_analysis {
 
     /* For the chunk that is being read. */
     jfr_idmap methods, known_stacks, known_steps;
+    stack_layout layout; /* Without a type until the first stack. */
+    stack_frames stored_frames;
     JFR_VEC(leak_frame) frames;
     jfr_buffer text;
     uint64_t links_left;

@@ -139,6 +139,7 @@ static jfr_status read_events(void *context, const jfr_dataset_chunk *chunk, voi
     const jfr_chunk_info *info = jfr_chunk_get_info(chunk->chunk);
     analysis->chunk_count++;
     analysis->links_left = BASE_LINKS + info->size_bytes * LINKS_PER_CHUNK_BYTE;
+    analysis->layout.type = NULL;
     jfr_idmap_clear(&analysis->methods);
     jfr_idmap_clear(&analysis->known_stacks);
     jfr_idmap_clear(&analysis->known_steps);

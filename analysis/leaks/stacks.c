@@ -14,7 +14,7 @@ static uint32_t describe_method(leak_analysis *analysis, jfr_value method)
     text->size = 0;
     put_method(text, method);
     jfr_string name = jfr_buffer_string(text);
-    if (jfr_value_long(jfr_value_get(method, "hidden")) || jfr_string_contains(name, "$$Lambda"))
+    if (method_is_hidden(&analysis->layout, method) || jfr_string_contains(name, "$$Lambda"))
         return HIDDEN_METHOD;
     size_t own_size = jfr_value_string(jfr_value_get(method, "name")).size;
     size_t class_size = own_size > 0 && name.size > own_size ? name.size - own_size - 1 : 0;
@@ -43,15 +43,16 @@ uint32_t read_stack(leak_analysis *analysis, jfr_value trace)
     uint32_t stack = jfr_idmap_get(&analysis->known_stacks, (uintptr_t)trace.data);
     if (stack != JFR_ABSENT)
         return stack;
-    jfr_value frames = jfr_value_get(trace, "frames"), frame;
-    const jfr_field *method = jfr_type_find_field(frames.type, "method");
-    const jfr_field *line = jfr_type_find_field(frames.type, "lineNumber");
+    if (analysis->layout.type != trace.type)
+        analysis->layout = stack_layout_of(trace.chunk, trace.type);
+    stack_frames *stored = &analysis->stored_frames;
+    size_t depth = stack_read(&analysis->layout, trace, FRAME_BCI, stored) ? stored->depth : 0;
+    analysis->failed |= stored->failed;
     analysis->frames.count = 0;
-    jfr_items items = jfr_value_items(frames);
-    for (size_t at = 0; at < MAX_FRAMES && jfr_items_next(&items, &frame); at++)
-        add_frame(analysis, jfr_value_field(frame, method),
-                  jfr_value_long(jfr_value_field(frame, line)));
-    if (jfr_items_next(&items, &frame) || jfr_value_long(jfr_value_get(trace, "truncated"))) {
+    for (size_t at = 0; at < JFR_MIN(depth, MAX_FRAMES); at++)
+        add_frame(analysis, stack_method(&analysis->layout, stored->columns[FRAME_METHOD][at]),
+                  stored->columns[FRAME_LINE][at]);
+    if (stored->depth > MAX_FRAMES || stored->truncated) {
         leak_frame cut = {.method = leaks_add_string(analysis, jfr_string_of("[truncated]"))};
         analysis->failed |= !jfr_vec_push(&analysis->frames, cut);
     }

@@ -1,6 +1,7 @@
 /* The table of jfr2flame's options. */
 #include "cli/jfr2flame/settings.h"
 
+#include "base/units.h"
 #include "profile/transform/pattern.h"
 
 #include <stdio.h>
@@ -87,11 +88,9 @@ static jfr_status read_latency(const char *text, void *target, jfr_error *err)
 {
     jfr_convert_opts *convert = target;
     convert->flags |= JFR_CONVERT_LATENCY;
-    double ms;
-    if (read_number(text, &ms, NULL) != JFR_OK || ms > 1e12)
-        return read_duration(text, &convert->latency_ns, err);
-    convert->latency_ns = (int64_t)(ms * 1e6);
-    return JFR_OK;
+    if (jfr_parse_duration(jfr_string_of(text), 1000000, &convert->latency_ns))
+        return JFR_OK;
+    return jfr_fail(err, JFR_INVALID, "expected milliseconds, or a duration such as 500us or 2s");
 }
 
 /* jfrconv hands its leading -Xmx, -D and -J options to its JVM, so scripts have them. */

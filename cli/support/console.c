@@ -110,10 +110,10 @@ static void show_progress(void *context, uint64_t done_bytes, uint64_t total_byt
     if (console.shows_progress && now_ms() >= console.next_progress_ms) {
         char line[160], share[64] = "";
         if (total_bytes >= done_bytes && total_bytes > 0)
-            snprintf(share, sizeof share, " of %.0f MB (%d%%)", (double)total_bytes / 1e6,
+            snprintf(share, sizeof share, " of %.0f MiB (%d%%)", (double)total_bytes / 0x1p20,
                      (int)(100 * (double)done_bytes / (double)total_bytes));
-        snprintf(line, sizeof line, ERASE_LINE "%.64s: read %.0f MB%s", console.command,
-                 (double)done_bytes / 1e6, share);
+        snprintf(line, sizeof line, ERASE_LINE "%.64s: read %.0f MiB%s", console.command,
+                 (double)done_bytes / 0x1p20, share);
         put(line);
         console.progress_is_on_screen = true;
         console.next_progress_ms = now_ms() + PROGRESS_STEP_MS;

@@ -1,17 +1,11 @@
 /* The readers of options' values. */
 #include "cli/support/options.h"
 
-#include "base/macros.h"
+#include "base/text.h"
+#include "base/units.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
-
-typedef struct {
-    const char *suffix;
-    double factor;
-} unit;
 
 jfr_status read_flag(const char *text, void *target, jfr_error *err)
 {
@@ -36,12 +30,9 @@ jfr_status read_list(const char *text, void *target, jfr_error *err)
 
 jfr_status read_count(const char *text, void *target, jfr_error *err)
 {
-    errno = 0;
-    long long count = strtoll(text, NULL, 10);
-    if (!*text || text[strspn(text, "0123456789")] || errno)
-        return jfr_fail(err, JFR_INVALID, "expected a whole number, 0 or more");
-    *(int64_t *)target = count;
-    return JFR_OK;
+    if (jfr_parse_count(jfr_string_of(text), target))
+        return JFR_OK;
+    return jfr_fail(err, JFR_INVALID, "expected a whole number, 0 or more");
 }
 
 /* What follows a decimal number that is not negative, or NULL if the text begins with none. */
@@ -60,36 +51,16 @@ jfr_status read_number(const char *text, void *target, jfr_error *err)
     return rest && !*rest ? JFR_OK : jfr_fail(err, JFR_INVALID, "expected a number, 0 or more");
 }
 
-static bool read_with_unit(const char *text, const unit *units, size_t count, int64_t *amount)
-{
-    double number;
-    const char *suffix = take_number(text, &number);
-    for (size_t at = 0; suffix && at < count; at++) {
-        if (strcasecmp(suffix, units[at].suffix) == 0 && number * units[at].factor < 0x1p63) {
-            *amount = llround(number * units[at].factor);
-            return true;
-        }
-    }
-    return false;
-}
-
 jfr_status read_size(const char *text, void *target, jfr_error *err)
 {
-    static const unit units[] = {
-        {"", 1},         {"b", 1},       {"k", 0x1p10},   {"kb", 0x1p10},
-        {"kib", 0x1p10}, {"m", 0x1p20},  {"mb", 0x1p20},  {"mib", 0x1p20},
-        {"g", 0x1p30},   {"gb", 0x1p30}, {"gib", 0x1p30},
-    };
-    if (read_with_unit(text, units, JFR_COUNT_OF(units), target))
+    if (jfr_parse_size(jfr_string_of(text), target))
         return JFR_OK;
     return jfr_fail(err, JFR_INVALID, "expected a size such as 4096, 512k, 20m or 1g");
 }
 
 jfr_status read_duration(const char *text, void *target, jfr_error *err)
 {
-    static const unit units[] = {{"", 1e9},  {"ns", 1},   {"us", 1e3},  {"ms", 1e6},
-                                 {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}};
-    if (read_with_unit(text, units, JFR_COUNT_OF(units), target))
+    if (jfr_parse_duration(jfr_string_of(text), NS_PER_SECOND, target))
         return JFR_OK;
     return jfr_fail(err, JFR_INVALID, "expected a duration such as 500ms, 30s, 5m or 1h");
 }

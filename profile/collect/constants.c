@@ -107,13 +107,6 @@ uint32_t find_class_location(constant_finder *finder, const jfr_field *field, ui
     return is_usual ? remember(finder, &finder->object_locations, id, location) : location;
 }
 
-/* Profilers give a C or kernel function its library as a class, and one of these descriptors. */
-static bool is_foreign_function(jfr_value descriptor)
-{
-    jfr_string text = jfr_value_string(descriptor);
-    return jfr_string_is(text, "()L;") || jfr_string_is(text, "(Lk;)L;");
-}
-
 static uint32_t class_name_of(constant_finder *finder, jfr_value method)
 {
     uint64_t id = jfr_value_field_id(method, finder->method_class);
@@ -140,7 +133,7 @@ static profile_location location_of_method(constant_finder *finder, const jfr_fi
             text_of_value(finder, jfr_value_field(method, finder->method_name), TEXT_PLAIN)};
     if (location.method_name == 0)
         location.method_name = find_text(finder, jfr_string_of("unknown"));
-    if (!is_foreign_function(jfr_value_field(method, finder->method_descriptor)))
+    if (!is_native_descriptor(jfr_value_field(method, finder->method_descriptor)))
         location.class_name = class_name_of(finder, method);
     return location;
 }
@@ -152,7 +145,7 @@ static void name_methods(constant_finder *finder, bool only_used)
         if (only_used && !pool->method_is_used[index])
             continue;
         finder->found->locations.items[finder->first_method_location + index] = location_of_method(
-            finder, pool->frame_fields[FRAME_METHOD], jfr_pool_value(pool->methods, index));
+            finder, pool->layout.frame_fields[FRAME_METHOD], jfr_pool_value(pool->methods, index));
     }
 }
 
@@ -211,14 +204,15 @@ uint32_t find_named_stack(constant_finder *finder, const char *name)
 uint32_t request_stack(constant_finder *finder, const jfr_field *field, uint64_t id)
 {
     stack_pool *pool = &finder->pool;
-    if (field && !pool->type) {
+    if (field && !pool->layout.type) {
         has_memory(finder,
                    stack_pool_bind(pool, finder->chunk, jfr_field_type(field), finder->options) &&
                        (finder->stack_numbers =
                             calloc(jfr_pool_count(pool->traces) + 1, sizeof(uint32_t))));
     }
-    size_t index = field && jfr_field_type(field) == pool->type ? jfr_pool_find(pool->traces, id)
-                                                                : JFR_NOT_FOUND;
+    size_t index = field && jfr_field_type(field) == pool->layout.type
+                       ? jfr_pool_find(pool->traces, id)
+                       : JFR_NOT_FOUND;
     if (index == JFR_NOT_FOUND || finder->failure.status != JFR_OK)
         return JFR_ABSENT;
     finder->stack_numbers[index] = JFR_ABSENT;

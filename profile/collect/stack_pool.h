@@ -4,22 +4,10 @@
 #ifndef JFRKIT_PROFILE_COLLECT_STACK_POOL_H
 #define JFRKIT_PROFILE_COLLECT_STACK_POOL_H
 
+#include "dataset/stacks.h"
 #include "profile/collect/collect.h"
 
 #include <stdatomic.h>
-
-enum {
-    MAX_STACK_DEPTH = 1 << 20,
-    SMALL_FRAME_TYPE_IDS = 16,
-};
-
-enum {
-    FRAME_METHOD,
-    FRAME_KIND,
-    FRAME_LINE,
-    FRAME_BCI,
-    FRAME_COLUMNS,
-};
 
 typedef struct {
     profile_frame *frames; /* Root first. NULL if it is empty, damaged or too deep. */
@@ -30,12 +18,9 @@ typedef struct {
 
 /* Zeroed means unbound. */
 typedef struct {
-    const jfr_chunk *chunk;
+    stack_layout layout;
     const collect_options *options;
-    const jfr_type *type;
     const jfr_pool *traces, *methods;
-    const jfr_field *truncated, *frames, *frame_fields[FRAME_COLUMNS];
-    uint8_t frame_types[SMALL_FRAME_TYPE_IDS];
     /* By index in `methods`, and then one for all the ids that it lacks. */
     atomic_bool *method_is_used;
     jfr_arena places;
