@@ -12,7 +12,7 @@ bool cut_ending(jfr_string *name, const char *ending)
     return true;
 }
 
-static void cut_compression(jfr_string *name)
+void cut_compression(jfr_string *name)
 {
     static const char *const endings[] = {".gz", ".lz4", ".zip", ".zst", ".zstd", ".xz", ".bz2"};
     for (size_t at = 0; at < JFR_COUNT_OF(endings) && !cut_ending(name, endings[at]);)
@@ -23,7 +23,7 @@ bool has_recording_name(const char *path)
 {
     jfr_string name = jfr_string_of(path);
     cut_compression(&name);
-    return cut_ending(&name, ".jfr");
+    return cut_ending(&name, ".jfr") || cut_ending(&name, ".part");
 }
 
 jfr_string base_name_of(const char *path)
@@ -41,7 +41,7 @@ jfr_string stem_of(const char *path)
         return jfr_string_of("stdin");
     jfr_string name = base_name_of(path);
     cut_compression(&name);
-    const char *dot = memrchr(name.data, '.', name.size);
+const char *dot = memrchr(name.data, '.', name.size);
     if (dot && dot > name.data)
         name.size = (size_t)(dot - name.data);
     /* ".", ".." and "/" */

@@ -7,7 +7,10 @@
 /* Takes the ending off the name, if it is there in any case. */
 bool cut_ending(jfr_string *name, const char *ending);
 
-/* .jfr, perhaps compressed. */
+/* The same for .gz, .zip and the like. */
+void cut_compression(jfr_string *name);
+
+/* .jfr, perhaps compressed, or the .part that a JDK 11 is writing. */
 bool has_recording_name(const char *path);
 
 /* What follows the last slash that is not at the end. */

@@ -4,7 +4,7 @@ target_link_libraries(jfrkit_cli PUBLIC jfrkit_convert jfrkit_shrink)
 
 file(GLOB sources CONFIGURE_DEPENDS jfr2flame/*.c)
 add_executable(jfr2flame ${sources})
-target_link_libraries(jfr2flame PRIVATE jfrkit_cli deps::zlib)
+target_link_libraries(jfr2flame PRIVATE jfrkit_cli)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c record/*.c)
 add_executable(jfrkit_program ${sources})

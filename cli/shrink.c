@@ -55,21 +55,9 @@ static bool is_same_file(const char *path, const struct stat *file)
     return result == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
-static jfr_status check_ending(const char *path, jfr_error *err)
-{
-    static const char *const OTHER_CODECS[] = {".zip", ".zst", ".xz", ".bz2"};
-    for (size_t at = 0; at < JFR_COUNT_OF(OTHER_CODECS); at++) {
-        if (jfr_string_ends_with(jfr_string_of(path), OTHER_CODECS[at]))
-            return jfr_fail(err, JFR_INVALID, "%s: a compressed output must end in .gz or .lz4",
-                            path);
-    }
-    return JFR_OK;
-}
-
 static jfr_status check_output(shrink_job *job, jfr_error *err)
 {
     const shrink_settings *settings = job->settings;
-    JFR_TRY(check_ending(job->path, err));
     if (strcmp(job->path, "-") == 0 || stat(job->path, &job->replaced) != 0)
         return JFR_OK;
     if (settings->dry_run) {

@@ -70,9 +70,7 @@ static jfr_status open_next(void *context, jfr_output **output, jfr_error *err)
     if (files->name.failed)
         return jfr_fail_nomem(err);
     unsigned traits = files->format->traits;
-    bool is_gzipped = (traits & FORMAT_GZIPPED) || jfr_codec_of_name(path) == JFR_CODEC_GZIP;
-    jfr_output_opts opts = {.codec = is_gzipped ? JFR_CODEC_GZIP : JFR_CODEC_NONE,
-                            .effort = JFR_EFFORT_FASTEST};
+    jfr_output_opts opts = {.codec = traits & FORMAT_GZIPPED ? JFR_CODEC_GZIP : jfr_codec_of_name(path), .effort = JFR_EFFORT_FASTEST};
     return files->handler->open(files->handler->context, path, opts, traits & FORMAT_BINARY, output,
                                 err);
 }

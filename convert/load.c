@@ -9,7 +9,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -61,29 +60,21 @@ static jfr_status load_recordings(const conversion *c, const sorted_inputs *sort
     return status;
 }
 
-/* A descriptor of the caller's own, or -1. */
-static int open_text(const jfr_input *input)
+static jfr_status load_text(const jfr_listener *listener, profile *model, const jfr_input *input, jfr_error *err)
 {
-    if (!input->data)
-        return strcmp(input->path, "-") == 0 ? dup(STDIN_FILENO)
-                                             : open(input->path, O_RDONLY | O_CLOEXEC);
-    int fd = memfd_create("text", MFD_CLOEXEC);
-    if (fd < 0 ||
-        (jfr_write_fully(fd, input->data, input->size) == 0 && lseek(fd, 0, SEEK_SET) == 0))
-        return fd;
-    close(fd);
-    return -1;
-}
-
-static jfr_status load_text(const jfr_listener *listener, profile *model, const jfr_input *input,
-                            jfr_error *err)
-{
-    int fd = open_text(input);
+    bool is_standard = !input->data && strcmp(input->path, "-") == 0;
+    int fd = input->data || is_standard ? STDIN_FILENO : open(input->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return jfr_fail_os(err, errno, "cannot read %s", input->path);
-    const char *name = strcmp(input->path, "-") == 0 ? "standard input" : input->path;
-    jfr_status status = read_text_input(model, fd, name, listener, err);
-    close(fd);
+    struct stat info;
+    uint64_t size = input->data ? input->size : fstat(fd, &info) == 0 && S_ISREG(info.st_mode) ? (uint64_t)info.st_size : 0;
+    jfr_stream *raw = input->data ? jfr_stream_of_memory(input->data, input->size) : jfr_stream_of_fd(fd);
+    const char *name = is_standard ? "standard input" : input->path;
+    jfr_status status = raw ? read_text_input(model, raw, size, name, listener, err) : jfr_fail_nomem(err);
+    if (raw)
+        jfr_stream_pop(raw);
+    if (!input->data && !is_standard)
+        close(fd);
     return status;
 }
 

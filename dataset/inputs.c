@@ -14,6 +14,7 @@
 typedef struct {
     input_files *files;
     size_t input, count_before;
+const char *named;
 } listing;
 
 static jfr_status add_file(void *context, const char *path)
@@ -25,6 +26,7 @@ static jfr_status add_file(void *context, const char *path)
     input_file file = {
         .source.path = jfr_arena_copy(&list->files->names, path, strlen(path)),
         .input = list->input,
+.is_listed = strcmp(path, list->named) != 0,
         .size_bytes = exists && S_ISREG(about.st_mode) ? (uint64_t)about.st_size : 0,
         .is_pipe =
             is_standard_input || (exists && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode)),
@@ -72,7 +74,7 @@ static jfr_status add_input(input_files *files, jfr_input source, size_t input, 
     struct stat about = {0};
     if (strcmp(source.path, "-") != 0 && stat(source.path, &about) != 0)
         return jfr_fail_os(err, errno, "%s", source.path);
-    listing list = {files, input, files->list.count};
+    listing list = {files, input, files->list.count, source.path};
     jfr_status status = jfr_list_files(source.path, add_file, &list, err);
     /* An empty directory is listed as itself, so that opening it says what is wrong. */
     if (status == JFR_OK && files->list.count == list.count_before)

@@ -1,6 +1,6 @@
 # libjfrkit.so and libjfrkit.a, as the targets jfrkit::jfrkit and jfrkit::static.
 set(library_folders base reader writer)
-set(library_dependencies zlib lz4 zstd xxhash deflate)
+set(library_dependencies archive nettle lzma bzip2 zlib lz4 zstd xxhash deflate)
 set(export_list ${CMAKE_CURRENT_SOURCE_DIR}/libjfrkit.map)
 # Raise this when a release breaks programs that were linked against an earlier one.
 set(abi_version 0)

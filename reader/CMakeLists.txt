@@ -1,4 +1,4 @@
-jfrkit_layer(reader USES base LINK deps::zlib deps::lz4 deps::zstd)
+jfrkit_layer(reader USES base LINK deps::archive)
 
 jfrkit_unit_test(reader_api SOURCES tests/api_test.c LINK jfrkit_reader)
 jfrkit_unit_test(reader_bulk SOURCES tests/bulk_test.c LINK jfrkit_reader)

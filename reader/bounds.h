@@ -13,7 +13,7 @@ enum {
     JFR_MAX_METADATA_NESTING = 16,
     JFR_MAX_NAME_BYTES = 4096, /* Of a type, a field or an attribute. */
     JFR_MAX_FIELDS = 4096,
-    JFR_MAX_CONTAINER_NESTING = 4,
+    JFR_MAX_ARCHIVE_NESTING = 4,
     JFR_MAX_DIRECTORY_NESTING = 64,
 };
 

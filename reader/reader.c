@@ -1,9 +1,9 @@
 /* From a path to chunks: the files of a directory, and the containers within each file. */
 #include "reader/bounds.h"
 #include "reader/framer.h"
-#include "reader/input/decompress.h"
+#include "base/decompress.h"
 #include "reader/input/sniff.h"
-#include "reader/input/zip.h"
+#include "reader/input/archive.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,7 +20,10 @@ struct jfr_reader {
     /* The open file, as a stack of streams: `raw` at the bottom, `top` giving the content. */
     jfr_origin *file;
     jfr_stream *raw, *top;
-    jfr_stream *zip; /* Among them, if there is one. */
+    jfr_stream *archives[JFR_MAX_ARCHIVE_NESTING]; /* Among them, from the outermost. */
+jfr_origin *archive_names[JFR_MAX_ARCHIVE_NESTING];
+size_t archive_count;
+jfr_buffer entry_name; /* Empty outside a directory or an archive. */
     bool is_seekable;
     uint64_t start_offset;
 
@@ -71,15 +74,22 @@ static void stop_framing(jfr_reader *reader)
     reader->is_framing = false;
 }
 
+static void pop_to(jfr_reader *reader, const jfr_stream *stream)
+{
+    while (reader->top != stream)
+        reader->top = jfr_stream_pop(reader->top);
+}
+
 static void close_file(jfr_reader *reader)
 {
     stop_framing(reader);
     reader->earlier_files_bytes += reader->raw ? reader->raw->pulled_bytes : 0;
-    while (reader->top)
-        reader->top = jfr_stream_pop(reader->top);
+    pop_to(reader, NULL);
+while (reader->archive_count > 0)
+jfr_origin_release(reader->archive_names[--reader->archive_count]);
     jfr_origin_release(reader->file);
     reader->file = NULL;
-    reader->raw = reader->zip = NULL;
+    reader->raw = NULL;
 }
 
 /* Takes over the descriptor, if there is one, and the stream. */
@@ -167,6 +177,7 @@ void jfr_reader_close(jfr_reader *reader)
     JFR_VEC_FOR_EACH (path, &reader->paths)
         free(*path);
     jfr_vec_free(&reader->paths);
+jfr_buffer_free(&reader->entry_name);
     jfr_previous_metadata_free(&reader->previous_metadata);
     jfr_shared_release(reader->shared);
     free(reader);
@@ -197,57 +208,64 @@ static void start_framing(jfr_reader *reader, jfr_origin *origin, const char *de
     reader->is_framing = true;
 }
 
-/* Unpacks the top stream until chunks, or a zip archive, appear. */
+/* Unpacks the top stream until chunks, or an archive, appear. */
 static jfr_status unpack(jfr_reader *reader, jfr_origin *origin, jfr_error *err)
 {
-    static jfr_stream *(*const unpackers[])(jfr_stream *) = {
-        [JFR_CONTENT_GZIP] = jfr_stream_of_gzip,
-        [JFR_CONTENT_LZ4] = jfr_stream_of_lz4,
-        [JFR_CONTENT_ZSTD] = jfr_stream_of_zstd,
-        [JFR_CONTENT_ZIP] = jfr_stream_of_zip,
-    };
-    for (unsigned depth = 0; depth <= JFR_MAX_CONTAINER_NESTING; depth++) {
-        const uint8_t *start;
-        const char *description;
-        size_t shown = jfr_stream_peek(reader->top, JFR_SNIFF_BYTES, &start);
-        jfr_content content = jfr_sniff(start, shown, &description);
-        if (content == JFR_CONTENT_ZIP && reader->zip)
-            description = "a zip archive within another; unpack the outer one first";
-        if (content == JFR_CONTENT_FOREIGN || (content == JFR_CONTENT_ZIP && reader->zip))
-            return jfr_fail(err, JFR_NOT_JFR, "%s: not a JFR recording: it seems to be %s",
-                            origin->name, description);
-        if (content == JFR_CONTENT_CHUNKS || content == JFR_CONTENT_UNKNOWN) {
-            start_framing(reader, jfr_origin_retain(origin), description);
-            return JFR_OK;
-        }
-        jfr_stream *unpacked = unpackers[content](reader->top);
-        if (!unpacked)
-            return jfr_fail_nomem(err);
-        reader->top = unpacked;
-        if (content == JFR_CONTENT_ZIP) {
-            reader->zip = unpacked;
-            return JFR_OK;
-        }
+    jfr_status status = jfr_stream_decompress(&reader->top, err);
+    if (status == JFR_LIMIT)
+        jfr_error_prefix(err, "%s", origin->name);
+    JFR_TRY(status);
+    const uint8_t *start;
+    const char *description;
+    size_t shown = jfr_stream_peek(reader->top, JFR_SNIFF_BYTES, &start);
+    jfr_content content = jfr_sniff(start, shown, &description);
+    if (content == JFR_CONTENT_FOREIGN)
+        return jfr_fail(err, JFR_NOT_JFR, "%s: not a JFR recording: it seems to be %s", origin->name, description);
+    if (content == JFR_CONTENT_CHUNKS || content == JFR_CONTENT_UNKNOWN) {
+        start_framing(reader, jfr_origin_retain(origin), description);
+        return JFR_OK;
     }
-    return jfr_fail(err, JFR_LIMIT, "%s: compressed more than %d times over", origin->name,
-                    JFR_MAX_CONTAINER_NESTING);
+    if (reader->archive_count == JFR_MAX_ARCHIVE_NESTING)
+        return jfr_fail(err, JFR_LIMIT, "%s: archives lie more than %d deep", origin->name, JFR_MAX_ARCHIVE_NESTING);
+    jfr_stream *archive = jfr_stream_of_archive(reader->top, content == JFR_CONTENT_ZIP);
+    if (!archive)
+        return jfr_fail_nomem(err);
+    reader->archive_names[reader->archive_count] = jfr_origin_retain(origin);
+    reader->top = reader->archives[reader->archive_count++] = archive;
+    return JFR_OK;
 }
 
-static jfr_status begin_zip_entry(jfr_reader *reader, jfr_error *err)
+static bool set_entry_name(jfr_reader *reader, const char *name)
 {
-    while (reader->top != reader->zip)
-        reader->top = jfr_stream_pop(reader->top);
-    const char *entry;
-    jfr_status status = jfr_zip_next_entry(reader->zip, &entry, err);
+    reader->entry_name.size = 0;
+    jfr_buffer_put_text(&reader->entry_name, name);
+    jfr_buffer_text(&reader->entry_name);
+    return !reader->entry_name.failed;
+}
+
+const char *jfr_reader_entry(const jfr_reader *reader)
+{
+    bool is_known = reader->entry_name.size > 0 && !reader->entry_name.failed;
+    return is_known ? (const char *)reader->entry_name.data : NULL;
+}
+
+static jfr_status begin_archive_entry(jfr_reader *reader, jfr_error *err)
+{
+    size_t innermost = reader->archive_count - 1;
+    const char *archive_name = reader->archive_names[innermost]->name, *entry;
+    pop_to(reader, reader->archives[innermost]);
+    jfr_status status = jfr_archive_next_entry(reader->top, &entry, err);
     if (status != JFR_OK) {
         if (status != JFR_END)
-            jfr_error_prefix(err, "%s", reader->file->name);
-        close_file(reader);
+            jfr_error_prefix(err, "%s", archive_name);
+        jfr_origin_release(reader->archive_names[--reader->archive_count]);
+        if (innermost == 0)
+            close_file(reader);
         return status == JFR_END ? JFR_OK : status;
     }
     jfr_buffer name = {0};
-    jfr_buffer_printf(&name, "%s(%s)", reader->file->name, entry);
-    jfr_origin *origin = name.failed ? NULL : jfr_origin_new(jfr_buffer_text(&name), -1);
+    jfr_buffer_printf(&name, "%s(%s)", archive_name, entry);
+    jfr_origin *origin = name.failed || !set_entry_name(reader, entry) ? NULL : jfr_origin_new(jfr_buffer_text(&name), -1);
     status = origin ? unpack(reader, origin, err) : jfr_fail_nomem(err);
     jfr_origin_release(origin);
     jfr_buffer_free(&name);
@@ -257,12 +275,13 @@ static jfr_status begin_zip_entry(jfr_reader *reader, jfr_error *err)
 /* Takes one step towards the next content to frame. */
 static jfr_status move_on(jfr_reader *reader, jfr_error *err)
 {
-    if (reader->zip)
-        return begin_zip_entry(reader, err);
+    if (reader->archive_count > 0)
+return begin_archive_entry(reader, err);
     if (!reader->file) {
         if (reader->next_path == reader->paths.count)
             return JFR_END;
-        JFR_TRY(begin_path(reader, reader->paths.items[reader->next_path++], err));
+        const char *path = reader->paths.items[reader->next_path++];
+JFR_TRY(set_entry_name(reader, path) ? begin_path(reader, path, err) : jfr_fail_nomem(err));
     }
     jfr_status status = unpack(reader, reader->file, err);
     if (status != JFR_OK)
@@ -278,8 +297,8 @@ static jfr_status next_unloaded(jfr_reader *reader, jfr_chunk **out, jfr_error *
         jfr_status status = jfr_framer_next(&reader->framer, out, err);
         if (status != JFR_END)
             return status;
-        if (reader->zip)
-            stop_framing(reader);
+        if (reader->archive_count > 0)
+stop_framing(reader);
         else
             close_file(reader);
     }

@@ -2,7 +2,7 @@
 #ifndef JFRKIT_READER_WINDOW_H
 #define JFRKIT_READER_WINDOW_H
 
-#include "reader/input/stream.h"
+#include "base/stream.h"
 #include "reader/shared.h"
 
 typedef struct {

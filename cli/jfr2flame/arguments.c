@@ -1,8 +1,7 @@
 #include "cli/jfr2flame/arguments.h"
 
 #include "cli/jfr2flame/earlier_output.h"
-#include "convert/inputs/directory.h"
-#include "convert/inputs/probe.h"
+#include "convert/inputs/content.h"
 
 #include <errno.h>
 #include <fcntl.h>

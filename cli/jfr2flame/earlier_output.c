@@ -2,12 +2,11 @@
 
 #include "base/output.h"
 #include "convert/formats/format.h"
-#include "convert/formats/text_input.h"
+#include "convert/inputs/content.h"
 #include "page/page.h"
 
 #include <ctype.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
 /* Takes " 123" off the end of a line. */
 static bool cut_value(jfr_string *line)
@@ -69,16 +68,9 @@ static bool is_own_format(jfr_string start, const char *path)
 
 static bool is_earlier_output(const char *path)
 {
-    gzFile file = gzopen(path, "rbe"); /* It reads plain files too. */
-    if (!file)
-        return false;
-    char start[CONTENT_PROBE_BYTES];
-    int size = gzread(file, start, sizeof start), cause;
-    gzerror(file, &cause);
-    gzclose(file);
-    if (size <= 0)
-        return cause == Z_OK;
-    return is_own_format((jfr_string){start, (size_t)size}, path);
+    uint8_t start[CONTENT_PROBE_BYTES];
+    ssize_t size = read_file_start(path, start);
+    return size == 0 || (size > 0 && is_own_format((jfr_string){(const char *)start, (size_t)size}, path));
 }
 
 jfr_status check_replaceable(const char *path, const char *advice, jfr_error *err)

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cli/support/console.h"
-#include "convert/formats/text_input.h"
+#include "convert/inputs/content.h"
 
 #include <jfrkit/reader.h>
 
@@ -94,24 +94,6 @@ static bool lies_below(const char *file, const char *directory)
     return below;
 }
 
-/* 0 if it cannot be read. */
-static size_t read_start(const char *path, void *start, size_t capacity)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return 0;
-    ssize_t size = read(fd, start, capacity);
-    close(fd);
-    return size > 0 ? (size_t)size : 0;
-}
-
-static bool is_recording_file(const char *path)
-{
-    char start[16];
-    size_t size = read_start(path, start, sizeof start);
-    return size > 0 && jfr_is_recording(start, size);
-}
-
 jfr_status cli_check_not_an_input(const char *path, cli_words inputs, jfr_error *err)
 {
     struct stat output, input;
@@ -124,7 +106,7 @@ jfr_status cli_check_not_an_input(const char *path, cli_words inputs, jfr_error 
         if (input.st_dev == output.st_dev && input.st_ino == output.st_ino)
             return jfr_fail(err, JFR_INVALID, "the output %s would overwrite the input %s", path,
                             name);
-        if (S_ISDIR(input.st_mode) && lies_below(path, name) && is_recording_file(path))
+        if (S_ISDIR(input.st_mode) && lies_below(path, name) && probe_file(path) == CONTENT_RECORDING)
             return jfr_fail(err, JFR_INVALID, "the output %s would overwrite an input in %s", path,
                             name);
     }
@@ -133,16 +115,8 @@ jfr_status cli_check_not_an_input(const char *path, cli_words inputs, jfr_error 
 
 jfr_status cli_check_not_a_recording(const char *path, jfr_error *err)
 {
-    struct stat info;
-    /* Only gzip is looked into, and a report may be LZ4 as well as a recording. */
-    bool may_be_report = jfr_codec_of_name(path) == JFR_CODEC_LZ4 && !strstr(path, ".jfr.lz4");
-    if (may_be_report || jfr_output_descriptor(path) >= 0 || stat(path, &info) != 0 ||
-        !S_ISREG(info.st_mode))
-        return JFR_OK;
-    uint8_t start[CONTENT_PROBE_BYTES];
-    size_t size = read_start(path, start, sizeof start);
-    if (size > 0 && content_of(start, size) == CONTENT_RECORDING)
-        return jfr_fail(err, JFR_INVALID, "the output %s is a recording, and would be lost", path);
+    if (jfr_output_descriptor(path) < 0 && probe_file(path) == CONTENT_RECORDING)
+return jfr_fail(err, JFR_INVALID, "the output %s is a recording, and would be lost", path);
     return JFR_OK;
 }
 
@@ -159,14 +133,29 @@ jfr_status cli_check_not_being_recorded(const char *path, jfr_error *err)
     return is_locked ? jfr_fail(err, JFR_IO, "a recording is still writing %s", path) : JFR_OK;
 }
 
+/* A file must hold what its name says. */
+static jfr_status check_ending(const char *path, jfr_error *err)
+{
+    static const char *const unwritten[] = {".zip", ".bz2", ".7z", ".tgz", ".tar"};
+    jfr_string name = jfr_string_of(path);
+    if (jfr_codec_of_name(path) != JFR_CODEC_NONE)
+        cut_compression(&name);
+    for (size_t at = 0; at < JFR_COUNT_OF(unwritten); at++) {
+        if (cut_ending(&name, unwritten[at]))
+            return jfr_fail(err, JFR_INVALID, "%s: a compressed output must end in .gz, .lz4, .zst or .xz, and is no archive", path);
+    }
+    return JFR_OK;
+}
+
 jfr_status cli_output_open(jfr_output **out, const char *path, cli_words inputs,
                            cli_output_opts opts, jfr_error *err)
 {
     *out = NULL;
     if (!*path)
         return jfr_fail(err, JFR_INVALID, "the output's name is empty");
-    JFR_TRY(cli_check_not_an_input(path, inputs, err));
-    if (jfr_output_descriptor(path) == STDOUT_FILENO && isatty(STDOUT_FILENO)) {
+    JFR_TRY(check_ending(path, err));
+JFR_TRY(cli_check_not_an_input(path, inputs, err));
+if (jfr_output_descriptor(path) == STDOUT_FILENO && isatty(STDOUT_FILENO)) {
         if (opts.binary || opts.file.codec != JFR_CODEC_NONE)
             return jfr_fail(err, JFR_INVALID,
                             "the output is binary and standard output is a terminal; "

@@ -40,7 +40,7 @@ void put_format_names(jfr_buffer *out)
 const output_format *format_of_path(const char *path)
 {
     jfr_string name = jfr_string_of(path);
-    cut_ending(&name, ".gz");
+    cut_compression(&name);
     for (size_t at = 0; at < JFR_COUNT_OF(formats); at++) {
         for (const char *const *extension = formats[at]->extensions; *extension; extension++) {
             if (cut_ending(&name, *extension))
@@ -53,7 +53,7 @@ const output_format *format_of_path(const char *path)
 bool has_common_extension(const char *path)
 {
     jfr_string name = jfr_string_of(path);
-    cut_ending(&name, ".gz");
+    cut_compression(&name);
     return cut_ending(&name, ".txt") || cut_ending(&name, ".csv") ||
            (cut_ending(&name, ".json") && !cut_ending(&name, ".otlp"));
 }

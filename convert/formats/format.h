@@ -61,7 +61,7 @@ typedef struct {
 jfr_status format_of_name(const output_format **out, const char *name, jfr_error *err);
 void put_format_names(jfr_buffer *out);
 
-/* By the name's extension, with or without a .gz after it. NULL if it has no known one, or path is
+/* By the name's extension, with or without .gz or the like after it. NULL if it has no known one, or path is
  * NULL. */
 const output_format *format_of_path(const char *path);
 

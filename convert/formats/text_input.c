@@ -9,11 +9,7 @@
 #include <inttypes.h>
 #include <strings.h>
 
-enum {
-    MAGIC_BYTES = 16
-};
-
-static bool is_page(jfr_string text)
+bool looks_like_page(jfr_string text)
 {
     static const char *const openings[] = {"<!doctype html", "<html", "<!--"};
     text = trim_blanks(text);
@@ -23,44 +19,6 @@ static bool is_page(jfr_string text)
             return true;
     }
     return false;
-}
-
-static content_kind content_of_plain(const uint8_t *bytes, size_t size)
-{
-    if (jfr_is_recording(bytes, size))
-        return CONTENT_RECORDING;
-    text_decoder decoder = {0};
-    text_decode(&decoder, bytes, size);
-    jfr_string text = jfr_buffer_string(&decoder.text);
-    content_kind content = is_page(text)           ? CONTENT_PAGE
-                           : looks_collapsed(text) ? CONTENT_COLLAPSED
-                                                   : CONTENT_OTHER;
-    jfr_buffer_free(&decoder.text);
-    return content;
-}
-
-content_kind content_of(const void *start, size_t size)
-{
-    if (!is_gzip(start, size))
-        return content_of_plain(start, size);
-    uint8_t plain[CONTENT_PROBE_BYTES];
-    z_stream stream = {.next_in = start,
-                       .avail_in = (uInt)JFR_MIN(size, CONTENT_PROBE_BYTES),
-                       .next_out = plain,
-                       .avail_out = MAGIC_BYTES};
-    if (inflateInit2(&stream, GZIP_WINDOW_BITS) != Z_OK)
-        return CONTENT_RECORDING;
-    int result = inflate(&stream, Z_SYNC_FLUSH);
-    if (result == Z_OK && !jfr_is_recording(plain, stream.total_out)) {
-        stream.avail_out = (uInt)(sizeof plain - stream.total_out);
-        result = inflate(&stream, Z_SYNC_FLUSH);
-    }
-    bool is_whole = result == Z_STREAM_END && stream.avail_in == 0;
-    inflateEnd(&stream);
-    /* What cannot be seen into may well be a recording. */
-    if (stream.total_out < 4 && !is_whole)
-        return CONTENT_RECORDING;
-    return content_of_plain(plain, stream.total_out);
 }
 
 static jfr_status read_page(profile *model, text_source *source, jfr_error *err)
@@ -78,7 +36,7 @@ static void pass_lines(text_source *source, size_t seen, collapsed_input *input)
 {
     jfr_buffer *text = &source->decoder.text;
     size_t size = text->size;
-    if (!source->at_end || source->damage) {
+    if (!source->at_end || source->is_damaged) {
         while (size > seen && text->data[size - 1] != '\n' && text->data[size - 1] != '\r')
             size--;
         size = size > seen ? size : 0;
@@ -108,19 +66,17 @@ static jfr_status read_lines(profile *model, text_source *source, jfr_error *err
     return status;
 }
 
-jfr_status read_text_input(profile *model, int fd, const char *name, const jfr_listener *listener,
+jfr_status read_text_input(profile *model, jfr_stream *raw, uint64_t size_bytes, const char *name, const jfr_listener *listener,
                            jfr_error *err)
 {
     text_source source;
-    jfr_status status = text_source_open(&source, fd, name, listener, err);
-    if (status == JFR_OK && is_page(jfr_buffer_string(&source.decoder.text)))
+    jfr_status status = text_source_open(&source, raw, size_bytes, name, listener, err);
+    if (status == JFR_OK && looks_like_page(jfr_buffer_string(&source.decoder.text)))
         status = read_page(model, &source, err);
     else if (status == JFR_OK)
         status = read_lines(model, &source, err);
-    if (source.damage)
-        diagnose_damage(listener, "damaged-gzip", name,
-                        "%s: the gzip stream %s after %" PRIu64 " bytes of text; the rest is lost",
-                        name, source.damage, source.unpacked_bytes);
+    if (source.is_damaged)
+diagnose_damage(listener, "damaged-input", name, "%s: %s; what follows %" PRIu64 " bytes of text is lost, and some before may be wrong", name, source.top->failure.message, source.top->pulled_bytes);
     text_source_free(&source);
     return status == JFR_OK && model->failed ? jfr_fail_nomem(err) : status;
 }

@@ -1,21 +1,10 @@
-/* A file's text as UTF-8, a block at a time. It may be UTF-8 or UTF-16, plain or gzipped. */
+/* A file's text as UTF-8, a block at a time. It may be UTF-8 or UTF-16, plain or compressed. */
 #ifndef JFRKIT_CONVERT_TEXT_SOURCE_H
 #define JFRKIT_CONVERT_TEXT_SOURCE_H
 
 #include "base/diagnostics.h"
 #include "base/text.h"
-
-#define ZLIB_CONST
-#include <zlib.h>
-
-enum {
-    GZIP_WINDOW_BITS = 15 + 16
-};
-
-static inline bool is_gzip(const void *start, size_t size)
-{
-    return size >= 2 && memcmp(start, "\x1f\x8b", 2) == 0;
-}
+#include "base/stream.h"
 
 typedef enum {
     ENCODING_UNKNOWN,
@@ -35,21 +24,18 @@ typedef struct {
 void text_decode(text_decoder *decoder, const uint8_t *block, size_t size);
 
 typedef struct {
-    int fd;
     const char *name;
-    const jfr_listener *listener;
-    uint64_t size_bytes; /* Of the file; 0 if unknown. */
-    uint64_t read_bytes, unpacked_bytes;
-    uint8_t *raw, *unpacked;
-    z_stream stream; /* Its input is what is left of raw, also where nothing is compressed. */
-    bool is_gzip, in_member;
-    text_decoder decoder;
-    bool at_end;
-    const char *damage; /* Of the compression, or NULL. What came last may then be half a line. */
+const jfr_listener *listener;
+uint64_t size_bytes;
+jfr_stream *raw, *top;
+uint8_t *block;
+text_decoder decoder;
+bool at_end;
+bool is_damaged; /* top->failure says how. What came last may then be half a line. */
 } text_source;
 
-/* Reads the first block too. fd stays the caller's. Free the source either way. */
-jfr_status text_source_open(text_source *source, int fd, const char *name,
+/* Reads the first block too. raw stays the caller's. Free the source either way. */
+jfr_status text_source_open(text_source *source, jfr_stream *raw, uint64_t size_bytes, const char *name,
                             const jfr_listener *listener, jfr_error *err);
 
 /* Adds a block to the decoder's text. */

@@ -1,9 +1,6 @@
 #include "convert/inputs/sorted_inputs.h"
 
-#include "convert/inputs/directory.h"
-#include "convert/inputs/probe.h"
-
-#include <unistd.h>
+#include "convert/inputs/content.h"
 
 static jfr_status add_recording(void *context, const char *file)
 {
@@ -21,22 +18,6 @@ static jfr_status add_file(void *context, const char *file)
         return add_recording(sorted, file);
     const char *path = jfr_arena_copy(&sorted->names, file, strlen(file));
     return path && jfr_vec_push(&sorted->texts, (jfr_input){.path = path}) ? JFR_OK : JFR_NOMEM;
-}
-
-typedef struct {
-    bool has_converted_files;
-    bool must_stay_whole;
-} directory_contents;
-
-/* The chunk that a JDK 11 is still writing needs its directory, and a broken link would be taken
- * for a wrong argument. */
-static jfr_status inspect_file(void *context, const char *file)
-{
-    directory_contents *survey = context;
-    survey->has_converted_files = survey->has_converted_files || is_converted(file);
-    survey->must_stay_whole =
-        jfr_string_ends_with(jfr_string_of(file), ".part") || access(file, F_OK) != 0;
-    return survey->must_stay_whole ? JFR_END : JFR_OK;
 }
 
 static jfr_status add_texts(sorted_inputs *sorted, const char *directory,
@@ -60,17 +41,12 @@ static jfr_status add_directory(sorted_inputs *sorted, const char *path,
     content_kind content = probe_directory(path);
     if (content == CONTENT_COLLAPSED || content == CONTENT_PAGE)
         return add_texts(sorted, path, listener);
-    directory_contents survey = {0};
-    if (content == CONTENT_RECORDING)
-        jfr_list_files(path, inspect_file, &survey, NULL);
-    if (survey.has_converted_files && !survey.must_stay_whole)
-        return list_recordings(path, add_recording, sorted, listener);
     return add_recording(sorted, path);
 }
 
 static jfr_status add_memory(sorted_inputs *sorted, const jfr_input *input)
 {
-    content_kind content = content_of(input->data, JFR_MIN(input->size, CONTENT_PROBE_BYTES));
+    content_kind content = content_of(input->data, input->size);
     input_list *list = content == CONTENT_COLLAPSED || content == CONTENT_PAGE
                            ? &sorted->texts
                            : &sorted->recordings;

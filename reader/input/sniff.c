@@ -1,6 +1,7 @@
 #include "reader/input/sniff.h"
 
 #include "base/macros.h"
+#include "base/decompress.h"
 
 #include <jfrkit/reader.h>
 
@@ -15,16 +16,14 @@ static const struct {
     const char *description;
 } signatures[] = {
     {AT(0, "FLR\0"), JFR_CONTENT_CHUNKS, NULL},
-    {AT(0, "\x1f\x8b"), JFR_CONTENT_GZIP, NULL},
-    {AT(0, "\x04\x22\x4d\x18"), JFR_CONTENT_LZ4, NULL},
-    {AT(0, "\x28\xb5\x2f\xfd"), JFR_CONTENT_ZSTD, NULL},
-    {AT(0, "\x50\x2a\x4d\x18"), JFR_CONTENT_ZSTD, NULL}, /* pzstd begins with a skippable frame. */
+    {AT(0, "PK\7\10PK\3\4"), JFR_CONTENT_ZIP, NULL}, /* From zip -s, in one part. */
+{AT(0, "PK00PK\3\4"), JFR_CONTENT_ZIP, NULL},
     {AT(0, "PK\3\4"), JFR_CONTENT_ZIP, NULL},
     {AT(0, "PK\5\6"), JFR_CONTENT_ZIP, NULL},
     {AT(0, "JAVA PROFILE"), JFR_CONTENT_FOREIGN, "a heap dump (HPROF)"},
     {AT(0, "version https://git-lfs"), JFR_CONTENT_FOREIGN,
      "a Git LFS pointer; `git lfs pull` fetches the file"},
-    {AT(257, "ustar"), JFR_CONTENT_FOREIGN, "a tar archive; unpack it first"},
+    {AT(257, "ustar"), JFR_CONTENT_TAR, NULL},
     {AT(0, "\xff\xfe"
            "F\0L\0R\0"),
      JFR_CONTENT_FOREIGN,
@@ -35,10 +34,6 @@ static const struct {
     {AT(0, "FLR "), JFR_CONTENT_FOREIGN,
      "a recording mangled by being saved as text; copy it again as binary"},
     {AT(0, "RkxSAA"), JFR_CONTENT_FOREIGN, "a recording in base64; `base64 -d` decodes it"},
-    {AT(0, "BZh"), JFR_CONTENT_FOREIGN, "bzip2 data; pipe it through bzcat"},
-    {AT(0, "\xfd"
-           "7zXZ\0"),
-     JFR_CONTENT_FOREIGN, "xz data; pipe it through xzcat"},
     {AT(0, "7z\xbc\xaf"), JFR_CONTENT_FOREIGN, "a 7-Zip archive; unpack it first"},
     {AT(0, "\x02\x21\x4c\x18"), JFR_CONTENT_FOREIGN, "legacy LZ4 data; pipe it through lz4cat"},
     {AT(0, "\x7f"
@@ -85,7 +80,7 @@ jfr_content jfr_sniff(const uint8_t *start, size_t size, const char **descriptio
 bool jfr_is_recording(const void *start, size_t size)
 {
     const char *description;
-    return jfr_sniff(start, size, &description) < JFR_CONTENT_FOREIGN;
+    return jfr_codec_of_content(start, size) != JFR_CODEC_NONE || jfr_sniff(start, size, &description) < JFR_CONTENT_FOREIGN;
 }
 
 const char *jfr_text_mode_damage(const uint8_t *bytes, size_t size)

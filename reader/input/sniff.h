@@ -10,15 +10,13 @@ enum {
 
 typedef enum {
     JFR_CONTENT_CHUNKS,
-    JFR_CONTENT_GZIP,
-    JFR_CONTENT_LZ4,
-    JFR_CONTENT_ZSTD,
     JFR_CONTENT_ZIP,
+JFR_CONTENT_TAR,
     JFR_CONTENT_FOREIGN, /* A known format that holds no chunks we could use. */
     JFR_CONTENT_UNKNOWN, /* Chunks may yet follow. */
 } jfr_content;
 
-/* For the last two, *description completes "it seems to be". */
+/* Of content that is not compressed. For the last two, *description completes "it seems to be". */
 jfr_content jfr_sniff(const uint8_t *start, size_t size, const char **description);
 
 /* Of a chunk that does not hold together: how it was treated as text, or NULL. */

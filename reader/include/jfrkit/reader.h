@@ -62,7 +62,7 @@ typedef struct {
 #define JFR_READER_DEFER_LOAD 1u
 
 /** Opens a file, a pipe, a directory of recordings or chunks, or standard input ("-"). The content
- *  may be plain, gzip, LZ4 frame, zip or zstd; none of it is read yet. The caller closes *out.
+ *  may be plain, gzip, LZ4 frame, zstd, xz, bzip2, zip or tar; none of it is read yet. The caller closes *out.
  *  path and opts are not kept, and opts may be NULL.
  *  On failure *out is NULL and the result is JFR_IO, JFR_NOT_JFR (an empty directory), JFR_INVALID
  *  (no struct_size), JFR_UNSUPPORTED (an option or flag of a later release) or JFR_NOMEM. */
@@ -80,10 +80,15 @@ JFR_API jfr_status jfr_reader_open_memory(jfr_reader **out, const void *data, si
 
 /** Gives the next chunk, which the caller frees, or JFR_END.
  *  Any other result leaves *out NULL and says in *err what was lost: JFR_TRUNCATED, JFR_CORRUPT,
- *  JFR_NOT_JFR, JFR_UNSUPPORTED (a version, or a zip entry), JFR_LIMIT, JFR_IO or JFR_NOMEM. Call
+ *  JFR_NOT_JFR, JFR_UNSUPPORTED (a version, or an archive's entry), JFR_LIMIT, JFR_IO or JFR_NOMEM. Call
  *  again to get whatever follows the damage; JFR_END always comes in the end.
  *  A chunk of which a part was saved comes with JFR_OK, and jfr_chunk_damage() says so. */
 JFR_API jfr_status jfr_reader_next(jfr_reader *reader, jfr_chunk **out, jfr_error *err);
+
+/** The name of the directory's file or the archive's entry that jfr_reader_next() was last in, or
+ *  NULL if the input is neither. Valid until the next call. With it a caller can tell a README
+ *  that gave JFR_NOT_JFR from a lost recording. */
+JFR_API const char *jfr_reader_entry(const jfr_reader *reader);
 
 /** How many bytes of the input, as stored, lie behind the reader. For progress. */
 JFR_API uint64_t jfr_reader_position(const jfr_reader *reader);
@@ -91,7 +96,7 @@ JFR_API uint64_t jfr_reader_position(const jfr_reader *reader);
 /** Chunks from this reader stay valid. NULL is allowed. */
 JFR_API void jfr_reader_close(jfr_reader *reader);
 
-/** Whether a file that begins with these bytes is a recording or a compressed container. */
+/** Whether a file that begins with these bytes is a recording, compressed, or an archive. */
 JFR_API bool jfr_is_recording(const void *start, size_t size);
 
 /** Calls visit for each regular file in and below a directory, in the order in which a reader takes

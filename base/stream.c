@@ -1,4 +1,4 @@
-#include "reader/input/stream.h"
+#include "base/stream.h"
 
 #include "base/macros.h"
 
@@ -7,6 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+enum {
+FREE_EXPANSION_BYTES = 128 << 20,
+MAX_EXPANSION = 500,
+MAX_PULL_BYTES = 16 << 20,
+};
 
 typedef struct {
     jfr_stream stream;
@@ -85,11 +91,25 @@ jfr_stream *jfr_stream_of_memory(const void *data, size_t size)
     return stream;
 }
 
+/* Recordings compress to between a third and a fiftieth; a decompression bomb to a thousandth or
+ * less. So one is stopped long before it has cost gigabytes. */
+static bool expands_too_much(const jfr_stream *stream)
+{
+    if (stream->pulled_bytes <= FREE_EXPANSION_BYTES)
+        return false;
+    const jfr_stream *raw = stream;
+    while (raw->below)
+        raw = raw->below;
+    return (stream->pulled_bytes - FREE_EXPANSION_BYTES) / MAX_EXPANSION > raw->pulled_bytes;
+}
+
 static size_t pull(jfr_stream *stream, uint8_t *to, size_t room)
 {
-    size_t got = stream->ended ? 0 : stream->pull(stream, to, room);
-    stream->ended = got == 0 || stream->failure.status != JFR_OK;
+    size_t got = stream->ended ? 0 : stream->pull(stream, to, JFR_MIN(room, MAX_PULL_BYTES));
     stream->pulled_bytes += got;
+    if (got > 0 && expands_too_much(stream))
+        jfr_error_set(&stream->failure, JFR_LIMIT, "the data expands over %d times, as no recording does; if it is one, unpack it first", MAX_EXPANSION);
+    stream->ended = got == 0 || stream->failure.status != JFR_OK;
     return got;
 }
 
@@ -113,7 +133,7 @@ size_t jfr_stream_read(jfr_stream *stream, uint8_t *to, size_t size)
     for (size_t got = 1; done < size && got > 0; done += got) {
         bool has_lookahead = stream->ahead_from < stream->ahead_to;
         if (to && !has_lookahead && size - done >= JFR_STREAM_LOOKAHEAD_BYTES) {
-            got = pull(stream, to + done, JFR_MIN(size - done, (size_t)1 << 30));
+            got = pull(stream, to + done, size - done);
             continue;
         }
         const uint8_t *bytes;

@@ -1,6 +1,6 @@
 /* Bytes in order, from a file, from memory, or out of a container in the stream below. */
-#ifndef JFRKIT_READER_STREAM_H
-#define JFRKIT_READER_STREAM_H
+#ifndef JFRKIT_BASE_STREAM_H
+#define JFRKIT_BASE_STREAM_H
 
 #include "base/error.h"
 
