@@ -1,6 +1,7 @@
 /* jfrkit: finds the subcommand and runs it. */
 #include "base/text.h"
 #include "cli/support/cli.h"
+#include "base/nearest.h"
 
 static const struct {
     const char *name;
@@ -18,7 +19,7 @@ static const struct {
 
 static int run_command(int argc, char **argv)
 {
-    nearest_word nearest = {.word = argv[0]};
+    nearest_word nearest = nearest_to(jfr_string_of(argv[0]));
     for (size_t at = 0; at < JFR_COUNT_OF(commands); at++) {
         if (strcmp(argv[0], commands[at].name) == 0)
             return commands[at].run(argc, argv);

@@ -1,19 +1,17 @@
 /* jfrkit shrink. */
 #include "shrink/shrink.h"
 #include "base/text.h"
-#include "base/workers.h"
+#include "base/decompress.h"
+#include "shrink/filters.h"
 #include "cli/support/cli.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <malloc.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    DEFAULT_JOIN_BYTES = 16 << 20,
-    MAX_JOIN_BYTES = 1 << 30,
-    USEFUL_JOBS = 4, /* Chunks are written one at a time, so more only take memory. */
-};
+
 
 typedef struct {
     option_list events, categories, threads;
@@ -21,9 +19,9 @@ typedef struct {
 
 typedef struct {
     filter_options include, exclude;
-    shrink_filters filters;
+    jfr_shrink_opts filters;
     jfr_dataset_opts input;
-    int64_t join_bytes;
+    int64_t join_bytes; /* Negative if not given. */
     bool dry_run, force, all_types;
 } shrink_settings;
 
@@ -83,7 +81,7 @@ static jfr_status check_output(shrink_job *job, jfr_error *err)
                         "after it, or replace it with --force",
                         job->path);
     JFR_TRY(cli_check_not_being_recorded(job->path, err));
-    if ((shrink_has_filters(&settings->filters) || settings->input.from || settings->input.to))
+    if ((filters_are_set(&settings->filters) || settings->input.from || settings->input.to))
         return jfr_fail(err, JFR_INVALID,
                         "%s is an input, and would lose what the filters leave out; name another "
                         "output, or use --force",
@@ -107,6 +105,23 @@ static jfr_status check_before_replacing_input(const shrink_job *job, jfr_error 
     return JFR_OK;
 }
 
+/* A file that is shrunk in place stays compressed, also where its name does not say that it is. */
+static jfr_status keep_compression(shrink_job *job, jfr_error *err)
+{
+    uint8_t start[16];
+    int fd = open(job->path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = fd < 0 ? -1 : read(fd, start, sizeof start);
+    int os_error = errno;
+    if (fd >= 0)
+        close(fd);
+    if (size < 0)
+        return jfr_fail_os(err, os_error, "cannot read %s", job->path);
+    job->codec = jfr_codec_of_content(start, (size_t)size);
+    if (job->codec == JFR_CODEC_BZIP2) /* It is only read. */
+        job->codec = JFR_CODEC_XZ;
+    return JFR_OK;
+}
+
 /* ---- Writing ---- */
 
 static jfr_status open_output(const shrink_job *job, jfr_output **output, jfr_error *err)
@@ -121,24 +136,20 @@ static jfr_status open_output(const shrink_job *job, jfr_output **output, jfr_er
 static jfr_status write_recording(shrink_job *job, jfr_error *err)
 {
     const shrink_settings *settings = job->settings;
-    shrink_options options = {settings->filters, (uint64_t)settings->join_bytes,
-                              job->codec != JFR_CODEC_NONE};
-    jfr_dataset_opts input = settings->input;
-    input.flags |= JFR_DATASET_RESCAN;
-    input.jobs = input.jobs ? input.jobs : JFR_MIN(jfr_processor_count(), USEFUL_JOBS);
-    jfr_dataset *dataset = NULL;
-    jfr_output *output = NULL;
-    jfr_status status = cli_check_inputs(job->inputs, err);
-    if (status == JFR_OK)
-        status = open_output(job, &output, err);
-    if (status == JFR_OK)
-        status = cli_dataset_open(&dataset, input, job->inputs, err);
-    if (status == JFR_OK)
-        status = shrink_run(dataset, &options, output, &job->sizes, err);
-    jfr_dataset_close(dataset);
+    jfr_shrink_opts options = settings->filters;
+options.join_bytes = (uint64_t)JFR_MAX(settings->join_bytes, 0);
+options.flags |= settings->join_bytes == 0 ? JFR_SHRINK_NO_JOIN : 0;
+jfr_dataset_opts inputs = settings->input;
+jfr_output *output = NULL;
+jfr_status status = cli_set_inputs(&inputs, job->inputs, err);
+if (status == JFR_OK)
+status = open_output(job, &output, err);
+if (status == JFR_OK)
+status = shrink_into(&inputs, &options, output, job->codec, &job->sizes, err);
+free((void *)inputs.inputs);
     if (status == JFR_OK && job->replaces_input)
         status = check_before_replacing_input(job, err);
-    return cli_output_close(output, status == JFR_END ? JFR_OK : status, &job->file_bytes, err);
+    return cli_output_close(output, status, &job->file_bytes, err);
 }
 
 static jfr_status print_table(const shrink_job *job, jfr_error *err)
@@ -173,13 +184,14 @@ static jfr_status run(const shrink_settings *settings, cli_words words, jfr_erro
 {
     if (words.count < (settings->dry_run ? 1 : 2))
         return jfr_fail(err, JFR_INVALID, words.count ? "no output is named" : "no input is named");
-    if (settings->join_bytes > MAX_JOIN_BYTES)
-        return jfr_fail(err, JFR_INVALID, "--join is at most 1g");
+    
     shrink_job job = {.settings = settings, .inputs = words};
     if (words.count > 1) {
         job.path = words.items[--job.inputs.count];
         job.codec = jfr_codec_of_name(job.path);
         JFR_TRY(check_output(&job, err));
+if (job.replaces_input && job.codec == JFR_CODEC_NONE)
+JFR_TRY(keep_compression(&job, err));
     }
     return_large_blocks_at_once();
     jfr_status status = write_recording(&job, err);
@@ -203,7 +215,7 @@ static void free_filter_options(filter_options *options)
 
 int shrink_command(int argc, char **argv)
 {
-    shrink_settings s = {.join_bytes = DEFAULT_JOIN_BYTES};
+    shrink_settings s = {.filters = JFR_SHRINK_OPTS(), .join_bytes = -1};
     const cli_option options[] = {
         OPTION_FLAG("dry-run", 'n', &s.dry_run, "Only print where the bytes are and would be"),
         OPTION_FLAG("all-types", 0, &s.all_types, "List every type, not only the largest"),
@@ -216,7 +228,7 @@ int shrink_command(int argc, char **argv)
                    "Write a chunk each time it is met, not once"),
         OPTION_HEADING("Leaving things out"),
         OPTION_LIST("include-events", 0, "FILTER", &s.include.events,
-                    "Keep only these event types. A filter is names or globs, parted by commas"),
+                    "Keep only these event types. A filter is names or globs, separated by commas"),
         OPTION_LIST("exclude-events", 0, "FILTER", &s.exclude.events,
                     "Leave out these event types"),
         OPTION_LIST("include-categories", 0, "FILTER", &s.include.categories,
@@ -227,22 +239,22 @@ int shrink_command(int argc, char **argv)
                     "Keep only the events of these threads"),
         OPTION_LIST("exclude-threads", 0, "FILTER", &s.exclude.threads,
                     "Leave out the events of these threads"),
-        OPTION_FLAG("sampled-threads", 0, &s.filters.sampled_threads,
+        OPTION_BIT("sampled-threads", 0, &s.filters.flags, JFR_SHRINK_SAMPLED_THREADS,
                     "Count a CPU or wall-clock sample as an event of the thread that was sampled"),
         TIME_RANGE_OPTIONS(&s.input),
-        OPTION_FLAG("last-old-objects", 0, &s.filters.last_old_objects,
+        OPTION_BIT("last-old-objects", 0, &s.filters.flags, JFR_SHRINK_LAST_OLD_OBJECTS,
                     "Keep only the old-object samples of each process's latest dump"),
-        OPTION_FLAG("redact", 0, &s.filters.redact,
+        OPTION_BIT("redact", 0, &s.filters.flags, JFR_SHRINK_REDACT,
                     "Leave out environment variables, system properties, JVM arguments and command "
-                    "lines. Paths, thread dumps and listener in other events stay"),
+                    "lines. Paths, thread dumps and messages in other events stay"),
         {0},
     };
     const cli_command command = {
         .name = "jfrkit shrink",
         .usage = "[options] INPUT... OUTPUT\n--dry-run [options] INPUT",
         .summary = "Writes the inputs as one small, valid recording. Unless you ask to leave "
-                   "something out, every event keeps every value. An OUTPUT that ends in .gz or "
-                   ".lz4 is compressed. OUTPUT may be an input, which is then replaced at once.",
+                   "something out, every event keeps every value. An OUTPUT that ends in .gz, .lz4, "
+".zst or .xz is compressed. OUTPUT may be an input, which is then replaced at once.",
         .options = options,
         .epilogue = EXAMPLES};
     cli_words words;

@@ -9,7 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
+
 #include <unistd.h>
 
 static jfr_status collect_with_leaks(const conversion *c, profile *model, jfr_dataset *dataset,
@@ -114,15 +114,8 @@ static jfr_status load_sorted(const conversion *c, const sorted_inputs *sorted,
 
 static jfr_status refuse_output_among(const input_list *inputs, const char *path, jfr_error *err)
 {
-    struct stat output, input;
-    if (stat(path, &output) != 0 || !S_ISREG(output.st_mode))
-        return JFR_OK;
-    JFR_VEC_FOR_EACH (each, inputs) {
-        if (!each->data && stat(each->path, &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
-            return jfr_fail(err, JFR_INVALID, "the output %s would overwrite the input %s", path,
-                            each->path);
-    }
+    JFR_VEC_FOR_EACH (each, inputs)
+        JFR_TRY(input_refuse_as_output(each, path, err));
     return JFR_OK;
 }
 

@@ -1,6 +1,8 @@
 #include "dataset/event_filter.h"
 
 #include "base/text.h"
+#include "base/nearest.h"
+#include "base/diagnostics.h"
 
 #include <stdio.h>
 
@@ -83,14 +85,25 @@ const char *event_category(const jfr_type *type, size_t index)
     return category || index > 0 ? category : jfr_annotation_value(categories, "value");
 }
 
-static bool matches_initials(const char *filter, const char *words)
+enum {
+    MAX_INITIALS = 64
+};
+
+/* Empty for a single word. */
+static jfr_string initials_of(const char *words, char initials[MAX_INITIALS])
 {
-    char initials[64];
     size_t count = 0;
-    for (const char *at = words; *at && count < sizeof initials; at++)
+    for (const char *at = words; *at && count < MAX_INITIALS; at++)
         if (*at != ' ' && (at == words || at[-1] == ' '))
             initials[count++] = *at;
-    return count > 1 && filter_matches_name(filter, (jfr_string){initials, count});
+    return (jfr_string){initials, count > 1 ? count : 0};
+}
+
+static bool matches_initials(const char *filter, const char *words)
+{
+    char buffer[MAX_INITIALS];
+    jfr_string initials = initials_of(words, buffer);
+    return initials.size && filter_matches_name(filter, initials);
 }
 
 bool filter_matches_category(const char *filter, const jfr_type *type)
@@ -108,4 +121,57 @@ bool event_filter_selects(const event_filter *filter, const jfr_type *type)
     return jfr_type_is_event(type) &&
            (!filter->events || filter_matches_event(filter->events, type)) &&
            (!filter->categories || filter_matches_category(filter->categories, type));
+}
+
+static bool add_name(jfr_interner *names, jfr_string name)
+{
+    return name.size == 0 || jfr_intern(names, name.data, name.size) != JFR_ABSENT;
+}
+
+static bool add_full_and_last_part(jfr_interner *names, const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return add_name(names, jfr_string_of(name)) && add_name(names, jfr_string_of(dot ? dot + 1 : ""));
+}
+
+bool filter_names_add(filter_names *names, const jfr_schema *schema)
+{
+    bool fits = true;
+    for (size_t at = 0; at < jfr_schema_type_count(schema) && fits; at++) {
+        const jfr_type *type = jfr_schema_type(schema, at);
+        if (!jfr_type_is_event(type))
+            continue;
+        fits = add_full_and_last_part(&names->events, jfr_type_name(type)) &&
+               add_full_and_last_part(&names->events, jfr_type_modern_name(type));
+        const char *category;
+        char initials[MAX_INITIALS];
+        for (size_t index = 0; fits && (category = event_category(type, index)); index++)
+            fits = add_name(&names->categories, jfr_string_of(category)) &&
+                   add_name(&names->categories, initials_of(category, initials));
+    }
+    return fits;
+}
+
+void filter_names_free(filter_names *names)
+{
+    jfr_interner_free(&names->events);
+    jfr_interner_free(&names->categories);
+}
+
+void filter_note_unmatched(const jfr_listener *listener, const char *filter,
+                           const jfr_interner *names, const char *what)
+{
+    for (jfr_string pattern; filter_next_pattern(&filter, &pattern);) {
+        nearest_word nearest = nearest_to(pattern);
+        bool matches = false;
+        for (uint32_t at = 0; at < jfr_interner_count(names) && !matches; at++) {
+            jfr_string name = jfr_interner_key(names, at);
+            matches = glob_matches(pattern, name);
+            nearest_word_consider(&nearest, name.data);
+        }
+        if (!matches)
+            diagnose_note(listener, "unmatched-filter", "'%.*s' matches no %s%s%s%s",
+                          JFR_STRING_ARGS(pattern), what, nearest.best ? "; did you mean " : "",
+                          nearest.best ? nearest.best : "", nearest.best ? "?" : "");
+    }
 }

@@ -4,6 +4,8 @@
 #ifndef JFRKIT_DATASET_EVENT_FILTER_H
 #define JFRKIT_DATASET_EVENT_FILTER_H
 
+#include "base/interner.h"
+
 #include <jfrkit/reader.h>
 
 /* For thread names, or any other. */
@@ -27,5 +29,19 @@ typedef struct {
 } event_filter;
 
 bool event_filter_selects(const event_filter *filter, const jfr_type *type);
+
+/* The names that filters can match in the schemas so far. Zeroed means empty. */
+typedef struct {
+    jfr_interner events, categories;
+} filter_names;
+
+/* False when memory runs out. */
+bool filter_names_add(filter_names *names, const jfr_schema *schema);
+void filter_names_free(filter_names *names);
+
+/* A note for each pattern that matches none of the names, with the nearest one. `what` is their
+ * sort, such as "event type". */
+void filter_note_unmatched(const jfr_listener *listener, const char *filter,
+                           const jfr_interner *names, const char *what);
 
 #endif

@@ -171,3 +171,12 @@ jfr_status input_file_open(const input_file *file, jfr_reader **reader, jfr_erro
     return source->data ? jfr_reader_open_memory(reader, source->data, source->size, &opts, err)
                         : jfr_reader_open(reader, source->path, &opts, err);
 }
+
+jfr_status input_refuse_as_output(const jfr_input *input, const char *output, jfr_error *err)
+{
+    struct stat read, written;
+    if (input->data || stat(output, &written) != 0 || !S_ISREG(written.st_mode) ||
+        stat(input->path, &read) != 0 || read.st_dev != written.st_dev || read.st_ino != written.st_ino)
+        return JFR_OK;
+    return jfr_fail(err, JFR_INVALID, "the output %s would overwrite the input %s", output, input->path);
+}

@@ -34,4 +34,7 @@ jfr_status input_files_copy_pipes(input_files *files, jfr_error *err);
 /* A reader that leaves the loading of chunks to its caller. */
 jfr_status input_file_open(const input_file *file, jfr_reader **reader, jfr_error *err);
 
+/* Fails with JFR_INVALID if the output is the same regular file. */
+jfr_status input_refuse_as_output(const jfr_input *input, const char *output, jfr_error *err);
+
 #endif

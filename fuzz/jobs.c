@@ -5,7 +5,9 @@
 #include "fuzz/target.h"
 #include "shrink/shrink.h"
 
+
 #include <jfrkit/convert.h>
+
 
 typedef jfr_status job_function(jfr_dataset *dataset, const void *options, jfr_output *output,
                                 jfr_error *err);
@@ -15,6 +17,7 @@ struct job {
     job_function *run; /* NULL for a conversion, whose options are a jfr_convert_opts. */
     const void *options;
     const char *to;
+const jfr_shrink_opts *shrink; /* In place of the others. */
 };
 
 static jfr_status report_leaks(jfr_dataset *dataset, const void *options, jfr_output *output,
@@ -73,16 +76,6 @@ static jfr_status tabulate_all(jfr_dataset *dataset, const void *options, jfr_ou
     return write_all_tables(dataset, options, &(table_folder){same_output, output}, err);
 }
 
-static jfr_status shrink(jfr_dataset *dataset, const void *options, jfr_output *output,
-                         jfr_error *err)
-{
-    dataset->keep_duplicates = true;
-    size_report sizes = {0};
-    jfr_status status = shrink_run(dataset, options, output, &sizes, err);
-    sizes_free(&sizes);
-    return status == JFR_END ? JFR_OK : status;
-}
-
 static const char *const include[] = {".*[a-z].*"}, *const exclude[] = {".*\\.park"};
 
 #define CONVERSION(...)                                                                            \
@@ -120,10 +113,8 @@ static const job jobs[] = {
                                        .json_lines = true,
                                        .sort = "startTime"}},
     {"all-tables", tabulate_all, .options = &(const table_options){.json_lines = false}},
-    {"shrink", shrink, .options = &(const shrink_options){.join_bytes = 1 << 20}},
-    {"shrink-redacted", shrink,
-     .options = &(const shrink_options){.filters = {.redact = true, .last_old_objects = true},
-                                        .for_compression = true}},
+    {"shrink", .shrink = &(const jfr_shrink_opts){sizeof(jfr_shrink_opts), .join_bytes = 1 << 20}},
+{"shrink-redacted", .shrink = &(const jfr_shrink_opts){sizeof(jfr_shrink_opts), .flags = JFR_SHRINK_REDACT | JFR_SHRINK_LAST_OLD_OBJECTS | JFR_SHRINK_NO_JOIN}},
 };
 
 size_t job_count(void)
@@ -164,6 +155,22 @@ static void note_damage(void *context, const jfr_diagnostic *diagnostic)
     outcome->damaged |= diagnostic->severity == JFR_SEVERITY_DAMAGE;
 }
 
+/* The redacted job orders its constants as for a compressor. */
+static jfr_status shrink(const job *task, jfr_dataset_opts input, const char *output_path, jfr_error *err)
+{
+    input.flags |= JFR_DATASET_KEEP_DUPLICATES;
+    jfr_codec codec = task->shrink->flags ? JFR_CODEC_LZ4 : JFR_CODEC_NONE;
+    jfr_output *output;
+    JFR_TRY(jfr_output_open(&output, output_path, (jfr_output_opts){0}, err));
+    size_report sizes = {0};
+    jfr_status status = shrink_into(&input, task->shrink, output, codec, &sizes, err);
+    sizes_free(&sizes);
+    if (status == JFR_OK)
+        return jfr_output_commit(output, NULL, err);
+    jfr_output_abandon(output);
+    return status;
+}
+
 static jfr_status run_on_dataset(const job *task, const jfr_dataset_opts *input,
                                  const char *output_path, jfr_error *err)
 {
@@ -187,7 +194,7 @@ job_outcome job_run(const job *task, const void *data, size_t size, const char *
     jfr_input bytes = {"input", data, size};
     jfr_dataset_opts input = JFR_DATASET_OPTS(.inputs = &bytes, .input_count = 1, .to = task->to,
                                               .jobs = 1, .listener = &listener);
-    outcome.status = task->run ? run_on_dataset(task, &input, output_path, &outcome.err)
+    outcome.status = task->shrink ? shrink(task, input, output_path, &outcome.err) : task->run ? run_on_dataset(task, &input, output_path, &outcome.err)
                                : jfr_convert(&input, task->options, output_path, &outcome.err);
     REQUIRE(outcome.status == JFR_OK || outcome.err.message[0]);
     return outcome;

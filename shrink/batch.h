@@ -30,7 +30,7 @@ typedef struct {
 bool batch_takes(const chunk_batch *batch, const reduced_chunk *reduced, uint64_t join_bytes);
 
 /* Takes over the reduced chunk, even if memory runs out and the result is false. What the reduced
- * chunk repeats is moved to its tally of duplicates. */
+ * chunk repeats is added to its sum of duplicates. */
 bool batch_add(chunk_batch *batch, reduced_chunk *reduced);
 
 void batch_free(chunk_batch *batch); /* Leaves it empty. */

@@ -4,6 +4,7 @@
 
 #include "shrink/numbering.h"
 #include "shrink/type_ids.h"
+#include "base/output.h"
 
 enum {
     KEPT_RUNS = 8
@@ -16,7 +17,6 @@ typedef struct {
     constant_numbering numbering;
 } chunk_run;
 
-/* Set the first four members and zero the others. */
 typedef struct {
     jfr_output *output;
     size_report *sizes;
@@ -30,6 +30,11 @@ typedef struct {
     type_id_table type_ids;
     jfr_idmap start_times;
 } chunk_emitter;
+
+static inline chunk_emitter emitter_make(jfr_output *output, size_report *sizes, prescan_result *prescan, bool for_compression)
+{
+return (chunk_emitter){.output = output, .sizes = sizes, .prescan = prescan, .for_compression = for_compression};
+}
 
 /* JFR_END if the output has failed. */
 jfr_status emit_batch(chunk_emitter *emitter, chunk_batch *batch, jfr_error *err);

@@ -28,7 +28,7 @@ typedef struct {
     jfr_buffer piece;
 } batch_encoder;
 
-/* ---- Playing buffers ---- */
+/* ---- Applying relocations ---- */
 
 /* Appends one event or constant, after `gap` bytes that the caller fills. False without memory. */
 JFR_ALWAYS_INLINE bool play(encoded_head *head, const id_code *codes, size_t gap, jfr_buffer *out)

@@ -1,4 +1,4 @@
-/* Plays a batch's buffers into a writer, with the references filled. */
+/* Copies a batch's values into a writer, and applies their relocations. */
 #ifndef JFRKIT_SHRINK_ENCODE_H
 #define JFRKIT_SHRINK_ENCODE_H
 

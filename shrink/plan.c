@@ -60,7 +60,7 @@ static copy_step step_for_field(const planner *self, const jfr_type *owner, cons
 {
     const jfr_type *type = jfr_field_type(field);
     copy_step step = step_for_value(type);
-    bool blanks = selection_blanks_field(self->selection->filters, owner, field);
+    bool blanks = filters_blank_field(self->selection->filters, owner, field);
     copy_action change = change_of_clock(self, owner, field);
     step.is_array = jfr_field_is_array(field);
     if (jfr_type_kind(type) == JFR_KIND_LONG && !jfr_field_is_constant(field)) {

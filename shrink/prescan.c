@@ -1,6 +1,6 @@
 #include "shrink/prescan.h"
 
-#include "shrink/selection.h"
+
 
 /* What the query picks. */
 enum {
@@ -23,23 +23,23 @@ typedef struct {
 typedef struct {
     prescan_result *prescan;
     const jfr_dataset *dataset;
-    const shrink_filters *filters;
+    const jfr_shrink_opts *filters;
     size_t first_input;
     JFR_VEC(int64_t) latest_dump_ns; /* By stream. */
 } prescanner;
 
-static uint32_t tag_of(const jfr_chunk *chunk, const jfr_type *type, const shrink_filters *filters)
+static uint32_t tag_of(const jfr_chunk *chunk, const jfr_type *type, const jfr_shrink_opts *filters)
 {
     const char *name = jfr_type_modern_name(type);
-    if (filters->last_old_objects && selection_is_of_a_dump(type))
+    if ((filters->flags & JFR_SHRINK_LAST_OLD_OBJECTS) && is_old_object_event(type))
         return TAG_DUMP;
     bool is_lock = strcmp(name, "jdk.JavaMonitorEnter") == 0 || strcmp(name, "jdk.ThreadPark") == 0;
-    return is_lock && jfr_chunk_get_info(chunk)->minor == 0 && selection_keeps_type(filters, type)
+    return is_lock && jfr_chunk_get_info(chunk)->minor == 0 && filters_keep_type(filters, type)
                ? TAG_LOCK
                : TAG_NONE;
 }
 
-static jfr_status find_active_types(const jfr_dataset_chunk *scanned, const shrink_filters *filters,
+static jfr_status find_active_types(const jfr_dataset_chunk *scanned, const jfr_shrink_opts *filters,
                                     chunk_findings *findings, jfr_query *query, jfr_error *err)
 {
     const jfr_chunk *chunk = scanned->chunk;
@@ -54,7 +54,7 @@ static jfr_status find_active_types(const jfr_dataset_chunk *scanned, const shri
         const jfr_type *type = jfr_schema_type(schema, index);
         if (counts[index] == 0)
             continue;
-        findings->is_active[index] = selection_keeps_type(filters, type);
+        findings->is_active[index] = filters_keep_type(filters, type);
         uint32_t tag = tag_of(chunk, type, filters);
         if (tag == TAG_NONE)
             continue;
@@ -109,6 +109,18 @@ static jfr_status look_at_chunk(void *context, const jfr_dataset_chunk *chunk, u
     return findings->failed ? jfr_fail_nomem(err) : status;
 }
 
+static bool add_thread_names(jfr_interner *names, const jfr_chunk *chunk)
+{
+    const jfr_type *type = jfr_schema_find_type(jfr_chunk_schema(chunk), "java.lang.Thread");
+    const jfr_pool *pool = type ? jfr_chunk_pool(chunk, type) : NULL;
+    for (size_t at = 0; pool && at < jfr_pool_count(pool); at++) {
+        jfr_string name = jfr_value_string(jfr_value_get(jfr_pool_value(pool, at), "javaName"));
+        if (name.size && jfr_intern(names, name.data, name.size) == JFR_ABSENT)
+            return false;
+    }
+    return true;
+}
+
 static jfr_status add_findings(void *context, const jfr_dataset_chunk *chunk, void *result,
                                jfr_error *err)
 {
@@ -121,7 +133,10 @@ static jfr_status add_findings(void *context, const jfr_dataset_chunk *chunk, vo
             !prescan_add(&prescan->active_types, jfr_schema_type(schema, index)))
             return jfr_fail_nomem(err);
     }
-    const jfr_type *setting = jfr_schema_find_type(schema, "jdk.ActiveSetting");
+    if ((filters_are_set(self->filters) && !filter_names_add(&prescan->declared, schema)) ||
+ (filters_name_threads(self->filters) && !add_thread_names(&prescan->thread_names, chunk->chunk)))
+ return jfr_fail_nomem(err);
+ const jfr_type *setting = jfr_schema_find_type(schema, "jdk.ActiveSetting");
     for (size_t at = 0; at < chunk->setting_count && findings->is_active[jfr_type_index(setting)];
          at++) {
         const jfr_type *named = jfr_schema_type_by_id(schema, chunk->settings[at].type_id);
@@ -187,7 +202,7 @@ static bool has_processes_in_several_files(const stream_table *streams)
     return false;
 }
 
-jfr_status prescan_run(prescan_result *prescan, jfr_dataset *dataset, const shrink_filters *filters,
+jfr_status prescan_run(prescan_result *prescan, jfr_dataset *dataset, const jfr_shrink_opts *filters,
                        jfr_error *err)
 {
     prescan->earliest_ns = INT64_MAX;
@@ -206,7 +221,9 @@ void prescan_free(prescan_result *prescan)
 {
     jfr_interner_free(&prescan->active_types);
     jfr_interner_free(&prescan->named_types);
-    jfr_idmap_free(&prescan->latest_dumps);
+    filter_names_free(&prescan->declared);
+jfr_interner_free(&prescan->thread_names);
+jfr_idmap_free(&prescan->latest_dumps);
     jfr_idmap_free(&prescan->borrowed_stacks);
     *prescan = (prescan_result){0};
 }

@@ -2,8 +2,10 @@
 #ifndef JFRKIT_SHRINK_PRESCAN_H
 #define JFRKIT_SHRINK_PRESCAN_H
 
-#include "base/interner.h"
-#include "shrink/shrink.h"
+#include "dataset/dataset.h"
+#include "dataset/event_filter.h"
+#include "shrink/filters.h"
+#include "shrink/sizes.h"
 
 /* Zeroed means empty. */
 typedef struct {
@@ -14,12 +16,15 @@ typedef struct {
     /* Ids of stack traces that a lock event uses in a chunk that lacks them. JDK 8 and 11 leave
      * them in the chunk where the wait began, and jfrconv finds them there. */
     jfr_idmap borrowed_stacks;
-    size_sum metadata, undeclared;
+    /* What the filters could match. Empty without filters. */
+ filter_names declared;
+ jfr_interner thread_names;
+ size_sum metadata, undeclared;
     int64_t earliest_ns;
     bool is_merge; /* Of recordings with different clocks, which must become one. */
 } prescan_result;
 
-jfr_status prescan_run(prescan_result *prescan, jfr_dataset *dataset, const shrink_filters *filters,
+jfr_status prescan_run(prescan_result *prescan, jfr_dataset *dataset, const jfr_shrink_opts *filters,
                        jfr_error *err);
 void prescan_free(prescan_result *prescan);
 

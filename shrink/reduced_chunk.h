@@ -1,7 +1,7 @@
 /* What is kept of one chunk: its events and the distinct constants that they reach, with references
  * where ids go. A reduced chunk needs nothing of its chunk but the schema, which it retains.
  *
- * Encoded values lie on a buffer. Each of its relocations says: copy so many of the literal bytes,
+ * Values are stored as literal bytes and relocations. A relocation says: copy so many literal bytes,
  * then write the id of this node. NODE_END ends an event or a constant. */
 #ifndef JFRKIT_SHRINK_REDUCED_CHUNK_H
 #define JFRKIT_SHRINK_REDUCED_CHUNK_H
@@ -10,7 +10,7 @@
 
 #include <jfrkit/writer.h>
 
-/* Stands for a value, so that equal ones are found without comparing them. `print` for short. */
+/* Stands for a value, so that equal ones are found without comparing them.  */
 typedef struct {
     uint64_t low, high;
 } fingerprint;
@@ -86,13 +86,6 @@ typedef struct {
     uint64_t input_bytes, metadata_bytes;
     uint64_t unreadable_values;
 } reduced_chunk;
-
-/* The reduced chunk is *out also after a failure, unless it is NULL. */
-jfr_status reduced_make(reduced_chunk **out, const jfr_dataset_chunk *chunk,
-                        const event_selection *selection, jfr_error *err);
-
-/* Adds what the scan knows only at the merge. False when memory runs out. */
-bool reduced_place(reduced_chunk *reduced, const jfr_dataset_chunk *chunk);
 
 void reduced_free(reduced_chunk *reduced);
 

@@ -1,21 +1,17 @@
-/* Which events, and which of their values, the filters let through. */
+/* Which events the filters and the time range let through. */
 #ifndef JFRKIT_SHRINK_SELECTION_H
 #define JFRKIT_SHRINK_SELECTION_H
 
 #include "shrink/prescan.h"
 
 typedef struct {
-    const shrink_filters *filters;
+    const jfr_shrink_opts *filters;
     const jfr_dataset *dataset;
     const prescan_result *prescan;
 } event_selection;
 
 bool selection_is_lossless(const event_selection *selection);
-bool selection_keeps_type(const shrink_filters *filters, const jfr_type *type);
-bool selection_blanks_field(const shrink_filters *filters, const jfr_type *type,
-                            const jfr_field *field);
-bool selection_is_of_a_dump(const jfr_type *type);
-bool selection_has_thread_filter(const shrink_filters *filters);
+
 
 /* What must be asked of each event of one type in one chunk. */
 typedef struct {

@@ -1,9 +1,37 @@
 /* Rewrites recordings as one small recording with the same events.
  *
- * The inputs are read twice. A prescan finds what holds for the whole output. Then workers turn
- * each chunk into a reduced chunk (reduced chunk.h): its events, and the distinct constants that
- * they reach, with references for the ids. In input order, neighbouring reduced chunks join in a
- * batch, whose constants are numbered, and each batch goes through the writer as one chunk. */
+ * Most of a chunk's bytes are often constants: stack traces, methods, classes and symbols. A JVM
+ * writes many that no event uses, writes equal ones under different ids, repeats them in every
+ * chunk, and numbers them with ids of up to nine bytes. Shrinking is deduplication of that graph.
+ *
+ *     prescan.c      first scan: what must hold for the whole output
+ *     reduce.c       on the workers: chunk -> reduced chunk
+ *     batch.c        in input order: neighbouring reduced chunks -> batch
+ *     numbering.c    the batch's constants get new ids
+ *     emit.c         batch -> one chunk, through the writer
+ *
+ * 1. Reachability. Only events are copied directly. A constant is copied when a copied value first
+ *    refers to it, so what nothing reaches is never read.
+ *
+ * 2. Equality. Ids say nothing about equality, so each constant gets a 128-bit fingerprint of its
+ *    type, its bytes without ids, and the fingerprints of what it refers to, from the leaves up:
+ *
+ *        symbol "run"      a = H(Symbol, "run")
+ *        method            b = H(Method, modifiers, class's fingerprint, a, ...)
+ *        stack trace       c = H(StackTrace, lines, b, ...)
+ *
+ *    Equal fingerprints are one constant, within a chunk and across the chunks of a batch. A
+ *    constant on a cycle has no such fingerprint, and equals only itself. Threads and the pools
+ *    whose ids have meanings of their own also hash their id (see plan.h).
+ *
+ * 3. Relocation. The new ids are not known until the batch is complete. So values are stored as an
+ *    object file stores code: literal bytes, and a relocation wherever an id goes.
+ *
+ * 4. Numbering. Ids are varints, so the most used constants get the shortest. Then the relocations
+ *    are applied as the values are copied into the writer.
+ *
+ * Readers keep state from chunk to chunk, each in its own way. That limits which chunks may join
+ * (batch.c) and which ids may be used again (numbering.h, type_ids.h). */
 #ifndef JFRKIT_SHRINK_SHRINK_H
 #define JFRKIT_SHRINK_SHRINK_H
 
@@ -11,29 +39,12 @@
 #include "dataset/dataset.h"
 #include "shrink/sizes.h"
 
-/* What to leave out; zeroed, nothing. The lists hold filters in the syntax of event_filter.h, and
- * an event must pass every one. */
-typedef struct {
-    jfr_text_list include_events, exclude_events;
-    jfr_text_list include_categories, exclude_categories;
-    jfr_text_list include_threads, exclude_threads;
-    bool sampled_threads; /* The thread filters look at sampledThread too. */
-    bool last_old_objects;
-    bool redact;
-} shrink_filters;
+#include <jfrkit/shrink.h>
 
-bool shrink_has_filters(const shrink_filters *filters);
-
-typedef struct {
-    shrink_filters filters;
-    uint64_t join_bytes; /* Chunks join until they have about this size. 0 joins none. */
-    bool for_compression;
-} shrink_options;
-
-/* The dataset has JFR_DATASET_RESCAN. The caller zeroes the sizes, and frees them also after a
- * failure. If the output fails this stops with JFR_END, and committing the output tells the cause.
- */
-jfr_status shrink_run(jfr_dataset *dataset, const shrink_options *options, jfr_output *output,
-                      size_report *sizes, jfr_error *err);
+/* Reads the inputs twice, and writes to an output of this codec. The caller zeroes the sizes, and
+ * frees them also after a failure. If the output fails this stops with JFR_OK, and committing the
+ * output tells the cause. */
+jfr_status shrink_into(const jfr_dataset_opts *inputs, const jfr_shrink_opts *opts,
+                       jfr_output *output, jfr_codec codec, size_report *sizes, jfr_error *err);
 
 #endif

@@ -45,9 +45,11 @@ static size_line sum_types(const size_report *sizes, bool events)
     return sum;
 }
 
-uint64_t sizes_events_kept(const size_report *sizes)
+size_line sizes_of_events(const size_report *sizes)
 {
-    return sum_types(sizes, true).after.count;
+ size_line events = sum_types(sizes, true);
+ size_sum_add(&events.before, sizes->undeclared);
+ return events;
 }
 
 /* ---- The table ---- */
@@ -123,8 +125,7 @@ static void put_types(const size_report *sizes, bool events, size_t shown, jfr_b
 
 void sizes_put_table(const size_report *sizes, bool all, jfr_buffer *out)
 {
-    size_line events = sum_types(sizes, true), constants = sum_types(sizes, false);
-    size_sum_add(&events.before, sizes->undeclared);
+    size_line events = sizes_of_events(sizes), constants = sum_types(sizes, false);
     size_sum_add(&constants.before, sizes->unreachable);
     size_sum_add(&constants.before, sizes->duplicate);
     size_line framing = sizes->chunks;

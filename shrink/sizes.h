@@ -29,7 +29,7 @@ typedef struct {
 /* NULL when memory runs out. The pointer lasts until the next call. */
 size_line *sizes_of_type(size_report *sizes, const char *name, bool is_event);
 
-uint64_t sizes_events_kept(const size_report *sizes);
+size_line sizes_of_events(const size_report *sizes);
 
 /* A table whose lines add up to the totals. Unless `all`, the smallest types share a line. */
 void sizes_put_table(const size_report *sizes, bool all, jfr_buffer *out);

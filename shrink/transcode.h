@@ -23,7 +23,6 @@ typedef struct {
     size_sum reached;
 } source_pool;
 
-/* Set the first four members and zero the others. */
 typedef struct {
     reduced_chunk *reduced;
     const jfr_chunk *chunk;
@@ -40,7 +39,7 @@ typedef struct {
     const jfr_type *refused_type;
 } transcoder;
 
-/* The event types that are kept with no questions asked, by id. */
+/* The event types of which every event is kept, by id. */
 enum {
     PLAIN_TYPE_IDS = 1024
 };
@@ -49,9 +48,10 @@ typedef struct {
     uint32_t index_plus_one[PLAIN_TYPE_IDS];
 } plain_types;
 
-/* Each notes its failure in self->failure, and counts a value that it cannot read in the reduced
- * chunk. */
-void transcoder_start(transcoder *self);
+/* Each function leaves its failure in self->failure, and counts the values that it cannot read in
+ * the reduced chunk. plans is NULL if memory ran out. */
+void transcoder_init(transcoder *self, reduced_chunk *reduced, const jfr_chunk *chunk, const copy_plan *plans, int64_t origin_ns);
+void transcode_constant(transcoder *self, const jfr_type *type, uint64_t id);
 void transcode_event(transcoder *self, const jfr_event *event, size_t type_index);
 void transcode_whole_pool(transcoder *self, const jfr_type *type);
 void transcode_postponed(transcoder *self);
@@ -61,20 +61,6 @@ void transcoder_free(transcoder *self);
 const uint8_t *transcode_plain_events(transcoder *self, const uint8_t *record,
                                       const plain_types *plain);
 
-/* ---- Between the two source files ---- */
 
-/* In node_by_id: the constant is being copied, at the depth in the low bits. */
-#define IN_PROGRESS 0x80000000u
-
-bool transcode_into_scratch(transcoder *self, constant_scratch *scratch, uint32_t type,
-                            const uint8_t *data, size_t size);
-uint32_t transcode_new_id(transcoder *self, uint32_t type, uint64_t id);
-
-/* The node for an id of the chunk. */
-JFR_ALWAYS_INLINE uint32_t transcode_id(transcoder *self, uint32_t type, uint64_t id)
-{
-    uint32_t node = jfr_idmap_get(&self->pools[type].node_by_id, id);
-    return JFR_LIKELY(node < IN_PROGRESS) ? node : transcode_new_id(self, type, id);
-}
 
 #endif

@@ -83,13 +83,4 @@ bool cli_parse(const cli_command *command, int argc, char **argv, cli_words *wor
 jfr_status cli_read_options(const cli_option *options, int argc, char **argv, cli_words *words,
                             jfr_error *err);
 
-/* Finds the candidate that a mistyped word is closest to. Set word, offer each candidate, and read
- * best, which stays NULL if none is close. */
-typedef struct {
-    const char *word, *best;
-    size_t distance;
-} nearest_word;
-
-void nearest_word_consider(nearest_word *nearest, const char *candidate);
-
 #endif

@@ -80,24 +80,15 @@ static void write_setting(const notebook *book, const char *value)
 }
 
 /* Frees the files. */
-static recording shrink_files(jfr_buffer *files, size_t count, shrink_options options)
+static recording shrink_files(jfr_buffer *files, size_t count, jfr_shrink_opts options)
 {
     jfr_input inputs[2];
     for (size_t at = 0; at < count; at++)
         inputs[at] = (jfr_input){"input", files[at].data, files[at].size};
-    jfr_dataset *dataset;
-    assert_ok(jfr_dataset_open(
-        &dataset, &JFR_DATASET_OPTS(.inputs = inputs, .input_count = count, .jobs = 2), NULL));
     test_path path = make_test_path(".jfr");
-    jfr_output *output;
-    size_report sizes = {0};
-    assert_ok(jfr_output_open(&output, path.text, (jfr_output_opts){0}, NULL));
-    assert_ok(shrink_run(dataset, &options, output, &sizes, NULL));
-    jfr_dataset_close(dataset);
-    uint64_t bytes;
-    assert_ok(jfr_output_commit(output, &bytes, NULL));
-    assert_int_equal(sizes.chunks.after.bytes, bytes);
-    sizes_free(&sizes);
+jfr_shrink_totals totals;
+assert_ok(jfr_shrink(&JFR_DATASET_OPTS(.inputs = inputs, .input_count = count, .jobs = 2), &options, path.text, &totals, NULL));
+assert_int_equal(totals.bytes_after, totals.file_bytes);
     for (size_t at = 0; at < count; at++)
         jfr_buffer_free(&files[at]);
     recording all = read_recording(path.text);
@@ -107,7 +98,7 @@ static recording shrink_files(jfr_buffer *files, size_t count, shrink_options op
 
 static recording shrink(jfr_buffer *file)
 {
-    return shrink_files(file, 1, (shrink_options){.join_bytes = 1 << 20});
+    return shrink_files(file, 1, JFR_SHRINK_OPTS(.join_bytes = 1 << 20));
 }
 
 static jfr_event nth_event(const jfr_chunk *chunk, size_t index)
@@ -226,7 +217,7 @@ TEST(other_chunks_keep_their_clocks_and_no_id_changes_its_meaning)
 TEST(chunks_do_not_join_beyond_the_size_asked_for)
 {
     jfr_buffer file = two_chunks_with_drift(0);
-    recording all = shrink_files(&file, 1, (shrink_options){.join_bytes = 0});
+    recording all = shrink_files(&file, 1, JFR_SHRINK_OPTS(.flags = JFR_SHRINK_NO_JOIN));
     assert_int_equal(all.count, 2);
     free_recording(&all);
 }
@@ -317,7 +308,7 @@ TEST(a_merge_has_one_clock_distinct_starts_and_the_same_times)
         write_work(&book, at ? "second" : "first", 777 + at + 2 * rates[at], rates[at] / 4);
         end_chunk(&book, 3);
     }
-    recording all = shrink_files(files, 2, (shrink_options){.join_bytes = 1 << 20});
+    recording all = shrink_files(files, 2, JFR_SHRINK_OPTS(.join_bytes = 1 << 20));
     assert_strings(&all, "eventThread.javaName", "first,|second,|");
     for (int at = 0; at < 2; at++) {
         jfr_event event = nth_event(all.chunks[at], 0);
@@ -346,7 +337,7 @@ TEST(a_merge_gives_two_event_types_with_one_id_two_ids)
         write_note(&book, "a");
         end_chunk(&book, 100 * at);
     }
-    recording all = shrink_files(files, 2, (shrink_options){0});
+    recording all = shrink_files(files, 2, JFR_SHRINK_OPTS(.flags = JFR_SHRINK_NO_JOIN));
     uint64_t ids[2];
     for (int at = 0; at < 2; at++) {
         ids[at] = jfr_type_id(nth_event(all.chunks[at], 1).type);
@@ -369,7 +360,7 @@ static size_t old_objects_left(bool ends_with_empty_snapshot)
         end_chunk(&book, second);
     }
     recording all = shrink_files(
-        &file, 1, (shrink_options){.filters.last_old_objects = true, .join_bytes = 1 << 20});
+        &file, 1, JFR_SHRINK_OPTS(.flags = JFR_SHRINK_LAST_OLD_OBJECTS));
     size_t count = 0;
     jfr_event event;
     for (jfr_events events = jfr_chunk_events(all.chunks[0]); jfr_events_next(&events, &event);)

@@ -241,7 +241,7 @@ typedef struct {
     jfr_writer_type id;     /**< Default: the lowest that is free. */
     const char *super_name; /**< Default: by the flags. */
     const char *label, *description;
-    const char *category; /**< Levels are parted by slashes: "Java Virtual Machine/Profiling". */
+    const char *category; /**< Levels are separated by slashes: "Java Virtual Machine/Profiling". */
     const jfr_field_spec *fields;
     size_t field_count;
     const jfr_annotation_spec *annotations;

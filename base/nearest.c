@@ -1,0 +1,44 @@
+#include "base/nearest.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+
+enum {
+    LONGEST_WORD = 64
+};
+
+/* Edits from one word to the other, with a swap of neighbours as one, and case ignored. */
+static size_t edit_distance(jfr_string a, jfr_string b)
+{
+    uint8_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1];
+    for (size_t i = 0; i <= a.size; i++) {
+        for (size_t j = 0; j <= b.size; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = (uint8_t)(i + j);
+                continue;
+            }
+            bool differ = tolower((uint8_t)a.data[i - 1]) != tolower((uint8_t)b.data[j - 1]);
+            int best = JFR_MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+            best = JFR_MIN(best, cost[i - 1][j - 1] + differ);
+            if (i > 1 && j > 1 && a.data[i - 1] == b.data[j - 2] && a.data[i - 2] == b.data[j - 1])
+                best = JFR_MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = (uint8_t)best;
+        }
+    }
+    return cost[a.size][b.size];
+}
+
+void nearest_word_consider(nearest_word *nearest, const char *candidate)
+{
+    jfr_string word = nearest->word, other = jfr_string_of(candidate);
+    if (word.size > LONGEST_WORD || other.size > LONGEST_WORD)
+        return;
+    size_t distance = edit_distance(word, other), shorter = JFR_MIN(word.size, other.size);
+    bool is_close = distance <= (word.size + 1) / 3 ||
+                    (shorter >= 3 && memcmp(word.data, candidate, shorter) == 0);
+    if (is_close && (!nearest->best || distance < nearest->distance)) {
+        nearest->best = candidate;
+        nearest->distance = distance;
+    }
+}
