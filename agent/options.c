@@ -332,20 +332,27 @@ jfr_status agent_options_parse(agent_options *options, const char *text, jfr_err
     return check_file(options, err);
 }
 
+typedef struct {
+    const char *suffix;
+    int64_t factor;
+} written_unit;
+
+static const written_unit size_units[] = {{"g", GIB}, {"m", MIB}, {"k", KIB}, {"", 1}};
+static const written_unit time_units[] = {{"h", HOUR},         {"m", 60 * SECOND},  {"s", SECOND},
+                                          {"ms", MILLISECOND}, {"us", MICROSECOND}, {"", 1}};
+
 /* In the largest unit that divides it. */
 static void put_event(jfr_buffer *text, const agent_options *options, const char *name)
 {
     const number_option *option = find_number_option(jfr_string_of(name));
     int64_t value = *(const int64_t *)((const char *)options + option->offset);
-    const unit *best = option->units;
     if (value == AGENT_OFF)
         return;
-    for (const unit *next = best; next->suffix; next++) {
-        if (value > 0 && value % next->factor == 0 && next->factor > best->factor)
-            best = next;
-    }
+    const written_unit *unit = option->units == IN_BYTES ? size_units : time_units;
+    while (unit->factor > 1 && (value <= 0 || value % unit->factor != 0))
+        unit++;
     jfr_buffer_printf(text, "%s%s=%lld%s", text->size ? "," : "", name,
-                      (long long)(value / best->factor), best->suffix);
+                      (long long)(value / unit->factor), unit->suffix);
 }
 
 void agent_options_name_events(const agent_options *options, char *text, size_t size)

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 static jfr_status collect_with_leaks(const conversion *c, profile *model, jfr_dataset *dataset,
@@ -60,17 +61,22 @@ static jfr_status load_recordings(const conversion *c, const sorted_inputs *sort
     return status;
 }
 
-static jfr_status load_text(const jfr_listener *listener, profile *model, const jfr_input *input, jfr_error *err)
+static jfr_status load_text(const jfr_listener *listener, profile *model, const jfr_input *input,
+                            jfr_error *err)
 {
     bool is_standard = !input->data && strcmp(input->path, "-") == 0;
     int fd = input->data || is_standard ? STDIN_FILENO : open(input->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return jfr_fail_os(err, errno, "cannot read %s", input->path);
     struct stat info;
-    uint64_t size = input->data ? input->size : fstat(fd, &info) == 0 && S_ISREG(info.st_mode) ? (uint64_t)info.st_size : 0;
-    jfr_stream *raw = input->data ? jfr_stream_of_memory(input->data, input->size) : jfr_stream_of_fd(fd);
+    uint64_t size = input->data                                      ? input->size
+                    : fstat(fd, &info) == 0 && S_ISREG(info.st_mode) ? (uint64_t)info.st_size
+                                                                     : 0;
+    jfr_stream *raw =
+        input->data ? jfr_stream_of_memory(input->data, input->size) : jfr_stream_of_fd(fd);
     const char *name = is_standard ? "standard input" : input->path;
-    jfr_status status = raw ? read_text_input(model, raw, size, name, listener, err) : jfr_fail_nomem(err);
+    jfr_status status =
+        raw ? read_text_input(model, raw, size, name, listener, err) : jfr_fail_nomem(err);
     if (raw)
         jfr_stream_pop(raw);
     if (!input->data && !is_standard)

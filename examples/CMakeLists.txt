@@ -16,3 +16,13 @@ target_link_libraries(read_events PRIVATE jfrkit::jfrkit)
 
 add_executable(write_events write_events.c)
 target_link_libraries(write_events PRIVATE jfrkit::static)
+
+foreach(example count_events shrink_recording)
+  add_executable(${example} ${example}.c)
+  target_link_libraries(${example} PRIVATE jfrkit::jfrkit)
+endforeach()
+
+if(JFRKIT_CONVERT OR NOT JFRKIT_GIT_URL)
+  add_executable(flame_graph flame_graph.c)
+  target_link_libraries(flame_graph PRIVATE jfrkit::static)
+endif()

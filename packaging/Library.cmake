@@ -1,6 +1,5 @@
 # libjfrkit.so and libjfrkit.a, as the targets jfrkit::jfrkit and jfrkit::static.
-set(library_folders base reader writer)
-set(library_dependencies archive nettle lzma bzip2 zlib lz4 zstd xxhash deflate)
+set(library_folders ${JFRKIT_LIBRARY_LAYERS})
 set(export_list ${CMAKE_CURRENT_SOURCE_DIR}/libjfrkit.map)
 # Raise this when a release breaks programs that were linked against an earlier one.
 set(abi_version 0)
@@ -8,8 +7,13 @@ set(abi_version 0)
 foreach(folder ${library_folders})
   list(APPEND objects $<TARGET_OBJECTS:jfrkit_${folder}>)
   list(APPEND parts jfrkit_${folder})
-  list(APPEND include_folders ${PROJECT_SOURCE_DIR}/${folder}/include)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/include)
+    list(APPEND include_folders ${PROJECT_SOURCE_DIR}/${folder}/include)
+  endif()
 endforeach()
+# In the order for a static link: each before those that it uses.
+get_property(library_dependencies GLOBAL PROPERTY JFRKIT_DEPENDENCIES)
+list(REVERSE library_dependencies)
 
 # One object in which all but the API is local, so that in a static link too our inner names
 # cannot clash with a program's.
@@ -20,9 +24,10 @@ add_custom_command(OUTPUT jfrkit.o
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(jfrkit_static STATIC jfrkit.o)
 
-add_library(jfrkit_shared SHARED ${objects})
+add_library(jfrkit_shared SHARED ${objects} standard_streams.c)
 add_dependencies(jfrkit_shared ${parts})
-target_link_options(jfrkit_shared PRIVATE LINKER:--version-script=${export_list})
+target_link_options(jfrkit_shared PRIVATE LINKER:--version-script=${export_list}
+                    LINKER:--wrap=stdin,--wrap=stdout,--wrap=stderr)
 set_target_properties(jfrkit_shared PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${abi_version} LINK_DEPENDS ${export_list})
 
@@ -30,12 +35,13 @@ set_target_properties(jfrkit_shared PROPERTIES
 foreach(name ${library_dependencies})
   target_link_libraries(jfrkit_shared PRIVATE deps::${name})
   target_link_libraries(jfrkit_static INTERFACE $<BUILD_INTERFACE:deps::${name}>
-                        $<INSTALL_INTERFACE:${JFRKIT_${name}_LIBRARIES}>)
-  string(APPEND private_libraries " -l${JFRKIT_${name}_LIBRARIES}")
+                        "$<INSTALL_INTERFACE:${JFRKIT_${name}_LIBRARIES}>")
+  list(JOIN JFRKIT_${name}_LIBRARIES " -l" libraries)
+  string(APPEND private_libraries " -l${libraries}")
 endforeach()
-target_link_libraries(jfrkit_shared PRIVATE Threads::Threads m)
-target_link_libraries(jfrkit_static INTERFACE pthread m)
-string(APPEND private_libraries " -lpthread -lm")
+target_link_libraries(jfrkit_shared PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(jfrkit_static INTERFACE pthread m ${CMAKE_DL_LIBS})
+string(APPEND private_libraries " -lpthread -lm -ldl")
 
 function(publish_library target public_name)
   add_library(jfrkit::${public_name} ALIAS ${target})

@@ -4,11 +4,8 @@ import re
 
 import harness
 
-HEADERS = [
-    harness.ROOT / folder / "include/jfrkit" / name
-    for folder, name in (("base", "common.h"), ("reader", "reader.h"), ("writer", "writer.h"))
-]
 AGENT_HEADER = harness.ROOT / "agent/include/jfrkit/agent.h"
+HEADERS = sorted(set(harness.ROOT.glob("*/include/jfrkit/*.h")) - {AGENT_HEADER})
 
 
 def declared(*headers):
@@ -27,7 +24,7 @@ class Library(harness.TestCase):
         self.assertEqual(exported, declared(*HEADERS), "see packaging/libjfrkit.map")
 
     def test_the_export_list_names_nothing_that_is_gone(self):
-        listed = re.findall(r"(\w+);", (harness.ROOT / "packaging/libjfrkit.map").read_text())
+        listed = re.findall(r"\b(jfr_\w+);", (harness.ROOT / "packaging/libjfrkit.map").read_text())
         self.assertEqual(set(listed), declared(*HEADERS))
 
     def test_the_static_library_keeps_its_inner_names_to_itself(self):

@@ -1,11 +1,6 @@
 /* jfrkit: recordings to flame graphs and other formats of profiles.
  * SPDX-License-Identifier: Apache-2.0
  *
- *     jfr_input input = {.path = "app.jfr"};
- *     jfr_convert(&JFR_DATASET_OPTS(.inputs = &input, .input_count = 1),
- *                 &JFR_CONVERT_OPTS(.kinds = "alloc", .flags = JFR_CONVERT_TOTAL), "app.html",
- * &err);
- *
  * This is all of jfr2flame but its command line, and the manual's page on converting says what each
  * option does. Nothing here prints, exits, or is signal-safe; calls may run on several threads.
  */
