@@ -6,4 +6,5 @@ target_link_libraries(jfrkit_base PUBLIC Threads::Threads m
                               ${CMAKE_DL_LIBS})
 jfrkit_unit_test(base_json SOURCES tests/json_test.c LINK jfrkit_base)
 jfrkit_unit_test(base_tables SOURCES tests/tables_test.c LINK jfrkit_base)
+jfrkit_unit_test(base_units SOURCES tests/units_test.c LINK jfrkit_base)
 jfrkit_unit_test(base_varint SOURCES tests/varint_test.c LINK jfrkit_base)

@@ -1,7 +1,7 @@
 #include "base/compress.h"
 
-#include "base/text.h"
 #include "base/file_names.h"
+#include "base/text.h"
 
 #include <lz4frame.h>
 #include <lzma.h>
@@ -22,12 +22,14 @@ struct jfr_compressor {
     LZ4F_cctx *lz4;
     LZ4F_preferences_t lz4_preferences;
     ZSTD_CCtx *zstd;
-lzma_stream xz;
-uint32_t xz_preset;
-bool in_frame; /* Of LZ4 or xz. */
+    lzma_stream xz;
+    uint32_t xz_preset;
+    bool in_frame; /* Of LZ4 or xz. */
 };
 
-static const char *const endings[] = {[JFR_CODEC_NONE] = "", [JFR_CODEC_GZIP] = ".gz", [JFR_CODEC_LZ4] = ".lz4", [JFR_CODEC_ZSTD] = ".zst", [JFR_CODEC_XZ] = ".xz", [JFR_CODEC_BZIP2] = ".bz2"};
+static const char *const endings[] = {
+    [JFR_CODEC_NONE] = "",     [JFR_CODEC_GZIP] = ".gz", [JFR_CODEC_LZ4] = ".lz4",
+    [JFR_CODEC_ZSTD] = ".zst", [JFR_CODEC_XZ] = ".xz",   [JFR_CODEC_BZIP2] = ".bz2"};
 
 jfr_codec jfr_codec_of_name(const char *name)
 {
@@ -47,14 +49,18 @@ const char *jfr_codec_ending(jfr_codec codec)
 static bool begin_zstd(jfr_compressor *compressor, int level)
 {
     ZSTD_CCtx *context = compressor->zstd = ZSTD_createCCtx();
-    return context && !ZSTD_isError(ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level)) && !ZSTD_isError(ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1));
+    return context &&
+           !ZSTD_isError(ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level)) &&
+           !ZSTD_isError(ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1));
 }
 
 jfr_compressor *jfr_compressor_new(jfr_codec codec, jfr_effort effort)
 {
     static const struct {
         int gzip, lz4, zstd, xz;
-} levels[] = {[JFR_EFFORT_USUAL] = {6, 1, 6, 2}, [JFR_EFFORT_FASTEST] = {1, 1, 1, 0}, [JFR_EFFORT_SMALLEST] = {9, 9, 17, 6}};
+    } levels[] = {[JFR_EFFORT_USUAL] = {6, 1, 6, 2},
+                  [JFR_EFFORT_FASTEST] = {1, 1, 1, 0},
+                  [JFR_EFFORT_SMALLEST] = {9, 9, 17, 6}};
     jfr_compressor *compressor = calloc(1, sizeof *compressor);
     if (!compressor)
         return NULL;
@@ -65,16 +71,17 @@ jfr_compressor *jfr_compressor_new(jfr_codec codec, jfr_effort effort)
     compressor->lz4_preferences.frameInfo.blockSizeID = LZ4F_max1MB;
     compressor->lz4_preferences.frameInfo.contentChecksumFlag = LZ4F_contentChecksumEnabled;
     compressor->xz_preset = (uint32_t)levels[effort].xz;
-bool ready = codec == JFR_CODEC_XZ;
-if (codec == JFR_CODEC_GZIP)
-ready = deflateInit2(&compressor->gzip, levels[effort].gzip, Z_DEFLATED, GZIP_WINDOW_BITS, GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
-else if (codec == JFR_CODEC_LZ4)
-ready = !LZ4F_isError(LZ4F_createCompressionContext(&compressor->lz4, LZ4F_VERSION));
-else if (codec == JFR_CODEC_ZSTD)
-ready = begin_zstd(compressor, levels[effort].zstd);
-if (ready)
-return compressor;
-jfr_compressor_free(compressor);
+    bool ready = codec == JFR_CODEC_XZ;
+    if (codec == JFR_CODEC_GZIP)
+        ready = deflateInit2(&compressor->gzip, levels[effort].gzip, Z_DEFLATED, GZIP_WINDOW_BITS,
+                             GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
+    else if (codec == JFR_CODEC_LZ4)
+        ready = !LZ4F_isError(LZ4F_createCompressionContext(&compressor->lz4, LZ4F_VERSION));
+    else if (codec == JFR_CODEC_ZSTD)
+        ready = begin_zstd(compressor, levels[effort].zstd);
+    if (ready)
+        return compressor;
+    jfr_compressor_free(compressor);
     return NULL;
 }
 
@@ -83,9 +90,9 @@ void jfr_compressor_free(jfr_compressor *compressor)
     if (!compressor)
         return;
     deflateEnd(&compressor->gzip);
-LZ4F_freeCompressionContext(compressor->lz4);
-ZSTD_freeCCtx(compressor->zstd);
-lzma_end(&compressor->xz);
+    LZ4F_freeCompressionContext(compressor->lz4);
+    ZSTD_freeCCtx(compressor->zstd);
+    lzma_end(&compressor->xz);
     free(compressor);
 }
 
@@ -131,7 +138,8 @@ static void lz4_step(jfr_compressor *compressor, const uint8_t *data, size_t siz
     compressor->in_frame = !finish;
 }
 
-static void zstd_step(ZSTD_CCtx *context, const uint8_t *data, size_t size, bool finish, jfr_buffer *out)
+static void zstd_step(ZSTD_CCtx *context, const uint8_t *data, size_t size, bool finish,
+                      jfr_buffer *out)
 {
     ZSTD_inBuffer in = {data, size, 0};
     for (size_t left = 1; (in.pos < in.size || (finish && left > 0)) && !out->failed;) {
@@ -144,13 +152,17 @@ static void zstd_step(ZSTD_CCtx *context, const uint8_t *data, size_t size, bool
     }
 }
 
-static void xz_step(jfr_compressor *compressor, const uint8_t *data, size_t size, bool finish, jfr_buffer *out)
+static void xz_step(jfr_compressor *compressor, const uint8_t *data, size_t size, bool finish,
+                    jfr_buffer *out)
 {
     lzma_stream *stream = &compressor->xz;
-    lzma_ret result = compressor->in_frame ? LZMA_OK : lzma_easy_encoder(stream, compressor->xz_preset, LZMA_CHECK_CRC32);
+    lzma_ret result = compressor->in_frame
+                          ? LZMA_OK
+                          : lzma_easy_encoder(stream, compressor->xz_preset, LZMA_CHECK_CRC32);
     stream->next_in = data;
     stream->avail_in = size;
-    while (result == LZMA_OK && (finish || stream->avail_in > 0) && (stream->next_out = jfr_buffer_reserve(out, STEP_BYTES))) {
+    while (result == LZMA_OK && (finish || stream->avail_in > 0) &&
+           (stream->next_out = jfr_buffer_reserve(out, STEP_BYTES))) {
         stream->avail_out = STEP_BYTES;
         result = lzma_code(stream, finish ? LZMA_FINISH : LZMA_RUN);
         out->size += STEP_BYTES - stream->avail_out;
@@ -168,11 +180,11 @@ void jfr_compress(jfr_compressor *compressor, const void *data, size_t size, boo
         if (compressor->codec == JFR_CODEC_GZIP)
             gzip_step(&compressor->gzip, next, step, finish && is_last, out);
         else if (compressor->codec == JFR_CODEC_LZ4)
-lz4_step(compressor, next, step, finish && is_last, out);
-else if (compressor->codec == JFR_CODEC_ZSTD)
-zstd_step(compressor->zstd, next, step, finish && is_last, out);
-else
-xz_step(compressor, next, step, finish && is_last, out);
+            lz4_step(compressor, next, step, finish && is_last, out);
+        else if (compressor->codec == JFR_CODEC_ZSTD)
+            zstd_step(compressor->zstd, next, step, finish && is_last, out);
+        else
+            xz_step(compressor, next, step, finish && is_last, out);
         if (is_last)
             return;
     }

@@ -8,9 +8,9 @@ typedef enum {
     JFR_CODEC_NONE,
     JFR_CODEC_GZIP,
     JFR_CODEC_LZ4,
-JFR_CODEC_ZSTD,
-JFR_CODEC_XZ,
-JFR_CODEC_BZIP2, /* Only read. */
+    JFR_CODEC_ZSTD,
+    JFR_CODEC_XZ,
+    JFR_CODEC_BZIP2, /* Only read. */
 } jfr_codec;
 
 typedef enum {

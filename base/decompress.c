@@ -23,7 +23,7 @@ enum {
 };
 
 typedef struct {
-const uint8_t *in;
+    const uint8_t *in;
     uint8_t *out;
     size_t in_size, out_size; /* What there is; after a step, what was used. */
 } transfer;
@@ -32,15 +32,15 @@ typedef struct decoder decoder;
 
 struct decoder {
     jfr_stream stream;
-    const char *name;
+    const char *name, *magic;
     /* True at the end of a member. Sets the stream's failure on bad data. */
     bool (*step)(decoder *self, transfer *data);
     bool between_members, has_begun;
-z_stream zlib;
-jfr_fast_gzip *fast_gzip;
-bool uses_fast_gzip; /* For this member. */
-lzma_stream xz;
-bz_stream bzip2;
+    z_stream zlib;
+    jfr_fast_gzip *fast_gzip;
+    bool uses_fast_gzip; /* For this member. */
+    lzma_stream xz;
+    bz_stream bzip2;
     LZ4F_dctx *lz4;
     ZSTD_DStream *zstd;
 };
@@ -55,12 +55,25 @@ static void fail(decoder *self, bool out_of_memory, const char *cause)
 }
 
 /* Tape and block devices pad with zeros, which are no damage. */
+/* Frames of zstd and LZ4 have several magic numbers, which their decoders check. */
+static bool begins_a_member(decoder *self)
+{
+    const uint8_t *next;
+    size_t size = jfr_stream_peek(self->stream.below, MAGIC_BYTES, &next);
+    if (self->step == step_in_pieces ||
+        memcmp(next, self->magic, JFR_MIN(size, strlen(self->magic))) == 0)
+        return true;
+    jfr_error_set(&self->stream.failure, JFR_CORRUPT, "the %s data is followed by something else",
+                  self->name);
+    return false;
+}
+
 static bool has_another_member(decoder *self)
 {
     const uint8_t *next;
     while (jfr_stream_peek(self->stream.below, 1, &next) > 0) {
         if (*next != 0)
-            return true;
+            return begins_a_member(self);
         jfr_stream_take(self->stream.below, 1);
     }
     jfr_error_copy(&self->stream.failure, &self->stream.below->failure);
@@ -76,7 +89,7 @@ static size_t pull_decoded(jfr_stream *stream, uint8_t *to, size_t room)
         transfer data = {.out = to, .out_size = room};
         size_t available = data.in_size = jfr_stream_peek(stream->below, 1, &data.in);
         self->between_members = self->step(self, &data);
-self->has_begun = !self->between_members;
+        self->has_begun = !self->between_members;
         jfr_stream_take(stream->below, data.in_size);
         if (data.out_size > 0)
             return data.out_size;
@@ -113,7 +126,8 @@ static bool step_gzip(decoder *self, transfer *data)
     if (!self->uses_fast_gzip)
         return step_zlib(self, data);
     const char *cause = NULL;
-    bool has_ended = jfr_fast_gzip_step(self->fast_gzip, data->in, &data->in_size, data->out, &data->out_size, &cause);
+    bool has_ended = jfr_fast_gzip_step(self->fast_gzip, data->in, &data->in_size, data->out,
+                                        &data->out_size, &cause);
     if (cause)
         fail(self, false, cause);
     return has_ended;
@@ -132,7 +146,8 @@ static bool step_xz(decoder *self, transfer *data)
     data->in_size -= xz->avail_in;
     data->out_size -= xz->avail_out;
     if (result != LZMA_OK && result != LZMA_STREAM_END && result != LZMA_BUF_ERROR)
-        fail(self, result == LZMA_MEM_ERROR, result == LZMA_FORMAT_ERROR ? "no header" : "wrong data or checksum");
+        fail(self, result == LZMA_MEM_ERROR,
+             result == LZMA_FORMAT_ERROR ? "no header" : "wrong data or checksum");
     return result == LZMA_STREAM_END;
 }
 
@@ -151,7 +166,8 @@ static bool step_bzip2(decoder *self, transfer *data)
     if (result == BZ_STREAM_END)
         BZ2_bzDecompressEnd(bzip2);
     else if (result != BZ_OK)
-        fail(self, result == BZ_MEM_ERROR, result == BZ_DATA_ERROR_MAGIC ? "no header" : "wrong data or checksum");
+        fail(self, result == BZ_MEM_ERROR,
+             result == BZ_DATA_ERROR_MAGIC ? "no header" : "wrong data or checksum");
     return result == BZ_STREAM_END;
 }
 
@@ -194,9 +210,9 @@ static void destroy_decoder(jfr_stream *stream)
 {
     decoder *self = (decoder *)stream;
     inflateEnd(&self->zlib);
-free(self->fast_gzip);
-lzma_end(&self->xz);
-BZ2_bzDecompressEnd(&self->bzip2);
+    free(self->fast_gzip);
+    lzma_end(&self->xz);
+    BZ2_bzDecompressEnd(&self->bzip2);
     LZ4F_freeDecompressionContext(self->lz4);
     ZSTD_freeDStream(self->zstd);
 }
@@ -250,7 +266,8 @@ static bool begin_codec(decoder *self, jfr_codec codec)
         return !LZ4F_isError(LZ4F_createDecompressionContext(&self->lz4, LZ4F_VERSION));
     case JFR_CODEC_ZSTD:
         self->zstd = ZSTD_createDStream();
-        return self->zstd && !ZSTD_isError(ZSTD_DCtx_setParameter(self->zstd, ZSTD_d_windowLogMax, ZSTD_LARGEST_WINDOW_LOG));
+        return self->zstd && !ZSTD_isError(ZSTD_DCtx_setParameter(self->zstd, ZSTD_d_windowLogMax,
+                                                                  ZSTD_LARGEST_WINDOW_LOG));
     default:
         return true;
     }
@@ -268,6 +285,7 @@ jfr_status jfr_stream_decompress(jfr_stream **top, jfr_error *err)
         self->stream.pull = pull_decoded;
         self->stream.destroy = destroy_decoder;
         self->name = codecs[codec].name;
+        self->magic = codecs[codec].magic;
         self->step = codecs[codec].step;
         *top = &self->stream;
         if (!begin_codec(self, codec))

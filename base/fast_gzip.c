@@ -38,7 +38,8 @@ jfr_fast_gzip *jfr_fast_gzip_new(void)
     return gzip;
 }
 
-bool jfr_fast_gzip_step(jfr_fast_gzip *gzip, const uint8_t *in, size_t *in_size, uint8_t *out, size_t *out_size, const char **cause)
+bool jfr_fast_gzip_step(jfr_fast_gzip *gzip, const uint8_t *in, size_t *in_size, uint8_t *out,
+                        size_t *out_size, const char **cause)
 {
     struct inflate_state *state = &gzip->state;
     state->next_in = (uint8_t *)in;

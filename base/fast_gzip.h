@@ -14,6 +14,7 @@ jfr_fast_gzip *jfr_fast_gzip_new(void);
 
 /* The sizes say what there is, and then what was used. True at the end of a member, after which the
  * next may follow. Sets *cause if the data is damaged. */
-bool jfr_fast_gzip_step(jfr_fast_gzip *gzip, const uint8_t *in, size_t *in_size, uint8_t *out, size_t *out_size, const char **cause);
+bool jfr_fast_gzip_step(jfr_fast_gzip *gzip, const uint8_t *in, size_t *in_size, uint8_t *out,
+                        size_t *out_size, const char **cause);
 
 #endif

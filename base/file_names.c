@@ -41,7 +41,7 @@ jfr_string stem_of(const char *path)
         return jfr_string_of("stdin");
     jfr_string name = base_name_of(path);
     cut_compression(&name);
-const char *dot = memrchr(name.data, '.', name.size);
+    const char *dot = memrchr(name.data, '.', name.size);
     if (dot && dot > name.data)
         name.size = (size_t)(dot - name.data);
     /* ".", ".." and "/" */

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 enum {
-FREE_EXPANSION_BYTES = 128 << 20,
-MAX_EXPANSION = 500,
-MAX_PULL_BYTES = 16 << 20,
+    FREE_EXPANSION_BYTES = 128 << 20,
+    MAX_EXPANSION = 500,
+    MAX_PULL_BYTES = 16 << 20,
 };
 
 typedef struct {
@@ -108,7 +108,10 @@ static size_t pull(jfr_stream *stream, uint8_t *to, size_t room)
     size_t got = stream->ended ? 0 : stream->pull(stream, to, JFR_MIN(room, MAX_PULL_BYTES));
     stream->pulled_bytes += got;
     if (got > 0 && expands_too_much(stream))
-        jfr_error_set(&stream->failure, JFR_LIMIT, "the data expands over %d times, as no recording does; if it is one, unpack it first", MAX_EXPANSION);
+        jfr_error_set(
+            &stream->failure, JFR_LIMIT,
+            "the data expands over %d times, as no recording does; if it is one, unpack it first",
+            MAX_EXPANSION);
     stream->ended = got == 0 || stream->failure.status != JFR_OK;
     return got;
 }

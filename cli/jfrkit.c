@@ -1,7 +1,7 @@
 /* jfrkit: finds the subcommand and runs it. */
+#include "base/nearest.h"
 #include "base/text.h"
 #include "cli/support/cli.h"
-#include "base/nearest.h"
 
 static const struct {
     const char *name;

@@ -1,17 +1,15 @@
 /* jfrkit shrink. */
 #include "shrink/shrink.h"
-#include "base/text.h"
 #include "base/decompress.h"
-#include "shrink/filters.h"
+#include "base/text.h"
 #include "cli/support/cli.h"
+#include "shrink/filters.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-
 
 typedef struct {
     option_list events, categories, threads;
@@ -137,16 +135,16 @@ static jfr_status write_recording(shrink_job *job, jfr_error *err)
 {
     const shrink_settings *settings = job->settings;
     jfr_shrink_opts options = settings->filters;
-options.join_bytes = (uint64_t)JFR_MAX(settings->join_bytes, 0);
-options.flags |= settings->join_bytes == 0 ? JFR_SHRINK_NO_JOIN : 0;
-jfr_dataset_opts inputs = settings->input;
-jfr_output *output = NULL;
-jfr_status status = cli_set_inputs(&inputs, job->inputs, err);
-if (status == JFR_OK)
-status = open_output(job, &output, err);
-if (status == JFR_OK)
-status = shrink_into(&inputs, &options, output, job->codec, &job->sizes, err);
-free((void *)inputs.inputs);
+    options.join_bytes = (uint64_t)JFR_MAX(settings->join_bytes, 0);
+    options.flags |= settings->join_bytes == 0 ? JFR_SHRINK_NO_JOIN : 0;
+    jfr_dataset_opts inputs = settings->input;
+    jfr_output *output = NULL;
+    jfr_status status = cli_set_inputs(&inputs, job->inputs, err);
+    if (status == JFR_OK)
+        status = open_output(job, &output, err);
+    if (status == JFR_OK)
+        status = shrink_into(&inputs, &options, output, job->codec, &job->sizes, err);
+    free((void *)inputs.inputs);
     if (status == JFR_OK && job->replaces_input)
         status = check_before_replacing_input(job, err);
     return cli_output_close(output, status, &job->file_bytes, err);
@@ -184,14 +182,14 @@ static jfr_status run(const shrink_settings *settings, cli_words words, jfr_erro
 {
     if (words.count < (settings->dry_run ? 1 : 2))
         return jfr_fail(err, JFR_INVALID, words.count ? "no output is named" : "no input is named");
-    
+
     shrink_job job = {.settings = settings, .inputs = words};
     if (words.count > 1) {
         job.path = words.items[--job.inputs.count];
         job.codec = jfr_codec_of_name(job.path);
         JFR_TRY(check_output(&job, err));
-if (job.replaces_input && job.codec == JFR_CODEC_NONE)
-JFR_TRY(keep_compression(&job, err));
+        if (job.replaces_input && job.codec == JFR_CODEC_NONE)
+            JFR_TRY(keep_compression(&job, err));
     }
     return_large_blocks_at_once();
     jfr_status status = write_recording(&job, err);
@@ -240,21 +238,22 @@ int shrink_command(int argc, char **argv)
         OPTION_LIST("exclude-threads", 0, "FILTER", &s.exclude.threads,
                     "Leave out the events of these threads"),
         OPTION_BIT("sampled-threads", 0, &s.filters.flags, JFR_SHRINK_SAMPLED_THREADS,
-                    "Count a CPU or wall-clock sample as an event of the thread that was sampled"),
+                   "Count a CPU or wall-clock sample as an event of the thread that was sampled"),
         TIME_RANGE_OPTIONS(&s.input),
         OPTION_BIT("last-old-objects", 0, &s.filters.flags, JFR_SHRINK_LAST_OLD_OBJECTS,
-                    "Keep only the old-object samples of each process's latest dump"),
+                   "Keep only the old-object samples of each process's latest dump"),
         OPTION_BIT("redact", 0, &s.filters.flags, JFR_SHRINK_REDACT,
-                    "Leave out environment variables, system properties, JVM arguments and command "
-                    "lines. Paths, thread dumps and messages in other events stay"),
+                   "Leave out environment variables, system properties, JVM arguments and command "
+                   "lines. Paths, thread dumps and messages in other events stay"),
         {0},
     };
     const cli_command command = {
         .name = "jfrkit shrink",
         .usage = "[options] INPUT... OUTPUT\n--dry-run [options] INPUT",
-        .summary = "Writes the inputs as one small, valid recording. Unless you ask to leave "
-                   "something out, every event keeps every value. An OUTPUT that ends in .gz, .lz4, "
-".zst or .xz is compressed. OUTPUT may be an input, which is then replaced at once.",
+        .summary =
+            "Writes the inputs as one small, valid recording. Unless you ask to leave "
+            "something out, every event keeps every value. An OUTPUT that ends in .gz, .lz4, "
+            ".zst or .xz is compressed. OUTPUT may be an input, which is then replaced at once.",
         .options = options,
         .epilogue = EXAMPLES};
     cli_words words;

@@ -70,7 +70,9 @@ static jfr_status open_next(void *context, jfr_output **output, jfr_error *err)
     if (files->name.failed)
         return jfr_fail_nomem(err);
     unsigned traits = files->format->traits;
-    jfr_output_opts opts = {.codec = traits & FORMAT_GZIPPED ? JFR_CODEC_GZIP : jfr_codec_of_name(path), .effort = JFR_EFFORT_FASTEST};
+    jfr_output_opts opts = {.codec =
+                                traits & FORMAT_GZIPPED ? JFR_CODEC_GZIP : jfr_codec_of_name(path),
+                            .effort = JFR_EFFORT_FASTEST};
     return files->handler->open(files->handler->context, path, opts, traits & FORMAT_BINARY, output,
                                 err);
 }

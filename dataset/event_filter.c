@@ -1,8 +1,8 @@
 #include "dataset/event_filter.h"
 
-#include "base/text.h"
-#include "base/nearest.h"
 #include "base/diagnostics.h"
+#include "base/nearest.h"
+#include "base/text.h"
 
 #include <stdio.h>
 
@@ -131,7 +131,8 @@ static bool add_name(jfr_interner *names, jfr_string name)
 static bool add_full_and_last_part(jfr_interner *names, const char *name)
 {
     const char *dot = strrchr(name, '.');
-    return add_name(names, jfr_string_of(name)) && add_name(names, jfr_string_of(dot ? dot + 1 : ""));
+    return add_name(names, jfr_string_of(name)) &&
+           add_name(names, jfr_string_of(dot ? dot + 1 : ""));
 }
 
 bool filter_names_add(filter_names *names, const jfr_schema *schema)

@@ -14,7 +14,7 @@
 typedef struct {
     input_files *files;
     size_t input, count_before;
-const char *named;
+    const char *named;
 } listing;
 
 static jfr_status add_file(void *context, const char *path)
@@ -26,7 +26,7 @@ static jfr_status add_file(void *context, const char *path)
     input_file file = {
         .source.path = jfr_arena_copy(&list->files->names, path, strlen(path)),
         .input = list->input,
-.is_listed = strcmp(path, list->named) != 0,
+        .is_listed = strcmp(path, list->named) != 0,
         .size_bytes = exists && S_ISREG(about.st_mode) ? (uint64_t)about.st_size : 0,
         .is_pipe =
             is_standard_input || (exists && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode)),
@@ -176,7 +176,9 @@ jfr_status input_refuse_as_output(const jfr_input *input, const char *output, jf
 {
     struct stat read, written;
     if (input->data || stat(output, &written) != 0 || !S_ISREG(written.st_mode) ||
-        stat(input->path, &read) != 0 || read.st_dev != written.st_dev || read.st_ino != written.st_ino)
+        stat(input->path, &read) != 0 || read.st_dev != written.st_dev ||
+        read.st_ino != written.st_ino)
         return JFR_OK;
-    return jfr_fail(err, JFR_INVALID, "the output %s would overwrite the input %s", output, input->path);
+    return jfr_fail(err, JFR_INVALID, "the output %s would overwrite the input %s", output,
+                    input->path);
 }

@@ -13,7 +13,7 @@ typedef struct {
     uint64_t size_bytes; /* 0 for a pipe. */
     bool is_pipe;
     bool is_listed; /* It was found in a directory, and not named. */
-bool is_mapped; /* Its source is a copy of a pipe. */
+    bool is_mapped; /* Its source is a copy of a pipe. */
 } input_file;
 
 typedef struct {

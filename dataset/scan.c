@@ -2,10 +2,10 @@
  * any number load and visit theirs at once, and the results are merged in input order. */
 #include "dataset/dataset.h"
 
+#include "base/file_names.h"
 #include "dataset/chunk_damage.h"
 #include "dataset/duplicates.h"
 #include "dataset/scheduler.h"
-#include "base/file_names.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -24,7 +24,7 @@ typedef struct {
     scanned_chunk scanned;
     uint64_t input_bytes;
     bool ends_input;
-bool is_other_file; /* Such as a README beside the recordings. */
+    bool is_other_file; /* Such as a README beside the recordings. */
     jfr_error unreadable, visitor_failure;
     void *results[];
 } scan_item;
@@ -42,8 +42,8 @@ typedef struct {
     uint64_t done_bytes, chunk_count, duplicate_count;
     /* Until a chunk is read, for it may turn out to be the scan's failure. */
     jfr_error held_damage;
-uint64_t other_file_count;
-jfr_error first_other_file;
+    uint64_t other_file_count;
+    jfr_error first_other_file;
     jfr_error failure;
 } scanner;
 
@@ -72,10 +72,12 @@ static work_item *produce(void *context, size_t queue)
         return NULL;
     }
     const char *entry = jfr_reader_entry(state->reader);
-entry = entry ? entry : file->is_listed ? file->source.path : NULL;
-/* The name must agree, since an app.jfr that holds a server's error page is a lost recording. */
-item->is_other_file = !item->chunk && item->unreadable.status == JFR_NOT_JFR && entry && !has_recording_name(entry);
-uint64_t position = jfr_reader_position(state->reader);
+    entry = entry ? entry : file->is_listed ? file->source.path : NULL;
+    /* The name must agree, since an app.jfr that holds a server's error page is a lost recording.
+     */
+    item->is_other_file = !item->chunk && item->unreadable.status == JFR_NOT_JFR && entry &&
+                          !has_recording_name(entry);
+    uint64_t position = jfr_reader_position(state->reader);
     item->input_bytes = position - state->position_bytes;
     item->ends_input = queue + 1 == run->dataset->files.list.count && position == file->size_bytes;
     state->position_bytes = position;
@@ -222,14 +224,14 @@ static bool finish(void *context, work_item *link, unsigned worker)
     const seen_chunk *seen =
         item->chunk ? duplicates_find(&run->duplicates, jfr_chunk_get_info(item->chunk)) : NULL;
     jfr_status status = JFR_OK;
-if (seen)
-status = finish_duplicate(run, item, seen, worker);
-else if (item->scanned.view.chunk)
-status = merge(run, item, NULL);
-else if (!item->is_other_file)
-status = report_damage(run, &item->unreadable);
-else if (run->other_file_count++ == 0)
-run->first_other_file = item->unreadable;
+    if (seen)
+        status = finish_duplicate(run, item, seen, worker);
+    else if (item->scanned.view.chunk)
+        status = merge(run, item, NULL);
+    else if (!item->is_other_file)
+        status = report_damage(run, &item->unreadable);
+    else if (run->other_file_count++ == 0)
+        run->first_other_file = item->unreadable;
     run->failure.status = status;
     run->done_bytes += item->input_bytes;
     progress_send(&run->dataset->listener, run->done_bytes, run->dataset->files.total_bytes);
@@ -263,13 +265,16 @@ static jfr_status conclude(scanner *run, jfr_error *err)
     if (run->chunk_count == 0 && run->held_damage.status != JFR_OK)
         return jfr_error_copy(err, &run->held_damage);
     if (run->chunk_count == 0 && run->other_file_count == 1)
-return jfr_error_copy(err, &run->first_other_file);
-if (run->chunk_count == 0 && run->other_file_count > 1)
-return jfr_fail(err, JFR_NOT_JFR, "none of %" PRIu64 " files is a recording; %s", run->other_file_count, run->first_other_file.message);
-if (run->chunk_count == 0)
-return jfr_fail(err, JFR_NOT_JFR, "the input holds no chunk");
-if (run->other_file_count > 0)
-diagnose_note(&run->dataset->listener, "passed-over", "passed over %" PRIu64 " other file%s %s", run->other_file_count, run->other_file_count == 1 ? "," : "s, first", run->first_other_file.message);
+        return jfr_error_copy(err, &run->first_other_file);
+    if (run->chunk_count == 0 && run->other_file_count > 1)
+        return jfr_fail(err, JFR_NOT_JFR, "none of %" PRIu64 " files is a recording; %s",
+                        run->other_file_count, run->first_other_file.message);
+    if (run->chunk_count == 0)
+        return jfr_fail(err, JFR_NOT_JFR, "the input holds no chunk");
+    if (run->other_file_count > 0)
+        diagnose_note(&run->dataset->listener, "passed-over",
+                      "passed over %" PRIu64 " other file%s %s", run->other_file_count,
+                      run->other_file_count == 1 ? "," : "s, first", run->first_other_file.message);
     if (run->duplicate_count > 0)
         diagnose_note(&run->dataset->listener, "duplicate-chunks",
                       "%" PRIu64

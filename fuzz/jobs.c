@@ -5,9 +5,7 @@
 #include "fuzz/target.h"
 #include "shrink/shrink.h"
 
-
 #include <jfrkit/convert.h>
-
 
 typedef jfr_status job_function(jfr_dataset *dataset, const void *options, jfr_output *output,
                                 jfr_error *err);
@@ -17,7 +15,7 @@ struct job {
     job_function *run; /* NULL for a conversion, whose options are a jfr_convert_opts. */
     const void *options;
     const char *to;
-const jfr_shrink_opts *shrink; /* In place of the others. */
+    const jfr_shrink_opts *shrink; /* In place of the others. */
 };
 
 static jfr_status report_leaks(jfr_dataset *dataset, const void *options, jfr_output *output,
@@ -114,7 +112,10 @@ static const job jobs[] = {
                                        .sort = "startTime"}},
     {"all-tables", tabulate_all, .options = &(const table_options){.json_lines = false}},
     {"shrink", .shrink = &(const jfr_shrink_opts){sizeof(jfr_shrink_opts), .join_bytes = 1 << 20}},
-{"shrink-redacted", .shrink = &(const jfr_shrink_opts){sizeof(jfr_shrink_opts), .flags = JFR_SHRINK_REDACT | JFR_SHRINK_LAST_OLD_OBJECTS | JFR_SHRINK_NO_JOIN}},
+    {"shrink-redacted",
+     .shrink = &(const jfr_shrink_opts){sizeof(jfr_shrink_opts),
+                                        .flags = JFR_SHRINK_REDACT | JFR_SHRINK_LAST_OLD_OBJECTS |
+                                                 JFR_SHRINK_NO_JOIN}},
 };
 
 size_t job_count(void)
@@ -156,7 +157,8 @@ static void note_damage(void *context, const jfr_diagnostic *diagnostic)
 }
 
 /* The redacted job orders its constants as for a compressor. */
-static jfr_status shrink(const job *task, jfr_dataset_opts input, const char *output_path, jfr_error *err)
+static jfr_status shrink(const job *task, jfr_dataset_opts input, const char *output_path,
+                         jfr_error *err)
 {
     input.flags |= JFR_DATASET_KEEP_DUPLICATES;
     jfr_codec codec = task->shrink->flags ? JFR_CODEC_LZ4 : JFR_CODEC_NONE;
@@ -194,8 +196,9 @@ job_outcome job_run(const job *task, const void *data, size_t size, const char *
     jfr_input bytes = {"input", data, size};
     jfr_dataset_opts input = JFR_DATASET_OPTS(.inputs = &bytes, .input_count = 1, .to = task->to,
                                               .jobs = 1, .listener = &listener);
-    outcome.status = task->shrink ? shrink(task, input, output_path, &outcome.err) : task->run ? run_on_dataset(task, &input, output_path, &outcome.err)
-                               : jfr_convert(&input, task->options, output_path, &outcome.err);
+    outcome.status = task->shrink ? shrink(task, input, output_path, &outcome.err)
+                     : task->run  ? run_on_dataset(task, &input, output_path, &outcome.err)
+                                  : jfr_convert(&input, task->options, output_path, &outcome.err);
     REQUIRE(outcome.status == JFR_OK || outcome.err.message[0]);
     return outcome;
 }

@@ -1,9 +1,9 @@
 /* From a path to chunks: the files of a directory, and the containers within each file. */
+#include "base/decompress.h"
 #include "reader/bounds.h"
 #include "reader/framer.h"
-#include "base/decompress.h"
-#include "reader/input/sniff.h"
 #include "reader/input/archive.h"
+#include "reader/input/sniff.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,9 +21,9 @@ struct jfr_reader {
     jfr_origin *file;
     jfr_stream *raw, *top;
     jfr_stream *archives[JFR_MAX_ARCHIVE_NESTING]; /* Among them, from the outermost. */
-jfr_origin *archive_names[JFR_MAX_ARCHIVE_NESTING];
-size_t archive_count;
-jfr_buffer entry_name; /* Empty outside a directory or an archive. */
+    jfr_origin *archive_names[JFR_MAX_ARCHIVE_NESTING];
+    size_t archive_count;
+    jfr_buffer entry_name; /* Empty outside a directory or an archive. */
     bool is_seekable;
     uint64_t start_offset;
 
@@ -85,8 +85,8 @@ static void close_file(jfr_reader *reader)
     stop_framing(reader);
     reader->earlier_files_bytes += reader->raw ? reader->raw->pulled_bytes : 0;
     pop_to(reader, NULL);
-while (reader->archive_count > 0)
-jfr_origin_release(reader->archive_names[--reader->archive_count]);
+    while (reader->archive_count > 0)
+        jfr_origin_release(reader->archive_names[--reader->archive_count]);
     jfr_origin_release(reader->file);
     reader->file = NULL;
     reader->raw = NULL;
@@ -177,7 +177,7 @@ void jfr_reader_close(jfr_reader *reader)
     JFR_VEC_FOR_EACH (path, &reader->paths)
         free(*path);
     jfr_vec_free(&reader->paths);
-jfr_buffer_free(&reader->entry_name);
+    jfr_buffer_free(&reader->entry_name);
     jfr_previous_metadata_free(&reader->previous_metadata);
     jfr_shared_release(reader->shared);
     free(reader);
@@ -220,13 +220,15 @@ static jfr_status unpack(jfr_reader *reader, jfr_origin *origin, jfr_error *err)
     size_t shown = jfr_stream_peek(reader->top, JFR_SNIFF_BYTES, &start);
     jfr_content content = jfr_sniff(start, shown, &description);
     if (content == JFR_CONTENT_FOREIGN)
-        return jfr_fail(err, JFR_NOT_JFR, "%s: not a JFR recording: it seems to be %s", origin->name, description);
+        return jfr_fail(err, JFR_NOT_JFR, "%s: not a JFR recording: it seems to be %s",
+                        origin->name, description);
     if (content == JFR_CONTENT_CHUNKS || content == JFR_CONTENT_UNKNOWN) {
         start_framing(reader, jfr_origin_retain(origin), description);
         return JFR_OK;
     }
     if (reader->archive_count == JFR_MAX_ARCHIVE_NESTING)
-        return jfr_fail(err, JFR_LIMIT, "%s: archives lie more than %d deep", origin->name, JFR_MAX_ARCHIVE_NESTING);
+        return jfr_fail(err, JFR_LIMIT, "%s: archives lie more than %d deep", origin->name,
+                        JFR_MAX_ARCHIVE_NESTING);
     jfr_stream *archive = jfr_stream_of_archive(reader->top, content == JFR_CONTENT_ZIP);
     if (!archive)
         return jfr_fail_nomem(err);
@@ -265,7 +267,9 @@ static jfr_status begin_archive_entry(jfr_reader *reader, jfr_error *err)
     }
     jfr_buffer name = {0};
     jfr_buffer_printf(&name, "%s(%s)", archive_name, entry);
-    jfr_origin *origin = name.failed || !set_entry_name(reader, entry) ? NULL : jfr_origin_new(jfr_buffer_text(&name), -1);
+    jfr_origin *origin = name.failed || !set_entry_name(reader, entry)
+                             ? NULL
+                             : jfr_origin_new(jfr_buffer_text(&name), -1);
     status = origin ? unpack(reader, origin, err) : jfr_fail_nomem(err);
     jfr_origin_release(origin);
     jfr_buffer_free(&name);
@@ -276,12 +280,12 @@ static jfr_status begin_archive_entry(jfr_reader *reader, jfr_error *err)
 static jfr_status move_on(jfr_reader *reader, jfr_error *err)
 {
     if (reader->archive_count > 0)
-return begin_archive_entry(reader, err);
+        return begin_archive_entry(reader, err);
     if (!reader->file) {
         if (reader->next_path == reader->paths.count)
             return JFR_END;
         const char *path = reader->paths.items[reader->next_path++];
-JFR_TRY(set_entry_name(reader, path) ? begin_path(reader, path, err) : jfr_fail_nomem(err));
+        JFR_TRY(set_entry_name(reader, path) ? begin_path(reader, path, err) : jfr_fail_nomem(err));
     }
     jfr_status status = unpack(reader, reader->file, err);
     if (status != JFR_OK)
@@ -298,7 +302,7 @@ static jfr_status next_unloaded(jfr_reader *reader, jfr_chunk **out, jfr_error *
         if (status != JFR_END)
             return status;
         if (reader->archive_count > 0)
-stop_framing(reader);
+            stop_framing(reader);
         else
             close_file(reader);
     }

@@ -2,9 +2,9 @@
 #ifndef JFRKIT_SHRINK_EMIT_H
 #define JFRKIT_SHRINK_EMIT_H
 
+#include "base/output.h"
 #include "shrink/numbering.h"
 #include "shrink/type_ids.h"
-#include "base/output.h"
 
 enum {
     KEPT_RUNS = 8
@@ -31,9 +31,11 @@ typedef struct {
     jfr_idmap start_times;
 } chunk_emitter;
 
-static inline chunk_emitter emitter_make(jfr_output *output, size_report *sizes, prescan_result *prescan, bool for_compression)
+static inline chunk_emitter emitter_make(jfr_output *output, size_report *sizes,
+                                         prescan_result *prescan, bool for_compression)
 {
-return (chunk_emitter){.output = output, .sizes = sizes, .prescan = prescan, .for_compression = for_compression};
+    return (chunk_emitter){
+        .output = output, .sizes = sizes, .prescan = prescan, .for_compression = for_compression};
 }
 
 /* JFR_END if the output has failed. */

@@ -1,7 +1,7 @@
 #include "shrink/filters.h"
 
-#include "dataset/event_filter.h"
 #include "base/macros.h"
+#include "dataset/event_filter.h"
 
 /* Events that are an environment variable, a property or a command line. */
 static const char *const SECRET_EVENTS[] = {
@@ -45,7 +45,8 @@ bool filters_are_set(const jfr_shrink_opts *filters)
 {
     return filters->include_events.count || filters->exclude_events.count ||
            filters->include_categories.count || filters->exclude_categories.count ||
-           filters_name_threads(filters) || (filters->flags & JFR_SHRINK_LAST_OLD_OBJECTS) || (filters->flags & JFR_SHRINK_REDACT);
+           filters_name_threads(filters) || (filters->flags & JFR_SHRINK_LAST_OLD_OBJECTS) ||
+           (filters->flags & JFR_SHRINK_REDACT);
 }
 
 static bool all_give(bool verdict, jfr_text_list filters,
@@ -61,7 +62,8 @@ static bool all_give(bool verdict, jfr_text_list filters,
 
 bool filters_keep_type(const jfr_shrink_opts *filters, const jfr_type *type)
 {
-    for (size_t at = 0; (filters->flags & JFR_SHRINK_REDACT) && at < JFR_COUNT_OF(SECRET_EVENTS); at++) {
+    for (size_t at = 0; (filters->flags & JFR_SHRINK_REDACT) && at < JFR_COUNT_OF(SECRET_EVENTS);
+         at++) {
         if (is_named(type, SECRET_EVENTS[at]))
             return false;
     }
@@ -72,9 +74,10 @@ bool filters_keep_type(const jfr_shrink_opts *filters, const jfr_type *type)
 }
 
 bool filters_blank_field(const jfr_shrink_opts *filters, const jfr_type *type,
-                            const jfr_field *field)
+                         const jfr_field *field)
 {
-    for (size_t at = 0; (filters->flags & JFR_SHRINK_REDACT) && at < JFR_COUNT_OF(SECRET_FIELDS); at++) {
+    for (size_t at = 0; (filters->flags & JFR_SHRINK_REDACT) && at < JFR_COUNT_OF(SECRET_FIELDS);
+         at++) {
         const char *owner = SECRET_FIELDS[at].owner;
         if ((owner ? is_named(type, owner) : jfr_type_is_event(type)) &&
             strcmp(jfr_field_name(field), SECRET_FIELDS[at].field) == 0)

@@ -11,7 +11,7 @@ bool filters_name_threads(const jfr_shrink_opts *filters);
 bool filters_keep_type(const jfr_shrink_opts *filters, const jfr_type *type);
 bool filters_keep_thread(const jfr_shrink_opts *filters, jfr_value thread);
 bool filters_blank_field(const jfr_shrink_opts *filters, const jfr_type *type,
-                            const jfr_field *field);
+                         const jfr_field *field);
 bool is_old_object_event(const jfr_type *type);
 
 static inline bool is_named(const jfr_type *type, const char *name)

@@ -15,7 +15,8 @@ typedef enum {
     COPY_NULL,      /* A reference becomes null. */
     COPY_TIMESTAMP, /* These two turn ticks into nanoseconds. */
     COPY_TIMESPAN,
-    COPY_REFUSED, /* Ticks that would have to turn, in a field of `type` that is not a plain long. */
+    COPY_REFUSED, /* Ticks that would have to turn, in a field of `type` that is not a plain long.
+                   */
 } copy_action;
 
 typedef struct {

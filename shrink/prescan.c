@@ -1,7 +1,5 @@
 #include "shrink/prescan.h"
 
-
-
 /* What the query picks. */
 enum {
     TAG_DUMP,
@@ -39,8 +37,9 @@ static uint32_t tag_of(const jfr_chunk *chunk, const jfr_type *type, const jfr_s
                : TAG_NONE;
 }
 
-static jfr_status find_active_types(const jfr_dataset_chunk *scanned, const jfr_shrink_opts *filters,
-                                    chunk_findings *findings, jfr_query *query, jfr_error *err)
+static jfr_status find_active_types(const jfr_dataset_chunk *scanned,
+                                    const jfr_shrink_opts *filters, chunk_findings *findings,
+                                    jfr_query *query, jfr_error *err)
 {
     const jfr_chunk *chunk = scanned->chunk;
     const jfr_schema *schema = jfr_chunk_schema(chunk);
@@ -134,9 +133,10 @@ static jfr_status add_findings(void *context, const jfr_dataset_chunk *chunk, vo
             return jfr_fail_nomem(err);
     }
     if ((filters_are_set(self->filters) && !filter_names_add(&prescan->declared, schema)) ||
- (filters_name_threads(self->filters) && !add_thread_names(&prescan->thread_names, chunk->chunk)))
- return jfr_fail_nomem(err);
- const jfr_type *setting = jfr_schema_find_type(schema, "jdk.ActiveSetting");
+        (filters_name_threads(self->filters) &&
+         !add_thread_names(&prescan->thread_names, chunk->chunk)))
+        return jfr_fail_nomem(err);
+    const jfr_type *setting = jfr_schema_find_type(schema, "jdk.ActiveSetting");
     for (size_t at = 0; at < chunk->setting_count && findings->is_active[jfr_type_index(setting)];
          at++) {
         const jfr_type *named = jfr_schema_type_by_id(schema, chunk->settings[at].type_id);
@@ -202,8 +202,8 @@ static bool has_processes_in_several_files(const stream_table *streams)
     return false;
 }
 
-jfr_status prescan_run(prescan_result *prescan, jfr_dataset *dataset, const jfr_shrink_opts *filters,
-                       jfr_error *err)
+jfr_status prescan_run(prescan_result *prescan, jfr_dataset *dataset,
+                       const jfr_shrink_opts *filters, jfr_error *err)
 {
     prescan->earliest_ns = INT64_MAX;
     prescanner self = {
@@ -222,8 +222,8 @@ void prescan_free(prescan_result *prescan)
     jfr_interner_free(&prescan->active_types);
     jfr_interner_free(&prescan->named_types);
     filter_names_free(&prescan->declared);
-jfr_interner_free(&prescan->thread_names);
-jfr_idmap_free(&prescan->latest_dumps);
+    jfr_interner_free(&prescan->thread_names);
+    jfr_idmap_free(&prescan->latest_dumps);
     jfr_idmap_free(&prescan->borrowed_stacks);
     *prescan = (prescan_result){0};
 }

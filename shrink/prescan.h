@@ -17,15 +17,15 @@ typedef struct {
      * them in the chunk where the wait began, and jfrconv finds them there. */
     jfr_idmap borrowed_stacks;
     /* What the filters could match. Empty without filters. */
- filter_names declared;
- jfr_interner thread_names;
- size_sum metadata, undeclared;
+    filter_names declared;
+    jfr_interner thread_names;
+    size_sum metadata, undeclared;
     int64_t earliest_ns;
     bool is_merge; /* Of recordings with different clocks, which must become one. */
 } prescan_result;
 
-jfr_status prescan_run(prescan_result *prescan, jfr_dataset *dataset, const jfr_shrink_opts *filters,
-                       jfr_error *err);
+jfr_status prescan_run(prescan_result *prescan, jfr_dataset *dataset,
+                       const jfr_shrink_opts *filters, jfr_error *err);
 void prescan_free(prescan_result *prescan);
 
 static inline bool prescan_has(const jfr_interner *names, const jfr_type *type)

@@ -5,8 +5,6 @@
 #include "base/units.h"
 #include "shrink/transcode.h"
 
-
-
 enum {
     SMALL_ENCODED_BYTES = 1 << 20,
 };
@@ -26,7 +24,8 @@ static void read_metadata_record(reduced_chunk *reduced, const uint8_t *bytes, s
     uint64_t record_size = jfr_cursor_varint(&record);
     if (record.failed || record_size > jfr_cursor_left(&chunk) ||
         jfr_cursor_varint(&record) != JFR_RECORD_METADATA ||
-        record.pos > chunk.pos + record_size) { /* The reader recovered it, so it equals no other. */
+        record.pos >
+            chunk.pos + record_size) { /* The reader recovered it, so it equals no other. */
         reduced->schema_fingerprint = (fingerprint){reduced->serial, 0};
         return;
     }
@@ -218,7 +217,7 @@ static void trim(encoded_values *encoded)
 static void fill_reduced(transcoder *self, const jfr_dataset_chunk *source,
                          const event_selection *selection)
 {
-    
+
     presize(&self->reduced->events, self->reduced->input_bytes);
     presize(&self->reduced->constants, self->reduced->input_bytes);
     copy_events(self, source->events, selection);
@@ -241,9 +240,11 @@ static jfr_status explain_failure(const transcoder *self, jfr_error *err)
         return jfr_fail(err, JFR_LIMIT, "%s: a chunk has more than %d constants in use", file,
                         MAX_NODES);
     if (self->failure == JFR_UNSUPPORTED)
-        return jfr_fail(err, JFR_UNSUPPORTED,
-                        "%s: a field of %s holds ticks but is not a long, so a merge cannot " "convert it to its clock; shrink this file alone, or leave those events out",
-                        file, jfr_type_name(self->refused_type));
+        return jfr_fail(
+            err, JFR_UNSUPPORTED,
+            "%s: a field of %s holds ticks but is not a long, so a merge cannot "
+            "convert it to its clock; shrink this file alone, or leave those events out",
+            file, jfr_type_name(self->refused_type));
     return self->failure ? jfr_fail_nomem(err) : JFR_OK;
 }
 
@@ -259,9 +260,10 @@ jfr_status reduced_make(reduced_chunk **out, const jfr_dataset_chunk *source,
 
     jfr_arena arena = {0};
     transcoder self;
-transcoder_init(&self, reduced, source->chunk, plans_make(&arena, source->chunk, selection), selection->prescan->earliest_ns);
-if (!self.failure)
-fill_reduced(&self, source, selection);
+    transcoder_init(&self, reduced, source->chunk, plans_make(&arena, source->chunk, selection),
+                    selection->prescan->earliest_ns);
+    if (!self.failure)
+        fill_reduced(&self, source, selection);
     transcoder_free(&self);
     jfr_arena_free(&arena);
     return explain_failure(&self, err);

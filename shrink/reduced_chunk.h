@@ -1,8 +1,8 @@
 /* What is kept of one chunk: its events and the distinct constants that they reach, with references
  * where ids go. A reduced chunk needs nothing of its chunk but the schema, which it retains.
  *
- * Values are stored as literal bytes and relocations. A relocation says: copy so many literal bytes,
- * then write the id of this node. NODE_END ends an event or a constant. */
+ * Values are stored as literal bytes and relocations. A relocation says: copy so many literal
+ * bytes, then write the id of this node. NODE_END ends an event or a constant. */
 #ifndef JFRKIT_SHRINK_REDUCED_CHUNK_H
 #define JFRKIT_SHRINK_REDUCED_CHUNK_H
 

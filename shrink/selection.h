@@ -12,7 +12,6 @@ typedef struct {
 
 bool selection_is_lossless(const event_selection *selection);
 
-
 /* What must be asked of each event of one type in one chunk. */
 typedef struct {
     bool drops_all, asks_each;

@@ -1,20 +1,20 @@
 #include "shrink/shrink.h"
 
+#include "base/workers.h"
 #include "dataset/chunk_damage.h"
 #include "shrink/emit.h"
 #include "shrink/reduce.h"
-#include "base/workers.h"
 
 #include <inttypes.h>
 
 enum {
-DEFAULT_JOIN_BYTES = 16 << 20,
-MAX_JOIN_BYTES = 1 << 30,
-USEFUL_JOBS = 4, /* Chunks are written one at a time, so more only take memory. */
+    DEFAULT_JOIN_BYTES = 16 << 20,
+    MAX_JOIN_BYTES = 1 << 30,
+    USEFUL_JOBS = 4, /* Chunks are written one at a time, so more only take memory. */
 };
 
 typedef struct {
-const jfr_shrink_opts *options; /* With join_bytes 0 if none join. */
+    const jfr_shrink_opts *options; /* With join_bytes 0 if none join. */
     const jfr_listener *listener;
     prescan_result prescan;
     event_selection selection;
@@ -122,20 +122,24 @@ static jfr_status write_the_rest(shrinker *self, jfr_error *err)
     return write_batch(self, err);
 }
 
-static void note_unmatched(const shrinker *self, jfr_text_list included, jfr_text_list excluded, const jfr_interner *names, const char *what)
+static void note_unmatched(const shrinker *self, jfr_text_list included, jfr_text_list excluded,
+                           const jfr_interner *names, const char *what)
 {
-for (size_t at = 0; at < included.count; at++)
-filter_note_unmatched(self->listener, included.items[at], names, what);
-for (size_t at = 0; at < excluded.count; at++)
-filter_note_unmatched(self->listener, excluded.items[at], names, what);
+    for (size_t at = 0; at < included.count; at++)
+        filter_note_unmatched(self->listener, included.items[at], names, what);
+    for (size_t at = 0; at < excluded.count; at++)
+        filter_note_unmatched(self->listener, excluded.items[at], names, what);
 }
 
 static void add_notes(const shrinker *self)
 {
-const jfr_shrink_opts *filters = self->options;
-note_unmatched(self, filters->include_events, filters->exclude_events, &self->prescan.declared.events, "event type");
-note_unmatched(self, filters->include_categories, filters->exclude_categories, &self->prescan.declared.categories, "category");
-note_unmatched(self, filters->include_threads, filters->exclude_threads, &self->prescan.thread_names, "thread");
+    const jfr_shrink_opts *filters = self->options;
+    note_unmatched(self, filters->include_events, filters->exclude_events,
+                   &self->prescan.declared.events, "event type");
+    note_unmatched(self, filters->include_categories, filters->exclude_categories,
+                   &self->prescan.declared.categories, "category");
+    note_unmatched(self, filters->include_threads, filters->exclude_threads,
+                   &self->prescan.thread_names, "thread");
     if (filters_name_threads(filters) && !(filters->flags & JFR_SHRINK_SAMPLED_THREADS) &&
         self->has_unfiltered_samples)
         diagnose_note(self->listener, "unfiltered-samples",
@@ -199,8 +203,9 @@ static jfr_status open_dataset(jfr_dataset **dataset, const jfr_dataset_opts *gi
 }
 
 /* The output must not be `guarded`, if that is a path. */
-static jfr_status shrink_guarding(const char *guarded, const jfr_dataset_opts *inputs, const jfr_shrink_opts *opts,
-                       jfr_output *output, jfr_codec codec, size_report *sizes, jfr_error *err)
+static jfr_status shrink_guarding(const char *guarded, const jfr_dataset_opts *inputs,
+                                  const jfr_shrink_opts *opts, jfr_output *output, jfr_codec codec,
+                                  size_report *sizes, jfr_error *err)
 {
     jfr_shrink_opts options;
     jfr_dataset *dataset;
@@ -245,8 +250,9 @@ jfr_status jfr_shrink(const jfr_dataset_opts *inputs, const jfr_shrink_opts *opt
         jfr_output_abandon(file);
     size_line events = sizes_of_events(&sizes);
     if (totals)
-        *totals = (jfr_shrink_totals){events.before.count, events.after.count, sizes.chunks.before.bytes,
-                                      sizes.chunks.after.bytes, file_bytes};
+        *totals =
+            (jfr_shrink_totals){events.before.count, events.after.count, sizes.chunks.before.bytes,
+                                sizes.chunks.after.bytes, file_bytes};
     sizes_free(&sizes);
     return status;
 }

@@ -47,9 +47,9 @@ static size_line sum_types(const size_report *sizes, bool events)
 
 size_line sizes_of_events(const size_report *sizes)
 {
- size_line events = sum_types(sizes, true);
- size_sum_add(&events.before, sizes->undeclared);
- return events;
+    size_line events = sum_types(sizes, true);
+    size_sum_add(&events.before, sizes->undeclared);
+    return events;
 }
 
 /* ---- The table ---- */

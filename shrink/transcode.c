@@ -291,7 +291,7 @@ const uint8_t *transcode_plain_events(transcoder *self, const uint8_t *record,
 }
 
 static bool transcode_into_scratch(transcoder *self, constant_scratch *scratch, uint32_t type,
-                            const uint8_t *data, size_t size)
+                                   const uint8_t *data, size_t size)
 {
     copier c;
     scratch->encoded.literals.size = scratch->encoded.relocations.count = scratch->hashes.size = 0;
@@ -456,7 +456,8 @@ static bool is_lost_to_damage(const transcoder *self, uint32_t type, size_t inde
            jfr_chunk_damage(self->chunk, NULL) != JFR_OK;
 }
 
-__attribute__((noinline)) static uint32_t transcode_new_id(transcoder *self, uint32_t type, uint64_t id)
+__attribute__((noinline)) static uint32_t transcode_new_id(transcoder *self, uint32_t type,
+                                                           uint64_t id)
 {
     uint32_t node = jfr_idmap_get(&self->pools[type].node_by_id, id);
     if (self->failure)
@@ -487,7 +488,7 @@ __attribute__((noinline)) static uint32_t transcode_new_id(transcoder *self, uin
 
 void transcode_constant(transcoder *self, const jfr_type *type, uint64_t id)
 {
- node_of_id(self, (uint32_t)jfr_type_index(type), id);
+    node_of_id(self, (uint32_t)jfr_type_index(type), id);
 }
 
 void transcode_postponed(transcoder *self)
@@ -508,14 +509,17 @@ void transcode_whole_pool(transcoder *self, const jfr_type *type)
         node_of_id(self, type_index, jfr_pool_id(pool, index));
 }
 
-void transcoder_init(transcoder *self, reduced_chunk *reduced, const jfr_chunk *chunk, const copy_plan *plans, int64_t origin_ns)
+void transcoder_init(transcoder *self, reduced_chunk *reduced, const jfr_chunk *chunk,
+                     const copy_plan *plans, int64_t origin_ns)
 {
-*self = (transcoder){.reduced = reduced, .chunk = chunk, .plans = plans, .origin_ns = origin_ns};
+    *self =
+        (transcoder){.reduced = reduced, .chunk = chunk, .plans = plans, .origin_ns = origin_ns};
     size_t chunk_size, type_count = jfr_schema_type_count(reduced->schema);
     self->chunk_end = jfr_chunk_bytes(self->chunk, &chunk_size);
     self->chunk_end += chunk_size;
     self->pools = calloc(type_count + 1, sizeof *self->pools);
-    if (!self->pools || !plans || !reduced->types) self->failure = JFR_NOMEM;
+    if (!self->pools || !plans || !reduced->types)
+        self->failure = JFR_NOMEM;
     for (uint64_t index = 0; index < FIRST_TYPE_NODE + type_count && !self->failure; index++)
         add_node(self, 0, 0, (fingerprint){index, 0});
     reduced->first_constant = (uint32_t)reduced->nodes.count;

@@ -50,7 +50,8 @@ typedef struct {
 
 /* Each function leaves its failure in self->failure, and counts the values that it cannot read in
  * the reduced chunk. plans is NULL if memory ran out. */
-void transcoder_init(transcoder *self, reduced_chunk *reduced, const jfr_chunk *chunk, const copy_plan *plans, int64_t origin_ns);
+void transcoder_init(transcoder *self, reduced_chunk *reduced, const jfr_chunk *chunk,
+                     const copy_plan *plans, int64_t origin_ns);
 void transcode_constant(transcoder *self, const jfr_type *type, uint64_t id);
 void transcode_event(transcoder *self, const jfr_event *event, size_t type_index);
 void transcode_whole_pool(transcoder *self, const jfr_type *type);
@@ -60,7 +61,5 @@ void transcoder_free(transcoder *self);
 /* The fast way through most events. Returns the first record that is anything else. */
 const uint8_t *transcode_plain_events(transcoder *self, const uint8_t *record,
                                       const plain_types *plain);
-
-
 
 #endif

@@ -15,8 +15,8 @@ static jfr_status name_file(jfr_destination *to, const char *path, jfr_error *er
     jfr_codec codec = jfr_codec_of_name(path);
     to->path = strdup(path);
     /* A writer may run inside a server, which xz at its usual effort would cost 94 MiB. */
-jfr_effort effort = codec == JFR_CODEC_XZ ? JFR_EFFORT_FASTEST : JFR_EFFORT_USUAL;
-to->compressor = codec == JFR_CODEC_NONE ? NULL : jfr_compressor_new(codec, effort);
+    jfr_effort effort = codec == JFR_CODEC_XZ ? JFR_EFFORT_FASTEST : JFR_EFFORT_USUAL;
+    to->compressor = codec == JFR_CODEC_NONE ? NULL : jfr_compressor_new(codec, effort);
     if (to->path && (to->compressor || codec == JFR_CODEC_NONE))
         return JFR_OK;
     if (!to->path && !to->get_fd)

@@ -70,7 +70,8 @@ static bool is_earlier_output(const char *path)
 {
     uint8_t start[CONTENT_PROBE_BYTES];
     ssize_t size = read_file_start(path, start);
-    return size == 0 || (size > 0 && is_own_format((jfr_string){(const char *)start, (size_t)size}, path));
+    return size == 0 ||
+           (size > 0 && is_own_format((jfr_string){(const char *)start, (size_t)size}, path));
 }
 
 jfr_status check_replaceable(const char *path, const char *advice, jfr_error *err)

@@ -23,8 +23,8 @@ typedef struct {
     jfr_interner stems, taken;
     JFR_VEC(size_t) stem_uses;
     jfr_buffer text, key;
-bool only_recordings; /* Of the directory that is being listed. */
-size_t passed_over;
+    bool only_recordings; /* Of the directory that is being listed. */
+    size_t passed_over;
 } planner;
 
 static bool identify(const char *path, file_identity *identity, uint64_t *size_bytes)
@@ -50,12 +50,13 @@ static uint32_t intern_in_any_case(planner *p, jfr_interner *names, jfr_string n
 static jfr_status add_input(void *context, const char *path)
 {
     planner *p = context;
-if (p->only_recordings && !has_recording_name(path) && probe_file(path) != CONTENT_RECORDING) {
-if (p->passed_over++ == 0)
-diagnose_note(console_listener(), "passed-over", "passed over %s and any other file that is no recording", path);
-return JFR_OK;
-}
-named_file file = {.input = jfr_arena_copy(&p->plan->names, path, strlen(path))};
+    if (p->only_recordings && !has_recording_name(path) && probe_file(path) != CONTENT_RECORDING) {
+        if (p->passed_over++ == 0)
+            diagnose_note(console_listener(), "passed-over",
+                          "passed over %s and any other file that is no recording", path);
+        return JFR_OK;
+    }
+    named_file file = {.input = jfr_arena_copy(&p->plan->names, path, strlen(path))};
     file_identity identity;
     if (identify(path, &identity, &file.size_bytes) &&
         jfr_intern(&p->inputs, &identity, sizeof identity) == JFR_ABSENT)
@@ -134,7 +135,7 @@ static jfr_status make_plan(planner *p, jfr_error *err)
     for (size_t at = 0; at < p->to->inputs.count; at++) {
         const char *path = p->to->inputs.items[at];
         p->only_recordings = is_directory(path) && probe_directory(path) == CONTENT_RECORDING;
-if (jfr_list_files(path, add_input, p, NULL) != JFR_OK)
+        if (jfr_list_files(path, add_input, p, NULL) != JFR_OK)
             return jfr_fail_nomem(err);
     }
     if (p->plan->files.count == 0)

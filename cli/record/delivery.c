@@ -12,11 +12,9 @@
 #include <unistd.h>
 
 static const char *const staged_names[] = {
-    [JFR_CODEC_NONE] = "recording.jfr",
-    [JFR_CODEC_GZIP] = "recording.jfr.gz",
-    [JFR_CODEC_LZ4] = "recording.jfr.lz4",
-[JFR_CODEC_ZSTD] = "recording.jfr.zst",
-[JFR_CODEC_XZ] = "recording.jfr.xz",
+    [JFR_CODEC_NONE] = "recording.jfr",    [JFR_CODEC_GZIP] = "recording.jfr.gz",
+    [JFR_CODEC_LZ4] = "recording.jfr.lz4", [JFR_CODEC_ZSTD] = "recording.jfr.zst",
+    [JFR_CODEC_XZ] = "recording.jfr.xz",
 };
 
 bool is_page(const char *path)

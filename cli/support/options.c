@@ -1,11 +1,9 @@
 #include "cli/support/options.h"
 
+#include "base/nearest.h"
 #include "base/text.h"
 #include "cli/support/console.h"
 #include "cli/support/help.h"
-#include "base/nearest.h"
-
-
 
 typedef struct {
     const cli_option *tables[2]; /* The first wins a letter that both have. */
@@ -29,7 +27,7 @@ static const cli_option *find(const parser *p, jfr_string name, char letter)
 static jfr_status fail_unknown(const parser *p, const char *argument)
 {
     const char *name = argument + strspn(argument, "-");
- nearest_word nearest = nearest_to((jfr_string){name, strcspn(name, "=")});
+    nearest_word nearest = nearest_to((jfr_string){name, strcspn(name, "=")});
     for (size_t table = 0; table < JFR_COUNT_OF(p->tables) && p->tables[table]; table++) {
         for (const cli_option *option = p->tables[table]; option->name || option->help; option++) {
             if (option->name && option->help)

@@ -106,7 +106,8 @@ jfr_status cli_check_not_an_input(const char *path, cli_words inputs, jfr_error 
         if (input.st_dev == output.st_dev && input.st_ino == output.st_ino)
             return jfr_fail(err, JFR_INVALID, "the output %s would overwrite the input %s", path,
                             name);
-        if (S_ISDIR(input.st_mode) && lies_below(path, name) && probe_file(path) == CONTENT_RECORDING)
+        if (S_ISDIR(input.st_mode) && lies_below(path, name) &&
+            probe_file(path) == CONTENT_RECORDING)
             return jfr_fail(err, JFR_INVALID, "the output %s would overwrite an input in %s", path,
                             name);
     }
@@ -116,7 +117,7 @@ jfr_status cli_check_not_an_input(const char *path, cli_words inputs, jfr_error 
 jfr_status cli_check_not_a_recording(const char *path, jfr_error *err)
 {
     if (jfr_output_descriptor(path) < 0 && probe_file(path) == CONTENT_RECORDING)
-return jfr_fail(err, JFR_INVALID, "the output %s is a recording, and would be lost", path);
+        return jfr_fail(err, JFR_INVALID, "the output %s is a recording, and would be lost", path);
     return JFR_OK;
 }
 
@@ -142,7 +143,10 @@ static jfr_status check_ending(const char *path, jfr_error *err)
         cut_compression(&name);
     for (size_t at = 0; at < JFR_COUNT_OF(unwritten); at++) {
         if (cut_ending(&name, unwritten[at]))
-            return jfr_fail(err, JFR_INVALID, "%s: a compressed output must end in .gz, .lz4, .zst or .xz, and is no archive", path);
+            return jfr_fail(
+                err, JFR_INVALID,
+                "%s: a compressed output must end in .gz, .lz4, .zst or .xz, and is no archive",
+                path);
     }
     return JFR_OK;
 }
@@ -154,8 +158,8 @@ jfr_status cli_output_open(jfr_output **out, const char *path, cli_words inputs,
     if (!*path)
         return jfr_fail(err, JFR_INVALID, "the output's name is empty");
     JFR_TRY(check_ending(path, err));
-JFR_TRY(cli_check_not_an_input(path, inputs, err));
-if (jfr_output_descriptor(path) == STDOUT_FILENO && isatty(STDOUT_FILENO)) {
+    JFR_TRY(cli_check_not_an_input(path, inputs, err));
+    if (jfr_output_descriptor(path) == STDOUT_FILENO && isatty(STDOUT_FILENO)) {
         if (opts.binary || opts.file.codec != JFR_CODEC_NONE)
             return jfr_fail(err, JFR_INVALID,
                             "the output is binary and standard output is a terminal; "

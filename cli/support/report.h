@@ -11,8 +11,9 @@ typedef struct {
 } report_settings;
 
 #define REPORT_OPTIONS(settings)                                                                   \
-    OPTION_TEXT("out", 0, "FILE", &(settings)->out,                                                \
-                "Write to FILE, not to standard output; a name in .gz, .lz4, .zst or .xz compresses"),        \
+    OPTION_TEXT(                                                                                   \
+        "out", 0, "FILE", &(settings)->out,                                                        \
+        "Write to FILE, not to standard output; a name in .gz, .lz4, .zst or .xz compresses"),     \
         INPUT_OPTIONS(&(settings)->input)
 
 #define EVENT_FILTER_OPTIONS(filter)                                                               \

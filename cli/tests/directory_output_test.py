@@ -63,7 +63,7 @@ class Fleet(harness.TestCase):
             self.jfr2flame("-o", name, ".")
         again = self.jfr2flame("-o", "collapsed", ".", "-")
         self.assertTrue(again.stdout == first and first)
-        self.assertIn("passed over ./profile.collapsed and 6 more", again.err)
+        self.assertIn("passed over 7 other files, first ./profile.collapsed", again.err)
         self.assertIn("1 of 1", self.jfr2flame("-o", "collapsed", ".", "out/").err)
 
     def test_other_files_among_recordings_are_still_named(self):
@@ -72,7 +72,7 @@ class Fleet(harness.TestCase):
         self.write("in/notes.txt", b"hello\n")
         self.write("in/named-wrongly.html", PROFILER.read_bytes())
         result = self.jfr2flame("--cpu", "-o", "collapsed", "in", "-", status=3)
-        self.assertRegex(result.err, r"(?s)warning: in/b.jfr.*warning: in/notes.txt")
+        self.assertRegex(result.err, r"(?s)warning: in/b.jfr.*note: passed over 1 other file, in/notes.txt")
         self.assertEqual(parse_collapsed(result.out), self.collapsed("--cpu", JDK, PROFILER))
         self.write("in/old.collapsed", b"a 1\n")
         (self.dir / "in/gone.jfr").symlink_to("nowhere")

@@ -54,7 +54,8 @@ class Converting(Case):
         for name, data in FOREIGN.items():
             with self.subTest(name):
                 path = self.write(name, data)
-                if name == "cut.gz":  # What cannot be seen into is taken for an input.
+                # An archive, and what cannot be seen into, is taken for an input.
+                if name in ("recs.tar.gz", "cut.gz"):
                     self.jfr2flame(JDK, name, status=None)
                     self.assertEqual(path.read_bytes(), data)
                     continue

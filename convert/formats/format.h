@@ -61,8 +61,8 @@ typedef struct {
 jfr_status format_of_name(const output_format **out, const char *name, jfr_error *err);
 void put_format_names(jfr_buffer *out);
 
-/* By the name's extension, with or without .gz or the like after it. NULL if it has no known one, or path is
- * NULL. */
+/* By the name's extension, with or without .gz or the like after it. NULL if it has no known one,
+ * or path is NULL. */
 const output_format *format_of_path(const char *path);
 
 /* Whether its extension is one that files of any program may have, such as .txt. */

@@ -66,8 +66,8 @@ static jfr_status read_lines(profile *model, text_source *source, jfr_error *err
     return status;
 }
 
-jfr_status read_text_input(profile *model, jfr_stream *raw, uint64_t size_bytes, const char *name, const jfr_listener *listener,
-                           jfr_error *err)
+jfr_status read_text_input(profile *model, jfr_stream *raw, uint64_t size_bytes, const char *name,
+                           const jfr_listener *listener, jfr_error *err)
 {
     text_source source;
     jfr_status status = text_source_open(&source, raw, size_bytes, name, listener, err);
@@ -76,7 +76,10 @@ jfr_status read_text_input(profile *model, jfr_stream *raw, uint64_t size_bytes,
     else if (status == JFR_OK)
         status = read_lines(model, &source, err);
     if (source.is_damaged)
-diagnose_damage(listener, "damaged-input", name, "%s: %s; what follows %" PRIu64 " bytes of text is lost, and some before may be wrong", name, source.top->failure.message, source.top->pulled_bytes);
+        diagnose_damage(listener, "damaged-input", name,
+                        "%s: %s; what follows %" PRIu64
+                        " bytes of text is lost, and some before may be wrong",
+                        name, source.top->failure.message, source.top->pulled_bytes);
     text_source_free(&source);
     return status == JFR_OK && model->failed ? jfr_fail_nomem(err) : status;
 }

@@ -15,7 +15,7 @@
 
 enum {
     MAGIC_BYTES = 4,
-ENOUGH_OF_A_PIPE = 2048,
+    ENOUGH_OF_A_PIPE = 2048,
     PIPE_WAIT_MS = 5,
     MAX_PIPE_WAITS = 400,
 };
@@ -50,7 +50,9 @@ static content_kind content_of_plain(const uint8_t *bytes, ssize_t size)
     text_decoder decoder = {0};
     text_decode(&decoder, bytes, (size_t)size);
     jfr_string text = jfr_buffer_string(&decoder.text);
-    content_kind content = looks_like_page(text) ? CONTENT_PAGE : looks_collapsed(text) ? CONTENT_COLLAPSED : CONTENT_OTHER;
+    content_kind content = looks_like_page(text)   ? CONTENT_PAGE
+                           : looks_collapsed(text) ? CONTENT_COLLAPSED
+                                                   : CONTENT_OTHER;
     jfr_buffer_free(&decoder.text);
     return content;
 }
@@ -104,13 +106,14 @@ static content_kind probe_descriptor(int fd)
                        ? peek(fd, S_ISSOCK(info.st_mode), start)
                        : pread(fd, start, sizeof start, lseek(fd, 0, SEEK_CUR));
     /* One block of bzip2 or zstd can be larger than what has been read. */
-if (S_ISREG(info.st_mode) && size == sizeof start && jfr_codec_of_content(start, sizeof start) > JFR_CODEC_GZIP) {
-off_t position = lseek(fd, 0, SEEK_CUR);
-size = read_start(jfr_stream_of_fd(fd), start);
-lseek(fd, position, SEEK_SET);
-return content_of_plain(start, size);
-}
-return size > 0 ? content_of(start, (size_t)size) : CONTENT_OTHER;
+    if (S_ISREG(info.st_mode) && size == sizeof start &&
+        jfr_codec_of_content(start, sizeof start) > JFR_CODEC_GZIP) {
+        off_t position = lseek(fd, 0, SEEK_CUR);
+        size = read_start(jfr_stream_of_fd(fd), start);
+        lseek(fd, position, SEEK_SET);
+        return content_of_plain(start, size);
+    }
+    return size > 0 ? content_of(start, (size_t)size) : CONTENT_OTHER;
 }
 
 static content_kind open_and_probe(const char *path)

@@ -69,6 +69,15 @@ class Installed(harness.TestCase):
         self.assertEqual(self.use(*read, "item", **variables), "atlas\nnovel\npoem\n")
         self.assertEqual(self.use(*read, "size", **variables), "4096\n2048\n1024\n")
         self.assertEqual(self.use(*read, "eventThread.javaName", **variables), "clerk\n" * 3)
+        counted = self.use(folder / "count_events", "shop.jfr", **variables)
+        self.assertEqual(counted, "3 events of 1 JVMs\n")
+        shrunk = self.use(folder / "shrink_recording", "shop.jfr", "small.jfr.xz", **variables)
+        size = (self.dir / "small.jfr.xz").stat().st_size
+        self.assertEqual(shrunk, f"3 events in {size} bytes\n")
+        self.use(folder / "flame_graph", RECORDING, "alloc.collapsed", **variables)
+        written = harness.parse_collapsed((self.dir / "alloc.collapsed").read_text())
+        self.assertGreater(len(written), 1)
+        self.assertEqual(written, self.collapsed("--alloc", "--total", RECORDING))
 
     def test_the_installed_tree_works_after_a_move(self):
         self.check_tree(self.prefix)
@@ -110,8 +119,8 @@ class Installed(harness.TestCase):
     def build_with_pkg_config(self, *mode):
         search = {"PKG_CONFIG_PATH": str(self.prefix / "lib/pkgconfig")}
         flags = self.use("pkg-config", *mode, "--cflags", "--libs", "jfrkit", **search).split()
-        for name in ("read_events", "write_events"):
-            self.use("cc", *mode, EXAMPLES / f"{name}.c", *flags, "-o", name)
+        for source in EXAMPLES.glob("*.c"):
+            self.use("cc", *mode, source, *flags, "-o", source.stem)
 
     def test_the_examples_build_through_pkg_config(self):
         self.build_with_pkg_config()
@@ -133,7 +142,8 @@ class Installed(harness.TestCase):
 
     def test_the_examples_build_through_fetch_content(self):
         commit = self.use("git", "-C", harness.ROOT, "rev-parse", "HEAD").strip()
-        self.build_with_cmake(f"-DJFRKIT_GIT_URL={checkout.URL}", f"-DJFRKIT_GIT_TAG={commit}")
+        source = (f"-DJFRKIT_GIT_URL={checkout.URL}", f"-DJFRKIT_GIT_TAG={commit}")
+        self.build_with_cmake(*source, "-DJFRKIT_CONVERT=ON")
 
 
 if __name__ == "__main__":

@@ -37,7 +37,8 @@ static jfr_status explain_failure(archive_stream *self, int result, jfr_error *e
         JFR_TRY(jfr_error_copy(err, &self->stream.below->failure));
         return jfr_fail(err, JFR_TRUNCATED, "the %s data is cut short", self->format);
     }
-    return jfr_fail(err, JFR_CORRUPT, "the %s data is damaged or unsupported (%s)", self->format, cause ? cause : "no reason given");
+    return jfr_fail(err, JFR_CORRUPT, "the %s data is damaged or unsupported (%s)", self->format,
+                    cause ? cause : "no reason given");
 }
 
 static size_t pull_entry(jfr_stream *stream, uint8_t *to, size_t room)
@@ -67,7 +68,8 @@ jfr_stream *jfr_stream_of_archive(jfr_stream *below, bool is_zip)
     self->stream.ended = true;
     self->format = is_zip ? "zip" : "tar";
     self->archive = archive_read_new();
-    if (self->archive && (is_zip ? archive_read_support_format_zip_streamable(self->archive) : archive_read_support_format_tar(self->archive)) == ARCHIVE_OK)
+    if (self->archive && (is_zip ? archive_read_support_format_zip_streamable(self->archive)
+                                 : archive_read_support_format_tar(self->archive)) == ARCHIVE_OK)
         return &self->stream;
     jfr_stream_pop(&self->stream);
     return NULL;
@@ -86,7 +88,8 @@ static jfr_status leave_entry(archive_stream *self, jfr_error *err)
 /* macOS keeps a file's attributes in a second entry, named ._FILE. */
 static bool is_file(struct archive_entry *entry, const char *name)
 {
-    return archive_entry_filetype(entry) == AE_IFREG && !archive_entry_hardlink(entry) && !jfr_string_starts_with(base_name_of(name), "._");
+    return archive_entry_filetype(entry) == AE_IFREG && !archive_entry_hardlink(entry) &&
+           !jfr_string_starts_with(base_name_of(name), "._");
 }
 
 /* A compressed stream's checksum comes after the archive's own end. */
@@ -94,13 +97,16 @@ static jfr_status finish_archive(archive_stream *self, jfr_error *err)
 {
     jfr_stream_read(self->stream.below, NULL, SIZE_MAX);
     JFR_TRY(jfr_error_copy(err, &self->stream.below->failure));
-    return self->files_seen ? JFR_END : jfr_fail(err, JFR_NOT_JFR, "a %s archive with no files", self->format);
+    return self->files_seen
+               ? JFR_END
+               : jfr_fail(err, JFR_NOT_JFR, "a %s archive with no files", self->format);
 }
 
 static jfr_status find_file(archive_stream *self, jfr_error *err)
 {
     jfr_stream *stream = &self->stream;
-    if (!self->is_open && archive_read_open(self->archive, self, NULL, read_below, NULL) != ARCHIVE_OK)
+    if (!self->is_open &&
+        archive_read_open(self->archive, self, NULL, read_below, NULL) != ARCHIVE_OK)
         return explain_failure(self, ARCHIVE_FATAL, err);
     self->is_open = true;
     for (;;) {
@@ -121,7 +127,8 @@ static jfr_status find_file(archive_stream *self, jfr_error *err)
         stream->ahead_from = stream->ahead_to = 0;
         stream->failure.status = JFR_OK;
         if (archive_entry_is_encrypted(entry))
-            jfr_error_set(&stream->failure, JFR_UNSUPPORTED, "the entry is encrypted; unzip it first");
+            jfr_error_set(&stream->failure, JFR_UNSUPPORTED,
+                          "the entry is encrypted; unzip it first");
         stream->ended = stream->failure.status != JFR_OK;
         if (is_file(entry, name)) {
             self->files_seen++;

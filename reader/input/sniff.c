@@ -1,7 +1,7 @@
 #include "reader/input/sniff.h"
 
-#include "base/macros.h"
 #include "base/decompress.h"
+#include "base/macros.h"
 
 #include <jfrkit/reader.h>
 
@@ -17,7 +17,7 @@ static const struct {
 } signatures[] = {
     {AT(0, "FLR\0"), JFR_CONTENT_CHUNKS, NULL},
     {AT(0, "PK\7\10PK\3\4"), JFR_CONTENT_ZIP, NULL}, /* From zip -s, in one part. */
-{AT(0, "PK00PK\3\4"), JFR_CONTENT_ZIP, NULL},
+    {AT(0, "PK00PK\3\4"), JFR_CONTENT_ZIP, NULL},
     {AT(0, "PK\3\4"), JFR_CONTENT_ZIP, NULL},
     {AT(0, "PK\5\6"), JFR_CONTENT_ZIP, NULL},
     {AT(0, "JAVA PROFILE"), JFR_CONTENT_FOREIGN, "a heap dump (HPROF)"},
@@ -80,7 +80,8 @@ jfr_content jfr_sniff(const uint8_t *start, size_t size, const char **descriptio
 bool jfr_is_recording(const void *start, size_t size)
 {
     const char *description;
-    return jfr_codec_of_content(start, size) != JFR_CODEC_NONE || jfr_sniff(start, size, &description) < JFR_CONTENT_FOREIGN;
+    return jfr_codec_of_content(start, size) != JFR_CODEC_NONE ||
+           jfr_sniff(start, size, &description) < JFR_CONTENT_FOREIGN;
 }
 
 const char *jfr_text_mode_damage(const uint8_t *bytes, size_t size)

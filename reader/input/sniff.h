@@ -11,7 +11,7 @@ enum {
 typedef enum {
     JFR_CONTENT_CHUNKS,
     JFR_CONTENT_ZIP,
-JFR_CONTENT_TAR,
+    JFR_CONTENT_TAR,
     JFR_CONTENT_FOREIGN, /* A known format that holds no chunks we could use. */
     JFR_CONTENT_UNKNOWN, /* Chunks may yet follow. */
 } jfr_content;

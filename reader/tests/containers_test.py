@@ -146,7 +146,9 @@ class ContainersTest(harness.TestCase):
                 self.assertEqual((self.dir / f"o.jfr.{ending}").read_bytes()[:2], packed[:2])
                 self.assertEqual(self.collapsed("--cpu", f"o.jfr.{ending}"), self.stacks(PLAIN))
         for name in ("o.zip", "o.bz2", "o.tar.gz"):
-            self.assertIn("must end in", self.jfrkit("print", "--out", name, "in.jfr", status=2).err)
+            self.assertIn(
+                "must end in", self.jfrkit("print", "--out", name, "in.jfr", status=2).err
+            )
 
     def test_a_bomb_is_refused_before_it_takes_gigabytes(self):
         zeros = self.compressed("zstd", bytes(64 << 20))

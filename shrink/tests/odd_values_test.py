@@ -106,7 +106,7 @@ class OddValuesTest(harness.TestCase):
             merge = ("shrink", "--force", "other.jfr")
             self.jfrkit(*merge, "ns.jfr", "out.jfr")
             result = self.jfrkit(*merge, "us.jfr", "out.jfr", status=1)
-            self.assertIn("us.jfr: test.Odd has ticks in a field that is no long", result.err)
+            self.assertIn("us.jfr: a field of test.Odd holds ticks but is not a long", result.err)
             self.jfrkit(*merge, "--exclude-events", "Odd", "us.jfr", "out.jfr")
 
     def test_the_table_shows_control_characters_in_a_name_escaped(self):

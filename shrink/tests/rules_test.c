@@ -86,9 +86,10 @@ static recording shrink_files(jfr_buffer *files, size_t count, jfr_shrink_opts o
     for (size_t at = 0; at < count; at++)
         inputs[at] = (jfr_input){"input", files[at].data, files[at].size};
     test_path path = make_test_path(".jfr");
-jfr_shrink_totals totals;
-assert_ok(jfr_shrink(&JFR_DATASET_OPTS(.inputs = inputs, .input_count = count, .jobs = 2), &options, path.text, &totals, NULL));
-assert_int_equal(totals.bytes_after, totals.file_bytes);
+    jfr_shrink_totals totals;
+    assert_ok(jfr_shrink(&JFR_DATASET_OPTS(.inputs = inputs, .input_count = count, .jobs = 2),
+                         &options, path.text, &totals, NULL));
+    assert_int_equal(totals.bytes_after, totals.file_bytes);
     for (size_t at = 0; at < count; at++)
         jfr_buffer_free(&files[at]);
     recording all = read_recording(path.text);
@@ -359,8 +360,7 @@ static size_t old_objects_left(bool ends_with_empty_snapshot)
                     second * SECOND);
         end_chunk(&book, second);
     }
-    recording all = shrink_files(
-        &file, 1, JFR_SHRINK_OPTS(.flags = JFR_SHRINK_LAST_OLD_OBJECTS));
+    recording all = shrink_files(&file, 1, JFR_SHRINK_OPTS(.flags = JFR_SHRINK_LAST_OLD_OBJECTS));
     size_t count = 0;
     jfr_event event;
     for (jfr_events events = jfr_chunk_events(all.chunks[0]); jfr_events_next(&events, &event);)

@@ -62,10 +62,10 @@ typedef struct {
 #define JFR_READER_DEFER_LOAD 1u
 
 /** Opens a file, a pipe, a directory of recordings or chunks, or standard input ("-"). The content
- *  may be plain, gzip, LZ4 frame, zstd, xz, bzip2, zip or tar; none of it is read yet. The caller closes *out.
- *  path and opts are not kept, and opts may be NULL.
- *  On failure *out is NULL and the result is JFR_IO, JFR_NOT_JFR (an empty directory), JFR_INVALID
- *  (no struct_size), JFR_UNSUPPORTED (an option or flag of a later release) or JFR_NOMEM. */
+ *  may be plain, gzip, LZ4 frame, zstd, xz, bzip2, zip or tar; none of it is read yet. The caller
+ * closes *out. path and opts are not kept, and opts may be NULL. On failure *out is NULL and the
+ * result is JFR_IO, JFR_NOT_JFR (an empty directory), JFR_INVALID (no struct_size), JFR_UNSUPPORTED
+ * (an option or flag of a later release) or JFR_NOMEM. */
 JFR_API jfr_status jfr_reader_open(jfr_reader **out, const char *path, const jfr_reader_opts *opts,
                                    jfr_error *err);
 
@@ -80,9 +80,9 @@ JFR_API jfr_status jfr_reader_open_memory(jfr_reader **out, const void *data, si
 
 /** Gives the next chunk, which the caller frees, or JFR_END.
  *  Any other result leaves *out NULL and says in *err what was lost: JFR_TRUNCATED, JFR_CORRUPT,
- *  JFR_NOT_JFR, JFR_UNSUPPORTED (a version, or an archive's entry), JFR_LIMIT, JFR_IO or JFR_NOMEM. Call
- *  again to get whatever follows the damage; JFR_END always comes in the end.
- *  A chunk of which a part was saved comes with JFR_OK, and jfr_chunk_damage() says so. */
+ *  JFR_NOT_JFR, JFR_UNSUPPORTED (a version, or an archive's entry), JFR_LIMIT, JFR_IO or JFR_NOMEM.
+ * Call again to get whatever follows the damage; JFR_END always comes in the end. A chunk of which
+ * a part was saved comes with JFR_OK, and jfr_chunk_damage() says so. */
 JFR_API jfr_status jfr_reader_next(jfr_reader *reader, jfr_chunk **out, jfr_error *err);
 
 /** The name of the directory's file or the archive's entry that jfr_reader_next() was last in, or

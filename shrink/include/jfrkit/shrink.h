@@ -1,7 +1,8 @@
 /* jfrkit: recordings made small. SPDX-License-Identifier: Apache-2.0
  *
  * This is `jfrkit shrink` without its command line, and the manual's page on shrinking says what
- * each option does. Nothing here prints, exits, or is signal-safe; calls may run on several threads.
+ * each option does. Nothing here prints, exits, or is signal-safe; calls may run on several
+ * threads.
  */
 #ifndef JFRKIT_SHRINK_H
 #define JFRKIT_SHRINK_H
@@ -23,13 +24,14 @@ typedef struct {
     /** Chunks are joined until they have about this size, at most 1 GiB. Default: 16 MiB. */
     uint64_t join_bytes;
 } jfr_shrink_opts;
-#define JFR_SHRINK_OPTS(...) ((jfr_shrink_opts){.struct_size = sizeof(jfr_shrink_opts), __VA_ARGS__})
+#define JFR_SHRINK_OPTS(...)                                                                       \
+    ((jfr_shrink_opts){.struct_size = sizeof(jfr_shrink_opts), __VA_ARGS__})
 
 enum {
     JFR_SHRINK_REDACT = 1 << 0, /**< Leave out the environment, properties and command lines. */
     JFR_SHRINK_LAST_OLD_OBJECTS = 1 << 1, /**< Keep only each process's latest dump of them. */
-    JFR_SHRINK_SAMPLED_THREADS = 1 << 2, /**< Thread filters look at sampledThread too. */
-    JFR_SHRINK_NO_JOIN = 1 << 3, /**< Write one chunk for each that is read. */
+    JFR_SHRINK_SAMPLED_THREADS = 1 << 2,  /**< Thread filters look at sampledThread too. */
+    JFR_SHRINK_NO_JOIN = 1 << 3,          /**< Write one chunk for each that is read. */
 };
 
 /** Later releases add no fields. */
