@@ -66,11 +66,11 @@ static const number_option number_options[] = {
      "a time, such as 30s"},
     {"loop", AT(loop_ns), IN_SECONDS, NEEDS_VALUE, SECOND, LONGEST, false,
      "a time from 1s, such as 1h"},
-    {"maxage", AT(max_age_ns), second_units, NEEDS_VALUE, SECOND, LONGEST, false,
+    {"maxage", AT(max_age_ns), IN_SECONDS, NEEDS_VALUE, SECOND, LONGEST, false,
      "a time from 1s, such as 6h"},
-    {"maxsize", AT(max_bytes), byte_units, NEEDS_VALUE, 64 * KIB, INT64_MAX, false,
+    {"maxsize", AT(max_bytes), IN_BYTES, NEEDS_VALUE, 64 * KIB, INT64_MAX, false,
      "a size from 64k, such as 1g"},
-    {"last", AT(last_ns), second_units, NEEDS_VALUE, MILLISECOND, LONGEST, false,
+    {"last", AT(last_ns), IN_SECONDS, NEEDS_VALUE, MILLISECOND, LONGEST, false,
      "a time, such as 5m"},
 };
 

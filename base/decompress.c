@@ -60,7 +60,7 @@ static bool begins_a_member(decoder *self)
 {
     const uint8_t *next;
     size_t size = jfr_stream_peek(self->stream.below, MAGIC_BYTES, &next);
-    if (self->step == step_in_pieces ||
+    if (self->zstd || self->lz4 ||
         memcmp(next, self->magic, JFR_MIN(size, strlen(self->magic))) == 0)
         return true;
     jfr_error_set(&self->stream.failure, JFR_CORRUPT, "the %s data is followed by something else",
