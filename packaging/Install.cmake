@@ -9,6 +9,8 @@ install(DIRECTORY ${header_folders} TYPE INCLUDE)
 if(TARGET jfrkit_agent)
   install(TARGETS jfrkit_agent LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/agent/include/ TYPE INCLUDE)
+  install(FILES ${PROJECT_BINARY_DIR}/share/jfrkit/jfrkit.jar
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/jfrkit)
   jfrkit_bundle(${JFRKIT_IBERTY})
 endif()
 

@@ -62,6 +62,7 @@ extern const agent_engine agent_wall_engine AGENT_OPTIONAL;
 extern const agent_engine agent_lock_engine AGENT_OPTIONAL;
 extern const agent_engine agent_nativemem_engine AGENT_OPTIONAL;
 extern const agent_engine agent_heap_engine;
+extern const agent_engine agent_java_engine;
 extern const agent_engine agent_ceiling_engine;
 
 /* The gate keeps the recording alive for a callback on another thread. NULL means that there is

@@ -14,6 +14,7 @@ static void write_sample(agent_recording *recording, const heap_candidate *sampl
                 jfr_arg_long(time - sample->allocated_at), jfr_arg_long(sample->heap_used),
                 jfr_arg_id(chain.object), jfr_arg_long(sample->length), jfr_arg_id(chain.root),
                 jfr_arg_long(llround(sample->weight)), jfr_arg_long((int64_t)sample->id));
+    agent_write_site_labels(recording, &sample->site, sample->allocated_at);
 }
 
 /* The lowest since the last snapshot, for a small object. */

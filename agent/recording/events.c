@@ -68,6 +68,30 @@ void agent_write_free(agent_recording *recording, agent_origin origin, uint64_t 
     agent_write(recording, AGENT_FREE, ORIGIN_ARGS(origin), jfr_arg_long((int64_t)address));
 }
 
+void agent_write_labels(agent_recording *recording, agent_origin origin, int64_t duration_ns,
+                        const uint16_t *units, uint16_t length)
+{
+    if (length == LABELS_OVERFLOWED) {
+        agent_count_lost("label", "a thread's labels are too long", 1);
+        return;
+    }
+    jfr_buffer *text = &recording->label_text;
+    for (label_text rest = {units, length}, key, value; labels_next(&rest, &key, &value);) {
+        text->size = 0;
+        jfr_buffer_put_utf16_text(text, key.units, key.length);
+        size_t key_size = text->size;
+        jfr_buffer_put_utf16_text(text, value.units, value.length);
+        if (text->failed) {
+            (void)jfr_fail_nomem(&recording->failure);
+            return;
+        }
+        const char *bytes = (const char *)text->data;
+        agent_write(recording, AGENT_LABEL, jfr_arg_long(origin.time), jfr_arg_long(duration_ns),
+                    jfr_arg_id(origin.thread), jfr_arg_string(bytes, key_size),
+                    jfr_arg_string(bytes + key_size, text->size - key_size));
+    }
+}
+
 void agent_write_lost(agent_recording *recording, const char *kind, const char *reason,
                       uint64_t count)
 {

@@ -257,5 +257,6 @@ void agent_recording_free(agent_recording *recording)
     jfr_idmap_free(&recording->former_thread_ids);
     jfr_vec_free(&recording->frames);
     jfr_vec_free(&recording->args);
+    jfr_buffer_free(&recording->label_text);
     free(recording);
 }

@@ -53,6 +53,14 @@ static void write_queued(agent_recording *recording, const queued_event *posted)
     }
 }
 
+void agent_write_site_labels(agent_recording *recording, const agent_site *site, int64_t time)
+{
+    if (!site->labels)
+        return;
+    agent_origin origin = {.time = time, .thread = agent_thread_id(recording, site->thread)};
+    agent_write_labels(recording, origin, 0, site->labels->units, site->labels->length);
+}
+
 void agent_drain_queued(agent_recording *recording)
 {
     size_t count;
@@ -60,6 +68,7 @@ void agent_drain_queued(agent_recording *recording)
     for (size_t at = 0; at < count; at++) {
         for (uint32_t copy = 0; copy <= events[at].event.repeats; copy++)
             write_queued(recording, &events[at]);
+        agent_write_site_labels(recording, &events[at].site, events[at].event.time);
         agent_site_release(&events[at].site);
     }
 }

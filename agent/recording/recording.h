@@ -56,6 +56,7 @@ agent_id agent_stack_id(agent_recording *recording, const agent_frame *frames, s
  * was never noted is named from /proc. */
 agent_id agent_os_thread_id(agent_recording *recording, pid_t tid);
 
+/* With the name "", it keeps the one that it had in a recent sample. */
 agent_id agent_virtual_thread_id(agent_recording *recording, int64_t java_id, const char *name);
 
 /* Reads the name of a thread that was never noted, in case it ends before its first event. */
@@ -83,6 +84,10 @@ void agent_write_wall_sample(agent_recording *recording, agent_origin origin,
 void agent_write_malloc(agent_recording *recording, agent_origin origin, uint64_t address,
                         uint64_t weighted_bytes);
 void agent_write_free(agent_recording *recording, agent_origin origin, uint64_t address);
+
+/* The labels of a sample, as labels_copy gave them, for the time that the sample stands for. */
+void agent_write_labels(agent_recording *recording, agent_origin origin, int64_t duration_ns,
+                        const uint16_t *units, uint16_t length);
 
 /* Writes a jfrkit.Lost at once, unless the count is 0. For a reason that is no string constant:
  * others go through agent_count_lost. */

@@ -111,6 +111,11 @@ const jfr_type_spec agent_schema[AGENT_TYPE_COUNT] = {
                    NUMBER("agentTime", TIMESPAN_NS, "Agent Threads' CPU Time"),
                    NUMBER("sampledTime", TIMESPAN_NS, "Sampled CPU Time"),
                    NUMBER("interval", TIMESPAN_NS, "Sampling Interval"))},
+    [AGENT_LABEL] = {
+        EVENT("jfrkit.Label", "Sample Label", PROFILING),
+        JFR_FIELDS(JFR_FIELD_START_TIME, JFR_FIELD_DURATION, JFR_FIELD_EVENT_THREAD,
+                   TEXT("key", "Key"),
+                   TEXT("value", "Value"))},
     [AGENT_OLD_OBJECT] = {
         .name = "jdk.types.OldObject", .label = "Old Object",
         JFR_FIELDS(NUMBER("address", ADDRESS, "Memory Address"),

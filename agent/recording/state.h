@@ -52,6 +52,7 @@ struct agent_recording {
     uint32_t spare_thread_ids;
     JFR_VEC(agent_frame) frames;
     JFR_VEC(jfr_arg) args;
+    jfr_buffer label_text;
 };
 
 static inline agent_id agent_remember(const agent_recording *recording, agent_entry *entry,
@@ -79,6 +80,7 @@ void agent_write_losses(agent_recording *recording);
 
 /* queued_events.c */
 void agent_drain_queued(agent_recording *recording);
+void agent_write_site_labels(agent_recording *recording, const agent_site *site, int64_t time);
 
 /* settings.c */
 void agent_write_settings(agent_recording *recording);

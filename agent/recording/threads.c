@@ -223,8 +223,12 @@ agent_id agent_os_thread_id(agent_recording *recording, pid_t tid)
 
 agent_id agent_virtual_thread_id(agent_recording *recording, int64_t java_id, const char *name)
 {
-    agent_thread *thread = new_thread((uint64_t)java_id, 0, java_id, name, AGENT_NEVER);
+    agent_table *table = &recording->java_threads;
+    agent_thread *thread = agent_table_find(table, (uint64_t)java_id);
+    if (!thread || *name)
+        thread = update(recording, table, thread,
+                        new_thread((uint64_t)java_id, 0, java_id, name, 0), NULL, NULL);
     agent_id id = agent_thread_id(recording, thread);
-    free(thread);
+    agent_entry_release(thread);
     return id;
 }

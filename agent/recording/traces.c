@@ -152,7 +152,9 @@ agent_loss agent_capture_keep(const agent_capture *capture, agent_recording *rec
         return cause_of_missing_copy();
     }
     agent_entry_retain(&capture->thread->entry);
-    *site = (agent_site){capture->thread, trace, type};
+    pid_t tid = capture->thread->tid;
+    *site = (agent_site){capture->thread, trace, type,
+                         labels_duplicate(tid ? 0 : capture->thread->java_id, tid)};
     return AGENT_LOSS_NONE;
 }
 
@@ -161,4 +163,5 @@ void agent_site_release(agent_site *site)
     agent_entry_release(site->thread);
     agent_entry_release(site->trace);
     agent_entry_release(site->type);
+    free(site->labels);
 }

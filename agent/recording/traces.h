@@ -2,6 +2,7 @@
 #ifndef JFRKIT_AGENT_RECORDING_TRACES_H
 #define JFRKIT_AGENT_RECORDING_TRACES_H
 
+#include "agent/labels/labels.h"
 #include "agent/recording/names.h"
 #include "agent/recording/threads.h"
 
@@ -19,11 +20,12 @@ typedef struct {
     agent_trace_frame frames[]; /* Leaf first. */
 } agent_trace;
 
-/* Where something happened. It holds a reference to each part; `type` may be NULL. */
+/* Where something happened. It holds a reference to each part; the last two may be NULL. */
 typedef struct {
     agent_thread *thread;
     agent_trace *trace;
     agent_class *type;
+    label_set *labels;
 } agent_site;
 
 /* Why a sample was dropped. */

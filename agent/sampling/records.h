@@ -6,6 +6,7 @@
 #ifndef JFRKIT_AGENT_SAMPLING_RECORDS_H
 #define JFRKIT_AGENT_SAMPLING_RECORDS_H
 
+#include "agent/labels/labels.h"
 #include "agent/recording/recording.h"
 #include "agent/unwind/walk.h"
 
@@ -22,7 +23,7 @@ enum {
     MAX_THREAD_NAME_LENGTH = 256,
 };
 
-/* Its frames follow it, and then the virtual thread's name in UTF-16. */
+/* Its frames follow it, and then in UTF-16 the virtual thread's name and the labels. */
 typedef struct {
     uint8_t kind;
     uint8_t state; /* An agent_thread_state. */
@@ -35,7 +36,7 @@ typedef struct {
     uint64_t address;
     uint64_t amount;        /* Weighted bytes, or the time that a batch of wall samples spans. */
     int64_t virtual_thread; /* Its id, or 0. */
-    uint16_t name_length;
+    uint16_t name_length, labels_length;
 } sample_record;
 
 static inline uint16_t *sample_thread_name(const sample_record *sample)
@@ -43,10 +44,15 @@ static inline uint16_t *sample_thread_name(const sample_record *sample)
     return (uint16_t *)((walk_frame *)(sample + 1) + sample->frame_count);
 }
 
+static inline uint16_t *sample_labels(const sample_record *sample)
+{
+    return sample_thread_name(sample) + sample->name_length;
+}
+
 static inline size_t sample_size(const sample_record *sample)
 {
-    return (size_t)((uint8_t *)(sample_thread_name(sample) + sample->name_length) -
-                    (const uint8_t *)sample);
+    return (size_t)((uint8_t *)sample_labels(sample) - (const uint8_t *)sample) +
+           labels_bytes(sample->labels_length);
 }
 
 /* Its location_frames follow it, innermost first. */

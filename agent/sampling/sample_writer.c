@@ -154,6 +154,10 @@ void sample_writer_write(agent_recording *recording, const sample_record *sample
     agent_origin origin = {sample->time, thread_of(recording, sample),
                            sample->frame_count ? stack_of(recording, sample) : 0};
     unfinished[sample->error] += sample->count;
+    if (sample->labels_length)
+        agent_write_labels(recording, origin,
+                           sample->kind == SAMPLE_WALL ? (int64_t)sample->amount : 0,
+                           sample_labels(sample), sample->labels_length);
     switch (sample->kind) {
     case SAMPLE_CPU:
         cpu_samples += sample->count;

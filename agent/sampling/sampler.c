@@ -17,6 +17,7 @@ enum {
     QUEUE_BYTES = 4 << 20,
     /* A thread can lose its processor while it holds one. Those never used take no memory. */
     SPARE_WORKSPACES = 64,
+    TEXT_BYTES = (sizeof(uint16_t) * (MAX_THREAD_NAME_LENGTH + LABELS_MAX_LENGTH) + 7) / 8 * 8,
 };
 
 typedef struct {
@@ -75,8 +76,7 @@ jfr_status sampler_open(const agent_options *options, jfr_error *err)
     mode = options->cstack;
     max_frames = (uint32_t)options->stack_depth;
     workspace_count = SPARE_WORKSPACES + 2 * (size_t)sysconf(_SC_NPROCESSORS_CONF);
-    workspace_bytes = sizeof(workspace) + (max_frames + 2) * sizeof(walk_frame) +
-                      MAX_THREAD_NAME_LENGTH * sizeof(uint16_t);
+    workspace_bytes = sizeof(workspace) + (max_frames + 2) * sizeof(walk_frame) + TEXT_BYTES;
     uint8_t *memory = mmap(NULL, mapped_bytes(), PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)
@@ -183,6 +183,8 @@ sample_record *sampler_capture(const sample_record *event, const walk_start *sta
     space->sample.virtual_thread = stack.virtual_thread;
     if (stack.virtual_thread)
         guard_run(copy_thread_name, &(name_copy){&space->sample, stack.carrier});
+    space->sample.labels_length =
+        labels_copy(stack.virtual_thread, event->tid, sample_labels(&space->sample));
     return &space->sample;
 }
 

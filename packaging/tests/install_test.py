@@ -18,6 +18,7 @@ PROMISED = """
     bin/jfr2flame bin/jfrkit
     lib/libjfrkit.so lib/libjfrkit.so.0 lib/libjfrkit.a lib/libjfrkit-agent.so
     lib/pkgconfig/jfrkit.pc lib/cmake/jfrkit/jfrkitConfig.cmake
+    share/jfrkit/jfrkit.jar
     include/jfrkit/common.h include/jfrkit/reader.h include/jfrkit/writer.h include/jfrkit/agent.h
     share/man/man1/jfr2flame.1 share/man/man1/jfrkit.1 share/man/man1/jfrkit-shrink.1
     share/bash-completion/completions/jfr2flame share/bash-completion/completions/jfrkit

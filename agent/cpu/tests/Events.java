@@ -39,6 +39,7 @@ public class Events {
                     String name = field.getName();
                     Object value = name.equals("duration") ? event.getDuration().toNanos() : event.getValue(name);
                     line.append('\t').append(name.endsWith("Thread") ? "thread" : name).append('=').append(text(value));
+                    if (value instanceof RecordedThread) line.append("\tjavaThreadId=").append(((RecordedThread) value).getJavaThreadId());
                 });
                 out.println(line);
             }
