@@ -1,10 +1,13 @@
 #include "convert/conversion.h"
 
+#include "dataset/labels.h"
+
 #include <stdio.h>
 
 #define DEFAULT_TAIL 0.1
 
 enum {
+    SLOWEST_SPAN_COUNT = 100,
     KNOWN_FLAGS = (JFR_CONVERT_SPLIT << 1) - 1
 };
 
@@ -113,6 +116,14 @@ static void note_ignored_options(const conversion *c)
     }
 }
 
+static unsigned label_fields_of(jfr_text_list keys)
+{
+    unsigned fields = 0;
+    for (size_t at = 0; at < keys.count; at++)
+        fields |= label_is_trace_id(jfr_string_of(keys.items[at])) ? KEY_TRACE_IDS : KEY_LABELS;
+    return fields;
+}
+
 static collect_options collect_options_of(const conversion *c)
 {
     const jfr_convert_opts *opts = &c->opts;
@@ -121,6 +132,7 @@ static collect_options collect_options_of(const conversion *c)
     return (collect_options){
         .first_kind_only = c->format->traits & FORMAT_ONE_KIND,
         .key_fields = c->format->key_fields | (has_bci ? KEY_BCI : 0) |
+                      label_fields_of(opts->by_labels) |
                       (conversion_has(c, JFR_CONVERT_LINES) ? KEY_LINE : 0) |
                       (conversion_has(c, JFR_CONVERT_THREADS) ? KEY_THREAD : 0) |
                       (conversion_has(c, JFR_CONVERT_TIMESTAMPS) ? KEY_EVENT_TIMES : 0),
@@ -140,6 +152,10 @@ static collect_options collect_options_of(const conversion *c)
         .latency_ns = opts->latency_ns,
         .has_latency = conversion_has(c, JFR_CONVERT_LATENCY),
         .tag = opts->tag,
+        .spans = opts->spans,
+        .labels = opts->labels,
+        .by_labels = opts->by_labels,
+        .slowest_span_count = c->format->key_fields & KEY_SLOWEST_SPANS ? SLOWEST_SPAN_COUNT : 0,
     };
 }
 

@@ -2,6 +2,7 @@
 
 #include "convert/formats/series.h"
 #include "convert/load.h"
+#include "profile/labels.h"
 #include "profile/transform/transform.h"
 
 #include <unistd.h>
@@ -34,6 +35,9 @@ static jfr_status transform(const conversion *c, loaded_profile *loaded, bool th
     bool had_samples = has_samples(model);
     if (conversion_has(c, JFR_CONVERT_CLASSIFY))
         classify_stacks(model);
+    split_by_labels(model, c->opts.by_labels);
+    if (c->opts.by_labels.count > 0 && !(c->format->key_fields & (KEY_LABELS | KEY_TRACE_IDS)))
+        drop_labels(model);
     frame_filter filter = {c->opts.include, c->opts.exclude, threads, matches_lines(c, loaded)};
     JFR_TRY(filter_frames(model, &filter, err));
     if (had_samples && !has_samples(model))

@@ -20,6 +20,8 @@ jfr_status check_options_fit_text(const conversion *c, jfr_error *err)
         {"state", collect->states != NULL},
         {"latency", collect->has_latency},
         {"tag", collect->tag != NULL},
+        {"span", collect->spans.count > 0},
+        {"label", collect->labels.count > 0},
         {"leak", collect->leak},
         {"weight", collect->weight != NULL},
         {"source", collect->source != NULL},

@@ -10,7 +10,7 @@ profile *profile_new(void)
     profile_add_location(model, (profile_location){0});
     profile_add_stack(model, NULL, 0);
     profile_add_thread(model, (profile_thread){0});
-    profile_add_span(model, (profile_span){0});
+    profile_add_labels(model, NULL, 0, 0);
     if (!model->failed)
         return model;
     profile_free(model);
@@ -25,7 +25,8 @@ void profile_free(profile *model)
     jfr_interner_free(&model->locations);
     jfr_interner_free(&model->stacks);
     jfr_interner_free(&model->threads);
-    jfr_interner_free(&model->spans);
+    jfr_interner_free(&model->labels);
+    jfr_vec_free(&model->slowest_spans);
     for (profile_series *series = model->series; series < model->series + KIND_COUNT; series++) {
         jfr_vec_free(&series->samples);
         jfr_vec_free(&series->timed_events);
@@ -80,9 +81,22 @@ uint32_t profile_add_thread(profile *model, profile_thread thread)
     return intern(model, &model->threads, &thread, sizeof thread);
 }
 
-uint32_t profile_add_span(profile *model, profile_span span)
+uint32_t profile_add_labels(profile *model, const profile_label *labels, size_t count,
+                            uint32_t span)
 {
-    return intern(model, &model->spans, &span, sizeof span);
+    profile_label sorted[MAX_LABELS + 1];
+    size_t kept = 0;
+    for (size_t next = 0; next < count && kept < MAX_LABELS; next++) {
+        size_t at = 0;
+        while (at < kept && sorted[at].key < labels[next].key)
+            at++;
+        if (at < kept && sorted[at].key == labels[next].key)
+            continue;
+        memmove(sorted + at + 1, sorted + at, (kept++ - at) * sizeof *sorted);
+        sorted[at] = labels[next];
+    }
+    sorted[kept].key = span;
+    return intern(model, &model->labels, sorted, kept * sizeof *sorted + (span ? sizeof span : 0));
 }
 
 profile_frame profile_add_named_frame(profile *model, jfr_string name, frame_type type)

@@ -42,7 +42,25 @@ typedef struct {
 } profile_thread;
 
 typedef struct {
-    uint64_t trace_high, trace_low, span;
+    uint32_t key, value; /* Strings, and never "". */
+} profile_label;
+
+enum {
+    MAX_LABELS = 64 /* In one set. */
+};
+
+/* No key is there twice. Set 0 is empty. */
+typedef struct {
+    const profile_label *items; /* By the number of the key. */
+    uint32_t count;
+    uint32_t span; /* The index plus 1 of the one of profile.slowest_spans that it is in, or 0. */
+} profile_labels;
+
+/* A stretch of one thread's work, such as a request. */
+typedef struct {
+    int64_t start_ns, duration_ns;
+    uint32_t event; /* A string: its event type. */
+    uint32_t labels, thread, process;
 } profile_span;
 
 /* A part that was not asked for, or that the event lacks, is 0. */
@@ -51,7 +69,7 @@ typedef struct {
     uint32_t thread;
     profile_frame object_class; /* The allocated or locked class, as a last frame. */
     uint32_t state;             /* A string, such as "RUNNABLE". */
-    uint32_t span;
+    uint32_t labels;
     uint32_t process;
     int64_t time_ns; /* Since the epoch: the start of its time bucket. */
 } sample_key;
@@ -86,15 +104,17 @@ typedef struct {
 } profile_pause;
 
 typedef struct {
-    jfr_interner strings, locations, stacks, threads, spans; /* Each has an all-zero entry 0. */
+    jfr_interner strings, locations, stacks, threads, labels; /* Each has an all-zero entry 0. */
     profile_series series[KIND_COUNT];
     JFR_VEC(process_info) processes;  /* Empty if no input was a recording. */
     JFR_VEC(profile_pause) gc_pauses; /* Only where samples have time buckets. */
-    int64_t start_ns, end_ns;         /* 0 if unknown. */
-    int64_t from_ns, to_ns;           /* The range of times that was selected, both included. */
-    int64_t bucket_ns;                /* The width of a time bucket, or 0. */
-    jfr_buffer leak_findings;         /* What `jfrkit leaks --json` prints, if it was asked for. */
-    size_t repeated_stack_bytes;      /* Held in the memory of `stacks`, and of no use. */
+    /* If asked for: of the spans that lie in no other, the longest, and those first. */
+    JFR_VEC(profile_span) slowest_spans;
+    int64_t start_ns, end_ns;    /* 0 if unknown. */
+    int64_t from_ns, to_ns;      /* The range of times that was selected, both included. */
+    int64_t bucket_ns;           /* The width of a time bucket, or 0. */
+    jfr_buffer leak_findings;    /* What `jfrkit leaks --json` prints, if it was asked for. */
+    size_t repeated_stack_bytes; /* Held in the memory of `stacks`, and of no use. */
     uint64_t seed;
     bool failed;
 } profile;
@@ -109,7 +129,9 @@ uint32_t profile_add_stack(profile *model, const profile_frame *frames, size_t d
 /* The same with its inferred_depth. Stacks that differ only in that have different numbers. */
 uint32_t profile_add_inferred_stack(profile *model, profile_stack stack);
 uint32_t profile_add_thread(profile *model, profile_thread thread);
-uint32_t profile_add_span(profile *model, profile_span span);
+/* Of labels with the same key the first counts, and those past MAX_LABELS keys are left out. */
+uint32_t profile_add_labels(profile *model, const profile_label *labels, size_t count,
+                            uint32_t span);
 /* A frame with a bare name. */
 profile_frame profile_add_named_frame(profile *model, jfr_string name, frame_type type);
 
@@ -154,9 +176,13 @@ static inline const profile_thread *profile_thread_at(const profile *model, uint
     return (const profile_thread *)(const void *)jfr_interner_key(&model->threads, index).data;
 }
 
-static inline const profile_span *profile_span_at(const profile *model, uint32_t index)
+/* A set is stored as its labels, and then its span unless that is 0. */
+static inline profile_labels profile_labels_at(const profile *model, uint32_t index)
 {
-    return (const profile_span *)(const void *)jfr_interner_key(&model->spans, index).data;
+    jfr_string bytes = jfr_interner_key(&model->labels, index);
+    const profile_label *items = (const profile_label *)(const void *)bytes.data;
+    uint32_t count = (uint32_t)(bytes.size / sizeof *items);
+    return (profile_labels){items, count, bytes.size % sizeof *items ? items[count].key : 0};
 }
 
 static inline profile_frame frame_of(uint32_t location, frame_type type)

@@ -48,7 +48,7 @@ static jfr_status read_format(const char *text, void *target, jfr_error *err)
                     strpbrk(text, "./") ? "; --out names the output file" : "");
 }
 
-static jfr_status read_resource(const char *text, void *target, jfr_error *err)
+static jfr_status read_pair(const char *text, void *target, jfr_error *err)
 {
     if (*text == '=' || !strchr(text, '='))
         return jfr_fail(err, JFR_INVALID, "expected KEY=VALUE");
@@ -153,6 +153,14 @@ static bool parse(settings *s, const char *format_help, int argc, char **argv, c
         OPTION_TEXT("state", 's', "LIST", &convert->states,
                     "Keep only these thread states, such as runnable,sleeping or r,s"),
         TIME_RANGE_OPTIONS(&s->input),
+
+        OPTION_HEADING("Spans and labels"),
+        OPTION("span", 0, "EVENT", read_list, option_list, &s->spans,
+               "Take these events as spans, whose fields label the samples inside; repeatable"),
+        OPTION("label", 0, "KEY=VALUE", read_pair, option_list, &s->labels,
+               "Keep only samples so labelled; repeatable"),
+        OPTION("by-label", 0, "KEY", read_list, option_list, &s->by_labels,
+               "Put each stack under [KEY=VALUE]; repeatable"),
         OPTION("latency", 0, "MS", read_latency, jfr_convert_opts, convert,
                "Keep only samples inside a span or trace of their thread that is this long"),
         OPTION_TEXT("tag", 0, "TEXT", &convert->tag, "Keep only samples inside a span so tagged"),
@@ -186,7 +194,7 @@ static bool parse(settings *s, const char *format_help, int argc, char **argv, c
 
         OPTION_HEADING("OTLP"),
         OPTION_TEXT("service-name", 0, "NAME", &convert->service_name, "Set service.name"),
-        OPTION("resource", 0, "KEY=VALUE", read_resource, option_list, &s->resources,
+        OPTION("resource", 0, "KEY=VALUE", read_pair, option_list, &s->resources,
                "Set a resource attribute; repeatable"),
         FLAG_OPTION("timestamps", 0, JFR_CONVERT_TIMESTAMPS, "Keep each event's time"),
         FLAG_OPTION("split", 0, JFR_CONVERT_SPLIT,
@@ -238,6 +246,9 @@ bool settings_parse(settings *s, int argc, char **argv, cli_words *arguments, in
     s->convert.include = (jfr_text_list){s->include.items, s->include.count};
     s->convert.exclude = (jfr_text_list){s->exclude.items, s->exclude.count};
     s->convert.resources = (jfr_text_list){s->resources.items, s->resources.count};
+    s->convert.spans = (jfr_text_list){s->spans.items, s->spans.count};
+    s->convert.labels = (jfr_text_list){s->labels.items, s->labels.count};
+    s->convert.by_labels = (jfr_text_list){s->by_labels.items, s->by_labels.count};
     return goes_on;
 }
 
@@ -248,4 +259,7 @@ void settings_free(settings *s)
     jfr_vec_free(&s->include);
     jfr_vec_free(&s->exclude);
     jfr_vec_free(&s->resources);
+    jfr_vec_free(&s->spans);
+    jfr_vec_free(&s->labels);
+    jfr_vec_free(&s->by_labels);
 }

@@ -9,7 +9,7 @@ typedef struct {
     const output_format *output_format; /* NULL until it is known. */
     const char *out;
     bool kinds[KIND_COUNT];
-    option_list include, exclude, resources;
+    option_list include, exclude, resources, spans, labels, by_labels;
     jfr_buffer kind_names;
     jfr_dataset_opts input; /* Without the inputs themselves. */
     jfr_convert_opts convert;

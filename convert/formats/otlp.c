@@ -8,7 +8,7 @@
 
 enum {
     DEFAULT_BODY_LIMIT = 64 << 20, /* What the protocol recommends, before compression. */
-    OTLP_KEY_FIELDS = KEY_LINE | KEY_THREAD | KEY_SPAN | KEY_PROCESS,
+    OTLP_KEY_FIELDS = KEY_LINE | KEY_THREAD | KEY_TRACE_IDS | KEY_PROCESS,
 };
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "convert/formats/otlp_body.h"
 
+#include "dataset/labels.h"
+
 #include <otlp.pb-c.h>
 
 /* Most stacks have one class and one sample, and plain arrays find those without hashing. */
@@ -14,9 +16,15 @@ typedef struct {
 } thread_attributes;
 
 typedef struct {
+    uint32_t link, labels; /* The body's. */
+    bool is_known;
+} label_attributes;
+
+typedef struct {
     otlp_body *body;
     last_stack *stacks;              /* By the model's stack. */
     thread_attributes *threads;      /* By the model's thread. */
+    label_attributes *labels;        /* By the model's labels. */
     JFR_VEC(uint32_t) first_samples; /* By the body's stack, less one. */
     jfr_interner other_identities;
     JFR_VEC(uint32_t) other_samples; /* By those. */
@@ -72,6 +80,28 @@ static uint32_t add_stack(body_builder *b, const sample_key *key)
     return last->stack;
 }
 
+/* Ids become a link, and the other labels attributes. */
+static label_attributes add_labels(otlp_body *body, uint32_t labels)
+{
+    trace_ids ids = trace_ids_of(body->model, labels);
+    profile_labels set = profile_labels_at(body->model, labels);
+    uint32_t attributes[MAX_LABELS];
+    size_t count = 0;
+    for (const profile_label *label = set.items; label < set.items + set.count; label++) {
+        jfr_string key = profile_string_at(body->model, label->key);
+        /* A sample may have a key only once. */
+        bool is_taken = jfr_string_is(key, "thread.name") || jfr_string_is(key, "thread.id");
+        if (!is_taken && !(ids.span && label_is_trace_id(key)))
+            attributes[count++] =
+                add_attribute(body, key.data, profile_string_at(body->model, label->value), 0);
+    }
+    location_table *table = &body->table;
+    uint32_t link = location_table_intern(table, &body->links, &ids, sizeof ids);
+    return (label_attributes){
+        link, location_table_intern(table, &body->labels, attributes, count * sizeof *attributes),
+        true};
+}
+
 static otlp_identity identity_of(body_builder *b, profile_kind kind, const sample_key *key)
 {
     otlp_body *body = b->body;
@@ -83,12 +113,11 @@ static otlp_identity identity_of(body_builder *b, profile_kind kind, const sampl
         thread->id = add_attribute(body, "thread.id", jfr_string_of(""), about->java_id);
         thread->is_known = true;
     }
-    otlp_identity identity = {key->process, kind, add_stack(b, key), 0, thread->name, thread->id};
-    if (key->span)
-        identity.link =
-            location_table_intern(&body->table, &body->links,
-                                  profile_span_at(body->model, key->span), sizeof(profile_span));
-    return identity;
+    label_attributes *labels = &b->labels[key->labels];
+    if (!labels->is_known)
+        *labels = add_labels(body, key->labels);
+    return (otlp_identity){key->process, kind,       add_stack(b, key), labels->link,
+                           thread->name, thread->id, labels->labels};
 }
 
 /* The index of the body's sample with this identity, or the next free one. */
@@ -175,7 +204,8 @@ static void add_range(otlp_body *body, profile *model, item_range range)
     body_builder b = {.body = body};
     b.stacks = calloc(jfr_interner_count(&model->stacks), sizeof *b.stacks);
     b.threads = calloc(jfr_interner_count(&model->threads), sizeof *b.threads);
-    body->table.failed |= !b.stacks || !b.threads;
+    b.labels = calloc(jfr_interner_count(&model->labels), sizeof *b.labels);
+    body->table.failed |= !b.stacks || !b.threads || !b.labels;
     size_t before = 0;
     for (profile_kind kind = 0; kind < KIND_COUNT && !body->table.failed; kind++) {
         size_t after = before + items_of(&model->series[kind],
@@ -187,6 +217,7 @@ static void add_range(otlp_body *body, profile *model, item_range range)
     }
     free(b.stacks);
     free(b.threads);
+    free(b.labels);
     jfr_vec_free(&b.first_samples);
     jfr_interner_free(&b.other_identities);
     jfr_vec_free(&b.other_samples);
@@ -230,7 +261,8 @@ bool otlp_body_build(otlp_body *body, profile *model, const format_options *opti
     location_table *table = &body->table;
     location_table_init(table, model);
     location_table_intern(table, &body->stacks, "", 0);
-    location_table_intern(table, &body->links, &(profile_span){0}, sizeof(profile_span));
+    location_table_intern(table, &body->links, &(trace_ids){0}, sizeof(trace_ids));
+    location_table_intern(table, &body->labels, "", 0);
     location_table_intern(table, &body->attributes, &(otlp_attribute){0}, sizeof(otlp_attribute));
     location_table_intern(table, &body->attribute_texts, "", 0);
 
@@ -245,6 +277,7 @@ void otlp_body_free(otlp_body *body)
     location_table_free(&body->table);
     jfr_interner_free(&body->stacks);
     jfr_interner_free(&body->links);
+    jfr_interner_free(&body->labels);
     jfr_interner_free(&body->attributes);
     jfr_interner_free(&body->attribute_texts);
     jfr_vec_free(&body->samples);

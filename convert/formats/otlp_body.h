@@ -7,6 +7,7 @@
 #include "convert/formats/proto_stream.h"
 #include "convert/formats/series.h"
 #include "convert/formats/timed_event_groups.h"
+#include "profile/labels.h"
 
 /* A body's share of the model's items, which are numbered through all kinds. A kind's items are
  * its timed events if timestamps are wanted and it has any, or else its samples. */
@@ -16,10 +17,10 @@ typedef struct {
 
 size_t otlp_item_count(const profile *model, bool timestamps);
 
-/* What makes an OTLP sample distinct. The last four are indexes into the body's tables. */
+/* What makes an OTLP sample distinct. The last five are indexes into the body's tables. */
 typedef struct {
     uint32_t process, kind;
-    uint32_t stack, link, thread_name, thread_id;
+    uint32_t stack, link, thread_name, thread_id, labels;
 } otlp_identity;
 
 typedef struct {
@@ -41,6 +42,7 @@ typedef struct {
     location_table table;            /* Its `failed` is the whole body's. */
     jfr_interner stacks;             /* Each is a packed Stack message. */
     jfr_interner links, attributes, attribute_texts;
+    jfr_interner labels;                         /* Each is a list of attributes. */
     timed_event_groups timed_events[KIND_COUNT]; /* Empty for a kind that has only totals. */
     uint32_t origin_attributes[ORIGIN_COUNT];
     JFR_VEC(otlp_sample) samples; /* By process, then kind. */

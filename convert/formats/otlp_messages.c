@@ -82,10 +82,10 @@ static void put_column(sample_run *run, size_t group, column which, proto_stream
         put_piece(numbers, held, which, stream);
 }
 
-static void put_sample(sample_run *run, const otlp_sample *sample, column which,
-                       proto_stream *stream)
+static void put_sample(const otlp_body *body, sample_run *run, const otlp_sample *sample,
+                       column which, proto_stream *stream)
 {
-    int32_t attributes[2];
+    int32_t attributes[2 + MAX_LABELS];
     int64_t value = which == TOTALS ? sample->total : sample->count;
     Otlp__Sample entry = OTLP__SAMPLE__INIT;
     entry.stack_index = (int32_t)sample->identity.stack;
@@ -95,6 +95,9 @@ static void put_sample(sample_run *run, const otlp_sample *sample, column which,
         attributes[entry.n_attribute_indices++] = (int32_t)sample->identity.thread_name;
     if (sample->identity.thread_id)
         attributes[entry.n_attribute_indices++] = (int32_t)sample->identity.thread_id;
+    jfr_string labels = jfr_interner_key(&body->labels, sample->identity.labels);
+    memcpy(attributes + entry.n_attribute_indices, labels.data, labels.size);
+    entry.n_attribute_indices += labels.size / sizeof *attributes;
     entry.values = &value;
     entry.n_values = run->timed_events->count == 0;
     proto_begin(stream, "samples");
@@ -129,7 +132,7 @@ static void put_profile(otlp_body *body, sample_run *run, column which, proto_st
     proto_begin(stream, "profiles");
     proto_put(stream, &head.base);
     for (const otlp_sample *sample = run->first; sample < run->end && !stream->failed; sample++)
-        put_sample(run, sample, which, stream);
+        put_sample(body, run, sample, which, stream);
     /* The protocol wants every timestamp inside the range, whose end is not part of it. */
     run->knows_times = true;
     Otlp__Profile tail = OTLP__PROFILE__INIT;
@@ -217,7 +220,7 @@ static void put_links(const otlp_body *body, proto_stream *stream)
     link.span_id = (ProtobufCBinaryData){sizeof span, span};
     put_empty_entry(stream, "link_table");
     for (uint32_t index = 1; index < jfr_interner_count(&body->links); index++) {
-        const profile_span *ids = (const void *)jfr_interner_key(&body->links, index).data;
+        const trace_ids *ids = (const void *)jfr_interner_key(&body->links, index).data;
         jfr_store_big_endian(trace, ids->trace_high, 8);
         jfr_store_big_endian(trace + 8, ids->trace_low, 8);
         jfr_store_big_endian(span, ids->span, 8);

@@ -74,13 +74,34 @@ static uint32_t thread_label(pprof_writer *w, uint32_t thread)
     return w->thread_names[thread];
 }
 
+/* Gives their number. */
+static size_t set_labels(pprof_writer *w, const sample_key *key, uint32_t thread_key,
+                         Pprof__Label *labels)
+{
+    const profile *model = w->table.model;
+    Pprof__Label *next = labels;
+    if (key->thread) {
+        next->key = thread_key;
+        next++->str = thread_label(w, key->thread);
+    }
+    profile_labels set = profile_labels_at(model, key->labels);
+    for (uint32_t at = 0; at < set.count; at++) {
+        next->key = location_table_string(&w->table, profile_string_at(model, set.items[at].key));
+        next++->str =
+            location_table_string(&w->table, profile_string_at(model, set.items[at].value));
+    }
+    return (size_t)(next - labels);
+}
+
 static void put_samples(pprof_writer *w, const profile_series *series)
 {
-    Pprof__Label label = PPROF__LABEL__INIT, *labels[] = {&label};
+    Pprof__Label labels[1 + MAX_LABELS], *label_list[1 + MAX_LABELS];
+    for (size_t at = 0; at < JFR_COUNT_OF(labels); at++)
+        pprof__label__init(label_list[at] = &labels[at]);
     Pprof__Sample entry = PPROF__SAMPLE__INIT, *entries[] = {&entry};
     Pprof__Profile part = PPROF__PROFILE__INIT;
-    label.key = add_text(w, "thread");
-    entry.label = labels;
+    uint32_t thread_key = add_text(w, "thread");
+    entry.label = label_list;
     entry.n_value = (w->measures.count.type != NULL) + (w->measures.total.type != NULL);
     part.n_sample = 1;
     part.sample = entries;
@@ -92,11 +113,11 @@ static void put_samples(pprof_writer *w, const profile_series *series)
         entry.location_id = w->table.stack.items;
         int64_t values[] = {sample->count, sample->total};
         entry.value = w->measures.count.type ? values : values + 1;
-        entry.n_label = sample->key.thread != 0;
-        label.str = entry.n_label ? thread_label(w, sample->key.thread) : 0;
+        entry.n_label = set_labels(w, &sample->key, thread_key, labels);
         /* A bound spares the pass that finds the exact size. */
         w->scratch.size = 0;
-        uint8_t *bytes = jfr_buffer_reserve(&w->scratch, proto_max_bytes(entry.n_location_id));
+        uint8_t *bytes = jfr_buffer_reserve(
+            &w->scratch, proto_max_bytes(entry.n_location_id + 3 * entry.n_label));
         if (bytes)
             proto_put_packed(&w->stream, bytes, pprof__profile__pack(&part, bytes));
     }
@@ -177,10 +198,10 @@ static jfr_status write_pprof(profile *model, const format_options *options, jfr
 const output_format format_pprof = {"pprof",
                                     {".pprof", ".pb"},
                                     FORMAT_ONE_KIND | FORMAT_BINARY,
-                                    KEY_LINE | KEY_THREAD,
+                                    KEY_LINE | KEY_THREAD | KEY_TRACE_IDS,
                                     .write = write_pprof};
 const output_format format_pprof_gzip = {"pb.gz",
                                          {".pb.gz"},
                                          FORMAT_ONE_KIND | FORMAT_BINARY | FORMAT_GZIPPED,
-                                         KEY_LINE | KEY_THREAD,
+                                         KEY_LINE | KEY_THREAD | KEY_TRACE_IDS,
                                          .write = write_pprof};

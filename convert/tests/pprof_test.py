@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+from profiles import SAMPLE, ProfilerChunk
+
 import harness
 from harness import TESTDATA
 
@@ -52,6 +54,17 @@ class Pprof(harness.TestCase):
         )
         head = rf"PeriodType: cpu nanoseconds\nPeriod: {period}\nTime: 20.*\nDuration: \d"
         self.assertRegex(self.pprof("-raw", "out.pprof"), head)
+
+    def test_labels_and_ids(self):
+        chunk = ProfilerChunk()
+        ids = [f"{name}:long" for name in "spanId contextId traceIdHi traceIdLo".split()]
+        chunk.declare_event("jdk.ExecutionSample", *SAMPLE, *ids)
+        self.write("in.jfr", bytes(chunk.add("jdk.ExecutionSample", "a", 0, -2, 3, 1, 2)))
+        self.jfr2flame("in.jfr", "out.pprof")
+        self.assertEqual(
+            dict(re.findall(r"(\w+_id):\[(\w+)\]", self.pprof("-raw", "out.pprof"))),
+            {"trace_id": f"{1:016x}{2:016x}", "span_id": "fffffffffffffffe", "context_id": "3"},
+        )
 
     def test_outputs_merge_and_an_empty_one_opens(self):
         self.jfr2flame("--cpu", PROFILER, "a.pprof")

@@ -65,9 +65,10 @@ static unsigned event_sources_worth_resolving(const resolver *self)
 {
     const collect_request *request = self->request;
     unsigned cpu_event_sources = event_sources_of_kinds(KIND_BIT(KIND_CPU) & request->kinds);
-    bool cpu_wins =
-        request->options->first_kind_only && (self->partial->event_sources & cpu_event_sources) &&
-        !request->options->states && !request->options->source && !request->within_spans;
+    bool cpu_wins = request->options->first_kind_only &&
+                    (self->partial->event_sources & cpu_event_sources) &&
+                    !request->options->states && !request->options->source &&
+                    !request->within_spans && request->options->labels.count == 0;
     return (cpu_wins ? cpu_event_sources : request->event_sources) |
            SOURCE_BIT(SOURCE_PROFILER_SAMPLE);
 }
@@ -164,6 +165,9 @@ jfr_status chunk_result_build(chunk_result *partial, const jfr_dataset_chunk *ch
     jfr_parallel_for(chunk->spare_jobs + 1, 2, group_or_index, &pass);
     if (!pass.grouped)
         return jfr_fail_nomem(err);
+    if (partial->table.context.spans.count > 0 && !request->fits_spans)
+        return JFR_END;
+    partial->fits_spans = request->fits_spans;
     size_t count = partial->table.sums.groups.count;
     partial->rows = calloc(count + 1, sizeof *partial->rows);
     self.finder = partial->rows ? finder_new(&partial->constants, chunk->chunk, request) : NULL;
@@ -173,6 +177,8 @@ jfr_status chunk_result_build(chunk_result *partial, const jfr_dataset_chunk *ch
         count > 0 && plan->producer != PRODUCER_JDK && chunk_marks_cpu_samples(chunk->chunk);
     classify_rows(&self);
     resolve_rows(&self, chunk->spare_jobs + 1);
+    JFR_VEC_FOR_EACH (span, &partial->table.context.spans)
+        span->thread = find_thread(self.finder, span->thread_field, span->thread);
     JFR_TRY(finder_finish(self.finder, err));
     return (partial->event_sources & request->event_sources)
                ? JFR_OK

@@ -21,10 +21,12 @@ typedef struct {
     unsigned event_sources;           /* Those with rows, or with an empty snapshot. */
     unsigned interval_event_sources;  /* Those whose totals wait for the stream's settings. */
     profile_unit units[SOURCE_COUNT]; /* As the fields say. */
+    bool fits_spans;                  /* As in the request that it was built for. */
     unsigned unread_sources; /* All that the chunk has, if it has none that was asked for. */
 } chunk_result;
 
-/* The chunk result starts zeroed, and is freed also after a failure. */
+/* The result starts zeroed, and is freed also after a failure. JFR_END if the chunk has spans and
+ * the request does not fit them. */
 jfr_status chunk_result_build(chunk_result *partial, const jfr_dataset_chunk *chunk,
                               const event_plan *plan, const collect_request *request,
                               jfr_error *err);

@@ -5,18 +5,37 @@
  * 2. The chunks' results are merged in input order: their constants get the model's numbers, and
  *    their sums wait, by stream and event source (merge.c, pending_sums.c).
  * 3. Only after the last chunk is it known which streams are one process, and which source covers
- *    that process best. Then that source's sums enter the model (select_source.c). */
+ *    that process best. Then that source's sums enter the model (select_source.c).
+ *
+ * Spans cost more: a sample is matched with them by its thread and time, so it cannot be summed
+ * before step 3 (spans.c, labelling.c). Most recordings have none. Unless the options speak of
+ * spans, a chunk is therefore summed, and read again if it turns out to have some; and all chunks
+ * are read again if a span turns out to reach into one that had none. */
 #include "profile/collect/collector.h"
+
+static jfr_status build_result(chunk_result *partial, const jfr_dataset_chunk *chunk,
+                               event_plan *plan, const collect_request *request, jfr_error *err)
+{
+    JFR_TRY(plan_bind(plan, jfr_chunk_schema(chunk->chunk), request, err));
+    return chunk_result_build(partial, chunk, plan, request, err);
+}
 
 static jfr_status work(void *context, const jfr_dataset_chunk *chunk, unsigned worker,
                        void **result, jfr_error *err)
 {
     collector *self = context;
-    event_plan *plan = &self->plans[worker];
-    JFR_TRY(plan_bind(plan, jfr_chunk_schema(chunk->chunk), &self->request, err));
+    worker_plans *plans = &self->plans[worker];
     chunk_result *partial = *result = calloc(1, sizeof *partial);
-    return partial ? chunk_result_build(partial, chunk, plan, &self->request, err)
-                   : jfr_fail_nomem(err);
+    if (!partial)
+        return jfr_fail_nomem(err);
+    jfr_status status = self->request.fits_spans
+                            ? JFR_END
+                            : build_result(partial, chunk, &plans->usual, &self->request, err);
+    if (status != JFR_END)
+        return status;
+    chunk_result_free(partial);
+    *partial = (chunk_result){0};
+    return build_result(partial, chunk, &plans->for_spans, &self->span_request, err);
 }
 
 static jfr_status merge(void *context, const jfr_dataset_chunk *chunk, void *result, jfr_error *err)
@@ -41,7 +60,9 @@ jfr_status collector_new(collector **out, profile *model, jfr_dataset *dataset,
     if (!self)
         return jfr_fail_nomem(err);
     self->model = model;
-    self->request = request;
+    self->request = self->span_request = request;
+    request_fit_spans(&self->span_request);
+    self->earlier_pause_count = model->gc_pauses.count;
     self->dataset = dataset;
     *out = self;
     return JFR_OK;
@@ -70,10 +91,48 @@ static void set_times(const collector *self)
     jfr_vec_sort(&model->gc_pauses, compare_pauses);
 }
 
+/* Forgets all that the scan gave, but for the names. */
+static void clear_sums(collector *self)
+{
+    JFR_VEC_FOR_EACH (state, &self->stream_states) {
+        jfr_idmap_free(&state->known_threads);
+        jfr_idmap_free(&state->unfreed);
+    }
+    jfr_vec_free(&self->stream_states);
+    spans_free(&self->spans);
+    pending_free(&self->pending);
+    self->pending = (pending_sums){0};
+    self->idle_park_ns = self->bytes_lost = 0;
+}
+
+static jfr_status scan_again_for_spans(collector *self, jfr_error *err)
+{
+    jfr_dataset *dataset = self->dataset;
+    if (dataset->files.has_pipe) {
+        diagnose_note(&dataset->listener, "labels-from-pipe",
+                      "samples in chunks where no span ended may lack their labels, since a pipe "
+                      "cannot be read twice");
+        return JFR_OK;
+    }
+    clear_sums(self);
+    self->model->gc_pauses.count = self->earlier_pause_count;
+    self->request = self->span_request;
+    /* The first scan has reported all that this one will find. */
+    jfr_listener listener = dataset->listener;
+    dataset->listener = (jfr_listener){0};
+    jfr_visitor visitor = collector_visitor(self);
+    jfr_status status = jfr_dataset_scan(dataset, &visitor, 1, err);
+    dataset->listener = listener;
+    return status;
+}
+
 jfr_status collector_finish(collector *self, jfr_error *err)
 {
+    JFR_TRY(check_names(self, err));
+    if (spans_lack_samples(self))
+        JFR_TRY(scan_again_for_spans(self, err));
     set_times(self);
-    sort_spans(self);
+    prepare_spans(self);
     for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!(self->request.kinds & KIND_BIT(kind)))
             continue;
@@ -95,15 +154,16 @@ void collector_free(collector *self)
 {
     if (!self)
         return;
-    for (unsigned worker = 0; worker < self->dataset->jobs; worker++)
-        plan_free(&self->plans[worker]);
-    JFR_VEC_FOR_EACH (state, &self->stream_states) {
-        jfr_idmap_free(&state->known_threads);
-        jfr_idmap_free(&state->unfreed);
+    for (unsigned worker = 0; worker < self->dataset->jobs; worker++) {
+        plan_free(&self->plans[worker].usual);
+        plan_free(&self->plans[worker].for_spans);
     }
-    jfr_vec_free(&self->stream_states);
-    jfr_vec_free(&self->spans);
-    pending_free(&self->pending);
+    clear_sums(self);
+    jfr_idmap_free(&self->endpoints);
+    jfr_idmap_free(&self->final_labels);
+    jfr_interner_free(&self->event_names);
+    jfr_interner_free(&self->span_fields);
+    jfr_schema_release(self->named_schema);
     free(self);
 }
 

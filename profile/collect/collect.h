@@ -9,11 +9,13 @@
 enum {
     KEY_THREAD = 1 << 0,
     KEY_STATE = 1 << 1,
-    KEY_SPAN = 1 << 2,
+    KEY_LABELS = 1 << 2, /* But for the ids of traces and spans. */
     KEY_PROCESS = 1 << 3,
     KEY_LINE = 1 << 4,
     KEY_BCI = 1 << 5,
-    KEY_EVENT_TIMES = 1 << 6, /* Keep each event's time, in profile_series.timed events. */
+    KEY_EVENT_TIMES = 1 << 6,   /* Keep each event's time, in profile_series.timed_events. */
+    KEY_TRACE_IDS = 1 << 7,     /* All labels, those ids too. */
+    KEY_SLOWEST_SPANS = 1 << 8, /* For a format: it wants slowest_span_count set. */
 };
 
 /* Zero means default, or no filter. */
@@ -31,7 +33,11 @@ typedef struct {
     const char *states; /* Thread states or their beginnings, with commas. */
     int64_t latency_ns; /* With has_latency: only samples inside a span or trace this long. */
     bool has_latency;
-    const char *tag; /* Only samples inside a span with this tag. */
+    const char *tag;           /* Only samples inside a span with this tag. */
+    jfr_text_list spans;       /* Event types whose events are spans. */
+    jfr_text_list labels;      /* Only samples so labelled. Each is KEY=VALUE. */
+    jfr_text_list by_labels;   /* Keys that the caller will split by, so they must exist. */
+    size_t slowest_span_count; /* With KEY_LABELS: fill profile.slowest_spans. */
 } collect_options;
 
 /* A visitor that adds a dataset's samples to a model. Make it, scan with it among any other

@@ -4,6 +4,7 @@
 
 #include "profile/collect/chunk_result.h"
 #include "profile/collect/pending_sums.h"
+#include "profile/collect/spans.h"
 
 typedef struct {
     jfr_idmap known_threads; /* Those whose next allocation sample does not carry their past. */
@@ -12,21 +13,33 @@ typedef struct {
     int64_t first_heap_call_ns, last_heap_call_ns;
 } stream_state;
 
+/* One worker's. */
+typedef struct {
+    event_plan usual, for_spans;
+} worker_plans;
+
 struct collector {
     profile *model;
     collect_request request;
-    const jfr_dataset *dataset;
+    collect_request span_request; /* For the chunks that turn out to have spans. */
+    jfr_dataset *dataset;
 
     JFR_VEC(stream_state) stream_states;
     pending_sums pending;
-    JFR_VEC(thread_span) spans;
-    unsigned kinds_held; /* Asked for or not, as far as is known. */
+    span_table spans;
+    size_t span_event_count;
+    jfr_idmap endpoints;                   /* Labels, by the string of a root span's id. */
+    jfr_idmap final_labels;                /* By the labels of a sample's spans, and its own. */
+    jfr_interner event_names, span_fields; /* Only if the options have names to check. */
+    const jfr_schema *named_schema;        /* The latest that those were taken from. */
+    size_t earlier_pause_count;            /* In the model before the scan. */
+    unsigned kinds_held;                   /* Asked for or not, as far as is known. */
     int64_t idle_park_ns, bytes_lost;
     bool noted_truncation;
-    event_plan plans[]; /* One for each worker. */
+    worker_plans plans[];
 };
 
-/* merge.c: enters one chunk's chunk result in the pending sums, in input order. */
+/* merge.c: enters one chunk's result in the pending sums, in input order. */
 jfr_status merge_chunk_result(collector *self, const jfr_dataset_chunk *chunk,
                               chunk_result *partial, jfr_error *err);
 
@@ -38,9 +51,24 @@ bool pair_heap_calls(collector *self, uint32_t stream, context_events *context,
 /* Whether a malloc came too near the end for its free to have been seen. */
 bool is_in_tail(const collector *self, uint32_t stream, int64_t time_ns);
 
-/* spans.c */
-void sort_spans(collector *self);
-bool is_within_span(const collector *self, uint32_t stream, uint64_t thread, int64_t time_ns);
+/* labelling.c: takes over a chunk's labels and spans. *label_numbers, which the caller frees, has
+ * the model's number for each of the chunk's. False when memory runs out. */
+bool merge_labels_and_spans(collector *self, const jfr_dataset_chunk *chunk,
+                            const context_events *context, const constant_numbers *numbers,
+                            uint32_t **label_numbers);
+
+/* After the scan: whether a span may reach into a chunk whose samples were summed without times. */
+bool spans_lack_samples(const collector *self);
+void prepare_spans(collector *self);
+
+/* Puts the labels that the output needs in place of the key's own. False if a filter drops it. */
+bool label_sample(collector *self, sample_key *key, uint32_t span_labels);
+
+/* unknown_names.c: the first gives false when memory runs out. */
+bool remember_names(collector *self, const jfr_schema *schema);
+bool has_event_type(const collector *self, const char *name);
+void put_nearest_event_type(jfr_buffer *out, const collector *self, const char *name);
+jfr_status check_names(const collector *self, jfr_error *err);
 
 /* A source as one producer gave it. */
 typedef struct {

@@ -13,17 +13,39 @@ static bool note_thread_start(context_events *context, const jfr_event *event)
     return jfr_vec_push(&context->started_threads, id_in(event, "thread"));
 }
 
-static bool note_span(context_events *context, const jfr_event *event,
-                      const collect_options *options)
+uint32_t context_add_labels(context_events *context, const label_fields *fields,
+                            const jfr_event *event)
 {
-    int64_t start_ns = jfr_event_start_ns(event),
-            duration_ns = jfr_value_ns(jfr_event_get(event, "duration"));
-    if ((options->has_latency && duration_ns < options->latency_ns) ||
-        (options->tag &&
-         !jfr_string_is(jfr_value_string(jfr_event_get(event, "tag")), options->tag)))
-        return true;
-    return jfr_vec_push(&context->spans, (thread_span){id_in(event, "eventThread"), start_ns,
-                                                       add_clamped(start_ns, duration_ns), 0});
+    context->text.size = 0;
+    put_labels(&context->text, fields, event);
+    context->failed |= context->text.failed;
+    if (context->text.size == 0 || context->failed)
+        return 0;
+    uint32_t number = jfr_intern(&context->label_sets, context->text.data, context->text.size);
+    context->failed |= number == JFR_ABSENT;
+    return number + 1;
+}
+
+bool context_add_span(context_events *context, const planned_event *planned, const jfr_event *event,
+                      const collect_request *request)
+{
+    const collect_options *options = request->options;
+    int64_t duration_ns = jfr_value_ns(jfr_value_field(event->value, planned->duration));
+    chunk_span span = {
+        .start_ns = jfr_event_start_ns(event),
+        .type = event->type,
+        .thread_field = planned->fields[COLUMN_THREAD],
+        .thread = jfr_value_field_id(event->value, planned->fields[COLUMN_THREAD]),
+        .labels = context_add_labels(context, &planned->span_labels, event),
+        .is_selected =
+            planned->is_timed_span &&
+            (!options->has_latency || duration_ns >= options->latency_ns) &&
+            (!options->tag ||
+             jfr_string_is(jfr_value_string(jfr_event_get(event, LABEL_TAG)), options->tag)),
+    };
+    span.end_ns = add_clamped(span.start_ns, JFR_MAX(duration_ns, 0));
+    context->span_event_count += planned->is_timed_span;
+    return !(span.is_selected || span.labels) || jfr_vec_push(&context->spans, span);
 }
 
 /* The facts that count only within the selected time. */
@@ -57,8 +79,9 @@ bool context_add_event(context_events *context, const planned_event *planned,
     switch (planned->role) {
     case CONTEXT_THREAD_START:
         return note_thread_start(context, event);
-    case CONTEXT_SPAN:
-        return note_span(context, event, request->options);
+    case CONTEXT_ENDPOINT:
+        return jfr_vec_push(&context->endpoints,
+                            context_add_labels(context, &planned->span_labels, event));
     default:
         break;
     }
@@ -73,4 +96,7 @@ void context_free(context_events *context)
     jfr_vec_free(&context->gc_pauses);
     jfr_vec_free(&context->heap_calls);
     jfr_vec_free(&context->spans);
+    jfr_vec_free(&context->endpoints);
+    jfr_interner_free(&context->label_sets);
+    jfr_buffer_free(&context->text);
 }

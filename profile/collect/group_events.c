@@ -8,7 +8,7 @@ typedef struct {
     chunk_context *chunk_context;
     const event_plan *plan;
     const collect_request *request;
-    uint64_t summed_tags; /* The tables of rules and facts have fewer than 64 rows together. */
+    uint64_t summed_tags;
     /* The earliest allocation sample of each thread is held back to the end. */
     jfr_idmap earliest_by_thread;
     JFR_VEC(jfr_row) earliest;
@@ -44,20 +44,6 @@ static int64_t long_in(const jfr_event *event, const jfr_field *field)
     return jfr_value_long(jfr_value_field(event->value, field));
 }
 
-static uint32_t span_number(grouped_chunk *table, const planned_event *planned,
-                            const jfr_event *event)
-{
-    profile_span span = {
-        (uint64_t)long_in(event, planned->trace_high),
-        (uint64_t)long_in(event, planned->trace_low ? planned->trace_low : planned->root_span_id),
-        (uint64_t)long_in(event, planned->span_id)};
-    if (span.span == 0)
-        return 0;
-    uint32_t number = jfr_intern(&table->spans, &span, sizeof span);
-    table->failed |= number == JFR_ABSENT;
-    return number + 1;
-}
-
 /* The count and total of one event. */
 static profile_timed_event weigh(const planned_event *planned, const jfr_event *event)
 {
@@ -89,7 +75,7 @@ static void add_sample(group_run *run, const jfr_row *row, uint32_t extra)
         return;
     grouped_chunk *table = run->table;
     group_key key = group_key_of(row, run->request->keeps_threads || extra == FIRST_OF_THREAD);
-    key.extra = extra | (planned->span_id ? span_number(table, planned, &event) : 0);
+    key.extra = extra | context_add_labels(&table->context, &planned->sample_labels, &event);
     profile_timed_event timed_event = weigh(planned, &event);
     timed_event.time_ns = time_ns;
     if (planned->address && planned->role == CONTEXT_NONE)
@@ -98,6 +84,11 @@ static void add_sample(group_run *run, const jfr_row *row, uint32_t extra)
                           (heap_call){time_ns, (uint64_t)long_in(&event, planned->address),
                                       (uint32_t)table->timed_events.count, row->offset_bytes});
     add_timed(run, planned, key, timed_event);
+    if (planned->allocation_time && !table->failed) {
+        table->timed_events.items[table->timed_events.count - 1].time_ns =
+            jfr_value_ns(jfr_value_field(event.value, planned->allocation_time));
+        table->context.live_ns = JFR_MAX(table->context.live_ns, time_ns);
+    }
 }
 
 static void hold_back_earliest(group_run *run, jfr_row row)
@@ -118,6 +109,21 @@ static void hold_back_earliest(group_run *run, jfr_row row)
         *held = row;
 }
 
+/* False when memory runs out. */
+static bool add_context(group_run *run, const planned_event *planned, const jfr_row *row)
+{
+    context_events *context = &run->table->context;
+    jfr_event event;
+    if (!jfr_chunk_event_at(run->chunk, row->offset_bytes, &event))
+        return true;
+    if (planned->is_span && !context_add_span(context, planned, &event, run->request))
+        return false;
+    if (planned->role == CONTEXT_OF_CHUNK)
+        return run->chunk_context->is_complete || chunk_context_add(run->chunk_context, &event);
+    return planned->role == CONTEXT_NONE ||
+           context_add_event(context, planned, &event, run->request);
+}
+
 static __attribute__((noinline)) void add_unusual(group_run *run, const jfr_row *row)
 {
     const planned_event *planned = &run->plan->events.items[row->tag];
@@ -128,12 +134,8 @@ static __attribute__((noinline)) void add_unusual(group_run *run, const jfr_row 
                       (profile_timed_event){time_ns, row->columns[COLUMN_VALUE], 0, 1});
         return;
     }
-    jfr_event event;
-    if (planned->role != CONTEXT_NONE && jfr_chunk_event_at(run->chunk, row->offset_bytes, &event))
-        run->table->failed |=
-            !(planned->role == CONTEXT_OF_CHUNK
-                  ? chunk_context_add(run->chunk_context, &event)
-                  : context_add_event(&run->table->context, planned, &event, run->request));
+    if (planned->role != CONTEXT_NONE || planned->is_span)
+        run->table->failed |= !add_context(run, planned, row);
     if (!planned->rule)
         return;
     if (planned->rule->event_source == SOURCE_ALLOCATION_SAMPLE &&
@@ -201,13 +203,12 @@ bool group_events(grouped_chunk *table, const jfr_dataset_chunk *chunk, const ev
     }
     jfr_idmap_free(&run.earliest_by_thread);
     jfr_vec_free(&run.earliest);
-    return !table->failed && !table->sums.failed;
+    return !table->failed && !table->sums.failed && !table->context.failed;
 }
 
 void grouped_chunk_free(grouped_chunk *table)
 {
     group_table_free(&table->sums);
-    jfr_interner_free(&table->spans);
     jfr_vec_free(&table->timed_events);
     jfr_vec_free(&table->sampled_threads);
     context_free(&table->context);

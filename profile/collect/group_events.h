@@ -7,7 +7,6 @@
 
 typedef struct {
     group_table sums;
-    jfr_interner spans;                        /* Of profile_span. */
     JFR_VEC(profile_timed_event) timed_events; /* `sample` is a group's index. */
     JFR_VEC(uint64_t) sampled_threads; /* All that have a FIRST_OF_THREAD, in the range or not. */
     context_events context;

@@ -10,7 +10,7 @@
 typedef struct {
     uint64_t stack, detail, thread;
     uint32_t event;    /* An index into the plan. */
-    uint32_t extra;    /* The span's number plus 1, or FIRST_OF_THREAD. */
+    uint32_t extra;    /* What context_add_labels() gave, and FIRST_OF_THREAD. */
     int64_t bucket_ns; /* For old objects, the time of their snapshot. */
 } group_key;
 

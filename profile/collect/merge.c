@@ -9,6 +9,7 @@ typedef struct {
     stream_state *state;
     const stream_info *stream;
     constant_numbers numbers;
+    uint32_t *label_numbers;
     uint32_t *row_numbers;         /* Of each group, within its event source's entry. */
     uint32_t *timed_event_numbers; /* Of each timed event, among its event source's. */
 } chunk_merge;
@@ -35,11 +36,7 @@ static bool merge_context(const chunk_merge *merge)
         enough_memory &= jfr_idmap_put(&merge->state->known_threads, *thread, 0);
     JFR_VEC_FOR_EACH (pause, &context->gc_pauses)
         enough_memory &= jfr_vec_push(&self->model->gc_pauses, *pause);
-    JFR_VEC_FOR_EACH (span, &context->spans)
-        enough_memory &=
-            jfr_vec_push(&self->spans, (thread_span){span->thread, span->start_ns, span->end_ns,
-                                                     merge->chunk->stream});
-    return enough_memory;
+    return enough_memory && remember_names(self, jfr_chunk_schema(merge->chunk->chunk));
 }
 
 /* With a rate in place of a period, lost samples are worth what the others were on average. */
@@ -73,6 +70,10 @@ static pending_entry begin_entry(const chunk_merge *merge, event_source_id store
         .unit = counts_no_time                        ? UNIT_PLAIN
                 : event_source == SOURCE_PROFILER_CPU ? UNIT_NANOSECONDS
                                                       : merge->partial->units[stored_source],
+        .chunk = {merge->chunk->start_ns, merge->chunk->end_ns},
+        .fits_spans = merge->partial->fits_spans,
+        .live_ns =
+            SOURCE_BIT(event_source) & LIVE_SOURCES ? merge->partial->table.context.live_ns : 0,
         .covered_ns = JFR_MAX(covered_ns, 1),
         .snapshot_ns = event_source == SOURCE_OLD_OBJECT ? merge->partial->table.context.snapshot_ns
                                                          : info->start_ns,
@@ -86,20 +87,15 @@ static sample_key key_of(const chunk_merge *merge, const event_group *sum,
 {
     const constant_numbers *numbers = &merge->numbers;
     int64_t bucket_ns = merge->self->request.options->bucket_ns;
-    uint32_t span = sum->key.extra & ~FIRST_OF_THREAD;
-    sample_key key = {
+    return (sample_key){
         .stack = numbers->stacks[row->stack],
         .thread = numbers->threads[row->thread],
         .object_class = frame_of(numbers->locations[frame_location(row->object_class)],
                                  frame_type_of(row->object_class)),
         .state = numbers->texts[row->state],
+        .labels = merge->label_numbers[sum->key.extra & ~FIRST_OF_THREAD],
         .time_ns = bucket_ns > 0 ? sum->key.bucket_ns - sum->key.bucket_ns % bucket_ns : 0,
     };
-    if (span > 0) {
-        const void *ids = jfr_interner_key(&merge->partial->table.spans, span - 1).data;
-        key.span = profile_add_span(merge->self->model, *(const profile_span *)ids);
-    }
-    return key;
 }
 
 static bool is_first_of_old_thread(const chunk_merge *merge, size_t at)
@@ -212,16 +208,18 @@ jfr_status merge_chunk_result(collector *self, const jfr_dataset_chunk *chunk,
     if (context->heap_calls.count > 0 && (merge.timed_event_numbers = malloc(timed_event_bytes)))
         memset(merge.timed_event_numbers, 0xff, timed_event_bytes);
 
-    bool enough_memory = merge.state && merge.row_numbers &&
-                         (merge.timed_event_numbers || context->heap_calls.count == 0) &&
-                         merge_context(&merge) &&
-                         merge_constants(self->model, &partial->constants,
-                                         self->request.options->style, &merge.numbers);
+    bool enough_memory =
+        merge.state && merge.row_numbers &&
+        (merge.timed_event_numbers || context->heap_calls.count == 0) && merge_context(&merge) &&
+        merge_constants(self->model, &partial->constants, self->request.options->style,
+                        &merge.numbers) &&
+        merge_labels_and_spans(self, chunk, context, &merge.numbers, &merge.label_numbers);
     jfr_status status = enough_memory ? enter_event_sources(&merge, err) : jfr_fail_nomem(err);
     if (status == JFR_OK && merge.timed_event_numbers &&
         !pair_heap_calls(self, chunk->stream, context, merge.timed_event_numbers))
         status = jfr_fail_nomem(err);
     constant_numbers_free(&merge.numbers);
+    free(merge.label_numbers);
     free(merge.row_numbers);
     free(merge.timed_event_numbers);
     return status;

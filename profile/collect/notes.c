@@ -123,12 +123,16 @@ static void note_empty_selection(const collector *self)
     }
     if (options->event)
         jfr_buffer_printf(&text, " of the event %s", options->event);
+    if (options->event && !has_event_type(self, options->event)) {
+        jfr_buffer_put_text(&text, ", which is no type of the input");
+        put_nearest_event_type(&text, self, options->event);
+    }
     bool is_timed = request->from_ns != INT64_MIN || request->to_ns != INT64_MAX;
     if (is_timed)
         jfr_buffer_printf(&text, " in that time (the recording lasts %.3f s)",
                           (double)subtract_clamped(self->model->end_ns, self->model->start_ns) /
                               1e9);
-    if (options->states || request->within_spans || options->leak)
+    if (options->states || request->within_spans || options->leak || options->labels.count > 0)
         jfr_buffer_put_text(&text, " pass the filters");
     /* Of the kinds that were asked for, only the selected time is known. */
     if (!self->kinds_held && !is_timed)
@@ -144,8 +148,22 @@ static void note_empty_selection(const collector *self)
     jfr_buffer_free(&held);
 }
 
+static void note_missing_spans(const collector *self)
+{
+    const collect_options *options = self->request.options;
+    const jfr_listener *listener = &self->dataset->listener;
+    if (self->span_event_count == 0 && options->spans.count > 0)
+        diagnose_note(listener, "no-span-events",
+                      "the input declares %s, but has no such event: it was not enabled, or none "
+                      "ended while recording",
+                      options->spans.items[0]);
+    else if (self->span_event_count == 0 && self->request.within_spans)
+        diagnose_note(listener, "no-spans", "the input has no spans or method traces");
+}
+
 void note_losses_and_empty_result(const collector *self)
 {
+    note_missing_spans(self);
     self_check_report(&self->dataset->check, self->request.kinds & KIND_BIT(KIND_CPU),
                       &self->dataset->listener);
     if (self->bytes_lost > 0)

@@ -4,12 +4,17 @@
 #define JFRKIT_PROFILE_COLLECT_PENDING_SUMS_H
 
 #include "dataset/catalog.h"
+#include "dataset/time_point.h"
 #include "profile/profile.h"
 
 typedef struct {
     uint32_t stream;
     event_source_id event_source;
     profile_unit unit;
+    time_span chunk;
+    bool fits_spans; /* Its rows have threads, and all of its events are timed. */
+    int64_t
+        live_ns; /* If not 0, the time of all its events, which hold that of their allocation. */
     int64_t covered_ns, snapshot_ns, period;
     int64_t count, truncated_count;
     int64_t first_sample_count,

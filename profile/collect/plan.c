@@ -1,5 +1,7 @@
 #include "profile/collect/plan.h"
 
+#include "base/nearest.h"
+
 static const event_rule chosen_event_rule = {.event_source = SOURCE_CHOSEN_EVENT,
                                              .value = VALUE_FIELD};
 
@@ -77,8 +79,7 @@ static void bind_value(planned_event *event, const char *name)
         event->scale = jfr_type_find_field(event->type, "weight");
 }
 
-static bool can_be_plain(const planned_event *event, const event_plan *plan,
-                         const collect_request *request)
+static bool can_be_plain(const planned_event *event, const event_plan *plan)
 {
     const event_rule *rule = event->rule;
     const jfr_field *value = event->fields[COLUMN_VALUE];
@@ -89,8 +90,8 @@ static bool can_be_plain(const planned_event *event, const event_plan *plan,
     bool has_first_samples =
         rule->event_source == SOURCE_ALLOCATION_SAMPLE && plan->producer == PRODUCER_JDK;
     return value_is_ready && !has_first_samples &&
-           !(SOURCE_BIT(rule->event_source) & LIVE_SOURCES) && !event->span_id && !event->address &&
-           !request->within_spans;
+           !(SOURCE_BIT(rule->event_source) & LIVE_SOURCES) && event->sample_labels.count == 0 &&
+           !event->address;
 }
 
 static bool add_sample_event(event_plan *plan, const jfr_type *type, const event_rule *rule,
@@ -105,14 +106,32 @@ static bool add_sample_event(event_plan *plan, const jfr_type *type, const event
     bind_value(event, value_field);
     if (rule->event_source == SOURCE_MALLOC && request->options->leak)
         event->address = jfr_type_find_field(type, "address");
-    if (request->options->key_fields & KEY_SPAN) {
-        event->span_id = jfr_type_find_field(type, "spanId");
-        event->root_span_id = jfr_type_find_field(type, "localRootSpanId");
-        event->trace_high = either_field(type, "traceIdHi", "traceIdHigh");
-        event->trace_low = either_field(type, "traceIdLo", "traceIdLow");
-    }
-    event->is_plain = can_be_plain(event, plan, request);
+    if (request->fits_spans && (SOURCE_BIT(rule->event_source) & LIVE_SOURCES))
+        event->allocation_time = either_field(type, "allocationTime", "startTime");
+    event->sample_labels.count = 0;
+    if (request->reads_labels && !find_sample_labels(&event->sample_labels, type))
+        return false;
+    event->is_plain = can_be_plain(event, plan);
     return true;
+}
+
+static jfr_status refuse_weight(const jfr_type *type, const char *weight, jfr_error *err)
+{
+    jfr_buffer numbers = {0};
+    nearest_word nearest = nearest_to(jfr_string_of(weight));
+    for (size_t at = 1; at < jfr_type_field_count(type); at++) {
+        const jfr_field *field = jfr_type_field(type, at);
+        if (number_kind(field) == JFR_KIND_NULL)
+            continue;
+        jfr_buffer_printf(&numbers, "%s%s", numbers.size ? ", " : "", jfr_field_name(field));
+        nearest_word_consider(&nearest, jfr_field_name(field));
+    }
+    if (nearest.best)
+        jfr_buffer_printf(&numbers, "; did you mean %s?", nearest.best);
+    jfr_error_set(err, JFR_INVALID, "%s has no numeric field '%s' to weigh by; it has %s",
+                  jfr_type_name(type), weight, numbers.size ? jfr_buffer_text(&numbers) : "none");
+    jfr_buffer_free(&numbers);
+    return JFR_INVALID;
 }
 
 static jfr_status add_chosen_event(event_plan *plan, const collect_request *request, jfr_error *err)
@@ -128,20 +147,8 @@ static jfr_status add_chosen_event(event_plan *plan, const collect_request *requ
         return JFR_OK;
     if (!if_constant(jfr_type_find_field(type, "stackTrace")))
         return jfr_fail(err, JFR_INVALID, "%s has no stack trace", jfr_type_name(type));
-    if (weight && number_kind(jfr_type_find_field(type, weight)) == JFR_KIND_NULL) {
-        jfr_buffer numbers = {0};
-        for (size_t at = 1; at < jfr_type_field_count(type); at++) {
-            const jfr_field *field = jfr_type_field(type, at);
-            if (number_kind(field) != JFR_KIND_NULL)
-                jfr_buffer_printf(&numbers, "%s%s", numbers.size ? ", " : "",
-                                  jfr_field_name(field));
-        }
-        jfr_error_set(err, JFR_INVALID, "%s has no numeric field '%s' to weigh by; it has %s",
-                      jfr_type_name(type), weight,
-                      numbers.size ? jfr_buffer_text(&numbers) : "none");
-        jfr_buffer_free(&numbers);
-        return JFR_INVALID;
-    }
+    if (weight && number_kind(jfr_type_find_field(type, weight)) == JFR_KIND_NULL)
+        return refuse_weight(type, weight, err);
     return add_sample_event(plan, type, &chosen_event_rule, weight, request) ? JFR_OK
                                                                              : jfr_fail_nomem(err);
 }
@@ -171,7 +178,7 @@ static bool add_context_event(event_plan *plan, const char *name, context_kind r
     event->is_plain = false;
     if (role == CONTEXT_FREE)
         event->address = jfr_type_find_field(type, "address");
-    return true;
+    return role != CONTEXT_ENDPOINT || find_span_labels(&event->span_labels, type);
 }
 
 static bool add_context_events(event_plan *plan, const collect_request *request)
@@ -187,8 +194,7 @@ static bool add_context_events(event_plan *plan, const collect_request *request)
         {"jfrkit.Snapshot", CONTEXT_SNAPSHOT, request->kinds & KIND_BIT(KIND_LIVE)},
         {"jdk.GCPhasePause", CONTEXT_GC_PAUSE, options->bucket_ns > 0},
         {"profiler.Free", CONTEXT_FREE, options->leak},
-        {"profiler.Span", CONTEXT_SPAN, request->within_spans},
-        {"jdk.MethodTrace", CONTEXT_SPAN, options->has_latency && !options->tag},
+        {EVENT_ENDPOINT, CONTEXT_ENDPOINT, request->reads_labels},
     };
     bool has_memory = true;
     for (size_t at = 0; at < CONTEXT_EVENT_COUNT; at++)
@@ -199,8 +205,62 @@ static bool add_context_events(event_plan *plan, const collect_request *request)
     return has_memory;
 }
 
+bool can_be_span(const jfr_type *type)
+{
+    return number_kind(jfr_type_find_field(type, "duration")) == JFR_KIND_LONG &&
+           if_constant(jfr_type_find_field(type, "eventThread"));
+}
+
+/* False when memory runs out. */
+static bool add_span_event(event_plan *plan, const jfr_type *type, bool is_timed, bool has_labels)
+{
+    if (!jfr_type_is_event(type) || !can_be_span(type))
+        return true;
+    planned_event *event = entry_for(plan, type);
+    if (!event || event->is_span)
+        return event != NULL;
+    event->is_span = true;
+    event->is_timed_span = is_timed;
+    event->is_plain = false;
+    event->duration = jfr_type_find_field(type, "duration");
+    return !has_labels || event->span_labels.count > 0 ||
+           find_span_labels(&event->span_labels, type);
+}
+
+static jfr_status add_span_events(event_plan *plan, const collect_request *request, jfr_error *err)
+{
+    const collect_options *options = request->options;
+    bool has_memory = true, has_labels = request->reads_labels;
+    for (size_t at = 0; options->spans.count > 0 && at < jfr_schema_type_count(plan->schema);
+         at++) {
+        const jfr_type *type = jfr_schema_type(plan->schema, at);
+        if (!jfr_type_is_event(type) || !request_names_span(request, type))
+            continue;
+        if (!can_be_span(type))
+            return jfr_fail(err, JFR_INVALID, "%s cannot be a span: it has no %s",
+                            jfr_type_name(type),
+                            jfr_type_find_field(type, "eventThread") ? "duration" : "thread");
+        has_memory &= add_span_event(plan, type, true, has_labels);
+    }
+    /* Our agent's labels last as long as their sample, so they say nothing of latency. */
+    if (has_labels)
+        has_memory &=
+            add_span_event(plan, jfr_schema_find_type(plan->schema, EVENT_LABEL), false, true);
+    /* Where spans are named, the others only give labels. */
+    bool is_timed = options->spans.count == 0;
+    if (has_labels || request->within_spans)
+        has_memory &= add_span_event(plan, jfr_schema_find_type(plan->schema, EVENT_PROFILER_SPAN),
+                                     is_timed, has_labels);
+    if (is_timed && options->has_latency && !options->tag)
+        has_memory &= add_span_event(plan, jfr_schema_find_type(plan->schema, "jdk.MethodTrace"),
+                                     true, false);
+    return has_memory ? JFR_OK : jfr_fail_nomem(err);
+}
+
 static jfr_status make_query(event_plan *plan, const collect_request *request, jfr_error *err)
 {
+    if (plan->events.count > MAX_PLANNED_EVENTS)
+        return jfr_fail(err, JFR_INVALID, "too many event types are spans");
     JFR_TRY(jfr_query_new(&plan->query, plan->schema, err));
     for (uint32_t tag = 0; tag < plan->events.count; tag++) {
         const planned_event *event = &plan->events.items[tag];
@@ -224,8 +284,10 @@ jfr_status plan_bind(event_plan *plan, const jfr_schema *schema, const collect_r
     if (status == JFR_OK && (request->kinds & KIND_BIT(KIND_EVENT)))
         status = add_chosen_event(plan, request, err);
     if (status == JFR_OK)
-        status = add_context_events(plan, request) ? make_query(plan, request, err)
+        status = add_context_events(plan, request) ? add_span_events(plan, request, err)
                                                    : jfr_fail_nomem(err);
+    if (status == JFR_OK)
+        status = make_query(plan, request, err);
     if (status != JFR_OK)
         plan_free(plan);
     return status;
@@ -235,6 +297,10 @@ void plan_free(event_plan *plan)
 {
     jfr_query_free(plan->query);
     jfr_schema_release(plan->schema);
+    JFR_VEC_FOR_EACH (event, &plan->events) {
+        jfr_vec_free(&event->sample_labels);
+        jfr_vec_free(&event->span_labels);
+    }
     jfr_vec_free(&plan->events);
     plan->query = NULL;
     plan->schema = NULL;

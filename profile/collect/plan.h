@@ -2,6 +2,7 @@
 #ifndef JFRKIT_PROFILE_COLLECT_PLAN_H
 #define JFRKIT_PROFILE_COLLECT_PLAN_H
 
+#include "dataset/labels.h"
 #include "profile/collect/request.h"
 
 /* Those that most requests can do without come last. */
@@ -23,7 +24,7 @@ typedef enum {
     CONTEXT_JDK_LOSS,
     CONTEXT_GC_PAUSE,
     CONTEXT_FREE,
-    CONTEXT_SPAN,
+    CONTEXT_ENDPOINT,
 } context_kind;
 
 typedef enum {
@@ -34,17 +35,25 @@ typedef enum {
     DETAIL_LEAF_METHOD, /* The stack lacks it. */
 } detail_kind;
 
+enum {
+    MAX_PLANNED_EVENTS = 64 /* As many as jfr_sum_request has tags. */
+};
+
 /* A row's tag is an index into the plan's events. */
 typedef struct {
     const jfr_type *type;
     const event_rule *rule; /* NULL if it is no sample. */
     context_kind role;
-    bool is_plain; /* Its row can be added up as it is. */
+    bool is_span;
+    bool is_timed_span; /* The filters on latency and tag apply to it. */
+    bool is_plain;      /* Its row can be added up as it is. */
     detail_kind detail;
     profile_unit unit;
     const jfr_field *fields[COLUMN_COUNT];
     const jfr_field *scale, *address;
-    const jfr_field *span_id, *root_span_id, *trace_high, *trace_low;
+    const jfr_field *duration;
+    const jfr_field *allocation_time; /* Of a live object, where spans are matched. */
+    label_fields sample_labels, span_labels;
 } planned_event;
 
 typedef struct {
@@ -55,9 +64,12 @@ typedef struct {
 } event_plan;
 
 /* Binds the plan to the schema, unless it is already. Zeroed means unbound.
- * JFR_INVALID if --event or --weight names something unfit. */
+ * JFR_INVALID if the event, the weight or a span that it names is unfit. */
 jfr_status plan_bind(event_plan *plan, const jfr_schema *schema, const collect_request *request,
                      jfr_error *err);
 void plan_free(event_plan *plan);
+
+/* Whether its events have a duration and a thread. */
+bool can_be_span(const jfr_type *type);
 
 #endif

@@ -103,6 +103,32 @@ static jfr_status apply_source(collect_request *request, jfr_error *err)
     return JFR_OK;
 }
 
+static jfr_status check_labels(const collect_options *options, jfr_error *err)
+{
+    for (size_t at = 0; at < options->labels.count; at++) {
+        if (!strchr(options->labels.items[at], '='))
+            return jfr_fail(err, JFR_INVALID, "a label must be KEY=VALUE");
+    }
+    return JFR_OK;
+}
+
+bool request_names_span(const collect_request *request, const jfr_type *type)
+{
+    jfr_text_list names = request->options->spans;
+    for (size_t at = 0; at < names.count; at++) {
+        if (event_is_named(jfr_type_name(type), names.items[at]) ||
+            event_is_named(jfr_type_modern_name(type), names.items[at]))
+            return true;
+    }
+    return false;
+}
+
+void request_fit_spans(collect_request *request)
+{
+    request->fits_spans = request->keeps_threads = request->needs_times = true;
+    request->timed_event_event_sources = SOURCE_BIT(SOURCE_COUNT) - 1;
+}
+
 jfr_status request_make(collect_request *request, const collect_options *options, int64_t from_ns,
                         int64_t to_ns, jfr_error *err)
 {
@@ -114,15 +140,20 @@ jfr_status request_make(collect_request *request, const collect_options *options
         .within_spans = options->has_latency || options->tag,
     };
     JFR_TRY(check_states(options->states, err));
+    JFR_TRY(check_labels(options, err));
     if (options->source)
         JFR_TRY(apply_source(request, err));
     request->event_sources = event_sources_of_kinds(request->kinds);
-    request->keeps_threads = (options->key_fields & KEY_THREAD) || request->within_spans;
-    if ((options->key_fields & KEY_EVENT_TIMES) || request->within_spans)
+    request->keeps_threads = options->key_fields & KEY_THREAD;
+    if (options->key_fields & KEY_EVENT_TIMES)
         request->timed_event_event_sources = SOURCE_BIT(SOURCE_COUNT) - 1;
     else if (options->leak)
         request->timed_event_event_sources = SOURCE_BIT(SOURCE_MALLOC);
     request->needs_times = request->timed_event_event_sources || options->bucket_ns > 0 ||
                            from_ns != INT64_MIN || to_ns != INT64_MAX;
+    bool names_labels = options->labels.count > 0 || options->by_labels.count > 0;
+    request->reads_labels = names_labels || (options->key_fields & (KEY_LABELS | KEY_TRACE_IDS));
+    if (request->within_spans || names_labels || options->spans.count > 0)
+        request_fit_spans(request);
     return JFR_OK;
 }

@@ -100,38 +100,6 @@ static int choose(const source_selection *run, const process_sources *process, c
     return -1;
 }
 
-static bool timed_event_counts(const source_selection *run, const pending_entry *entry,
-                               const profile_timed_event *timed_event, const profile_sample *row)
-{
-    const collector *self = run->self;
-    if (timed_event->count == 0 ||
-        (self->request.options->leak && entry->event_source == SOURCE_MALLOC &&
-         is_in_tail(self, entry->stream, timed_event->time_ns)))
-        return false;
-    return !self->request.within_spans ||
-           is_within_span(self, entry->stream,
-                          (uint64_t)profile_thread_at(self->model, row->key.thread)->id,
-                          timed_event->time_ns);
-}
-
-/* Where events were filtered one by one, the rows' sums are made again from those that are left. */
-static void recount(const source_selection *run, const pending_entry *entry, profile_sample *rows,
-                    profile_timed_event *timed_events)
-{
-    for (size_t at = 0; at < entry->row_count; at++)
-        rows[at].count = rows[at].total = 0;
-    for (profile_timed_event *timed_event = timed_events;
-         timed_event < timed_events + entry->timed_event_count; timed_event++) {
-        profile_sample *row = &rows[timed_event->sample];
-        if (!timed_event_counts(run, entry, timed_event, row)) {
-            timed_event->count = 0;
-            continue;
-        }
-        row->count += timed_event->count;
-        row->total = add_clamped(row->total, timed_event->total);
-    }
-}
-
 static profile_unit unit_of(const pending_entry *entry, const kind_source *source)
 {
     bool depends_on_chunk = entry->event_source == SOURCE_OLD_OBJECT ||
@@ -161,44 +129,96 @@ static void describe_series(source_selection *run, const pending_entry *entry, i
         add_clamped(run->outcome->first_sample_bytes, entry->first_sample_bytes);
 }
 
-static jfr_status take_entry(source_selection *run, const pending_entry *entry,
-                             profile_timed_event *event_source_timed_events, jfr_error *err)
+/* Turns a pending key into the model's. False if a filter drops the sample. */
+static bool finish_key(const source_selection *run, const pending_entry *entry, sample_key *key,
+                       uint32_t span_labels)
 {
     collector *self = run->self;
-    const collect_options *options = self->request.options;
-    profile_timed_event *timed_events =
-        entry->timed_event_count ? event_source_timed_events + entry->first_timed_event : NULL;
-    profile_sample *rows;
-    JFR_TRY(pending_read(&self->pending, entry, &rows, err));
-    uint32_t *sample_numbers = calloc(entry->row_count + 1, sizeof *sample_numbers);
-    if (!sample_numbers)
-        return jfr_fail_nomem(err);
-    if (timed_events &&
-        (self->request.within_spans || (options->leak && entry->event_source == SOURCE_MALLOC)))
-        recount(run, entry, rows, timed_events);
+    unsigned key_fields = self->request.options->key_fields;
+    key->thread = key_fields & KEY_THREAD ? key->thread : 0;
+    key->process = key_fields & KEY_PROCESS
+                       ? (uint32_t)self->model->processes.count + process_of(run, entry)
+                       : 0;
+    return label_sample(self, key, span_labels);
+}
 
-    uint32_t process = (uint32_t)self->model->processes.count + process_of(run, entry);
+static void keep_timed_event(const source_selection *run, const pending_entry *entry,
+                             profile_timed_event event, uint32_t sample)
+{
+    event.sample = sample;
+    event.time_ns = entry->live_ns ? entry->live_ns : event.time_ns;
+    if (run->self->request.options->key_fields & KEY_EVENT_TIMES)
+        run->self->model->failed |= !jfr_vec_push(&run->series->timed_events, event);
+}
+
+static bool is_native_leak_entry(const collector *self, const pending_entry *entry)
+{
+    return self->request.options->leak && entry->event_source == SOURCE_MALLOC;
+}
+
+/* For filters and labels that depend on each event's time. */
+static void take_events(const source_selection *run, const pending_entry *entry,
+                        const profile_sample *rows, const profile_timed_event *events)
+{
+    collector *self = run->self;
+    for (const profile_timed_event *event = events; event < events + entry->timed_event_count;
+         event++) {
+        if (event->count == 0 ||
+            (is_native_leak_entry(self, entry) && is_in_tail(self, entry->stream, event->time_ns)))
+            continue;
+        sample_key key = rows[event->sample].key;
+        span_match spans = spans_find(&self->spans, self->model, process_of(run, entry), key.thread,
+                                      event->time_ns);
+        if ((self->request.within_spans && !spans.is_selected) ||
+            !finish_key(run, entry, &key, spans.labels))
+            continue;
+        keep_timed_event(
+            run, entry, *event,
+            profile_add_sample(self->model, run->kind, &key, event->count, event->total));
+    }
+}
+
+static void take_rows(const source_selection *run, const pending_entry *entry, profile_sample *rows,
+                      const profile_timed_event *events)
+{
+    profile *model = run->self->model;
+    uint32_t *samples = calloc(entry->row_count + 1, sizeof *samples);
+    if (!samples) {
+        model->failed = true;
+        return;
+    }
     for (profile_sample *row = rows; row < rows + entry->row_count; row++) {
-        row->key.thread = options->key_fields & KEY_THREAD ? row->key.thread : 0;
-        row->key.process = options->key_fields & KEY_PROCESS ? process : 0;
+        if (!finish_key(run, entry, &row->key, 0))
+            row->count = 0;
     }
     for (size_t at = 0; at < entry->row_count; at++) {
         if (at + PREFETCH_ROWS < entry->row_count)
-            profile_prefetch_sample(self->model, run->kind, &rows[at + PREFETCH_ROWS].key);
+            profile_prefetch_sample(model, run->kind, &rows[at + PREFETCH_ROWS].key);
         if (rows[at].count > 0)
-            sample_numbers[at] = profile_add_sample(self->model, run->kind, &rows[at].key,
-                                                    rows[at].count, rows[at].total);
+            samples[at] =
+                profile_add_sample(model, run->kind, &rows[at].key, rows[at].count, rows[at].total);
     }
-    for (size_t at = 0;
-         timed_events && (options->key_fields & KEY_EVENT_TIMES) && at < entry->timed_event_count;
-         at++) {
-        profile_timed_event timed_event = timed_events[at];
-        if (timed_event.count == 0)
-            continue;
-        timed_event.sample = sample_numbers[timed_event.sample];
-        self->model->failed |= !jfr_vec_push(&run->series->timed_events, timed_event);
+    for (size_t at = 0; at < entry->timed_event_count; at++) {
+        if (events[at].count > 0 && rows[events[at].sample].count > 0)
+            keep_timed_event(run, entry, events[at], samples[events[at].sample]);
     }
-    free(sample_numbers);
+    free(samples);
+}
+
+static jfr_status take_entry(source_selection *run, const pending_entry *entry,
+                             const profile_timed_event *events_of_source, jfr_error *err)
+{
+    collector *self = run->self;
+    const profile_timed_event *events =
+        entry->timed_event_count ? events_of_source + entry->first_timed_event : NULL;
+    profile_sample *rows;
+    JFR_TRY(pending_read(&self->pending, entry, &rows, err));
+    bool meets_spans =
+        entry->fits_spans && (self->spans.list.count > 0 || self->request.within_spans);
+    if (events && (meets_spans || is_native_leak_entry(self, entry)))
+        take_events(run, entry, rows, events);
+    else
+        take_rows(run, entry, rows, events);
     return self->model->failed ? jfr_fail_nomem(err) : JFR_OK;
 }
 

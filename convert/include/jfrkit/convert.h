@@ -40,6 +40,10 @@ typedef struct {
     const char *service_name; /**< OTLP's service.name. */
     jfr_text_list resources;  /**< OTLP resource attributes, each KEY=VALUE. */
     int64_t body_limit_bytes; /**< Of an OTLP body, before compression. */
+
+    jfr_text_list spans;     /**< Event types whose events are spans, and their fields labels. */
+    jfr_text_list labels;    /**< Only samples so labelled, each KEY=VALUE. */
+    jfr_text_list by_labels; /**< Keys: put each stack under a frame [KEY=VALUE] for each. */
 } jfr_convert_opts;
 #define JFR_CONVERT_OPTS(...)                                                                      \
     ((jfr_convert_opts){.struct_size = sizeof(jfr_convert_opts), __VA_ARGS__})
