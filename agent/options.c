@@ -1,5 +1,6 @@
 #include "agent/options.h"
 
+#include "agent/async_profiler.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -191,13 +192,36 @@ static jfr_status set_event(parser *p, jfr_string value, jfr_error *err)
     return JFR_OK;
 }
 
+static jfr_status refuse_name(jfr_string name, jfr_error *err)
+{
+    char copy[64];
+    const char *nearest = agent_nearest_to_async_profilers(name);
+    if (!nearest)
+        return jfr_fail(err, JFR_INVALID, "unknown option '%s'", shown(name, copy));
+    return jfr_fail(err, JFR_INVALID, "async-profiler's option '%s' is not supported; %s",
+                    shown(name, copy), nearest);
+}
+
+/* Events that have an option of their own keep what that says. */
+static void turn_all_on(agent_options *options)
+{
+    static const char *const names[] = {"wall", "alloc", "live", "lock", "nativemem"};
+    if (options->cpu == AGENT_CPU_OFF)
+        options->cpu = AGENT_CPU_TIMER;
+    for (size_t at = 0; at < JFR_COUNT_OF(names); at++) {
+        const number_option *option = find_number_option(jfr_string_of(names[at]));
+        if (*field_of(options, option) == AGENT_OFF)
+            *field_of(options, option) = option->bare;
+    }
+}
+
 static jfr_status set_flag(parser *p, jfr_string name, jfr_string value, jfr_error *err)
 {
     char copy[64];
     int action = find_name(action_names, JFR_COUNT_OF(action_names), name);
     bool roots = jfr_string_is(name, "roots");
     if (action <= 0 && !roots && !jfr_string_is(name, "jfr"))
-        return jfr_fail(err, JFR_INVALID, "unknown option '%s'", shown(name, copy));
+        return refuse_name(name, err);
     if (value.data)
         return jfr_fail(err, JFR_INVALID, "%s takes no value", shown(name, copy));
     agent_action earlier = p->options->action;
@@ -219,6 +243,10 @@ static jfr_status set_option(parser *p, jfr_string name, jfr_string value, jfr_e
     if (jfr_string_is(name, "jfrsync"))
         return set_path(p->options->jfrsync, "jfrsync",
                         value.data ? value : jfr_string_of("default"), err);
+    if (jfr_string_is(name, "all") && !value.data) {
+        turn_all_on(p->options);
+        return JFR_OK;
+    }
     if (jfr_string_is(name, "append") && !value.data) {
         p->options->append = true;
         return JFR_OK;

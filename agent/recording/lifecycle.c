@@ -101,17 +101,16 @@ static jfr_status refuse_chunk(void *context, const void *data, size_t size, jfr
     return jfr_fail(err, JFR_IO, "the recording has no file");
 }
 
-/* From JDK 17 on, the JDK's parser keeps a pool by its type's id from chunk to chunk. So beside the
- * JDK's chunks our pools need ids that are no pool's there: JDK 8 and 11 have theirs from 20 to
- * about 70, and later ones above 150. */
+/* The JDK's tools keep pools, filters and counts by a type's id from chunk to chunk. So beside the
+ * JDK's chunks our types need ids that it does not use, and those count the classes it has loaded.
+ * These are the highest that fit three bytes. */
 static jfr_status declare_types(agent_recording *recording, jfr_error *err)
 {
     jfr_type_spec specs[AGENT_TYPE_COUNT];
-    jfr_writer_type next_id = 100;
-    for (size_t at = 0; at < AGENT_TYPE_COUNT; at++) {
+    for (jfr_writer_type at = 0; at < AGENT_TYPE_COUNT; at++) {
         specs[at] = agent_schema[at];
-        if (recording->options.jfrsync[0] && !(specs[at].flags & JFR_TYPE_EVENT))
-            specs[at].id = next_id++;
+        if (recording->options.jfrsync[0])
+            specs[at].id = (1 << 21) - AGENT_TYPE_COUNT + at;
     }
     return jfr_writer_declare(recording->writer, specs, AGENT_TYPE_COUNT, recording->types, err);
 }

@@ -46,3 +46,10 @@ jfrkit_python_test(agent_park_peer_test park_peer_test.py LABELS jvm slow option
 jfrkit_python_test(agent_releases_test releases_test.py LABELS jvm slow)
 jfrkit_python_test(agent_jfrconv_test jfrconv_test.py LABELS jvm slow optional)
 jfrkit_python_test(agent_host_test host_test.py LABELS jvm slow)
+jfrkit_python_test(agent_ring_test ring_test.py LABELS jvm slow)
+jfrkit_python_test(agent_jfrsync_test jfrsync_test.py LABELS jvm slow)
+foreach(release 8 25)
+  jfrkit_command_test(agent_jfrsync_jdk${release}_test LABELS jvm slow
+    COMMAND env JFRKIT_TEST_JDK=${release}
+            ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/jfrsync_test.py)
+endforeach()

@@ -39,6 +39,8 @@ TEST(defaults_are_those_documented)
     assert_int_equal(options.snapshot_ns, 60 * SECOND);
     assert_events("start,wall,lock,nativemem,alloc",
                   "wall=50ms,lock=10us,nativemem=512k,alloc=512k");
+    assert_events("start,alloc=1m,all,jfrsync", "event=cpu,interval=10ms,wall=50ms,lock=10us,"
+                                                "nativemem=512k,alloc=1m,live=1m,jfrsync");
 }
 
 TEST(live_follows_alloc_unless_it_has_a_value)
@@ -92,6 +94,12 @@ TEST(a_wrong_option_is_named_in_one_line)
         {"start,alloc,roots", "need live"},
         {"start,event=cycles", "not 'cycles'"},
         {"start,cstack=lbr", "not 'lbr'"},
+        {"start,maxage=1h", "need loop="},
+        {"start,loop=1m,maxsize=1k,file=%n", "maxsize= takes a size from 64k"},
+        {"dump,last=5m", "last= goes with dump and file="},
+        {"start,jfrsync=", "jfrsync= needs"},
+        {"start,threads", "async-profiler's option 'threads' is not supported; the recording"},
+        {"start,nativelock=1ms", "'nativelock' is not supported; wall"},
         {"start,file", "file= needs"},
         {"start,file=a%", "% must be followed"},
         {"start,file=a.html", "jfr2flame"},
