@@ -5,13 +5,17 @@ It takes long, so it runs only the cases that are named.
 """
 
 import argparse
+import contextlib
+import csv
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -21,6 +25,8 @@ import harness
 
 PROGRAMS = harness.ROOT / "agent/cpu/tests/programs"
 AGENT = harness.LIB / "libjfrkit-agent.so"
+JAR = harness.LIB.parent / "share/jfrkit/jfrkit.jar"
+RING_SECONDS = 10
 RELEASES = (8, 11, 17, 21, 25)
 WAYS_OUT = ("return", "exit", "halt", "native")
 PATIENCE_SECONDS = 300
@@ -49,8 +55,17 @@ class Jvm:
         heap = ",alloc=64k,live=64k" if self.release >= 11 else ""
         return f"event=cpu,interval=1ms,wall=1ms,lock=0,nativemem=64k,cstack=vmx{heap},file=out.jfr"
 
-    def stress(self, options: str, arguments: Sequence[object], seconds: float) -> str:
-        """Runs Stress, which must end in time, with status 0 and nothing on standard error."""
+    def stress(
+        self,
+        options: str,
+        arguments: Sequence[object],
+        seconds: float,
+        watch: Callable[[int], None] | None = None,
+    ) -> str:
+        """Runs Stress, which must end in time, with status 0 and nothing on standard error.
+
+        With `watch`, which is called now and then with its id, it has numbered waits and labels too.
+        """
         native = ["--enable-native-access=ALL-UNNAMED"] if self.release >= 24 else []
         command: Words = [
             self.home / "bin/java",
@@ -62,8 +77,8 @@ class Jvm:
         command += [
             f"-Dworkload={self.classes}/workload.so",
             "-cp",
-            self.classes,
-            "Stress",
+            f"{self.classes}:{JAR}",
+            *(["-Djava.io.tmpdir=tmp", "LabelledStress"] if watch else ["Stress"]),
             *map(str, arguments),
         ]
         out, err = self.folder / "out.txt", self.folder / "err.txt"
@@ -77,7 +92,9 @@ class Jvm:
                 raise SoakError(f"hung in {arguments}")
             pages = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
             self.resident_mb.append(pages * os.sysconf("SC_PAGE_SIZE") / 1e6)
-            time.sleep(0.02)
+            if watch:
+                watch(process.pid)
+            time.sleep(0.2 if watch else 0.02)
         process.returncode = os.waitstatus_to_exitcode(ended[1])
         self.cpu_seconds += ended[2].ru_utime + ended[2].ru_stime
         self.peak_mb = max(self.peak_mb, ended[2].ru_maxrss * 1024 / 1e6)
@@ -102,11 +119,15 @@ class Jvm:
         return sum(int(count) for count in re.findall(rb" (\d+)$", done.stdout, re.MULTILINE))
 
 
+def by_tenths(values: Sequence[float]) -> str:
+    size = len(values) // 10
+    tenths = (statistics.median(values[at * size : (at + 1) * size]) for at in range(10))
+    return " ".join(f"{value:.0f}" for value in tenths)
+
+
 def long_run(jvm: Jvm, seconds: int) -> str:
     rounds = jvm.stress(f"start,{jvm.events},chunktime=30s", ["run", seconds], seconds)
-    size = len(jvm.resident_mb) // 10
-    tenths = (statistics.median(jvm.resident_mb[at * size : (at + 1) * size]) for at in range(10))
-    memory = " ".join(f"{mb:.0f}" for mb in tenths)
+    memory = by_tenths(jvm.resident_mb)
     return f"{jvm.count_samples()} CPU samples, {rounds}; resident MB by tenths: {memory}"
 
 
@@ -123,8 +144,70 @@ def exits(jvm: Jvm, count: int) -> str:
     return f"{count} exits"
 
 
+def table_of(jvm: Jvm, event: str, fields: str, files: Sequence[Path]) -> list[list[str]]:
+    command: Words = [harness.program("jfrkit"), "table", "-q", "--event", event]
+    done = subprocess.run(
+        [*command, "--fields", fields, *files], capture_output=True, text=True, check=False
+    )
+    if done.returncode != 0 and "no event" not in done.stderr:
+        raise SoakError(f"JDK {jvm.release}: {done.stderr}")
+    return list(csv.reader(done.stdout.splitlines()[1:]))
+
+
+def check_series(name: str, numbers: list[int]) -> str:
+    if not numbers:
+        raise SoakError(f"no {name}")
+    missing, doubled = (
+        max(numbers) - min(numbers) + 1 - len(set(numbers)),
+        len(numbers) - len(set(numbers)),
+    )
+    if missing or doubled:
+        raise SoakError(f"of {len(numbers)} {name}, {missing} are missing and {doubled} doubled")
+    return f"{len(numbers)} {name}"
+
+
+def ring(jvm: Jvm, seconds: int) -> str:
+    """A second link to each file keeps it for the check after the ring has deleted it."""
+    (kept := jvm.folder / "kept").mkdir()
+    (ring_folder := jvm.folder / "ring").mkdir()
+    (temporary := jvm.folder / "tmp").mkdir()
+    descriptors: list[float] = []
+    disk_mb: list[float] = []
+
+    def watch(pid: int) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            for path in ring_folder.iterdir():
+                if not (kept / path.name).exists():
+                    os.link(path, kept / path.name)
+            files = [*ring_folder.iterdir(), *temporary.rglob("*.jfr")]
+            disk_mb.append(sum(path.stat().st_size for path in files) / 1e6)
+            descriptors.append(len(os.listdir(f"/proc/{pid}/fd")))
+
+    options = f"start,{jvm.events},jfrsync,loop=1s,maxage={RING_SECONDS}s,file=ring/%n.jfr"
+    jvm.stress(options, ["run", seconds], seconds, watch)
+    watch(os.getpid())
+    files = sorted(kept.iterdir(), key=lambda path: int(path.stem))
+    parks = table_of(jvm, "jdk.ThreadPark", "eventThread,timeout", files)
+    labels = table_of(jvm, "jfrkit.Label", "key,value", files)
+    collections = table_of(jvm, "jdk.GarbageCollection", "gcId", files)
+    series = [
+        check_series("waits", [int(ns) for thread, ns in parks if thread == "numbered"]),
+        check_series("labels", sorted({int(value) for key, value in labels if key == "wait"})),
+        check_series("collections", [int(row[0]) for row in collections]),
+    ]
+    losses: Counter[str] = Counter()
+    for kind, reason, count in table_of(jvm, "jfrkit.Lost", "kind,reason,count", files):
+        losses[f"{kind} ({reason})"] += int(count)
+    return (
+        f"{len(files)} files with {', '.join(series)}, none missing or doubled; counted as lost: "
+        f"{dict(losses) or 'nothing'}; by tenths, resident MB: {by_tenths(jvm.resident_mb)}; "
+        f"descriptors: {by_tenths(descriptors)}; disk MB: {by_tenths(disk_mb)}"
+    )
+
+
 CASES: dict[str, tuple[Callable[[Jvm, int], str], int]] = {
     "run": (long_run, 600),
+    "ring": (ring, 600),
     "cycles": (cycles, 200),
     "exits": (exits, 200),
 }
@@ -137,9 +220,7 @@ def soak(jvm: Jvm, case: str, amount: int | None) -> list[str]:
     except SoakError as error:
         outcome = f"FAILED, see {jvm.folder}: {error}"
     else:
-        for path in jvm.folder.iterdir():
-            path.unlink()
-        jvm.folder.rmdir()
+        shutil.rmtree(jvm.folder)
     return [str(jvm.release), f"{jvm.cpu_seconds:.0f}", f"{jvm.peak_mb:.0f}", outcome]
 
 
@@ -165,7 +246,8 @@ def compile_workload(folder: Path) -> Path:
 
 def compile_programs(folder: Path) -> None:
     javac: Words = [harness.jdk() / "bin/javac", "-nowarn", "--release", "8", "-d", folder]
-    subprocess.run([*javac, *PROGRAMS.glob("*.java")], check=True)
+    sources = [*PROGRAMS.glob("*.java"), harness.ROOT / "bench/programs/LabelledStress.java"]
+    subprocess.run([*javac, "-cp", JAR, *sources], check=True)
     compile_workload(folder)
 
 
