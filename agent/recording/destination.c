@@ -92,7 +92,9 @@ void agent_destination_begin_chunk(agent_destination *to, int64_t now)
 {
     to->finished_bytes = to->file.size;
     if (!agent_destination_is_full(to))
-        agent_history_add_chunk(&to->history, (agent_chunk_start){now, to->file.size});
+        agent_history_add_chunk(&to->history,
+                                (agent_chunk_start){now, to->file.size - to->inserted_bytes});
+    to->inserted_bytes = 0;
 }
 
 static bool oldest_must_go(const agent_destination *to, int64_t now)
@@ -204,7 +206,7 @@ jfr_status agent_destination_switch(agent_destination *to, agent_next_file *next
     to->resumed_at = since;
     to->history.starts.count = 0;
     file->unused = file->has_missed_write = false;
-    file->size = 0;
+    file->size = to->inserted_bytes = 0;
     (void)lseek(agent_descriptor_fd(file->descriptor), 0, SEEK_SET);
     if (next->takes_chunk_along)
         agent_destination_begin_chunk(to, since);

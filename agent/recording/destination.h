@@ -16,6 +16,7 @@ typedef struct {
     jfr_writer *writer;
     agent_history history;
     uint64_t finished_bytes; /* Where the file's current chunk begins. */
+    uint64_t inserted_bytes; /* Of the JDK's chunk just before it, with which a dump begins. */
     bool is_being_copied;    /* So no file is deleted. */
     int64_t checked_at;
     int64_t written_at;            /* About when the last write succeeded. */

@@ -35,7 +35,8 @@ static bool relink(uint8_t *chunk, jfr_cursor payload, int64_t distance)
     return true;
 }
 
-size_t agent_jdk_chunk_filter(const agent_jdk_chunks *jdk, uint8_t *chunk, size_t size)
+/* Removes the unwanted events from a chunk in place, and gives its new size; 0 if it is damaged. */
+static size_t remove_unwanted(const agent_jdk_chunks *jdk, uint8_t *chunk, size_t size)
 {
     uint64_t former_metadata = jfr_load_big_endian(chunk + JFR_HEADER_METADATA, 8);
     size_t kept = JFR_HEADER_BYTES, checkpoint = 0, metadata = 0;
@@ -64,8 +65,8 @@ size_t agent_jdk_chunk_filter(const agent_jdk_chunks *jdk, uint8_t *chunk, size_
 }
 
 /* The memory is mapped, since malloc might keep a block this large for good. */
-static jfr_status insert_one(agent_jdk_chunks *jdk, off_t at, size_t size, agent_destination *to,
-                             jfr_error *err)
+static jfr_status insert_one(const agent_jdk_chunks *jdk, agent_descriptor source, off_t at,
+                             size_t size, agent_destination *to, jfr_error *err)
 {
     uint8_t *chunk = size > MAX_CHUNK_BYTES ? MAP_FAILED
                                             : mmap(NULL, size, PROT_READ | PROT_WRITE,
@@ -74,9 +75,11 @@ static jfr_status insert_one(agent_jdk_chunks *jdk, off_t at, size_t size, agent
         agent_count_lost("jfrsync", "memory limit", 1);
         return JFR_OK;
     }
-    bool is_whole = pread(agent_descriptor_fd(jdk->source), chunk, size, at) == (ssize_t)size;
-    size_t kept = is_whole ? agent_jdk_chunk_filter(jdk, chunk, size) : 0;
+    bool is_whole = pread(agent_descriptor_fd(source), chunk, size, at) == (ssize_t)size;
+    size_t kept = is_whole ? remove_unwanted(jdk, chunk, size) : 0;
+    uint64_t former_size = to->file.size;
     jfr_status status = kept ? jfr_writer_insert_chunk(to->writer, chunk, kept, err) : JFR_OK;
+    to->inserted_bytes = to->file.size - former_size;
     munmap(chunk, size);
     if (!kept)
         agent_count_lost("jfrsync", "damaged chunk", 1);
@@ -85,13 +88,14 @@ static jfr_status insert_one(agent_jdk_chunks *jdk, off_t at, size_t size, agent
     return status;
 }
 
-jfr_status agent_jdk_chunks_insert(agent_jdk_chunks *jdk, agent_destination *to, jfr_error *err)
+jfr_status agent_jdk_chunks_insert(agent_jdk_chunks *jdk, agent_descriptor *source,
+                                   agent_destination *to, jfr_error *err)
 {
     uint8_t header[JFR_HEADER_BYTES];
     jfr_status status = JFR_OK;
     for (off_t at = 0;
-         status == JFR_OK && jdk->source >= 0 &&
-         pread(agent_descriptor_fd(jdk->source), header, sizeof header, at) == sizeof header;) {
+         status == JFR_OK && *source >= 0 &&
+         pread(agent_descriptor_fd(*source), header, sizeof header, at) == sizeof header;) {
         uint64_t size = jfr_load_big_endian(header + JFR_HEADER_CHUNK_SIZE, 8);
         int64_t start = (int64_t)jfr_load_big_endian(header + JFR_HEADER_START_TICKS, 8);
         if (memcmp(header, JFR_MAGIC, sizeof JFR_MAGIC) != 0 || size <= sizeof header ||
@@ -102,17 +106,18 @@ jfr_status agent_jdk_chunks_insert(agent_jdk_chunks *jdk, agent_destination *to,
         if (!jdk->has_inserted || start > jdk->last_start_ticks) {
             jdk->has_inserted = true;
             jdk->last_start_ticks = start;
-            status = insert_one(jdk, at, size, to, err);
+            status = insert_one(jdk, *source, at, size, to, err);
         }
         at += (off_t)size;
     }
-    agent_descriptor_close(jdk->source);
-    jdk->source = -1;
+    agent_descriptor_close(*source);
+    *source = -1;
     return status;
 }
 
 void agent_jdk_chunks_free(agent_jdk_chunks *jdk)
 {
     agent_descriptor_close(jdk->source);
+    agent_descriptor_close(jdk->lead);
     jfr_vec_free(&jdk->unwanted_types);
 }

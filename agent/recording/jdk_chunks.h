@@ -6,7 +6,9 @@
 #include "agent/recording/destination.h"
 
 typedef struct {
-    agent_descriptor source; /* A file that the JDK has written for us, or -1. */
+    /* Files that the JDK has written for us, or -1: one to go after our chunk, and one to begin the
+     * next file with, since `jfr view` knows only the event types of a file's first chunk. */
+    agent_descriptor source, lead;
     JFR_VEC(uint64_t) unwanted_types;
     int64_t last_start_ticks; /* Of the latest chunk that went in; a source may repeat that one. */
     bool has_inserted;
@@ -14,10 +16,8 @@ typedef struct {
 
 /* Between two of our chunks. Closes the source. What is wrong with that is counted as lost, and
  * only the destination can fail. */
-jfr_status agent_jdk_chunks_insert(agent_jdk_chunks *jdk, agent_destination *to, jfr_error *err);
-
-/* Removes the unwanted events from a chunk in place, and gives its new size; 0 if it is damaged. */
-size_t agent_jdk_chunk_filter(const agent_jdk_chunks *jdk, uint8_t *chunk, size_t size);
+jfr_status agent_jdk_chunks_insert(agent_jdk_chunks *jdk, agent_descriptor *source,
+                                   agent_destination *to, jfr_error *err);
 
 void agent_jdk_chunks_free(agent_jdk_chunks *jdk);
 

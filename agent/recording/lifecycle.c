@@ -44,7 +44,8 @@ jfr_status agent_recording_new(agent_recording **out, const agent_options *optio
     agent_take_lost(NULL, NULL);
     recording->options = *options;
     recording->seed = jfr_hash_seed();
-    recording->destination.file.descriptor = recording->jdk_chunks.source = -1;
+    recording->destination.file.descriptor = -1;
+    recording->jdk_chunks.source = recording->jdk_chunks.lead = -1;
     recording->swept_at = agent_now();
     jfr_status status = prepare(recording, err);
     if (status == JFR_OK)
@@ -88,6 +89,8 @@ static jfr_status begin_chunk(agent_recording *recording, int64_t now, jfr_error
     recording->chunk_began = now;
     recording->described = AGENT_DESCRIBED_NOTHING;
     recording->memory_at_chunk_start = jfr_writer_get_totals(recording->writer).memory_bytes;
+    agent_jdk_chunks *jdk = &recording->jdk_chunks;
+    JFR_TRY(agent_jdk_chunks_insert(jdk, &jdk->lead, &recording->destination, err));
     agent_destination_begin_chunk(&recording->destination, now);
     agent_write_settings(recording);
     agent_write_discarded(recording);
@@ -198,7 +201,8 @@ static jfr_status end_chunk(agent_recording *recording, int64_t now, jfr_error *
     agent_describe_process(recording, true);
     JFR_TRY(jfr_writer_rotate(recording->writer, agent_ticks_at(recording, now), err));
     note_saved(recording);
-    return agent_jdk_chunks_insert(&recording->jdk_chunks, &recording->destination, err);
+    agent_jdk_chunks *jdk = &recording->jdk_chunks;
+    return agent_jdk_chunks_insert(jdk, &jdk->source, &recording->destination, err);
 }
 
 jfr_status agent_recording_rotate(agent_recording *recording, jfr_error *err)
@@ -212,13 +216,14 @@ jfr_status agent_recording_switch(agent_recording *recording, agent_next_file *n
 {
     agent_destination *destination = &recording->destination;
     int64_t now = agent_now();
+    bool was_full = agent_destination_is_full(destination);
     jfr_status status = next->takes_chunk_along ? JFR_OK : end_chunk(recording, now, err);
-    if (status != JFR_OK) {
+    /* If the last write has found the disk full, the pause begins here. */
+    if (status != JFR_OK || agent_destination_is_full(destination) != was_full) {
         agent_file_release(&next->file);
-        return status;
+        return status == JFR_OK ? begin_chunk(recording, now, err) : status;
     }
-    for (size_t type = 0; agent_destination_is_full(destination) && type < AGENT_TYPE_COUNT;
-         type++) {
+    for (size_t type = 0; was_full && type < AGENT_TYPE_COUNT; type++) {
         recording->discarded[type] += recording->unsaved[type];
         recording->unsaved[type] = 0;
     }

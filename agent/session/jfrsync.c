@@ -192,17 +192,17 @@ jfr_status agent_jfrsync_start(agent_jfrsync **out, agent_recording *recording,
 }
 
 /* False if the file is missing or empty. */
-static bool take_file(agent_recording *recording, const char *path)
+static bool take_file(agent_descriptor *chunks, const char *path)
 {
     struct stat facts;
+    errno = ENOENT;
     if (stat(path, &facts) != 0 || facts.st_size == 0)
         return false;
-    agent_descriptor_close(recording->jdk_chunks.source);
-    recording->jdk_chunks.source = agent_descriptor_open(path, O_RDONLY | O_NOFOLLOW);
-    return recording->jdk_chunks.source >= 0;
+    *chunks = agent_descriptor_open(path, O_RDONLY | O_NOFOLLOW);
+    return *chunks >= 0;
 }
 
-void agent_jfrsync_collect(agent_jfrsync *sync, agent_recording *recording, bool is_last,
+void agent_jfrsync_collect(agent_jfrsync *sync, bool is_last, agent_descriptor *chunks,
                            agent_meanwhile meanwhile)
 {
     if (!sync)
@@ -213,10 +213,11 @@ void agent_jfrsync_collect(agent_jfrsync *sync, agent_recording *recording, bool
     jfr_status status = run_job(sync, is_last ? JOB_STOP : JOB_DUMP, meanwhile, &err);
     if (is_last) {
         /* At exit the JDK's shutdown hook has written this file, unless the JVM was halted. */
-        if (!take_file(recording, sync->last_path))
+        if (!take_file(chunks, sync->last_path))
             agent_count_lost("jfrsync", "the JDK did not write its last chunk", 1);
     } else if (status == JFR_OK) {
-        take_file(recording, sync->dump_path);
+        if (!take_file(chunks, sync->dump_path) && errno != ENOENT)
+            agent_count_lost("jfrsync", "cannot open the JDK's chunk", 1);
         unlink(sync->dump_path);
     } else if (!is_exiting && !sync->has_warned) {
         sync->has_warned = true;

@@ -18,9 +18,9 @@ typedef struct agent_jfrsync agent_jfrsync;
 jfr_status agent_jfrsync_start(agent_jfrsync **out, agent_recording *recording,
                                const sigset_t *signals, jfr_error *err);
 
-/* Has the JDK end its chunk, and makes what it has recorded since the last call the source of the
- * recording's jdk_chunks. After a failure that waits for the next call. Does nothing for NULL. */
-void agent_jfrsync_collect(agent_jfrsync *sync, agent_recording *recording, bool is_last,
+/* Has the JDK end its chunk, or its recording, and opens a file with what it has recorded since the
+ * last call. After a failure that waits for the next call. Does nothing if sync is NULL. */
+void agent_jfrsync_collect(agent_jfrsync *sync, bool is_last, agent_descriptor *chunks,
                            agent_meanwhile meanwhile);
 
 /* Closes the JDK's recording. Accepts NULL. */

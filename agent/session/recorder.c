@@ -64,6 +64,7 @@ static jfr_status start(recorder *r, jfr_error *err)
     agent_engines_reset();
     if (options->jfrsync[0])
         JFR_TRY(agent_jfrsync_start(&r->jfrsync, r->recording, &r->commands->callers_signals, err));
+    agent_jfrsync_collect(r->jfrsync, false, &r->recording->jdk_chunks.lead, (agent_meanwhile){0});
     int64_t sampling_began = agent_now();
     JFR_TRY(agent_engines_start(r->recording, err));
     JFR_TRY(agent_recording_open(r->recording, sampling_began, err));
@@ -97,10 +98,13 @@ static agent_meanwhile draining(recorder *r)
 }
 
 /* Before a rotation or a switch: lets the JDK and the engines put the rest into this chunk. */
-static void prepare_chunk_end(recorder *r, agent_chunk_end why)
+static void prepare_chunk_end(recorder *r, agent_chunk_end why, bool ends_file)
 {
+    agent_jdk_chunks *jdk = &r->recording->jdk_chunks;
     if (r->jfrsync) {
-        agent_jfrsync_collect(r->jfrsync, r->recording, false, draining(r));
+        agent_jfrsync_collect(r->jfrsync, false, &jdk->source, draining(r));
+        if (ends_file)
+            agent_jfrsync_collect(r->jfrsync, false, &jdk->lead, draining(r));
         drain(r);
     }
     agent_engines_end_chunk(r->recording, why);
@@ -172,7 +176,7 @@ static jfr_status dump(recorder *r, const agent_options *request, jfr_error *err
 {
     const agent_destination *to = &r->recording->destination;
     agent_outcome outcome = {0};
-    prepare_chunk_end(r, AGENT_CHUNK_DUMPED);
+    prepare_chunk_end(r, AGENT_CHUNK_DUMPED, false);
     JFR_TRY(agent_recording_rotate(r->recording, err));
     name_file(r, &outcome);
     say_written(r, &outcome);
@@ -199,6 +203,7 @@ static jfr_status resume_if_there_is_room(recorder *r, jfr_error *err)
     agent_engines_end_chunk(r->recording, AGENT_CHUNK_ROTATED);
     JFR_TRY(agent_recording_switch(r->recording, &next, err));
     r->next_file_at = agent_now() + r->recording->options.loop_ns;
+    r->is_stuck = false;
     r->is_paused = agent_destination_is_full(to);
     if (!r->is_paused)
         agent_log("the recording goes on in %s", to->file.path);
@@ -245,7 +250,7 @@ static jfr_status keep_file_current(recorder *r, jfr_error *err)
         (now >= r->next_file_at || (agent_destination_is_outgrown(to) && !r->is_stuck));
     if (!next_file && !agent_recording_chunk_is_due(recording, now))
         return agent_recording_flush_if_due(recording, now, err);
-    prepare_chunk_end(r, AGENT_CHUNK_ROTATED);
+    prepare_chunk_end(r, AGENT_CHUNK_ROTATED, next_file);
     if (!next_file)
         return agent_recording_rotate(recording, err);
     unsigned number = to->file.number;
@@ -293,7 +298,7 @@ static jfr_status run(recorder *r, jfr_error *err)
 static jfr_status finish_file(recorder *r, agent_outcome *outcome)
 {
     drain(r);
-    agent_jfrsync_collect(r->jfrsync, r->recording, true, (agent_meanwhile){0});
+    agent_jfrsync_collect(r->jfrsync, true, &r->recording->jdk_chunks.source, (agent_meanwhile){0});
     agent_engines_end_chunk(r->recording, AGENT_CHUNK_STOPPED);
     JFR_TRY(agent_recording_close(r->recording, &outcome->error));
     const agent_options *request = r->commands->request();

@@ -68,6 +68,8 @@ class Jfrsync(agent_harness.TestCase):
         jvm.ask("leak")
         self.finish(jvm)
         self.check("last.jfr")
+        if agent_harness.release_of(chosen_jdk()) >= 21:
+            self.assertIn("System.gc()", self.jfr("view", "--width", "200", "jdk.GarbageCollection", "r-1.jfr"))
         files = sorted(self.dir.glob("r-*.jfr"), key=lambda path: int(path.stem[2:]))
         self.write("all.jfr", b"".join(path.read_bytes() for path in files))
         newest = os.environ.get("JDK25_HOME") and harness.jdk("25")
@@ -95,8 +97,8 @@ class Jfrsync(agent_harness.TestCase):
     def test_a_halt_costs_the_jdks_last_chunk_and_says_so(self):
         jvm = self.begin(agentpath("start,jfrsync=+jdk.Shutdown,file=a.jfr"), way_out="halt")
         self.finish(jvm)
-        (lost,) = agent_harness.events_of(self.read("a.jfr", lossless=False), "jfrkit.Lost")
-        self.assertEqual((lost.reason, lost.count), ("the JDK did not write its last chunk", 1))
+        lost = self.jfr("print", "--events", "jfrkit.Lost", "a.jfr")
+        self.assertEqual(lost.count("the JDK did not write its last chunk"), 1)
 
 
 if __name__ == "__main__":
