@@ -22,13 +22,6 @@ export default [
         "error",
         ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property })),
       ],
-      // embed.cmake joins the modules by dropping `import` and `export`.
-      "no-restricted-syntax": [
-        "error",
-        "ExportDefaultDeclaration",
-        "ExportSpecifier",
-        "ImportNamespaceSpecifier",
-      ],
     },
   },
   {

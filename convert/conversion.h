@@ -31,6 +31,7 @@ static inline bool conversion_totals(const conversion *c)
 /* What loading found out, for the later steps. */
 typedef struct {
     profile *model;
+    page_reports reports;
     bool has_recordings;
     bool has_text;      /* Some input was collapsed text or a page. */
     bool shows_threads; /* Text had its stacks under threads, so the output has too. */

@@ -125,6 +125,7 @@ static jfr_status load_and_write(const conversion *c, loaded_profile *loaded,
         .jobs = (unsigned)c->inputs.jobs,
         .listener = c->listener,
         .log = log,
+        .reports = &loaded->reports,
         .next_output = conversion_has(c, JFR_CONVERT_SPLIT) ? open_next : NULL,
         .context = files,
     };
@@ -156,6 +157,7 @@ jfr_status convert_with(conversion *c, const char *output, const output_handler 
     c->listener = log.next;
     diagnostic_log_free(&log);
     profile_free(loaded.model);
+    page_reports_free(&loaded.reports);
     jfr_buffer_free(&files.name);
     return status;
 }

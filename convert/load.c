@@ -1,9 +1,9 @@
 #include "convert/load.h"
 
-#include "analysis/leaks/leaks.h"
 #include "convert/formats/series.h"
 #include "convert/formats/text_input.h"
 #include "convert/inputs/sorted_inputs.h"
+#include "convert/reports.h"
 #include "convert/text_options.h"
 #include "profile/transform/transform.h"
 
@@ -13,34 +13,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static jfr_status collect_with_leaks(const conversion *c, profile *model, jfr_dataset *dataset,
-                                     collect_options collect, leak_analysis *leaks, jfr_error *err)
-{
-    unsigned asked = collect.kinds;
-    bool is_asked = asked & KIND_BIT(KIND_RETAINED);
-    /* The collector knows live objects, and reports when there are none. */
-    if (is_asked)
-        collect.kinds = (asked & ~KIND_BIT(KIND_RETAINED)) | KIND_BIT(KIND_LIVE);
-    JFR_TRY(profile_collect(model, dataset, &collect, leak_analysis_visitor(leaks), 1, err));
-    JFR_TRY(leak_analysis_finish(leaks, dataset, err));
-    if (!leaks_add_retained(model, leaks, collect.style) && is_asked)
-        leaks_report_notes(leaks, &c->listener);
-    if ((c->format->traits & FORMAT_LEAKS) && !conversion_has(c, JFR_CONVERT_DIFF))
-        leaks_add_findings(model, leaks);
-    if (is_asked)
-        keep_kinds(model, asked | KIND_BIT(KIND_TEXT));
-    return model->failed ? jfr_fail_nomem(err) : JFR_OK;
-}
-
-static bool shows_leaks(const conversion *c)
-{
-    unsigned kinds = c->collect.kinds;
-    bool has_live = kinds == 0 || (kinds & KIND_BIT(KIND_LIVE));
-    return (kinds & KIND_BIT(KIND_RETAINED)) || (has_live && (c->format->traits & FORMAT_LEAKS));
-}
-
 static jfr_status load_recordings(const conversion *c, const sorted_inputs *sorted,
-                                  const collect_options *collect, profile *model, jfr_error *err)
+                                  const collect_options *collect, loaded_profile *loaded,
+                                  jfr_error *err)
 {
     jfr_dataset_opts opts = c->inputs;
     opts.listener = &c->listener;
@@ -48,21 +23,13 @@ static jfr_status load_recordings(const conversion *c, const sorted_inputs *sort
     opts.input_count = sorted->recordings.count;
     jfr_dataset *dataset;
     JFR_TRY(jfr_dataset_open(&dataset, &opts, err));
-    jfr_status status;
-    if (shows_leaks(c)) {
-        leak_analysis *leaks = leak_analysis_new(&(leak_options){.quick = true});
-        status = leaks ? collect_with_leaks(c, model, dataset, *collect, leaks, err)
-                       : jfr_fail_nomem(err);
-        leak_analysis_free(leaks);
-    } else {
-        status = profile_collect(model, dataset, collect, NULL, 0, err);
-    }
+    jfr_status status = collect_with_reports(c, dataset, *collect, loaded, err);
     jfr_dataset_close(dataset);
     return status;
 }
 
-static jfr_status load_text(const jfr_listener *listener, profile *model, const jfr_input *input,
-                            jfr_error *err)
+static jfr_status load_text(const jfr_listener *listener, loaded_profile *loaded,
+                            const jfr_input *input, jfr_error *err)
 {
     bool is_standard = !input->data && strcmp(input->path, "-") == 0;
     int fd = input->data || is_standard ? STDIN_FILENO : open(input->path, O_RDONLY | O_CLOEXEC);
@@ -76,7 +43,8 @@ static jfr_status load_text(const jfr_listener *listener, profile *model, const 
         input->data ? jfr_stream_of_memory(input->data, input->size) : jfr_stream_of_fd(fd);
     const char *name = is_standard ? "standard input" : input->path;
     jfr_status status =
-        raw ? read_text_input(model, raw, size, name, listener, err) : jfr_fail_nomem(err);
+        raw ? read_text_input(loaded->model, &loaded->reports, raw, size, name, listener, err)
+            : jfr_fail_nomem(err);
     if (raw)
         jfr_stream_pop(raw);
     if (!input->data && !is_standard)
@@ -96,7 +64,7 @@ static jfr_status count_result(const jfr_listener *listener, jfr_status status, 
 }
 
 static jfr_status load_sorted(const conversion *c, const sorted_inputs *sorted,
-                              collect_options collect, profile *model, jfr_error *err)
+                              collect_options collect, loaded_profile *loaded, jfr_error *err)
 {
     const jfr_listener *listener = &c->listener;
     size_t successes = 0;
@@ -106,15 +74,15 @@ static jfr_status load_sorted(const conversion *c, const sorted_inputs *sorted,
         collect.key_fields &= ~(unsigned)KEY_PROCESS;
     }
     if (sorted->recordings.count > 0) {
-        jfr_status status = load_recordings(c, sorted, &collect, model, err);
+        jfr_status status = load_recordings(c, sorted, &collect, loaded, err);
         JFR_TRY(count_result(listener, status, sorted->texts.count == 0, &successes, err));
     }
     bool is_alone = sorted->texts.count == 1 && sorted->recordings.count == 0;
     JFR_VEC_FOR_EACH (text, &sorted->texts)
-        JFR_TRY(count_result(listener, load_text(listener, model, text, err), is_alone, &successes,
+        JFR_TRY(count_result(listener, load_text(listener, loaded, text, err), is_alone, &successes,
                              err));
     if (sorted->texts.count > 0)
-        model->processes.count = 0;
+        loaded->model->processes.count = 0;
     return successes ? JFR_OK : jfr_fail(err, JFR_CORRUPT, "none of the inputs could be read");
 }
 
@@ -136,7 +104,7 @@ static jfr_status load_side(const conversion *c, const jfr_input *inputs, size_t
     if (status == JFR_OK)
         status = refuse_output_among(&sorted.recordings, output, err);
     if (status == JFR_OK)
-        status = load_sorted(c, &sorted, *collect, loaded->model, err);
+        status = load_sorted(c, &sorted, *collect, loaded, err);
     loaded->has_text |= sorted.texts.count > 0;
     loaded->has_recordings |= sorted.recordings.count > 0;
     sorted_inputs_free(&sorted);

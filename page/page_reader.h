@@ -7,7 +7,15 @@
 #include "page/payload.h"
 
 typedef struct {
+    profile_kind kind; /* KIND_COUNT for one of a later release. */
+    unsigned fields;   /* SERIES_ bits. */
+    uint64_t blocks_left;
+} stored_series;
+
+typedef struct {
     profile *model;
+    page_reports *reports;
+    bool keeps_report[REPORT_COUNT];
     const char *name;
     const jfr_listener *listener;
     bool is_diff, is_too_large;
@@ -15,14 +23,23 @@ typedef struct {
     int64_t origin_ns, bucket_ns;
     uint32_t first_process, process_count; /* The page's, within model->processes. */
     jfr_idmap locations, threads;          /* From the page's numbers to the model's. */
-    struct {
-        profile_kind kind;
-        uint64_t block_count;
-    } series[KIND_COUNT];
-    size_t series_count;
+    JFR_VEC(stored_series) series;
+    size_t current_series; /* The first that may have blocks to come. */
 } page_reader;
 
-void read_head(page_reader *page, jfr_cursor *in);
-void read_block(page_reader *page, profile_kind kind, jfr_cursor *in);
+typedef void section_reader(page_reader *page, jfr_cursor *in);
+
+/* NULL for a tag that holds nothing for the model. */
+section_reader *reader_of_section(jfr_string tag);
+
+/* Version 1 has all of that in its first section, and only blocks after it. */
+section_reader read_version_1_head;
+
+/* Of the first series that still lacks one. */
+section_reader read_block;
+
+bool expects_block(page_reader *page);
+
+void keep_report(page_reader *page, page_report report, jfr_string json);
 
 #endif

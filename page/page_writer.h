@@ -3,21 +3,22 @@
 #define JFRKIT_PAGE_PAGE_WRITER_H
 
 #include "page/page.h"
-#include "page/parts.h"
+#include "page/sections.h"
 
 #include <stdatomic.h>
 
 /* One worker's memory for making blocks, on cache lines of its own. */
 typedef struct {
-    _Alignas(64) uint32_t *label_of; /* By frame: its number in this block from 1, or 0. */
-    jfr_buffer labelled;             /* The frames that have one, as profile_frame. */
-    jfr_buffer shapes, labels, samples, block;
-    part_packer packer;
+    _Alignas(64) uint32_t *number_of; /* By frame: its number in this block from 1, or 0. */
+    jfr_buffer numbered;              /* The frames that have one, as profile_frame. */
+    jfr_buffer shapes, frames, samples, block;
+    section_packer packer;
 } block_scratch;
 
 typedef struct {
     jfr_buffer *elements;
     size_t count;
+    unsigned fields; /* SERIES_ bits. */
 } stored_blocks;
 
 typedef struct {
@@ -36,10 +37,12 @@ typedef struct {
 bool write_blocks(page_writer *page, profile_kind kind);
 void block_scratch_free(block_scratch *scratch);
 
-/* Appends the first part, which describes the others. Call it last. */
-void write_head(const page_writer *page, jfr_buffer *element);
+/* Each appends elements. Call them after write_blocks(). */
+void write_front_sections(const page_writer *page, jfr_buffer *out);
+void write_series_section(const page_writer *page, profile_kind kind, jfr_buffer *out);
+void write_last_sections(const page_writer *page, jfr_buffer *out);
 
-/* The page around its parts, from page/, as embed.cmake put it together. */
+/* The page around its sections, as embed.cmake put it together. */
 extern const unsigned char page_template[];
 extern const size_t page_template_size;
 

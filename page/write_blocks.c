@@ -22,6 +22,7 @@ typedef struct {
     sorted_path *paths;    /* Each owned by the first sample that has it. */
     size_t path_count, stacks_per_block;
     jfr_buffer *elements;
+    unsigned fields; /* SERIES_ bits. */
 } sorted_series;
 
 static void mark_used(atomic_bool *used)
@@ -30,40 +31,40 @@ static void mark_used(atomic_bool *used)
         atomic_store_explicit(used, true, memory_order_relaxed);
 }
 
-static size_t label_count(const block_scratch *scratch)
+static size_t numbered_count(const block_scratch *scratch)
 {
-    return scratch->labelled.size / sizeof(profile_frame);
+    return scratch->numbered.size / sizeof(profile_frame);
 }
 
 /* A block numbers its frames anew, which keeps nearly all of them to two bytes. */
-static inline uint32_t label_of(block_scratch *scratch, profile_frame frame)
+static inline uint32_t number_frame(block_scratch *scratch, profile_frame frame)
 {
-    if (JFR_UNLIKELY(scratch->label_of[frame] == 0)) {
-        jfr_buffer_put(&scratch->labelled, &frame, sizeof frame);
-        scratch->label_of[frame] = (uint32_t)label_count(scratch);
+    if (JFR_UNLIKELY(scratch->number_of[frame] == 0)) {
+        jfr_buffer_put(&scratch->numbered, &frame, sizeof frame);
+        scratch->number_of[frame] = (uint32_t)numbered_count(scratch);
     }
-    return scratch->label_of[frame];
+    return scratch->number_of[frame];
 }
 
-static void put_labels(block_scratch *scratch, const profile_frame *frames, size_t count)
+static void put_frames(block_scratch *scratch, const profile_frame *frames, size_t count)
 {
-    uint8_t *to = jfr_buffer_reserve(&scratch->labels, count * JFR_VARINT_MAX_BYTES);
+    uint8_t *to = jfr_buffer_reserve(&scratch->frames, count * JFR_VARINT_MAX_BYTES);
     if (!to)
         return;
-    const uint32_t *known = scratch->label_of;
+    const uint32_t *known = scratch->number_of;
     for (size_t at = 0; at < count; at++) {
-        uint32_t label =
-            JFR_LIKELY(known[frames[at]]) ? known[frames[at]] : label_of(scratch, frames[at]);
-        if (JFR_LIKELY(label < 1u << 14)) { /* A varint, without a branch on its length. */
-            bool is_long = label >= 0x80;
-            to[0] = (uint8_t)(label | (uint32_t)is_long << 7);
-            to[1] = (uint8_t)(label >> 7);
+        uint32_t number =
+            JFR_LIKELY(known[frames[at]]) ? known[frames[at]] : number_frame(scratch, frames[at]);
+        if (JFR_LIKELY(number < 1u << 14)) { /* A varint, without a branch on its length. */
+            bool is_long = number >= 0x80;
+            to[0] = (uint8_t)(number | (uint32_t)is_long << 7);
+            to[1] = (uint8_t)(number >> 7);
             to += 1 + is_long;
         } else {
-            to = jfr_varint_put(to, label);
+            to = jfr_varint_put(to, number);
         }
     }
-    scratch->labels.size = (size_t)(to - scratch->labels.data);
+    scratch->frames.size = (size_t)(to - scratch->frames.data);
 }
 
 static uint64_t bucket_of(const page_writer *page, int64_t time_ns)
@@ -88,7 +89,7 @@ static size_t put_samples(const sorted_series *series, block_scratch *scratch, u
         mark_used(&page->thread_used[sample->key.thread]);
         to = jfr_varint_put(to, sample->key.process);
         to = jfr_varint_put(to, sample->key.thread);
-        to = jfr_varint_put(to, object_class == NO_FRAME ? 0 : label_of(scratch, object_class));
+        to = jfr_varint_put(to, object_class == NO_FRAME ? 0 : number_frame(scratch, object_class));
         if (page->model->bucket_ns > 0) {
             uint64_t bucket = bucket_of(page, sample->key.time_ns);
             to = jfr_varint_put(to, to_zigzag((int64_t)(bucket - last_bucket)));
@@ -113,19 +114,19 @@ static inline void prefetch_path(const sorted_series *series, const sorted_path 
     __builtin_prefetch(&series->next_sample[path->owner]);
 }
 
-/* Moves the frames that have labels to the block, and forgets the labels. */
-static void put_label_table(page_writer *page, block_scratch *scratch)
+/* Moves the frames that have numbers to the block, and forgets the numbers. */
+static void put_frame_table(page_writer *page, block_scratch *scratch)
 {
-    jfr_buffer_put_varint(&scratch->block, label_count(scratch));
-    for (size_t at = 0; at < scratch->labelled.size; at += sizeof(profile_frame)) {
+    jfr_buffer_put_varint(&scratch->block, numbered_count(scratch));
+    for (size_t at = 0; at < scratch->numbered.size; at += sizeof(profile_frame)) {
         profile_frame frame;
-        memcpy(&frame, scratch->labelled.data + at, sizeof frame);
+        memcpy(&frame, scratch->numbered.data + at, sizeof frame);
         jfr_buffer_put_varint(&scratch->block, frame);
         mark_used(&page->location_used[frame_location(frame)]);
-        scratch->label_of[frame] = 0;
+        scratch->number_of[frame] = 0;
     }
-    scratch->block.failed |= scratch->labelled.failed;
-    scratch->labelled.size = 0;
+    scratch->block.failed |= scratch->numbered.failed;
+    scratch->numbered.size = 0;
 }
 
 static void move_column(jfr_buffer *block, jfr_buffer *column)
@@ -134,6 +135,12 @@ static void move_column(jfr_buffer *block, jfr_buffer *column)
     jfr_buffer_put(block, column->data, column->size);
     block->failed |= column->failed;
     column->size = 0;
+}
+
+static uint32_t inferred_depth_of(const sorted_series *series, const sorted_path *path)
+{
+    return profile_stack_at(series->page->model, series->samples[path->owner].key.stack)
+        .inferred_depth;
 }
 
 static void fill_block(const sorted_series *series, block_scratch *scratch, size_t start,
@@ -145,11 +152,13 @@ static void fill_block(const sorted_series *series, block_scratch *scratch, size
         if (at + PREFETCH_DISTANCE < end)
             prefetch_path(series, path + PREFETCH_DISTANCE);
         uint32_t shared = at == start ? 0 : path->shared;
-        put_labels(scratch, path->steps + shared, path->length - shared);
+        put_frames(scratch, path->steps + shared, path->length - shared);
         size_t samples = put_samples(series, scratch, path->owner);
         jfr_buffer_put_varint(&scratch->shapes, at == start ? 0 : path[-1].length - shared);
         jfr_buffer_put_varint(&scratch->shapes, path->length - shared);
         jfr_buffer_put_varint(&scratch->shapes, samples);
+        if (series->fields & SERIES_INFERRED)
+            jfr_buffer_put_varint(&scratch->shapes, inferred_depth_of(series, path));
         frame_count += path->length - shared;
         sample_count += samples;
     }
@@ -157,9 +166,9 @@ static void fill_block(const sorted_series *series, block_scratch *scratch, size
     jfr_buffer_put_varint(&scratch->block, end - start);
     jfr_buffer_put_varint(&scratch->block, frame_count);
     jfr_buffer_put_varint(&scratch->block, sample_count);
-    put_label_table(series->page, scratch);
+    put_frame_table(series->page, scratch);
     move_column(&scratch->block, &scratch->shapes);
-    move_column(&scratch->block, &scratch->labels);
+    move_column(&scratch->block, &scratch->frames);
     move_column(&scratch->block, &scratch->samples);
 }
 
@@ -167,18 +176,19 @@ static void make_block(void *context, size_t index, unsigned worker)
 {
     const sorted_series *series = context;
     block_scratch *scratch = &series->page->scratch[worker];
-    if (!scratch->label_of) {
+    if (!scratch->number_of) {
         size_t location_count = jfr_interner_count(&series->page->model->locations);
-        scratch->label_of = calloc(location_count << FRAME_TYPE_BITS, sizeof *scratch->label_of);
+        scratch->number_of = calloc(location_count << FRAME_TYPE_BITS, sizeof *scratch->number_of);
     }
-    if (!scratch->label_of) {
+    if (!scratch->number_of) {
         series->elements[index].failed = true;
         return;
     }
     size_t start = index * series->stacks_per_block;
     fill_block(series, scratch, start,
                JFR_MIN(start + series->stacks_per_block, series->path_count));
-    pack_part(&scratch->packer, &scratch->block, &series->elements[index]);
+    pack_section(&scratch->packer, jfr_string_of("block"), &scratch->block,
+                 &series->elements[index]);
 }
 
 /* Gives each stack that has samples one path, in the order of the stacks in memory. */
@@ -201,6 +211,7 @@ static bool gather_paths(sorted_series *series, size_t sample_count)
             if (first_sample[index] == JFR_ABSENT)
                 continue;
             profile_stack stack = profile_stack_at(model, index);
+            series->fields |= stack.inferred_depth > 0 ? SERIES_INFERRED : 0;
             series->paths[series->path_count++] = (sorted_path){
                 .steps = stack.frames, .length = stack.depth, .owner = first_sample[index]};
         }
@@ -221,7 +232,7 @@ bool write_blocks(page_writer *page, profile_kind kind)
     series.elements = done ? calloc(count + 1, sizeof *series.elements) : NULL;
     done = series.elements != NULL;
     if (done) {
-        page->blocks[kind] = (stored_blocks){series.elements, count};
+        page->blocks[kind] = (stored_blocks){series.elements, count, series.fields};
         jfr_parallel_for(page->jobs, count, make_block, &series);
         for (size_t index = 0; index < count; index++)
             done &= !series.elements[index].failed;
@@ -233,11 +244,11 @@ bool write_blocks(page_writer *page, profile_kind kind)
 
 void block_scratch_free(block_scratch *scratch)
 {
-    free(scratch->label_of);
-    jfr_buffer_free(&scratch->labelled);
+    free(scratch->number_of);
+    jfr_buffer_free(&scratch->numbered);
     jfr_buffer_free(&scratch->shapes);
-    jfr_buffer_free(&scratch->labels);
+    jfr_buffer_free(&scratch->frames);
     jfr_buffer_free(&scratch->samples);
     jfr_buffer_free(&scratch->block);
-    part_packer_free(&scratch->packer);
+    section_packer_free(&scratch->packer);
 }

@@ -69,24 +69,27 @@ static void put_escaped(jfr_buffer *out, const char *text)
 static bool write_page(const page_writer *page, jfr_output *output)
 {
     const char *title = page->options->title;
-    jfr_buffer front = {0};
+    jfr_buffer text = {0};
     jfr_string rest = {(const char *)page_template, page_template_size};
-    rest = copy_until(&front, rest, "{{title}}");
-    put_escaped(&front, title && *title ? title : "Flame graph");
-    rest = copy_until(&front, rest, "{{parts}}\n");
-    write_head(page, &front);
-    bool has_memory = !front.failed;
+    rest = copy_until(&text, rest, "{{title}}");
+    put_escaped(&text, title && *title ? title : "Flame graph");
+    rest = copy_until(&text, rest, "{{sections}}\n");
+    write_front_sections(page, &text);
     /* The output keeps a failed write for the commit to report. */
-    if (has_memory) {
-        jfr_output_write(output, front.data, front.size);
-        for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
-            const stored_blocks *blocks = &page->blocks[kind];
-            for (size_t index = 0; index < blocks->count; index++)
-                jfr_output_drain(output, &blocks->elements[index]);
-        }
-        jfr_output_write(output, rest.data, rest.size);
+    for (profile_kind kind = 0; kind < KIND_COUNT && !text.failed; kind++) {
+        const stored_blocks *blocks = &page->blocks[kind];
+        if (blocks->count == 0)
+            continue;
+        write_series_section(page, kind, &text);
+        jfr_output_drain(output, &text);
+        for (size_t index = 0; index < blocks->count; index++)
+            jfr_output_drain(output, &blocks->elements[index]);
     }
-    jfr_buffer_free(&front);
+    write_last_sections(page, &text);
+    jfr_buffer_put_string(&text, rest);
+    jfr_output_drain(output, &text);
+    bool has_memory = !text.failed;
+    jfr_buffer_free(&text);
     return has_memory;
 }
 

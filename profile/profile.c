@@ -34,7 +34,6 @@ void profile_free(profile *model)
     }
     jfr_vec_free(&model->processes);
     jfr_vec_free(&model->gc_pauses);
-    jfr_buffer_free(&model->leak_findings);
     free(model);
 }
 

@@ -113,7 +113,6 @@ typedef struct {
     int64_t start_ns, end_ns;    /* 0 if unknown. */
     int64_t from_ns, to_ns;      /* The range of times that was selected, both included. */
     int64_t bucket_ns;           /* The width of a time bucket, or 0. */
-    jfr_buffer leak_findings;    /* What `jfrkit leaks --json` prints, if it was asked for. */
     size_t repeated_stack_bytes; /* Held in the memory of `stacks`, and of no use. */
     uint64_t seed;
     bool failed;

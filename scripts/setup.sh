@@ -5,7 +5,7 @@
 BUILD_PACKAGES=(gcc:cc libc6-dev cmake:cmake ninja-build:ninja pkg-config:pkg-config
     zlib1g-dev liblz4-dev libzstd-dev libxxhash-dev libdeflate-dev libpcre2-dev
     libprotobuf-c-dev protobuf-c-compiler:protoc-c libiberty-dev
-    libarchive-dev nettle-dev liblzma-dev libbz2-dev libisal-dev)
+    libarchive-dev nettle-dev liblzma-dev libbz2-dev libisal-dev esbuild:esbuild)
 JDK_PACKAGE=default-jdk-headless:javac
 TEST_PACKAGES=("$JDK_PACKAGE" libcmocka-dev python3:python3 g++:c++ lz4:lz4 zstd:zstd zip:zip time
     libjemalloc2 libtcmalloc-minimal4)

@@ -36,9 +36,7 @@ void leaks_put_json(jfr_buffer *out, const leak_analysis *analysis, leak_report_
 /* Says what the recordings lack, and which setting gives it. */
 void leaks_report_notes(const leak_analysis *analysis, const jfr_listener *listener);
 
-/* Fills model->leak_findings, unless there is no live object. The JSON is safe in a script
- * element. */
-void leaks_add_findings(profile *model, const leak_analysis *analysis);
+bool leaks_has_groups(const leak_analysis *analysis);
 
 /* Fills KIND_RETAINED. False, with nothing added, if no object has a path from a root. */
 bool leaks_add_retained(profile *model, const leak_analysis *analysis, name_style style);

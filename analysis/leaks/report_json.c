@@ -3,9 +3,7 @@
 #include "base/quantities.h"
 
 enum {
-    FORMAT_VERSION = 1,
-    GROUPS_IN_PAGE = 50,
-    FRAMES_IN_PAGE = 32,
+    FORMAT_VERSION = 1
 };
 
 typedef struct {
@@ -178,11 +176,7 @@ void leaks_put_json(jfr_buffer *out, const leak_analysis *analysis, leak_report_
     jfr_buffer_put_u8(out, '\n');
 }
 
-void leaks_add_findings(profile *model, const leak_analysis *analysis)
+bool leaks_has_groups(const leak_analysis *analysis)
 {
-    if (analysis->groups.count == 0)
-        return;
-    put_document((jfr_json){.out = &model->leak_findings, .html_safe = true}, analysis,
-                 (leak_report_limits){GROUPS_IN_PAGE, FRAMES_IN_PAGE});
-    model->failed |= model->leak_findings.failed;
+    return analysis->groups.count > 0;
 }

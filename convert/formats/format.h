@@ -6,6 +6,7 @@
 #include "base/diagnostics.h"
 #include "base/file_names.h"
 #include "base/output.h"
+#include "page/page.h"
 #include "profile/collect/collect.h"
 
 #include <jfrkit/convert.h>
@@ -21,6 +22,7 @@ typedef struct format_options {
     unsigned jobs; /* At least 1. */
     jfr_listener listener;
     const diagnostic_log *log; /* What has been reported so far. */
+    const page_reports *reports;
     /* Set if the output may be split: ends one file, and gives the next. */
     jfr_status (*next_output)(void *context, jfr_output **output, jfr_error *err);
     void *context;

@@ -24,6 +24,8 @@ static jfr_status write_page(profile *model, const format_options *options, bool
         .highlight = options->asked->highlight,
         .diagnostics = options->log->list.items,
         .diagnostic_count = options->log->list.count,
+        .reports = options->reports,
+        .overview = !heatmap && !options->asked->highlight,
         .jobs = options->jobs,
     };
     return write_html(model, &page, output, err);

@@ -4,7 +4,6 @@
 #include "convert/formats/foreign_page.h"
 #include "convert/formats/text_lines.h"
 #include "convert/formats/text_source.h"
-#include "page/page.h"
 
 #include <inttypes.h>
 #include <strings.h>
@@ -21,13 +20,14 @@ bool looks_like_page(jfr_string text)
     return false;
 }
 
-static jfr_status read_page(profile *model, text_source *source, jfr_error *err)
+static jfr_status read_page(profile *model, page_reports *reports, text_source *source,
+                            jfr_error *err)
 {
     while (!source->at_end)
         JFR_TRY(text_source_read(source, err));
     jfr_string text = trim_blanks(jfr_buffer_string(&source->decoder.text));
     if (is_own_html(text))
-        return read_own_html(model, text, source->name, source->listener, err);
+        return read_own_html(model, reports, text, source->name, source->listener, err);
     return read_foreign_page(model, text, source->name, source->listener, err);
 }
 
@@ -66,13 +66,14 @@ static jfr_status read_lines(profile *model, text_source *source, jfr_error *err
     return status;
 }
 
-jfr_status read_text_input(profile *model, jfr_stream *raw, uint64_t size_bytes, const char *name,
-                           const jfr_listener *listener, jfr_error *err)
+jfr_status read_text_input(profile *model, page_reports *reports, jfr_stream *raw,
+                           uint64_t size_bytes, const char *name, const jfr_listener *listener,
+                           jfr_error *err)
 {
     text_source source;
     jfr_status status = text_source_open(&source, raw, size_bytes, name, listener, err);
     if (status == JFR_OK && looks_like_page(jfr_buffer_string(&source.decoder.text)))
-        status = read_page(model, &source, err);
+        status = read_page(model, reports, &source, err);
     else if (status == JFR_OK)
         status = read_lines(model, &source, err);
     if (source.is_damaged)

@@ -1,7 +1,6 @@
 import { collapsedText, copyText, download, sceneImage } from "./export.js";
 import { counted } from "./format.js";
 import { MatchSteps } from "./search.js";
-import { kindTitle } from "./tabs.js";
 import { toggleTheme } from "./theme.js";
 import { scenesOf } from "./workspace.js";
 /** @import { App } from "./app.js" */
@@ -33,7 +32,7 @@ function saveCollapsed(app) {
 /** @param {App} app */
 async function saveImage(app) {
   if (!app.analysis) return;
-  const title = `${app.head.settings.title} · ${kindTitle(app.analysis.series.kind)}`;
+  const title = `${app.head.settings.title} · ${app.analysis.series.title}`;
   const image = await sceneImage(scenesOf(app.analysis), title, Math.max(innerWidth, 1200));
   if (image) download(image, fileNameFor(app, "png"));
   else app.status.say("The browser could not make the image.");

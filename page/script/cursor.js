@@ -1,6 +1,6 @@
 const UTF8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
-/** Reads the numbers and texts of a part. Numbers beyond 2^53 lose their last digits. */
+/** Reads the numbers and texts of a section. Numbers beyond 2^53 lose their last digits. */
 export class Cursor {
   /** @param {Uint8Array} bytes */
   constructor(bytes) {
@@ -20,7 +20,7 @@ export class Cursor {
   /** @param {number} value What the first two bytes gave. */
   #longer(value) {
     for (let scale = 2 ** 14; ; scale *= 0x80) {
-      if (this.at >= this.bytes.length) throw new Error("a part ends too early");
+      if (this.at >= this.bytes.length) throw new Error("a section ends too early");
       const byte = this.bytes[this.at++];
       if (byte < 0x80 || scale === 2 ** 56) return value + byte * scale;
       value += (byte & 0x7f) * scale;

@@ -1,6 +1,7 @@
 import { NameTable, threadGroupOf } from "./names.js";
-import { findParts, openPart } from "./parts.js";
+import { findSections, openReport, openSection } from "./sections.js";
 /** @import { Cursor } from "./cursor.js" */
+/** @import { Leaks } from "./leak_cards.js" */
 
 /**
  * @typedef {{ name: number, label: string, group: string }} Thread
@@ -24,6 +25,7 @@ function readSettings(from) {
     heatmap: has(5),
     diff: has(6),
     normalize: has(7),
+    overview: has(8),
     minWidthPercent: from.unsigned() / MIN_WIDTH_STEPS_PER_PERCENT,
     firstKind: from.text(),
     title: from.text() || "Flame graph",
@@ -48,8 +50,17 @@ function readRecording(from) {
       endMs: ms(),
     })),
     pauses: from.list(() => ({ afterOriginMs: ms(), durationMs: ms() })),
-    remarks: from.list(() => from.text()),
-    findings: from.text(),
+  };
+}
+
+/** @param {Cursor} from */
+function readDiagnostic(from) {
+  return {
+    isDamage: from.unsigned() === 1,
+    code: from.text(),
+    kind: from.text(),
+    text: from.text(),
+    advice: from.text(),
   };
 }
 
@@ -70,7 +81,7 @@ function readNumbered(from, zeroth, readEntry) {
 }
 
 /** @param {Cursor} from */
-function readTables(from) {
+function readNames(from) {
   const names = new NameTable();
   const texts = ["", ...from.list(() => from.text())];
   const text = () => texts[from.unsigned()];
@@ -94,28 +105,41 @@ function readTables(from) {
 
 /**
  * @param {Cursor} from
- * @param {Element[]} unclaimedParts
+ * @param {Element[]} unclaimedBlocks
  */
-function readSeries(from, unclaimedParts) {
-  return {
+function readSeries(from, unclaimedBlocks) {
+  const series = {
     kind: from.text(),
     unit: from.text(),
     source: from.text(),
     period: from.signed(),
     events: from.signed(),
     truncated: from.signed(),
-    parts: from.list(() => unclaimedParts.shift()),
+    blocks: from.list(() => unclaimedBlocks.shift()),
+    title: from.text(),
   };
+  const fields = from.unsigned();
+  return { ...series, hasInferred: (fields & 1) !== 0, hasLabels: (fields & 2) !== 0 };
 }
 
-/** Reads the page's first part, which describes the others. docs/page.md has the format. */
+/** Reads all of the page's data but the blocks of stacks. docs/page.md has the format. */
 export async function readHead() {
-  const parts = findParts();
-  const from = await openPart(parts.shift());
+  const open = (/** @type {string} */ tag) => openSection(findSections(tag)[0]);
+  const [settings, recording, diagnostics, names, series, leaks] = await Promise.all([
+    open("settings"),
+    open("recording"),
+    open("diagnostics"),
+    open("names"),
+    Promise.all(findSections("series").map(openSection)),
+    openReport("leaks"),
+  ]);
+  const blocks = findSections("block");
   return {
-    settings: readSettings(from),
-    ...readRecording(from),
-    ...readTables(from),
-    series: from.list(() => readSeries(from, parts)),
+    settings: readSettings(settings),
+    ...readRecording(recording),
+    diagnostics: diagnostics.list(() => readDiagnostic(diagnostics)),
+    ...readNames(names),
+    series: series.map((from) => readSeries(from, blocks)),
+    leaks: /** @type {Leaks | null} */ (leaks),
   };
 }

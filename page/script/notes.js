@@ -1,40 +1,48 @@
 import { fill, make } from "./dom.js";
-import { counted } from "./format.js";
+import { capitalized, counted } from "./format.js";
 /** @import { Analysis } from "./analysis.js" */
 /** @import { Head } from "./head.js" */
 
-const DAMAGE_REMARK = /^warning: |\bat offset \d/;
-const TRUNCATION_REMARK = / stacks are truncated[^;]*/;
-const KIND_OPTION = /--(cpu-time|cpu|wall|alloc|live|lock|nativelock|trace|nativemem)\b/;
+/** @typedef {Head["diagnostics"][number]} Diagnostic */
+
+const TRUNCATION_CODES = ["truncated-stacks", "marked-truncated-stacks"];
 const MOST_NOTES = 500;
 
 /**
- * Whether a remark is about this kind, or about none in particular.
- * @param {string} remark
- * @param {string} kind
+ * A diagnostic as a sentence. One about another kind than that on show says which.
+ * @param {Diagnostic} diagnostic
+ * @param {Head} head
+ * @param {string} shownKind
  */
-function concerns(remark, kind) {
-  const named = KIND_OPTION.exec(remark)?.[1];
-  return named === undefined || named === (kind === "retained" ? "live" : kind);
+function wordingOf({ isDamage, kind, text, advice }, head, shownKind) {
+  const title = head.series.find((series) => series.kind === kind)?.title ?? kind;
+  const subject = isDamage ? "Damaged input" : kind === shownKind ? "" : title;
+  const sentence = subject ? `${subject}: ${text}` : text.replace(/^[a-z]+ /, capitalized);
+  return advice ? `${sentence}; ${advice}` : sentence;
 }
 
 /**
- * The converter remarks on truncation for one kind only. The others get a count and the same advice.
+ * The converter notes truncation for one kind only. The others get their count before that note.
  * @param {Analysis} analysis
+ * @param {string} kind
  */
-function truncationWarning({ head, series }) {
-  const remark = head.remarks.find((each) => TRUNCATION_REMARK.test(each));
-  if (remark && concerns(remark, series.kind)) return remark;
-  const advice = remark?.split(TRUNCATION_REMARK)[1] ?? "";
-  return `Truncated stacks, which lack their roots, were recorded for ${counted(series.truncated, "sample")}${advice}`;
+function truncationWarnings({ head, series }, kind) {
+  const isRejoined = head.diagnostics.some((it) => it.code === "rejoined" && it.kind === kind);
+  if (series.truncated === 0 || isRejoined) return [];
+  const note = head.diagnostics.find(({ code }) => TRUNCATION_CODES.includes(code));
+  const count = `Truncated stacks, which lack their roots, were recorded for ${counted(series.truncated, "sample")}`;
+  return [...(note?.kind === kind ? [] : [count]), ...(note ? [wordingOf(note, head, kind)] : [])];
 }
 
-/** @param {Analysis} analysis */
-function warningsOf(analysis) {
-  const { series, stacks, state } = analysis;
-  const warnings = series.truncated > 0 ? [truncationWarning(analysis)] : [];
+/**
+ * @param {Analysis} analysis
+ * @param {string} kind
+ */
+function warningsOf(analysis, kind) {
+  const { stacks, state } = analysis;
+  const warnings = truncationWarnings(analysis, kind);
   if (state.total ? stacks.hasNegativeTotals : stacks.hasNegativeCounts)
-    warnings.push("Some values are negative, and the page leaves them out");
+    warnings.unshift("Some values are negative, and the page leaves them out");
   return warnings;
 }
 
@@ -45,23 +53,25 @@ export class Notes {
 
   /** @param {Head} head */
   constructor(head) {
-    const remarks = [...new Set(head.remarks)];
-    this.damage = remarks.filter((remark) => DAMAGE_REMARK.test(remark));
-    this.others = remarks.filter(
-      (remark) => !DAMAGE_REMARK.test(remark) && !TRUNCATION_REMARK.test(remark),
-    );
+    this.head = head;
   }
 
   /** @param {Analysis | null} analysis */
   show(analysis) {
+    const { head } = this;
+    const kind = analysis?.series.kind.replace("retained", "live") ?? "";
+    const isAboutOther = (/** @type {Diagnostic} */ it) =>
+      head.series.length > 0 && it.kind !== "" && it.kind !== kind;
+    const shown = head.diagnostics.filter(
+      (it) => !isAboutOther(it) && !TRUNCATION_CODES.includes(it.code),
+    );
+    const grave = shown.filter(({ isDamage, code }) => isDamage || code === "mixed-units");
     const warnings = [
-      ...this.damage.map((remark) => `Damaged input: ${remark.replace(/^warning: /, "")}`),
-      ...(analysis ? warningsOf(analysis) : []),
+      ...grave.map((it) => wordingOf(it, head, kind)),
+      ...(analysis ? warningsOf(analysis, kind) : []),
     ];
-    const notes = [
-      ...warnings,
-      ...this.others.filter((remark) => !analysis || concerns(remark, analysis.series.kind)),
-    ].slice(0, MOST_NOTES);
+    const texts = new Set([...warnings, ...shown.map((it) => wordingOf(it, head, kind))]);
+    const notes = [...texts].slice(0, MOST_NOTES);
     if (notes.join("\n") === this.#shown) return;
     this.#shown = notes.join("\n");
     this.element.hidden = notes.length === 0;

@@ -1,5 +1,5 @@
 import { Cursor } from "./cursor.js";
-import { openPart } from "./parts.js";
+import { openSection } from "./sections.js";
 import { CLASS_FLAG, Trie, TYPE_MASK } from "./trie.js";
 /** @import { Head, Series } from "./head.js" */
 
@@ -16,6 +16,8 @@ export class Stacks {
     this.leaves = new Int32Array(size);
     this.isNew = new Uint8Array(size);
     this.thread = new Int32Array(size);
+    /** How many frames at the root were inferred. */
+    this.inferredDepth = new Uint16Array(size);
     /** After the head's origin, or NaN. */
     this.timeMs = new Float64Array(hasTimes ? size : 0);
     /** The times of the first and last samples, if any has one. */
@@ -33,19 +35,21 @@ export class Stacks {
 /**
  * @param {Cursor} from
  * @param {Head} head
+ * @param {Series} series
  */
-function splitBlock(from, head) {
+function splitBlock(from, head, series) {
   const [stackCount, frameCount, sampleCount] = [from.unsigned(), from.unsigned(), from.unsigned()];
-  const frames = [0, ...from.list(() => from.unsigned())];
+  const stored = [0, ...from.list(() => from.unsigned())];
   return {
+    series,
     stackCount,
     frameCount,
     sampleCount,
-    nameOfLabel: Int32Array.from(frames.map((frame) => head.siteNames.get(frame >>> 3) ?? 0)),
-    typeOfLabel: Uint8Array.from(frames.map((frame) => frame & TYPE_MASK)),
-    classNodeOfLabel: new Int32Array(frames.length),
+    nameOfFrame: Int32Array.from(stored.map((frame) => head.siteNames.get(frame >>> 3) ?? 0)),
+    typeOfFrame: Uint8Array.from(stored.map((frame) => frame & TYPE_MASK)),
+    classNodeOfFrame: new Int32Array(stored.length),
     shapes: new Cursor(from.block()),
-    labels: new Cursor(from.block()),
+    frames: new Cursor(from.block()),
     samples: new Cursor(from.block()),
   };
 }
@@ -60,12 +64,12 @@ function splitBlock(from, head) {
  * @param {number} node
  * @param {number} levels
  */
-function openNodes(trie, { labels, nameOfLabel, typeOfLabel }, node, levels) {
+function openNodes(trie, { frames, nameOfFrame, typeOfFrame }, node, levels) {
   const { name, type, parent, count } = trie;
   for (let next = count; next < count + levels; node = next++) {
-    const label = labels.unsigned();
-    name[next] = nameOfLabel[label];
-    type[next] = typeOfLabel[label];
+    const frame = frames.unsigned();
+    name[next] = nameOfFrame[frame];
+    type[next] = typeOfFrame[frame];
     parent[next] = node;
   }
   trie.count += levels;
@@ -93,17 +97,19 @@ function closeNodes(trie, node, levels) {
  * @param {number} index
  */
 function readSamples(stacks, block, head, node, index) {
-  const { samples, classNodeOfLabel } = block;
+  const { samples, classNodeOfFrame } = block;
   let bucket = 0;
-  for (let left = block.shapes.unsigned(); left > 0; left--, index++) {
+  const end = index + block.shapes.unsigned();
+  if (block.series.hasInferred) stacks.inferredDepth.fill(block.shapes.unsigned(), index, end);
+  for (; index < end; index++) {
     stacks.isNew[index] = samples.unsigned() === 0 ? 0 : 1;
     stacks.thread[index] = head.threadIndexes.get(samples.unsigned()) ?? 0;
-    const label = samples.unsigned();
-    if (label !== 0 && classNodeOfLabel[label] <= node) {
-      const type = block.typeOfLabel[label] | CLASS_FLAG;
-      classNodeOfLabel[label] = stacks.trie.add(node, block.nameOfLabel[label], type);
+    const frame = samples.unsigned();
+    if (frame !== 0 && classNodeOfFrame[frame] <= node) {
+      const type = block.typeOfFrame[frame] | CLASS_FLAG;
+      classNodeOfFrame[frame] = stacks.trie.add(node, block.nameOfFrame[frame], type);
     }
-    stacks.leaves[index] = label === 0 ? node : classNodeOfLabel[label];
+    stacks.leaves[index] = frame === 0 ? node : classNodeOfFrame[frame];
     if (head.bucketMs > 0) {
       bucket += samples.signed();
       const ms = (stacks.timeMs[index] = bucket === 0 ? NaN : (bucket - 1) * head.bucketMs);
@@ -140,8 +146,8 @@ function readBlock(stacks, block, head, index) {
 }
 
 /** @param {Block} block One that has been read. */
-function typesIn({ typeOfLabel, classNodeOfLabel }) {
-  const types = typeOfLabel.map((type, label) => (classNodeOfLabel[label] > 0 ? CLASS_FLAG : type));
+function typesIn({ typeOfFrame, classNodeOfFrame }) {
+  const types = typeOfFrame.map((type, frame) => (classNodeOfFrame[frame] > 0 ? CLASS_FLAG : type));
   return [...new Set(types.subarray(1))];
 }
 
@@ -151,7 +157,7 @@ function typesIn({ typeOfLabel, classNodeOfLabel }) {
  */
 export async function loadStacks(head, series) {
   const blocks = await Promise.all(
-    series.parts.map(async (part) => splitBlock(await openPart(part), head)),
+    series.blocks.map(async (block) => splitBlock(await openSection(block), head, series)),
   );
   const frameCount = blocks.reduce((sum, block) => sum + block.frameCount, 0);
   const sampleCount = blocks.reduce((sum, block) => sum + block.sampleCount, 0);

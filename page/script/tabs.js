@@ -4,27 +4,7 @@ import { button, Choice, make } from "./dom.js";
 /** @import { Store } from "./store.js" */
 
 /** @type {Record<string, string>} */
-const KIND_TITLES = {
-  cpu: "CPU",
-  "cpu-time": "CPU time",
-  wall: "Wall clock",
-  alloc: "Allocation",
-  live: "Live objects",
-  retained: "Live objects",
-  lock: "Locks",
-  nativelock: "Native locks",
-  trace: "Method traces",
-  nativemem: "Native memory",
-  event: "Events",
-  text: "Stacks",
-};
-/** @type {Record<string, string>} */
 const UNIT_TITLES = { ns: "Time", bytes: "Bytes", "sampled-bytes": "Sampled bytes" };
-
-/** @param {string} kind */
-export function kindTitle(kind) {
-  return KIND_TITLES[kind] ?? kind;
-}
 
 /** The kinds of profile, and what the chosen one is weighed by. */
 export class Tabs {
@@ -39,7 +19,7 @@ export class Tabs {
     this.hasBothLiveViews = kinds.includes("live") && kinds.includes("retained");
     this.kinds = kinds.filter((kind) => kind !== "retained" || !this.hasBothLiveViews);
     this.tabs = this.kinds.map((kind) =>
-      button(kindTitle(kind), () => this.#open(kind), { role: "tab" }),
+      button(head.series[kinds.indexOf(kind)].title, () => this.#open(kind), { role: "tab" }),
     );
     const list = make("div", { role: "tablist", "aria-label": "Kind of profile" }, ...this.tabs);
     list.addEventListener("keydown", (event) => this.#onKey(event));

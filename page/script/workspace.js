@@ -1,5 +1,5 @@
 import { button, fill, iconButton, make } from "./dom.js";
-import { findingsPanel } from "./findings.js";
+import { findingsPanel } from "./leak_cards.js";
 import { Graph } from "./graph.js";
 import { MethodTable } from "./method_table.js";
 import { withoutPackage } from "./names.js";
@@ -73,7 +73,7 @@ export class Workspace {
     );
     this.clear = make("p", {}, clear);
     this.empty = make("div", { class: "notice" }, make("p", {}, "Nothing to show."), this.clear);
-    this.findings = findingsPanel(head.findings, (search) => {
+    this.findings = findingsPanel(head.leaks, (search) => {
       const kind = head.series.some((series) => series.kind === "live") ? "live" : store.state.kind;
       store.change({ kind, search, case: true, zoom: "" });
     });

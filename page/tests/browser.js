@@ -12,7 +12,7 @@ const SKIPPED = 77;
 const ROW_HEIGHT = 18;
 // Chromium silently drops a page's eleventh download within a second.
 const DOWNLOAD_GAP_MS = 110;
-const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const JFR2FLAME = join(process.env.JFRKIT_BIN ?? join(ROOT, "build/dev/bin"), "jfr2flame");
 
 function skip(reason) {

@@ -146,7 +146,7 @@ test("boxes too narrow to draw still fill their place", async () => {
 });
 
 test("names and titles stay text", async () => {
-  const name = `</script><img src=x onerror=alert(1)>"'&amp 😀 $& {{parts}}`;
+  const name = `</script><img src=x onerror=alert(1)>"'&amp 😀 $& {{sections}}`;
   const reader = await open(pageOf("--title", `</title>${name}`, fileWith(`main;${name} 1\n`)));
   assert.equal(await reader.page.title(), `</title>${name}`);
   assert.equal(await reader.text("h1"), `</title>${name}`);

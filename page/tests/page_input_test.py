@@ -57,7 +57,7 @@ class PageInputTest(harness.TestCase):
 
     def test_a_page_that_is_cut_short_is_named_and_not_taken_for_whole(self):
         page = (self.dir / "page.html").read_bytes()
-        self.write("cut.html", page[: page.rindex(b'<script type="application/gzip">') + 50])
+        self.write("cut.html", page[: page.rindex(b'data-section="block"') + 50])
         result = self.jfr2flame("cut.html", "out.collapsed", status=None)
         self.assertNotEqual(result.returncode, 0)
         self.assertRegex(result.err, r"cut\.html: part \d+ of the page's data is cut short")

@@ -1,7 +1,6 @@
 /* A model goes into a page and comes back the same; a spoilt page is refused. */
 #include "page/page.h"
-#include "page/page_reader.h"
-#include "page/parts.h"
+#include "page/sections.h"
 #include "testing/unit.h"
 
 #include <stdio.h>
@@ -43,7 +42,8 @@ static void add_random_samples(profile *model, profile_kind kind, size_t count, 
         int64_t id = (int64_t)(test_random(&seed) % 6);
         profile_thread thread = {id, id + 1, -id, add_numbered(model, "worker-", (uint64_t)id), 0};
         sample_key key = {
-            .stack = profile_add_stack(model, frames, depth),
+            .stack = profile_add_inferred_stack(
+                model, (profile_stack){frames, (uint32_t)depth, (uint16_t)(count % 3 % depth)}),
             .thread = id ? profile_add_thread(model, thread) : 0,
             .object_class = count % 2 ? random_frame(model, &seed, 9) : NO_FRAME,
             .time_ns = count % 11 ? start_ns + (int64_t)(test_random(&seed) % 99) * BUCKET_NS : 0};
@@ -82,9 +82,11 @@ static jfr_buffer page_of(const profile *model, page_options options)
     return page;
 }
 
-/* Writes the model, frees it, and reads the page into a new one. */
-static diagnostic_log read_notes; /* Of the latest through_page(). */
+/* Of the latest through_page(). */
+static diagnostic_log read_notes;
+static page_reports read_reports;
 
+/* Writes the model, frees it, and reads the page into a new one. */
 static profile *through_page(profile *model, page_options options)
 {
     jfr_buffer page = page_of(model, options);
@@ -93,8 +95,9 @@ static profile *through_page(profile *model, page_options options)
     assert_true(is_own_html(jfr_buffer_string(&page)));
     diagnostic_log_free(&read_notes);
     jfr_listener listener = diagnostic_log_hold_back(&read_notes, &(jfr_listener){0});
-    assert_int_equal(read_own_html(copy, jfr_buffer_string(&page), "page", &listener, NULL),
-                     JFR_OK);
+    assert_int_equal(
+        read_own_html(copy, &read_reports, jfr_buffer_string(&page), "page", &listener, NULL),
+        JFR_OK);
     jfr_buffer_free(&page);
     return copy;
 }
@@ -115,6 +118,7 @@ static uint64_t digest_of(const profile *model, profile_kind kind)
     JFR_VEC_FOR_EACH (sample, &model->series[kind].samples) {
         text.size = 0;
         profile_stack stack = profile_stack_at(model, sample->key.stack);
+        jfr_buffer_put_varint(&text, stack.inferred_depth);
         for (uint32_t at = 0; at < stack.depth; at++)
             describe_frame(&text, model, stack.frames[at]);
         describe_frame(&text, model, sample->key.object_class);
@@ -172,11 +176,13 @@ TEST(what_was_recorded_comes_back)
     process_info process = {.jvm = {.pid = 42, .name = "VM", .version = "25"}, .end_ns = 7};
     assert_true(jfr_vec_push(&model->processes, process));
     assert_true(jfr_vec_push(&model->gc_pauses, (profile_pause){start_ns - 9, 1000}));
-    jfr_diagnostic note = {.code = "code", .text = "a note"};
-    jfr_buffer_put_text(&model->leak_findings, "{}");
+    jfr_diagnostic note = {.code = "code", .text = "a note", .kind = "cpu", .advice = "do so"};
+    page_reports reports = {0};
+    jfr_buffer_put_text(&reports.json[REPORT_LEAKS], "{}");
 
-    profile *copy =
-        through_page(model, (page_options){.diagnostics = &note, .diagnostic_count = 1, .jobs = 1});
+    profile *copy = through_page(
+        model, (page_options){
+                   .diagnostics = &note, .diagnostic_count = 1, .reports = &reports, .jobs = 1});
     assert_int_equal(copy->end_ns - copy->start_ns, 5);
     assert_int_equal(copy->bucket_ns, BUCKET_NS);
     assert_int_equal(copy->series[KIND_ALLOC].unit, UNIT_BYTES);
@@ -184,8 +190,10 @@ TEST(what_was_recorded_comes_back)
     assert_int_equal(copy->series[KIND_ALLOC].truncated_count, 3);
     assert_memory_equal(copy->processes.items, &process, sizeof process);
     assert_int_equal(copy->gc_pauses.items[0].start_ns, start_ns - 9);
-    assert_string_equal(read_notes.list.items[0].text, "page: a note");
-    assert_string_equal(jfr_buffer_text(&copy->leak_findings), "{}");
+    assert_string_equal(read_notes.list.items[0].text, "page: a note; do so");
+    assert_string_equal(read_notes.list.items[0].kind, "cpu");
+    assert_string_equal(jfr_buffer_text(&read_reports.json[REPORT_LEAKS]), "{}");
+    page_reports_free(&reports);
     profile_free(copy);
 }
 
@@ -221,7 +229,7 @@ TEST(a_title_cannot_pass_for_markup_or_for_a_part)
 {
     profile *model = random_model(20);
     uint64_t digest = digest_of(model, KIND_ALLOC);
-    const char *title = "{{parts}}\n</title><script type=\"application/gzip\">AAAA</script>";
+    const char *title = "{{sections}}\n</title><script type=\"application/gzip\">AAAA</script>";
     profile *copy = through_page(model, (page_options){.title = title, .jobs = 1});
     assert_int_equal(digest_of(copy, KIND_ALLOC), digest);
     profile_free(copy);
@@ -231,7 +239,8 @@ static jfr_error refusal_of(jfr_string text)
 {
     profile *model = profile_new();
     jfr_error error = {0};
-    assert_int_not_equal(read_own_html(model, text, "p.html", &(jfr_listener){0}, &error), JFR_OK);
+    assert_int_not_equal(
+        read_own_html(model, &read_reports, text, "p.html", &(jfr_listener){0}, &error), JFR_OK);
     profile_free(model);
     return error;
 }
@@ -242,12 +251,12 @@ TEST(a_cut_damaged_newer_or_foreign_page_is_refused_by_name)
     jfr_buffer page = page_of(model, (page_options){.jobs = 1});
     const char *text = jfr_buffer_text(&page);
     char *second = strstr(strstr(text, "application/gzip") + 1, "application/gzip");
-    assert_string_equal(refusal_of((jfr_string){text, (size_t)(second + 60 - text)}).message,
+    assert_string_equal(refusal_of((jfr_string){text, (size_t)(second + 70 - text)}).message,
                         "p.html: part 2 of the page's data is cut short or missing");
-    second[60] = second[60] == 'A' ? 'B' : 'A';
+    second[70] = second[70] == 'A' ? 'B' : 'A';
     assert_string_equal(refusal_of(jfr_buffer_string(&page)).message,
                         "p.html: part 2 of the page's data is damaged");
-    strstr(text, "content=\"1\"")[strlen("content=\"")] = '2';
+    strstr(text, "content=\"2\"")[strlen("content=\"")] = '3';
     assert_int_equal(refusal_of(jfr_buffer_string(&page)).status, JFR_UNSUPPORTED);
     assert_false(is_own_html(jfr_string_of("<!DOCTYPE html><title>Flame graph</title>")));
     assert_false(is_own_html((jfr_string){0}));
@@ -255,47 +264,74 @@ TEST(a_cut_damaged_newer_or_foreign_page_is_refused_by_name)
     profile_free(model);
 }
 
-/* Whether the head and the first block are both accepted. */
-static bool read_unpacked(const jfr_buffer *head, const jfr_buffer *block)
+enum {
+    MAX_SECTIONS = 16
+};
+
+typedef struct {
+    jfr_string tag;
+    jfr_buffer data;
+} open_section;
+
+static size_t open_sections(const jfr_buffer *page, open_section *sections)
 {
-    page_reader page = {.name = "page",
-                        .listener = &(jfr_listener){0},
-                        .model = profile_new(),
-                        .frames_allowed = UINT64_MAX};
-    jfr_cursor head_bytes = jfr_cursor_over(head->data, head->size);
-    jfr_cursor block_bytes = jfr_cursor_over(block->data, block->size);
-    read_head(&page, &head_bytes);
-    read_block(&page, KIND_CPU, &block_bytes);
-    digest_of(page.model, KIND_CPU); /* Follows every number that was let through. */
-    jfr_idmap_free(&page.locations);
-    jfr_idmap_free(&page.threads);
-    profile_free(page.model);
-    return !head_bytes.failed && !block_bytes.failed;
+    jfr_string rest = jfr_buffer_string(page);
+    size_t count = 0;
+    for (packed_section packed; next_section(&rest, &packed); count++) {
+        assert_true(count < MAX_SECTIONS - 1);
+        sections[count] = (open_section){.tag = packed.tag};
+        assert_int_equal(unpack_section(&packed, &sections[count].data), JFR_OK);
+        if (jfr_string_is(packed.tag, "end"))
+            return count + 1;
+    }
+    fail();
+    return 0;
 }
 
-TEST(nonsense_behind_a_good_checksum_does_no_harm)
+/* Gives the digest of the page's CPU samples, which follows every number that was let through. */
+static jfr_status read_sections(const open_section *sections, size_t count, uint64_t *digest)
+{
+    static section_packer packer;
+    jfr_buffer page = {0};
+    jfr_buffer_put_text(&page, "<meta name=\"jfrkit-page\" content=\"2\">");
+    for (size_t at = 0; at < count; at++)
+        pack_section(&packer, sections[at].tag, &sections[at].data, &page);
+    profile *model = profile_new();
+    jfr_status status = read_own_html(model, &read_reports, jfr_buffer_string(&page), "page",
+                                      &(jfr_listener){0}, NULL);
+    *digest = digest_of(model, KIND_CPU);
+    profile_free(model);
+    jfr_buffer_free(&page);
+    return status;
+}
+
+TEST(unknown_sections_and_fields_are_passed_over_and_nonsense_does_no_harm)
 {
     profile *model = profile_new();
     model->bucket_ns = BUCKET_NS;
     add_random_samples(model, KIND_CPU, 6, 3);
-    jfr_buffer page = page_of(model, (page_options){.jobs = 1}), parts[2] = {{0}};
-    jfr_string rest = jfr_buffer_string(&page);
-    assert_int_equal(unpack_next_part(&rest, &parts[0]), JFR_OK);
-    assert_int_equal(unpack_next_part(&rest, &parts[1]), JFR_OK);
-    assert_true(read_unpacked(&parts[0], &parts[1]));
-    for (jfr_buffer *part = parts; part < parts + 2; part++) {
-        size_t size = part->size;
+    jfr_buffer page = page_of(model, (page_options){.jobs = 1});
+    open_section sections[MAX_SECTIONS];
+    size_t count = open_sections(&page, sections);
+    uint64_t digest;
+    for (open_section *section = sections; section < sections + count; section++) {
+        size_t size = section->data.size;
         for (size_t at = 0; at < size; at++) {
-            part->data[at] ^= 0xff;
-            read_unpacked(&parts[0], &parts[1]);
-            part->data[at] ^= 0xff;
-            part->size = at;
-            assert_false(read_unpacked(&parts[0], &parts[1]));
-            part->size = size;
+            section->data.data[at] ^= 0xff;
+            read_sections(sections, count, &digest);
+            section->data.data[at] ^= 0xff;
+            section->data.size = at;
+            assert_int_equal(read_sections(sections, count, &digest), JFR_CORRUPT);
+            section->data.size = size;
         }
+        jfr_buffer_put_text(&section->data, "a later field");
     }
-    jfr_buffer_free(&parts[0]);
-    jfr_buffer_free(&parts[1]);
+    sections[count] = sections[count - 1];
+    sections[count++ - 1] = (open_section){.tag = jfr_string_of("later")};
+    assert_int_equal(read_sections(sections, count, &digest), JFR_OK);
+    assert_int_equal(digest, digest_of(model, KIND_CPU));
+    for (size_t at = 0; at < count; at++)
+        jfr_buffer_free(&sections[at].data);
     jfr_buffer_free(&page);
     profile_free(model);
 }
@@ -310,7 +346,7 @@ int main(void)
         cmocka_unit_test(of_a_difference_only_the_new_side_is_read_with_a_note),
         cmocka_unit_test(a_title_cannot_pass_for_markup_or_for_a_part),
         cmocka_unit_test(a_cut_damaged_newer_or_foreign_page_is_refused_by_name),
-        cmocka_unit_test(nonsense_behind_a_good_checksum_does_no_harm),
+        cmocka_unit_test(unknown_sections_and_fields_are_passed_over_and_nonsense_does_no_harm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

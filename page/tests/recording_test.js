@@ -166,15 +166,15 @@ test("the header warns of truncated stacks, kind by kind", async () => {
   const reader = await open(poolPage);
   assert.match(
     await reader.text(".notes.warning summary"),
-    /^\d+% of the --cpu stacks are truncated.*stackdepth/,
+    /^\d+% of the stacks are truncated.*stackdepth/,
   );
   const truncated = stacksOf("--alloc", "--mark-truncated", pool).filter(
     ({ frames }) => frames[0] === "[truncated]",
   );
   await reader.click("Allocation", "tab");
   assert.match(
-    await reader.text(".notes.warning summary"),
-    new RegExp(`^Truncated stacks.* ${grouped(sumOf(truncated))} samples; .*stackdepth`),
+    await reader.text(".notes.warning"),
+    new RegExp(`^Truncated stacks.* ${grouped(sumOf(truncated))} samples.*CPU: .*stackdepth`),
   );
 });
 
@@ -203,21 +203,15 @@ test("an empty selection and a damaged page each say so", async () => {
   const empty = await open(pageOf("--trace", jdk));
   assert.equal(await empty.text(".notice"), "The profile has no samples.");
   const spoilt = readFileSync(jdkPage, "latin1").replace(
-    /(application\/gzip">.{40}).{8}/,
+    /(data-section="names">.{40}).{8}/,
     "$1AAAAAAAA",
   );
   const damaged = await open(fileWith(Buffer.from(spoilt, "latin1"), "html"));
   assert.match(await damaged.text(".notice"), /its data is damaged/);
 });
 
-test("today's script shows the data of a stored page of version 1", async () => {
-  const stored = (name) =>
-    readFileSync(fileURLToPath(new URL(`version-1.${name}`, import.meta.url)));
-  const parts = /(<script type="application\/gzip">[^<]*<\/script>\n)+/;
-  const page = readFileSync(jdkPage, "utf8").replace(
-    parts,
-    parts.exec(gunzipSync(stored("html.gz")).toString())[0],
-  );
-  const reader = await open(fileWith(page, "html"), "#kind=lock&split=1&total=1");
-  assert.deepEqual(await reader.saved(), linesOf(stored("collapsed").toString()));
+test("a stored page of version 1 converts to one of today", async () => {
+  const stored = (name) => fileURLToPath(new URL(`version-1.${name}`, import.meta.url));
+  const reader = await open(pageOf(stored("html.gz")), "#kind=lock&split=1&total=1");
+  assert.deepEqual(await reader.saved(), linesOf(readFileSync(stored("collapsed"), "utf8")));
 });

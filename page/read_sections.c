@@ -1,3 +1,4 @@
+/* All sections but the blocks. */
 #include "page/page_reader.h"
 
 #include <stdio.h>
@@ -62,23 +63,43 @@ static void read_pauses(page_reader *page, jfr_cursor *in)
     }
 }
 
-static void read_diagnostics(const page_reader *page, jfr_cursor *in)
+static void read_recording(page_reader *page, jfr_cursor *in)
 {
-    for (size_t left = jfr_cursor_count(in); left > 0 && !in->failed; left--) {
-        jfr_string text = take_text(in);
-        diagnose_note(page->listener, "stored-note", "%s: %.*s", page->name, JFR_STRING_ARGS(text));
+    read_times(page, in);
+    read_processes(page, in);
+    read_pauses(page, in);
+}
+
+static const char *take_c_string(profile *model, jfr_cursor *in)
+{
+    uint32_t string = profile_add_string(model, take_text(in));
+    return profile_string_at(model, string).data;
+}
+
+/* Damage to the page's own inputs is no damage to this run's, so each comes back as a note. */
+static void read_diagnostics(page_reader *page, jfr_cursor *in)
+{
+    for (size_t left = jfr_cursor_count(in); left > 0; left--) {
+        bool is_damage = jfr_cursor_varint(in) == JFR_SEVERITY_DAMAGE;
+        take_text(in); /* The code. */
+        const char *kind = take_c_string(page->model, in);
+        jfr_string text = take_text(in), advice = take_text(in);
+        if (in->failed)
+            return;
+        diagnose_kind(page->listener, "stored-note", *kind ? kind : NULL, "%s: %s%.*s%s%.*s",
+                      page->name, is_damage ? "warning: " : "", JFR_STRING_ARGS(text),
+                      advice.size > 0 ? "; " : "", JFR_STRING_ARGS(advice));
     }
 }
 
-/* Findings do not add up, so they are kept only while they describe all of the live objects. */
-static void read_findings(profile *model, jfr_cursor *in)
+void keep_report(page_reader *page, page_report report, jfr_string json)
 {
-    jfr_string findings = take_text(in);
-    if (findings.size > 0)
-        model->leak_findings.size = 0;
-    if (model->series[KIND_LIVE].samples.count == 0)
-        jfr_buffer_put_string(&model->leak_findings, findings);
-    model->failed |= model->leak_findings.failed;
+    jfr_buffer *kept = &page->reports->json[report];
+    if (json.size > 0)
+        kept->size = 0;
+    if (page->keeps_report[report])
+        jfr_buffer_put_string(kept, json);
+    page->model->failed |= kept->failed;
 }
 
 static uint32_t take_name(jfr_cursor *in, const name_list *names)
@@ -118,7 +139,7 @@ static void read_entries(profile *model, jfr_cursor *in, const name_list *names,
     }
 }
 
-static void read_tables(page_reader *page, jfr_cursor *in)
+static void read_names(page_reader *page, jfr_cursor *in)
 {
     profile *model = page->model;
     name_list names = {0};
@@ -146,34 +167,68 @@ static void merge_series(const page_reader *page, profile_series *series,
     series->truncated_count = add_clamped(series->truncated_count, stored->truncated_count);
 }
 
-static void read_series(page_reader *page, jfr_cursor *in)
+/* The fields that both versions have. */
+static stored_series take_series(page_reader *page, jfr_cursor *in)
 {
-    for (size_t left = jfr_cursor_count(in); left > 0; left--) {
-        profile_kind kind;
-        profile_series stored = {0};
-        if (page->series_count == KIND_COUNT || !find_stored_kind(take_text(in), &kind) ||
-            !find_stored_unit(take_text(in), &stored.unit)) {
-            jfr_cursor_fail(in);
-            return;
-        }
-        stored.source = profile_add_string(page->model, take_text(in));
-        stored.period = take_signed(in);
-        take_signed(in); /* The sum of the counts. */
-        stored.truncated_count = take_signed(in);
-        merge_series(page, &page->model->series[kind], &stored);
-        page->series[page->series_count].kind = kind;
-        page->series[page->series_count++].block_count = jfr_cursor_varint(in);
+    stored_series found = {0};
+    profile_series stored = {0};
+    jfr_string name = take_text(in);
+    bool is_known = find_stored_kind(name, &found.kind);
+    if (!find_stored_unit(take_text(in), &stored.unit))
+        stored.unit = UNIT_PLAIN;
+    stored.source = profile_add_string(page->model, take_text(in));
+    stored.period = take_signed(in);
+    take_signed(in); /* The sum of the counts. */
+    stored.truncated_count = take_signed(in);
+    found.blocks_left = jfr_cursor_varint(in);
+    if (is_known) {
+        merge_series(page, &page->model->series[found.kind], &stored);
+    } else if (!in->failed) {
+        found.kind = KIND_COUNT;
+        diagnose_note(page->listener, "unknown-kind",
+                      "%s: its profile '%.*s' is of a later release, and was passed over",
+                      page->name, JFR_STRING_ARGS(name));
     }
+    return found;
 }
 
-void read_head(page_reader *page, jfr_cursor *in)
+static void read_series(page_reader *page, jfr_cursor *in)
+{
+    stored_series series = take_series(page, in);
+    take_text(in); /* The title. */
+    series.fields = (unsigned)jfr_cursor_varint(in);
+    page->model->failed |= !jfr_vec_push(&page->series, series);
+}
+
+section_reader *reader_of_section(jfr_string tag)
+{
+    static const struct {
+        const char *tag;
+        section_reader *read;
+    } sections[] = {
+        {"settings", read_settings},       {"recording", read_recording},
+        {"diagnostics", read_diagnostics}, {"names", read_names},
+        {"series", read_series},           {"block", read_block},
+    };
+    for (size_t at = 0; at < JFR_COUNT_OF(sections); at++) {
+        if (jfr_string_is(tag, sections[at].tag))
+            return sections[at].read;
+    }
+    return NULL;
+}
+
+void read_version_1_head(page_reader *page, jfr_cursor *in)
 {
     read_settings(page, in);
-    read_times(page, in);
-    read_processes(page, in);
-    read_pauses(page, in);
-    read_diagnostics(page, in);
-    read_findings(page->model, in);
-    read_tables(page, in);
-    read_series(page, in);
+    read_recording(page, in);
+    for (size_t left = jfr_cursor_count(in); left > 0 && !in->failed; left--) {
+        jfr_string text = take_text(in);
+        diagnose_note(page->listener, "stored-note", "%s: %.*s", page->name, JFR_STRING_ARGS(text));
+    }
+    keep_report(page, REPORT_LEAKS, take_text(in));
+    read_names(page, in);
+    for (size_t left = jfr_cursor_count(in); left > 0 && !in->failed; left--) {
+        stored_series series = take_series(page, in);
+        page->model->failed |= !jfr_vec_push(&page->series, series);
+    }
 }

@@ -1,8 +1,11 @@
 import { Cursor } from "./cursor.js";
 
-/** The elements that hold the page's data: the head, then each kind's blocks. */
-export function findParts() {
-  return [...document.querySelectorAll('script[type="application/gzip"]')];
+/**
+ * The elements that hold one sort of the page's data, in order.
+ * @param {string} tag
+ */
+export function findSections(tag) {
+  return [...document.querySelectorAll(`script[data-section="${tag}"]`)];
 }
 
 /**
@@ -18,13 +21,22 @@ function decodeBase64(text) {
   return bytes;
 }
 
-/** @param {Element | undefined} part */
-export async function openPart(part) {
+/** @param {Element | undefined} section */
+export async function openSection(section) {
   try {
-    const packed = new Response(decodeBase64(part?.textContent ?? "")).body;
+    const packed = new Response(decodeBase64(section?.textContent ?? "")).body;
     const unpacked = packed?.pipeThrough(new DecompressionStream("gzip"));
     return new Cursor(new Uint8Array(await new Response(unpacked).arrayBuffer()));
   } catch (cause) {
     throw new Error("its data is damaged or incomplete", { cause });
   }
+}
+
+/**
+ * The JSON in a section, or null if the page has no such section.
+ * @param {string} tag
+ */
+export async function openReport(tag) {
+  const [section] = findSections(tag);
+  return section ? JSON.parse(new TextDecoder().decode((await openSection(section)).bytes)) : null;
 }

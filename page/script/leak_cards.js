@@ -4,7 +4,7 @@ import { withoutPackage } from "./names.js";
 
 /**
  * What `jfrkit leaks --json` prints, as far as the page uses it.
- * @typedef {{ measure: string, groupCount: number, notes: string[], groups: Finding[] }} Findings
+ * @typedef {{ measure: string, groupCount: number, notes: string[], groups: Finding[] }} Leaks
  * @typedef {object} Finding
  * @property {number} rank
  * @property {string} trend
@@ -103,13 +103,12 @@ function findingCard(finding, measure, showSite) {
 
 /**
  * The panel beside the graph of live objects, or null if the page has no findings.
- * @param {string} json
+ * @param {Leaks | null} leaks
  * @param {(pattern: string) => void} showSite
  */
-export function findingsPanel(json, showSite) {
-  if (!json) return null;
-  /** @type {Findings} */
-  const { groups, groupCount, notes, measure } = JSON.parse(json);
+export function findingsPanel(leaks, showSite) {
+  if (!leaks) return null;
+  const { groups, groupCount, notes, measure } = leaks;
   const extent =
     groups.length < groupCount
       ? `the first ${groups.length} of ${formatCount(groupCount)}`

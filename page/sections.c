@@ -1,8 +1,9 @@
-#include "page/parts.h"
+#include "page/sections.h"
 
 #include <libdeflate.h>
 
-static const char opening_tag[] = "<script type=\"application/gzip\">";
+static const char opening_tag[] = "<script type=\"application/gzip\"";
+static const char tag_attribute[] = " data-section=\"";
 static const char closing_tag[] = "</script>\n";
 static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
@@ -35,7 +36,8 @@ static void put_base64(jfr_buffer *out, const uint8_t *from, size_t size)
     out->size += text_size;
 }
 
-void pack_part(part_packer *packer, const jfr_buffer *data, jfr_buffer *element)
+void pack_section(section_packer *packer, jfr_string tag, const jfr_buffer *data,
+                  jfr_buffer *element)
 {
     if (!packer->compressor)
         packer->compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
@@ -47,12 +49,12 @@ void pack_part(part_packer *packer, const jfr_buffer *data, jfr_buffer *element)
     }
     size_t size =
         libdeflate_gzip_compress(packer->compressor, data->data, data->size, packed, room);
-    jfr_buffer_put_text(element, opening_tag);
+    jfr_buffer_printf(element, "%s%s%.*s\">", opening_tag, tag_attribute, JFR_STRING_ARGS(tag));
     put_base64(element, packed, size);
     jfr_buffer_put_text(element, closing_tag);
 }
 
-void part_packer_free(part_packer *packer)
+void section_packer_free(section_packer *packer)
 {
     libdeflate_free_compressor(packer->compressor);
     jfr_buffer_free(&packer->packed);
@@ -104,20 +106,29 @@ static jfr_status gunzip(const jfr_buffer *packed, jfr_buffer *data)
     return JFR_OK;
 }
 
-jfr_status unpack_next_part(jfr_string *text, jfr_buffer *data)
+bool next_section(jfr_string *text, packed_section *section)
 {
-    const char *start = memmem(text->data, text->size, opening_tag, strlen(opening_tag));
-    if (!start)
-        return JFR_TRUNCATED;
-    start += strlen(opening_tag);
     const char *text_end = text->data + text->size;
-    const char *end = memchr(start, '<', (size_t)(text_end - start));
+    const char *found = memmem(text->data, text->size, opening_tag, strlen(opening_tag));
+    const char *start = found ? memchr(found, '>', (size_t)(text_end - found)) : NULL;
+    const char *end = start ? memchr(start, '<', (size_t)(text_end - start)) : NULL;
     if (!end)
-        return JFR_TRUNCATED;
+        return false;
+    found += strlen(opening_tag);
+    jfr_string rest = {found, (size_t)(start - found)};
+    size_t skipped = strlen(tag_attribute);
+    section->tag = jfr_string_starts_with(rest, tag_attribute) && rest.size > skipped
+                       ? (jfr_string){rest.data + skipped, rest.size - skipped - 1}
+                       : jfr_string_of("");
+    section->base64 = (jfr_string){start + 1, (size_t)(end - start - 1)};
     *text = (jfr_string){end, (size_t)(text_end - end)};
+    return true;
+}
 
+jfr_status unpack_section(const packed_section *section, jfr_buffer *data)
+{
     jfr_buffer packed = {0};
-    take_base64(&packed, start, (size_t)(end - start));
+    take_base64(&packed, section->base64.data, section->base64.size);
     jfr_status status = packed.failed ? JFR_NOMEM : gunzip(&packed, data);
     jfr_buffer_free(&packed);
     return status;

@@ -1,29 +1,20 @@
-/* The first part of a page: how it opens, what was recorded, and the names in the blocks. */
+/* All sections but the blocks: how the page opens, what was recorded, and the names. */
 #include "page/page_writer.h"
 #include "page/payload.h"
 
-static void put_signed(jfr_buffer *out, int64_t value)
+static void put_settings(jfr_buffer *out, const page_writer *page)
 {
-    jfr_buffer_put_varint(out, to_zigzag(value));
-}
-
-static void put_text(jfr_buffer *out, jfr_string text)
-{
-    jfr_buffer_put_varint(out, text.size);
-    jfr_buffer_put_string(out, text);
-}
-
-static void put_settings(jfr_buffer *out, const page_options *options)
-{
+    const page_options *options = page->options;
     unsigned flags = options->total * PAGE_TOTAL | options->threads * PAGE_THREADS |
                      options->no_suffix * PAGE_NO_SUFFIX | options->reverse * PAGE_REVERSE |
                      options->inverted * PAGE_INVERTED | options->heatmap * PAGE_HEATMAP |
-                     options->diff * PAGE_DIFF | options->normalize * PAGE_NORMALIZE;
+                     options->diff * PAGE_DIFF | options->normalize * PAGE_NORMALIZE |
+                     options->overview * PAGE_OVERVIEW;
     double min_width =
         options->min_width_percent > 0 ? JFR_MIN(options->min_width_percent, 100) : 0;
     jfr_buffer_put_varint(out, flags);
     jfr_buffer_put_varint(out, (uint64_t)(min_width * MIN_WIDTH_STEPS_PER_PERCENT + 0.5));
-    put_text(out, jfr_string_of(stored_kind_name(options->first_kind)));
+    put_text(out, jfr_string_of(kind_name(options->first_kind)));
     put_text(out, jfr_string_of(options->title));
     put_text(out, jfr_string_of(options->highlight));
 }
@@ -38,19 +29,17 @@ static void put_span(jfr_buffer *out, const profile *model)
     put_signed(out, is_cut ? to_ns : model->end_ns);
 }
 
-static void put_diagnostic(jfr_buffer *out, const jfr_diagnostic *diagnostic)
+static void put_diagnostics(jfr_buffer *out, const page_writer *page)
 {
-    jfr_buffer text = {0};
-    if (diagnostic->severity == JFR_SEVERITY_DAMAGE)
-        jfr_buffer_put_text(&text, "warning: ");
-    else if (diagnostic->kind)
-        jfr_buffer_printf(&text, "--%s: ", diagnostic->kind);
-    jfr_buffer_put_text(&text, diagnostic->text);
-    if (diagnostic->advice)
-        jfr_buffer_printf(&text, "; %s", diagnostic->advice);
-    put_text(out, jfr_buffer_string(&text));
-    out->failed |= text.failed;
-    jfr_buffer_free(&text);
+    jfr_buffer_put_varint(out, page->options->diagnostic_count);
+    for (size_t at = 0; at < page->options->diagnostic_count; at++) {
+        const jfr_diagnostic *diagnostic = &page->options->diagnostics[at];
+        jfr_buffer_put_varint(out, diagnostic->severity);
+        put_text(out, jfr_string_of(diagnostic->code));
+        put_text(out, jfr_string_of(diagnostic->kind));
+        put_text(out, jfr_string_of(diagnostic->text));
+        put_text(out, jfr_string_of(diagnostic->advice));
+    }
 }
 
 static void put_recording(jfr_buffer *out, const page_writer *page)
@@ -73,10 +62,6 @@ static void put_recording(jfr_buffer *out, const page_writer *page)
         put_signed(out, (int64_t)((uint64_t)pause->start_ns - (uint64_t)page->origin_ns));
         put_signed(out, pause->duration_ns);
     }
-    jfr_buffer_put_varint(out, page->options->diagnostic_count);
-    for (size_t at = 0; at < page->options->diagnostic_count; at++)
-        put_diagnostic(out, &page->options->diagnostics[at]);
-    put_text(out, jfr_buffer_string(&model->leak_findings));
 }
 
 typedef struct {
@@ -128,7 +113,7 @@ static void put_used(jfr_buffer *out, name_table *names, const atomic_bool *used
     jfr_buffer_put_varint(out, 0);
 }
 
-static void put_tables(jfr_buffer *out, const page_writer *page)
+static void put_names(jfr_buffer *out, const page_writer *page)
 {
     const profile *model = page->model;
     name_table names = {.model = model};
@@ -150,36 +135,58 @@ static void put_tables(jfr_buffer *out, const page_writer *page)
     free(names.stored_as);
 }
 
-static void put_series(jfr_buffer *out, const page_writer *page)
+static void add_section(const page_writer *page, const char *tag, const jfr_buffer *data,
+                        jfr_buffer *out)
 {
-    size_t count = 0;
-    for (profile_kind kind = 0; kind < KIND_COUNT; kind++)
-        count += page->blocks[kind].count > 0;
-    jfr_buffer_put_varint(out, count);
-    for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
-        const profile_series *series = &page->model->series[kind];
-        if (page->blocks[kind].count == 0)
-            continue;
-        int64_t events = 0;
-        JFR_VEC_FOR_EACH (sample, &series->samples)
-            events = add_clamped(events, sample->count);
-        put_text(out, jfr_string_of(stored_kind_name(kind)));
-        put_text(out, jfr_string_of(stored_unit_name(series->unit)));
-        put_text(out, profile_string_at(page->model, series->source));
-        put_signed(out, series->period);
-        put_signed(out, events);
-        put_signed(out, series->truncated_count);
-        jfr_buffer_put_varint(out, page->blocks[kind].count);
-    }
+    pack_section(&page->scratch[0].packer, jfr_string_of(tag), data, out);
 }
 
-void write_head(const page_writer *page, jfr_buffer *element)
+void write_front_sections(const page_writer *page, jfr_buffer *out)
 {
-    jfr_buffer head = {0};
-    put_settings(&head, page->options);
-    put_recording(&head, page);
-    put_tables(&head, page);
-    put_series(&head, page);
-    pack_part(&page->scratch[0].packer, &head, element);
-    jfr_buffer_free(&head);
+    static const struct {
+        const char *tag;
+        void (*put)(jfr_buffer *, const page_writer *);
+    } sections[] = {
+        {"settings", put_settings},
+        {"recording", put_recording},
+        {"diagnostics", put_diagnostics},
+        {"names", put_names},
+    };
+    jfr_buffer data = {0};
+    for (size_t at = 0; at < JFR_COUNT_OF(sections); at++) {
+        data.size = 0;
+        sections[at].put(&data, page);
+        add_section(page, sections[at].tag, &data, out);
+    }
+    jfr_buffer_free(&data);
+}
+
+void write_series_section(const page_writer *page, profile_kind kind, jfr_buffer *out)
+{
+    const profile_series *series = &page->model->series[kind];
+    int64_t events = 0;
+    JFR_VEC_FOR_EACH (sample, &series->samples)
+        events = add_clamped(events, sample->count);
+    jfr_buffer data = {0};
+    put_text(&data, jfr_string_of(kind_name(kind)));
+    put_text(&data, jfr_string_of(stored_unit_name(series->unit)));
+    put_text(&data, profile_string_at(page->model, series->source));
+    put_signed(&data, series->period);
+    put_signed(&data, events);
+    put_signed(&data, series->truncated_count);
+    jfr_buffer_put_varint(&data, page->blocks[kind].count);
+    put_text(&data, jfr_string_of(kind_title(kind)));
+    jfr_buffer_put_varint(&data, page->blocks[kind].fields);
+    add_section(page, "series", &data, out);
+    jfr_buffer_free(&data);
+}
+
+void write_last_sections(const page_writer *page, jfr_buffer *out)
+{
+    const page_reports *reports = page->options->reports;
+    for (page_report report = 0; reports && report < REPORT_COUNT; report++) {
+        if (reports->json[report].size > 0)
+            add_section(page, report_tag(report), &reports->json[report], out);
+    }
+    add_section(page, "end", &(jfr_buffer){0}, out);
 }
