@@ -1,4 +1,4 @@
-/* Memory that is let go all at once. Zeroed means empty. What it hands out never moves. */
+/* Memory that is freed all at once. Zeroed means empty. What it hands out never moves. */
 #ifndef JFRKIT_BASE_ARENA_H
 #define JFRKIT_BASE_ARENA_H
 

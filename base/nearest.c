@@ -34,9 +34,12 @@ void nearest_word_consider(nearest_word *nearest, const char *candidate)
     jfr_string word = nearest->word, other = jfr_string_of(candidate);
     if (word.size > LONGEST_WORD || other.size > LONGEST_WORD)
         return;
-    size_t distance = edit_distance(word, other), shorter = JFR_MIN(word.size, other.size);
-    bool is_close = distance <= (word.size + 1) / 3 ||
-                    (shorter >= 3 && memcmp(word.data, candidate, shorter) == 0);
+    size_t shorter = JFR_MIN(word.size, other.size), max_distance = (word.size + 1) / 3;
+    bool is_prefix = shorter >= 3 && memcmp(word.data, candidate, shorter) == 0;
+    if (!is_prefix && JFR_MAX(word.size, other.size) - shorter > max_distance)
+        return;
+    size_t distance = edit_distance(word, other);
+    bool is_close = is_prefix || distance <= max_distance;
     if (is_close && (!nearest->best || distance < nearest->distance)) {
         nearest->best = candidate;
         nearest->distance = distance;

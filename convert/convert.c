@@ -38,7 +38,8 @@ static jfr_status transform(const conversion *c, loaded_profile *loaded, bool th
     split_by_labels(model, c->opts.by_labels);
     if (c->opts.by_labels.count > 0 && !(c->format->key_fields & (KEY_LABELS | KEY_TRACE_IDS)))
         drop_labels(model);
-    frame_filter filter = {c->opts.include, c->opts.exclude, threads, matches_lines(c, loaded)};
+    frame_filter filter = {c->opts.include, c->opts.exclude, threads, matches_lines(c, loaded),
+                           had_samples ? &c->listener : NULL};
     JFR_TRY(filter_frames(model, &filter, err));
     if (had_samples && !has_samples(model))
         diagnose_note(&c->listener, "filtered-out",

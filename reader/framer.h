@@ -1,4 +1,4 @@
-/* Cuts one file's content into chunks, and finds its way again after damage. */
+/* The place in one file's content, and the search for the next chunk's header after damage. */
 #ifndef JFRKIT_READER_FRAMER_H
 #define JFRKIT_READER_FRAMER_H
 
@@ -6,7 +6,7 @@
 #include "reader/chunk.h"
 #include "reader/window.h"
 
-/* The latest whole chunk, which can lend its metadata and clock to one that lost them. */
+/* The latest whole chunk, whose metadata and clock stand in for those that a later one has lost. */
 typedef struct {
     jfr_header header;
     jfr_buffer metadata;  /* The record, if it has been read; otherwise it is in: */
@@ -24,15 +24,6 @@ typedef struct {
     bool done;
 } jfr_framer;
 
-/* As jfr_reader_next(), but the chunk is not loaded, and err is never NULL. */
-jfr_status jfr_framer_next(jfr_framer *framer, jfr_chunk **out, jfr_error *err);
-
-/* For framer.c, recover.c and legacy/ alone. */
-
-/* Takes the chunk at the window's start, whose header may be wrong. */
-jfr_status jfr_recover_chunk(jfr_framer *framer, jfr_header header, jfr_chunk **out,
-                             jfr_error *err);
-
 /* Fills the window up to the next header after the first byte, and gives that place. Without one it
  * gives all there is, or more than max_chunk_bytes. */
 size_t jfr_framer_reach_next_header(jfr_framer *framer, size_t from);
@@ -40,8 +31,12 @@ size_t jfr_framer_reach_next_header(jfr_framer *framer, size_t from);
 /* Moves on to the next header, keeping nothing. Gives the number of bytes passed. */
 uint64_t jfr_framer_skip_to_next_header(jfr_framer *framer, bool *all_zero);
 
-/* Adds the cause to a message if the content ended in a failure, which is then taken as told. */
+/* Adds the cause to a message if the content ended in a failure, which is then not reported again.
+ */
 void jfr_framer_explain_end(jfr_framer *framer, jfr_error *err);
+
+/* Where the record at this offset ends, if it is of this type; otherwise 0. */
+uint64_t jfr_end_of_record(const jfr_window *window, uint64_t offset, uint64_t type_id);
 
 /* Of the whole chunk at the window's start. */
 void jfr_framer_remember_previous_metadata(jfr_framer *framer, const jfr_header *header);

@@ -191,12 +191,6 @@ const jfr_pool *jfr_chunk_pool(const jfr_chunk *chunk, const jfr_type *type)
     return pool && pool->type == type && pool->entries.count > 0 ? pool : NULL;
 }
 
-jfr_value jfr_chunk_constant(const jfr_chunk *chunk, const jfr_type *type, uint64_t id)
-{
-    const jfr_pool *pool = jfr_chunk_pool(chunk, type);
-    return jfr_pool_value(pool, jfr_pool_find(pool, id));
-}
-
 size_t jfr_pool_count(const jfr_pool *pool)
 {
     return pool ? pool->entries.count : 0;
@@ -218,18 +212,6 @@ const uint8_t *jfr_pool_entry_bytes(const jfr_pool *pool, size_t index, size_t *
     bool exists = index < jfr_pool_count(pool);
     *size = exists ? pool->entries.items[index].size : 0;
     return exists ? pool->chunk->data + pool->entries.items[index].offset : NULL;
-}
-
-jfr_value jfr_pool_value(const jfr_pool *pool, size_t index)
-{
-    size_t size;
-    const uint8_t *data = jfr_pool_entry_bytes(pool, index, &size);
-    if (!data)
-        return (jfr_value){0};
-    jfr_value entry = {
-        .type = pool->type, .chunk = pool->chunk, .data = data, .limit = data + size};
-    jfr_value_resolve(&entry, false);
-    return entry;
 }
 
 size_t jfr_pool_stored_bytes(const jfr_pool *pool)

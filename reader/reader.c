@@ -1,9 +1,9 @@
 /* From a path to chunks: the files of a directory, and the containers within each file. */
 #include "base/decompress.h"
 #include "reader/bounds.h"
-#include "reader/framer.h"
 #include "reader/input/archive.h"
 #include "reader/input/sniff.h"
+#include "reader/next_chunk.h"
 
 #include <errno.h>
 #include <fcntl.h>

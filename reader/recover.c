@@ -1,7 +1,7 @@
-/* Makes a readable chunk of one whose header cannot be trusted, and says what was lost. */
+#include "reader/recover.h"
+
 #include "base/text.h"
 #include "reader/bounds.h"
-#include "reader/framer.h"
 #include "reader/input/sniff.h"
 #include "reader/salvage.h"
 

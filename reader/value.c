@@ -291,3 +291,21 @@ size_t jfr_value_encoded_size(jfr_value value)
         jfr_skip_value(&c, value.type);
     return is_damaged(&value, &c) ? 0 : (size_t)(c.pos - value.data);
 }
+
+jfr_value jfr_pool_value(const jfr_pool *pool, size_t index)
+{
+    size_t size;
+    const uint8_t *data = jfr_pool_entry_bytes(pool, index, &size);
+    if (!data)
+        return (jfr_value){0};
+    jfr_value entry = {
+        .type = pool->type, .chunk = pool->chunk, .data = data, .limit = data + size};
+    jfr_value_resolve(&entry, false);
+    return entry;
+}
+
+jfr_value jfr_chunk_constant(const jfr_chunk *chunk, const jfr_type *type, uint64_t id)
+{
+    const jfr_pool *pool = jfr_chunk_pool(chunk, type);
+    return jfr_pool_value(pool, jfr_pool_find(pool, id));
+}

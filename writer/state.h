@@ -37,9 +37,23 @@ struct jfr_writer {
     jfr_error last;             /* Where a call in progress describes what went wrong. */
 };
 
-/* Files the outcome of a step, described in writer->last, as a refusal or as the sticky failure.
- * Returns the status. */
-jfr_status jfr_writer_note(jfr_writer *writer, jfr_status status);
+/* The first failure, described in writer->last, ends all writing. Returns the status. */
+static inline jfr_status jfr_writer_note_failure(jfr_writer *writer, jfr_status status)
+{
+    if (status != JFR_OK && writer->failure.status == JFR_OK)
+        writer->failure = writer->last;
+    return status;
+}
+
+/* The same, but a refused argument (JFR_INVALID) is only remembered. */
+static inline jfr_status jfr_writer_note(jfr_writer *writer, jfr_status status)
+{
+    if (status != JFR_INVALID)
+        return jfr_writer_note_failure(writer, status);
+    if (writer->refusal.status == JFR_OK)
+        writer->refusal = writer->last;
+    return status;
+}
 
 /* builtins.c */
 jfr_status jfr_writer_add_builtins(jfr_writer *writer);

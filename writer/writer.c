@@ -1,126 +1,19 @@
-/* The public functions: each checks its caller, hands the work on, and files the outcome. */
+/* The public functions: each checks its arguments, hands the work on, and records any failure. */
 #include "writer/state.h"
 
-#include "base/units.h"
-
-#include <time.h>
-
 /* ---- Outcomes ---- */
-
-static jfr_status stick(jfr_writer *writer, jfr_status status)
-{
-    if (status != JFR_OK && writer->failure.status == JFR_OK)
-        writer->failure = writer->last;
-    return status;
-}
-
-jfr_status jfr_writer_note(jfr_writer *writer, jfr_status status)
-{
-    if (status != JFR_INVALID)
-        return stick(writer, status);
-    if (writer->refusal.status == JFR_OK)
-        writer->refusal = writer->last;
-    return status;
-}
 
 #define refuse(writer, ...)                                                                        \
     (jfr_writer_note(writer, jfr_fail(&(writer)->last, JFR_INVALID, __VA_ARGS__)), JFR_INVALID)
 
 static jfr_status fail_nomem(jfr_writer *writer)
 {
-    return stick(writer, jfr_fail_nomem(&writer->last));
+    return jfr_writer_note_failure(writer, jfr_fail_nomem(&writer->last));
 }
 
 jfr_status jfr_writer_status(const jfr_writer *writer, jfr_error *err)
 {
     return jfr_error_copy(err, writer->failure.status ? &writer->failure : &writer->refusal);
-}
-
-/* ---- Opening ---- */
-
-static int64_t read_clock_ns(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (int64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
-
-int64_t jfr_writer_now(const jfr_writer *writer)
-{
-    const writer_clock *clock = &writer->clock;
-    int64_t elapsed = read_clock_ns(CLOCK_MONOTONIC) - clock->monotonic_start_ns;
-    if (clock->ticks_per_second != NS_PER_SECOND)
-        elapsed = (int64_t)((__int128_t)elapsed * clock->ticks_per_second / NS_PER_SECOND);
-    return (int64_t)((uint64_t)clock->start_ticks + (uint64_t)elapsed);
-}
-
-static jfr_status set_up(jfr_writer *writer, const jfr_writer_opts *opts)
-{
-    bool bare = opts->flags & JFR_WRITER_BARE;
-    writer->clock = (writer_clock){
-        .start_ns = opts->start_ns ? opts->start_ns : read_clock_ns(CLOCK_REALTIME),
-        .start_ticks = opts->start_ticks,
-        .ticks_per_second = opts->ticks_per_second ? opts->ticks_per_second : NS_PER_SECOND,
-        .monotonic_start_ns = read_clock_ns(CLOCK_MONOTONIC),
-    };
-    writer->resolve = opts->resolve;
-    writer->resolve_context = opts->resolve_context;
-    writer->catalog.lenient = bare;
-    const char *locale = opts->locale ? opts->locale : "en_US";
-    writer->region =
-        (catalog_region){jfr_arena_copy(&writer->catalog.arena, locale, strlen(locale)),
-                         opts->gmt_offset_ms, opts->dst_ms};
-    jfr_writer_begin_chunk(writer, opts->start_ticks);
-    if (!writer->region.locale || writer->records.failed)
-        return fail_nomem(writer);
-    return bare ? JFR_OK : jfr_writer_add_builtins(writer);
-}
-
-static jfr_status create(jfr_writer **out, const jfr_writer_opts *given, jfr_error *err)
-{
-    *out = NULL;
-    jfr_writer_opts opts;
-    JFR_TRY(jfr_options_copy(&opts, sizeof opts, given, err));
-    if (opts.flags & ~(uint64_t)JFR_WRITER_BARE)
-        return jfr_fail(err, JFR_UNSUPPORTED, "a flag needs a later jfrkit than %s", jfr_version());
-    if (opts.ticks_per_second < 0)
-        return jfr_fail(err, JFR_INVALID, "ticks_per_second is negative");
-    jfr_writer *writer = calloc(1, sizeof *writer);
-    if (!writer)
-        return jfr_fail_nomem(err);
-    jfr_status status = set_up(writer, &opts);
-    if (status == JFR_OK) {
-        *out = writer;
-    } else {
-        jfr_writer_status(writer, err);
-        jfr_writer_abandon(writer);
-    }
-    return status;
-}
-
-jfr_status jfr_writer_open(jfr_writer **out, const char *path, const jfr_writer_opts *opts,
-                           jfr_error *err)
-{
-    JFR_TRY(create(out, opts, err));
-    jfr_status status = jfr_destination_open(&(*out)->destination, path, err);
-    if (status == JFR_OK)
-        status = jfr_destination_empty(&(*out)->destination, err);
-    if (status != JFR_OK) {
-        jfr_writer_abandon(*out);
-        *out = NULL;
-    }
-    return status;
-}
-
-jfr_status jfr_writer_open_sink(jfr_writer **out, jfr_sink sink, void *context,
-                                const jfr_writer_opts *opts, jfr_error *err)
-{
-    *out = NULL;
-    if (!sink)
-        return jfr_fail(err, JFR_INVALID, "the sink is NULL");
-    JFR_TRY(create(out, opts, err));
-    (*out)->destination = (jfr_destination){.sink = sink, .context = context};
-    return JFR_OK;
 }
 
 /* ---- Output ---- */
@@ -137,7 +30,7 @@ static jfr_status may_write(jfr_writer *writer, jfr_error *err)
 jfr_status jfr_writer_flush(jfr_writer *writer, int64_t now_ticks, jfr_error *err)
 {
     JFR_TRY(may_write(writer, err));
-    stick(writer, jfr_writer_flush_chunk(writer, now_ticks));
+    jfr_writer_note_failure(writer, jfr_writer_flush_chunk(writer, now_ticks));
     return jfr_error_copy(err, &writer->failure);
 }
 
@@ -146,15 +39,15 @@ jfr_status jfr_writer_rotate(jfr_writer *writer, int64_t now_ticks, jfr_error *e
     if (!writer->chunk.has_events)
         return jfr_writer_flush(writer, now_ticks, err);
     JFR_TRY(may_write(writer, err));
-    stick(writer, jfr_writer_finish_chunk(writer, now_ticks));
+    jfr_writer_note_failure(writer, jfr_writer_finish_chunk(writer, now_ticks));
     return jfr_error_copy(err, &writer->failure);
 }
 
 static void end_file(jfr_writer *writer, int64_t now_ticks)
 {
     if (writer->failure.status == JFR_OK)
-        stick(writer, jfr_writer_finish_chunk(writer, now_ticks));
-    stick(writer, jfr_destination_close(&writer->destination, &writer->last));
+        jfr_writer_note_failure(writer, jfr_writer_finish_chunk(writer, now_ticks));
+    jfr_writer_note_failure(writer, jfr_destination_close(&writer->destination, &writer->last));
 }
 
 jfr_status jfr_writer_switch(jfr_writer *writer, const char *path, int64_t now_ticks,
@@ -166,7 +59,7 @@ jfr_status jfr_writer_switch(jfr_writer *writer, const char *path, int64_t now_t
     end_file(writer, now_ticks);
     writer->destination = next;
     if (writer->failure.status == JFR_OK)
-        stick(writer, jfr_destination_empty(&writer->destination, &writer->last));
+        jfr_writer_note_failure(writer, jfr_destination_empty(&writer->destination, &writer->last));
     return jfr_error_copy(err, &writer->failure);
 }
 
@@ -254,7 +147,7 @@ static jfr_status count_events(jfr_writer *writer, size_t former_size)
 {
     writer->chunk.has_events |= writer->records.size > former_size;
     writer->chunk.pending_bytes += writer->records.size - former_size;
-    return stick(writer, jfr_writer_check_records(writer));
+    return jfr_writer_note_failure(writer, jfr_writer_check_records(writer));
 }
 
 jfr_status jfr_writer_event(jfr_writer *writer, jfr_writer_type id, const jfr_arg *args,

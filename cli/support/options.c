@@ -5,11 +5,29 @@
 #include "cli/support/console.h"
 #include "cli/support/help.h"
 
+#include "base/arena.h"
+#include "base/diagnostics.h"
+#include <stdio.h>
+
+typedef struct {
+    const cli_option *option;
+    const char *value;
+} given_value;
+
 typedef struct {
     const cli_option *tables[2]; /* The first wins a letter that both have. */
     char **next, **end;
     jfr_error *err;
+    JFR_VEC(given_value) given;
+    const char *overridden; /* The name of an option that was given two values. */
 } parser;
+
+/* The lists that were joined. They last until the next parse. */
+static jfr_arena joined_lists;
+
+/* Whoever gives one of these twice wants both, and would be misled by a result for one. */
+static const char *const SELECTING_OPTIONS[] = {"event",  "events", "source",
+                                                "weight", "tag",    "sort"};
 
 /* By name, or with an empty name by letter. */
 static const cli_option *find(const parser *p, jfr_string name, char letter)
@@ -42,6 +60,49 @@ static jfr_status fail_unknown(const parser *p, const char *argument)
 }
 
 /* value is what was attached to the option, or NULL. */
+static bool takes_a_list(const cli_option *option)
+{
+    return option->read == read_text &&
+           (strcmp(option->value_name, "FILTER") == 0 || strcmp(option->value_name, "LIST") == 0);
+}
+
+/* An option that is given again adds to a list, and otherwise overrides the earlier value. */
+static jfr_status combine(parser *p, const cli_option *option, const char *earlier,
+                          const char **value)
+{
+    if (option->is_repeatable || strcmp(earlier, *value) == 0)
+        return JFR_OK;
+    if (takes_a_list(option)) {
+        size_t size = strlen(earlier) + strlen(*value) + 2;
+        char *both = jfr_arena_alloc(&joined_lists, size);
+        if (!both)
+            return jfr_fail_nomem(p->err);
+        snprintf(both, size, "%s,%s", earlier, *value);
+        *value = both;
+        return JFR_OK;
+    }
+    for (size_t at = 0; at < JFR_COUNT_OF(SELECTING_OPTIONS); at++) {
+        if (strcmp(option->name, SELECTING_OPTIONS[at]) == 0)
+            return jfr_fail(p->err, JFR_INVALID, "--%s is given twice, and takes one %s",
+                            option->name, option->value_name);
+    }
+    p->overridden = option->name;
+    return JFR_OK;
+}
+
+static jfr_status remember(parser *p, const cli_option *option, const char **value)
+{
+    JFR_VEC_FOR_EACH (given, &p->given) {
+        if (given->option->target == option->target && given->option->read == option->read) {
+            JFR_TRY(combine(p, option, given->value, value));
+            given->value = *value;
+            return JFR_OK;
+        }
+    }
+    return jfr_vec_push(&p->given, ((given_value){option, *value})) ? JFR_OK
+                                                                    : jfr_fail_nomem(p->err);
+}
+
 static jfr_status apply(parser *p, const cli_option *option, const char *value)
 {
     if (value && !option->value_name)
@@ -52,6 +113,8 @@ static jfr_status apply(parser *p, const cli_option *option, const char *value)
                             option->value_name);
         value = *p->next++;
     }
+    if (value)
+        JFR_TRY(remember(p, option, &value));
     if (option->bit)
         *option->flags |= option->bit;
     jfr_status status = option->read ? option->read(value, option->target, p->err) : JFR_OK;
@@ -87,7 +150,7 @@ static jfr_status apply_argument(parser *p, const char *argument)
     return is_long ? fail_unknown(p, argument) : apply_letters(p, argument);
 }
 
-static jfr_status parse(parser *p, cli_words *words)
+static jfr_status parse_arguments(parser *p, cli_words *words)
 {
     *words = (cli_words){p->next, 0};
     for (bool options_ended = false; p->next < p->end;) {
@@ -102,10 +165,18 @@ static jfr_status parse(parser *p, cli_words *words)
     return JFR_OK;
 }
 
+static jfr_status parse(parser *p, cli_words *words)
+{
+    jfr_arena_free(&joined_lists);
+    jfr_status status = parse_arguments(p, words);
+    jfr_vec_free(&p->given);
+    return status;
+}
+
 jfr_status cli_read_options(const cli_option *options, int argc, char **argv, cli_words *words,
                             jfr_error *err)
 {
-    return parse(&(parser){{options}, argv + 1, argv + argc, err}, words);
+    return parse(&(parser){{options}, argv + 1, argv + argc, .err = err}, words);
 }
 
 bool cli_parse(const cli_command *command, int argc, char **argv, cli_words *words,
@@ -120,12 +191,15 @@ bool cli_parse(const cli_command *command, int argc, char **argv, cli_words *wor
         {0},
     };
     jfr_error err;
-    parser p = {{command->options, common}, argv + 1, argv + argc, &err};
+    parser p = {{command->options, common}, argv + 1, argv + argc, .err = &err};
     jfr_status status = parse(&p, words);
     if (quiet) {
         console_hide_notes();
         console_hide_progress();
     }
+    if (p.overridden && status == JFR_OK)
+        diagnose_note(console_listener(), "option-twice",
+                      "--%s is given twice, and the last one counts", p.overridden);
     if (help)
         *exit_status = print_help(command, common);
     else if (version)

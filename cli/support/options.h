@@ -21,6 +21,7 @@ typedef struct {
     const char *help; /* Wrapped to fit. NULL leaves the option out of the help. */
     uint64_t bit;     /* If not 0, it is also set in `flags` when the option is given. */
     uint64_t *flags;
+    bool is_repeatable; /* Its target is an option_list. */
 } cli_option;
 
 /* The values of a repeatable option. The caller frees it with jfr_vec_free(). */
@@ -32,7 +33,10 @@ option_reader read_flag, read_text, read_list, read_count, read_number, read_siz
 /* For a reader of one's own. The compound literal checks the target's type. */
 #define OPTION(name, letter, value_name, read, type, target, help)                                 \
     {                                                                                              \
-        name, letter, value_name, read, (type *){target}, help, 0, NULL                            \
+        name, letter, value_name, read, (type *){target}, help, 0, NULL,                           \
+            _Generic((type *)0, option_list *                                                      \
+                     : true, default                                                               \
+                     : false)                                                                      \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -41,7 +45,7 @@ option_reader read_flag, read_text, read_list, read_count, read_number, read_siz
 /* Sets a bit among flags. */
 #define OPTION_BIT(name, letter, flags, bit, help)                                                 \
     {                                                                                              \
-        name, letter, NULL, NULL, NULL, help, bit, flags                                           \
+        name, letter, NULL, NULL, NULL, help, bit, flags, false                                    \
     }
 #define OPTION_TEXT(name, letter, value, to, help)                                                 \
     OPTION(name, letter, value, read_text, const char *, to, help)

@@ -1,4 +1,6 @@
-/* --include and --exclude. Each name is matched once, and each stack judged once. */
+/* Keeps or drops samples by their frames. Each name is matched once, and each stack tested once. */
+#include "base/diagnostics.h"
+#include "base/nearest.h"
 #include "profile/transform/pattern.h"
 #include "profile/transform/stack_map.h"
 #include "profile/transform/transform.h"
@@ -10,23 +12,64 @@ enum {
 };
 
 typedef struct {
+    const char *text;
+    pattern *compiled;
+    bool has_matched;
+    jfr_buffer example;   /* While it has not: the shortest name that contains its text, */
+    nearest_word nearest; /* or the one that is spelled most like it. */
+    jfr_buffer nearest_name;
+} filter_pattern;
+
+typedef struct {
     profile *model;
     const frame_filter *filter;
-    pattern **patterns; /* Those to include, then those to exclude. */
+    filter_pattern *patterns; /* Those to include, then those to exclude. */
     size_t pattern_count;
     uint8_t *locations, *stacks, *threads; /* The verdicts. */
     jfr_buffer name;
     jfr_error failure;
 } filter_run;
 
+static void look_for_a_near_miss(filter_pattern *each, const char *name)
+{
+    if (strstr(name, each->text) &&
+        (each->example.size == 0 || strlen(name) < each->example.size)) {
+        each->example.size = 0;
+        jfr_buffer_printf(&each->example, "%s", name);
+    }
+    nearest_word_consider(&each->nearest, name);
+    if (each->nearest.best == name) {
+        each->nearest_name.size = 0;
+        jfr_buffer_printf(&each->nearest_name, "%s", name);
+        each->nearest.best = "";
+    }
+}
+
+static void note_unmatched(const jfr_listener *listener, filter_pattern *each)
+{
+    if (each->example.size)
+        diagnose_note(listener, "unmatched-filter",
+                      "'%s' matches no frame's whole name; '.*%s.*' would match %s", each->text,
+                      each->text, jfr_buffer_text(&each->example));
+    else if (each->nearest_name.size)
+        diagnose_note(listener, "unmatched-filter", "'%s' matches no frame; did you mean %s?",
+                      each->text, jfr_buffer_text(&each->nearest_name));
+    else
+        diagnose_note(listener, "unmatched-filter", "'%s' matches no frame", each->text);
+}
+
 static uint8_t judge_name(filter_run *run)
 {
     uint8_t verdict = KNOWN;
     for (size_t at = 0; at < run->pattern_count && run->failure.status == JFR_OK; at++) {
         bool matches;
-        pattern_match(run->patterns[at], jfr_buffer_string(&run->name), &matches, &run->failure);
+        filter_pattern *each = &run->patterns[at];
+        pattern_match(each->compiled, jfr_buffer_string(&run->name), &matches, &run->failure);
         if (matches)
             verdict |= at < run->filter->include.count ? INCLUDED : EXCLUDED;
+        each->has_matched |= matches;
+        if (!each->has_matched)
+            look_for_a_near_miss(each, jfr_buffer_text(&run->name));
     }
     run->name.size = 0;
     return verdict;
@@ -69,8 +112,12 @@ static bool passes(void *context, profile_sample *sample)
 
 static jfr_status compile_all(filter_run *run, jfr_text_list list, jfr_error *err)
 {
-    for (size_t at = 0; at < list.count; at++)
-        JFR_TRY(pattern_compile(&run->patterns[run->pattern_count++], list.items[at], err));
+    for (size_t at = 0; at < list.count; at++) {
+        filter_pattern *each = &run->patterns[run->pattern_count++];
+        *each = (filter_pattern){.text = list.items[at],
+                                 .nearest = nearest_to(jfr_string_of(list.items[at]))};
+        JFR_TRY(pattern_compile(&each->compiled, each->text, err));
+    }
     return JFR_OK;
 }
 
@@ -100,8 +147,14 @@ jfr_status filter_frames(profile *model, const frame_filter *filter, jfr_error *
     filter_run run = {.model = model, .filter = filter};
     jfr_arena memory = {0};
     jfr_status status = run_filter(&run, &memory, err);
-    for (size_t at = 0; at < run.pattern_count; at++)
-        pattern_free(run.patterns[at]);
+    for (size_t at = 0; at < run.pattern_count; at++) {
+        filter_pattern *each = &run.patterns[at];
+        if (status == JFR_OK && !each->has_matched && filter->listener)
+            note_unmatched(filter->listener, each);
+        pattern_free(each->compiled);
+        jfr_buffer_free(&each->example);
+        jfr_buffer_free(&each->nearest_name);
+    }
     jfr_buffer_free(&run.name);
     jfr_arena_free(&memory);
     return status;

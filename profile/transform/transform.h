@@ -7,8 +7,9 @@
 
 typedef struct {
     jfr_text_list include, exclude;
-    bool threads; /* A sample's thread counts as one of its frames. */
-    bool lines;   /* Names are matched with their line or bytecode index. */
+    bool threads;                 /* A sample's thread counts as one of its frames. */
+    bool lines;                   /* Names are matched with their line or bytecode index. */
+    const jfr_listener *listener; /* For patterns that match nothing. May be NULL. */
 } frame_filter;
 
 /* Keeps the samples that have a frame matching any of `include` (if there is one), and no frame
