@@ -8,7 +8,7 @@
 #include "base/quantities.h"
 #include "dataset/java_names.h"
 
-/* Set the first two, and leave the rest zero. */
+/* Zeroed, it writes no frames and rounds. */
 typedef struct {
     size_t stack_depth;
     bool exact; /* Text does not round. */
@@ -21,6 +21,7 @@ typedef struct {
     size_t event_start, event_end; /* In the output: where the event begins, and must end. */
     uint64_t event_limit, chunk_allowance;
     bool cut_nesting, overflowed;
+    char apart[64]; /* Workers' printers lie side by side, and must share no cache line. */
 } printer;
 
 void printer_begin_chunk(printer *p, const jfr_chunk *chunk);

@@ -22,6 +22,33 @@ class Case(harness.TestCase):
         return sum(self.collapsed(*arguments).values())
 
 
+class NothingIsDroppedInSilence(Case):
+    def test_a_list_that_is_given_twice_is_joined(self):
+        twice = self.jfrkit("print", "--events", "ThreadPark", "--events", "ThreadStart", JDK).out
+        self.assertEqual(twice, self.jfrkit("print", "--events", "ThreadPark,ThreadStart", JDK).out)
+        self.assertIn("jdk.ThreadPark {", twice)
+        self.assertIn("jdk.ThreadStart {", twice)
+
+    def test_two_of_what_selects_one_thing_are_refused(self):
+        result = self.jfr2flame("--event", "ThreadPark", "--event", "ThreadStart", JDK, status=2)
+        self.assertIn("--event is given twice", result.err)
+
+    def test_any_other_option_is_overridden_with_a_note(self):
+        result = self.jfr2flame("-o", "html", "-o", "collapsed", JDK)
+        self.assertIn("--output is given twice, and the last one counts", result.err)
+        self.assertEqual(self.files(), ["jdk25.collapsed"])
+
+    def test_a_pattern_that_matches_nothing_gets_a_note(self):
+        self.write("in.collapsed", b"App.main;java/util/HashMap.put 3\n")
+        patterns = ("-X", "HashMap", "-X", "App.mian", "-I", "App.*")
+        said = self.jfr2flame(*patterns, "in.collapsed").err
+        self.assertIn("'.*HashMap.*' would match java/util/HashMap.put", said)
+        self.assertIn("'App.mian' matches no frame; did you mean App.main?", said)
+        self.assertEqual(said.count("matches no"), 2)
+        said = self.jfrkit("print", "--events", "ThreadStart,ThreadPrk", JDK).err
+        self.assertIn("'ThreadPrk' matches no event type; did you mean ThreadPark?", said)
+
+
 class Outputs(Case):
     def test_default_output_is_named_for_the_first_input_in_the_current_directory(self):
         for options, name in [

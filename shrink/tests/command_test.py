@@ -131,6 +131,24 @@ class FilterTest(ShrinkCase):
         kept = self.event_counts("small.jfr")["jdk.OldObjectSample"]
         self.assertEqual(kept, sum(self.collapsed("--live", "jdk17.jfr", "jdk25.jfr").values()))
 
+    def test_a_pattern_that_matches_nothing_is_named_with_the_nearest_name(self):
+        for option, pattern, said in (
+            ("--exclude-events", "InitialSystemProperties", "type; did you mean InitialSystemProperty?"),
+            ("--include-categories", "GCs", "category; did you mean GC?"),
+            ("--exclude-threads", "mian", "thread; did you mean main?"),
+        ):
+            result = self.shrink("--dry-run", option, f"{pattern},*", self.sample("jdk17"))
+            self.assertEqual(result.err.count("matches no"), 1)
+            self.assertIn(said, result.err)
+
+    def test_a_compressed_file_that_is_shrunk_in_place_stays_compressed(self):
+        packed = gzip.compress(self.sample("jdk17").read_bytes())
+        path = self.write("x.jfr", packed)
+        self.shrink(path, path)
+        self.assertEqual(path.read_bytes()[:2], packed[:2])
+        self.assertLess(path.stat().st_size, len(packed))
+        self.assertEqual(self.collapsed(path), self.collapsed("jdk17.jfr"))
+
     def test_an_empty_selection_is_a_valid_recording_and_a_note(self):
         result = self.shrink("--include-events", "Nothing", self.sample("jdk17"), "small.jfr")
         self.assertIn("no event", result.err)
