@@ -64,7 +64,7 @@ class Jvm:
     ) -> str:
         """Runs Stress, which must end in time, with status 0 and nothing on standard error.
 
-        With `watch`, which is called now and then with its id, it has numbered waits and labels too.
+        With `watch`, which gets its id now and then, it has numbered waits and labels too.
         """
         native = ["--enable-native-access=ALL-UNNAMED"] if self.release >= 24 else []
         command: Words = [

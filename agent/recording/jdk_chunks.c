@@ -35,6 +35,17 @@ static bool relink(uint8_t *chunk, jfr_cursor payload, int64_t distance)
     return true;
 }
 
+/* Our type of this name has two more fields. Mission Control keeps a name for the first type that
+ * has it, and would file our events under a made-up one. Each string encoding has ASCII as it is.
+ */
+static void rename_old_object_type(uint8_t *metadata, size_t size)
+{
+    static const char name[] = "jdk.OldObjectSample", other[sizeof name] = "jdk.OldObjectUnused";
+    uint8_t *found = memmem(metadata, size, name, sizeof name - 1);
+    if (found)
+        memcpy(found, other, sizeof name - 1);
+}
+
 /* Removes the unwanted events from a chunk in place, and gives its new size; 0 if it is damaged. */
 static size_t remove_unwanted(const agent_jdk_chunks *jdk, uint8_t *chunk, size_t size)
 {
@@ -54,6 +65,8 @@ static size_t remove_unwanted(const agent_jdk_chunks *jdk, uint8_t *chunk, size_
                 return 0;
             checkpoint = kept;
         }
+        if (type == JFR_RECORD_METADATA && jdk->has_own_old_objects)
+            rename_old_object_type(chunk + at, bytes);
         metadata = at == former_metadata ? kept : metadata;
         memmove(chunk + kept, chunk + at, bytes);
         kept += bytes;

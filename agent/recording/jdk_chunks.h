@@ -10,6 +10,7 @@ typedef struct {
      * next file with, since `jfr view` knows only the event types of a file's first chunk. */
     agent_descriptor source, lead;
     JFR_VEC(uint64_t) unwanted_types;
+    bool has_own_old_objects;
     int64_t last_start_ticks; /* Of the latest chunk that went in; a source may repeat that one. */
     bool has_inserted;
 } agent_jdk_chunks;

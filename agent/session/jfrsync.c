@@ -169,6 +169,7 @@ static jfr_status start(agent_jfrsync *sync, agent_recording *recording, jfr_err
     JFR_TRY(run_job(sync, JOB_START, (agent_meanwhile){0}, err));
     const jdk_recording *jdk = &sync->jdk;
     recording->clock = (agent_tick_clock){jdk->time, jdk->ticks, jdk->ticks_per_second};
+    recording->jdk_chunks.has_own_old_objects = recording->options.live_bytes != AGENT_OFF;
     for (size_t at = 0; at < jdk->disabled_count; at++) {
         if (!jfr_vec_push(&recording->jdk_chunks.unwanted_types, jdk->disabled_types[at]))
             return jfr_fail_nomem(err);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections import Counter
 from datetime import datetime
@@ -69,7 +70,10 @@ class Jfrsync(agent_harness.TestCase):
         self.finish(jvm)
         self.check("last.jfr")
         if agent_harness.release_of(chosen_jdk()) >= 21:
-            self.assertIn("System.gc()", self.jfr("view", "--width", "200", "jdk.GarbageCollection", "r-1.jfr"))
+            self.assertIn(
+                "System.gc()",
+                self.jfr("view", "--width", "200", "jdk.GarbageCollection", "r-1.jfr"),
+            )
         files = sorted(self.dir.glob("r-*.jfr"), key=lambda path: int(path.stem[2:]))
         self.write("all.jfr", b"".join(path.read_bytes() for path in files))
         newest = os.environ.get("JDK25_HOME") and harness.jdk("25")
@@ -93,6 +97,17 @@ class Jfrsync(agent_harness.TestCase):
             self.command(jvm, command)
         self.finish(jvm)
         self.assertGreaterEqual(len(self.check("a.jfr")["jdk.GarbageCollection"]), 3)
+
+    def test_only_our_old_object_type_has_that_name(self):
+        if agent_harness.release_of(chosen_jdk()) >= 11:
+            jvm = self.begin(agentpath("start,live=64k,jfrsync=+jdk.OldObjectSample,file=a.jfr"))
+            jvm.ask("leak")
+            self.finish(jvm)
+            (count,) = re.findall(r"jdk.OldObjectSample +(\d+)", self.jfr("summary", "a.jfr"))
+            self.assertGreater(int(count), 50)
+        else:
+            jvm = self.begin(agentpath("start,live,jfrsync,file=a.jfr"))
+            self.assertIn("need JDK 11", jvm.finish()[1])
 
     def test_a_halt_costs_the_jdks_last_chunk_and_says_so(self):
         jvm = self.begin(agentpath("start,jfrsync=+jdk.Shutdown,file=a.jfr"), way_out="halt")

@@ -112,7 +112,8 @@ class OthersFiles(TestCase):
 
     def test_what_was_recorded_before_exec_stays_and_a_new_run_replaces_it(self):
         variables = {"LD_PRELOAD": str(AGENT), "JFRKIT_AGENT": "start,interval=1ms,file=x.jfr"}
-        spin = "until (($(LD_PRELOAD= stat -c %s x.jfr) > 6000)); do for i in {1..9999}; do :; done; done"
+        has_samples = "(($(LD_PRELOAD= stat -c %s x.jfr) > 6000))"
+        spin = f"until {has_samples}; do for i in {{1..9999}}; do :; done; done"
         awk = "exec awk 'BEGIN { for (i = 0; i < 5e6; i++); }'"
 
         def threads_after(script):
