@@ -1,4 +1,6 @@
 jfrkit_layer(analysis USES dataset profile)
+target_link_libraries(jfrkit_analysis PUBLIC deps::sqlite m)
+jfrkit_embed_sql(jfrkit_analysis known_column_lists sql known_columns.txt)
 
 jfrkit_python_test(summary tests/summary_test.py)
 jfrkit_python_test(summary_jdk tests/summary_jdk_test.py LABELS jvm)

@@ -3,6 +3,7 @@
 #ifndef JFRKIT_ANALYSIS_REPORTS_H
 #define JFRKIT_ANALYSIS_REPORTS_H
 
+#include "analysis/table/cells.h"
 #include "base/output.h"
 #include "dataset/dataset.h"
 #include "dataset/event_filter.h"
@@ -41,7 +42,7 @@ jfr_status write_events(jfr_dataset *dataset, const print_options *options, jfr_
 /* Zero means default. */
 typedef struct {
     event_filter filter;
-    bool json_lines, no_formula_guard;
+    cell_style style;
     const char *fields; /* Paths with commas between them. */
     const char *sort;   /* A path. The greatest comes first. */
     bool ascending;

@@ -45,3 +45,38 @@ void nearest_word_consider(nearest_word *nearest, const char *candidate)
         nearest->distance = distance;
     }
 }
+
+void nearest_words_consider(nearest_words *nearest, const char *candidate)
+{
+    nearest_word one = nearest_to(jfr_string_of(nearest->word));
+    nearest_word_consider(&one, candidate);
+    if (!one.best && (one.word.size < 3 || !strcasestr(candidate, nearest->word)))
+        return;
+    size_t distance = one.best ? one.distance : strlen(candidate) - one.word.size, at = 0;
+    for (; at < nearest->count && nearest->distances[at] <= distance; at++) {
+        if (strcmp(nearest->best[at], candidate) == 0)
+            return;
+    }
+    if (at == JFR_COUNT_OF(nearest->best))
+        return;
+    nearest->count = JFR_MIN(nearest->count + 1, JFR_COUNT_OF(nearest->best));
+    for (size_t later = nearest->count - 1; later > at; later--) {
+        nearest->best[later] = nearest->best[later - 1];
+        nearest->distances[later] = nearest->distances[later - 1];
+    }
+    nearest->best[at] = candidate;
+    nearest->distances[at] = distance;
+}
+
+bool put_did_you_mean(jfr_buffer *out, const nearest_words *nearest)
+{
+    for (size_t at = 0; at < nearest->count; at++) {
+        bool is_last = at + 1 == nearest->count;
+        jfr_buffer_printf(out, "%s%s%s",
+                          at == 0   ? "; did you mean "
+                          : is_last ? " or "
+                                    : ", ",
+                          nearest->best[at], is_last ? "?" : "");
+    }
+    return nearest->count > 0;
+}

@@ -253,3 +253,14 @@ void put_wide(jfr_buffer *out, wide_int number)
     put_part(out, parts.sign, parts.seconds, "");
     put_digits(out, parts.ns, NS_DIGITS);
 }
+
+void put_grouped(jfr_buffer *out, wide_int number)
+{
+    if (number > -1000 && number < 1000) {
+        put_wide(out, number);
+        return;
+    }
+    put_grouped(out, number / 1000);
+    jfr_buffer_put_u8(out, ',');
+    put_digits(out, (uint32_t)(number < 0 ? -(number % 1000) : number % 1000), 3);
+}

@@ -38,6 +38,9 @@ void put_exact_duration(jfr_buffer *out, wide_int span);
 void put_rounded_bytes(jfr_buffer *out, double bytes);
 void put_rounded_bits(jfr_buffer *out, double bits);
 
+/* 1,234,567 */
+void put_grouped(jfr_buffer *out, wide_int number);
+
 void put_wide(jfr_buffer *out, wide_int number);
 
 #endif

@@ -14,6 +14,7 @@ static const struct {
     {"summary", summary_command, "Tell what recordings hold"},
     {"print", print_command, "Print events as text or JSON"},
     {"table", table_command, "Write events as rows of CSV or JSON Lines"},
+    {"sql", sql_command, "Query events and samples with SQL"},
     {"metadata", metadata_command, "List event types with their fields and units"},
 };
 

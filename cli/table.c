@@ -1,6 +1,6 @@
 #include "analysis/reports.h"
 #include "base/text.h"
-#include "cli/support/report.h"
+#include "cli/support/queries.h"
 
 typedef struct {
     const char *path;
@@ -47,17 +47,15 @@ static jfr_status write_report(jfr_dataset *dataset, const void *options, jfr_ou
     return write_table(dataset, options, output, err);
 }
 
-static bool names_json_lines(const char *path)
-{
-    return path && filter_matches_name("*.jsonl,*.jsonl.gz,*.jsonl.lz4", jfr_string_of(path));
-}
-
 static const char *find_misuse(const table_options *table, const char *folder, const char *out)
 {
     if (!folder && !table->filter.events)
         return "name an event type with --event, or a directory with --all";
     if (folder && (table->fields || table->sort || table->has_limit || out))
         return "--all does not go with --fields, --sort, --limit or --out";
+    if (!table->style.is_json && cli_output_is_named(out, ".json"))
+        return "a table is CSV or JSON Lines: name it .csv, .tsv or .jsonl, or use `jfrkit sql "
+               "--json`";
     if (table->ascending && !table->sort)
         return "--ascending needs --sort";
     return NULL;
@@ -75,7 +73,7 @@ int table_command(int argc, char **argv)
         OPTION_TEXT("events", 0, "NAME", &table.filter.events, NULL),
         OPTION_TEXT("all", 0, "DIR", &folder,
                     "Write a table for each event type, and one of their stacks, into DIR"),
-        OPTION_FLAG("jsonl", 0, &table.json_lines, "Write JSON Lines, not CSV"),
+        OPTION_FLAG("jsonl", 0, &table.style.is_json, "Write JSON Lines, not CSV"),
         OPTION_TEXT("fields", 0, "LIST", &table.fields,
                     "Only these columns, such as duration,eventThread.osName,stackTrace"),
         OPTION_TEXT("sort", 0, "FIELD", &table.sort, "Sort by this field, the greatest first"),
@@ -83,8 +81,7 @@ int table_command(int argc, char **argv)
         OPTION_SIZE("sort-memory", 0, "SIZE", &sort_memory,
                     "Sort more than this through a temporary file (default: 32m)"),
         OPTION_COUNT("limit", 0, "N", &limit, "Write only the first N rows"),
-        OPTION_FLAG("no-formula-guard", 0, &table.no_formula_guard,
-                    "Put no ' before CSV text that a spreadsheet would run as a formula"),
+        FORMULA_GUARD_OPTION(&table.style.keeps_formulas),
         TIME_RANGE_OPTIONS(&settings.input),
         REPORT_OPTIONS(&settings),
         {0},
@@ -103,7 +100,10 @@ int table_command(int argc, char **argv)
     int exit_status;
     if (!cli_parse(&command, argc, argv, &inputs, &exit_status))
         return exit_status;
-    table.json_lines |= names_json_lines(settings.out);
+    table.style.is_json |=
+        cli_output_is_named(settings.out, ".jsonl") || cli_output_is_named(settings.out, ".ndjson");
+    table.style.has_tabs = cli_output_is_named(settings.out, ".tsv");
+    table.style.is_for_terminal = !folder && cli_output_is_terminal(settings.out);
     table.has_limit = limit >= 0;
     table.limit = (uint64_t)limit;
     table.sort_memory_bytes = (size_t)sort_memory;

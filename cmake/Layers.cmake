@@ -17,3 +17,19 @@ function(jfrkit_layer name)
   list(TRANSFORM layer_USES PREPEND jfrkit_)
   target_link_libraries(jfrkit_${name} PUBLIC ${layer_USES} PRIVATE ${layer_LINK})
 endfunction()
+
+# jfrkit_embed_sql(TARGET SYMBOL FOLDER [PATTERN]): the folder's *.sql files, in the order of their
+# names, as `const sql_file SYMBOL[]`.
+function(jfrkit_embed_sql target symbol folder)
+  set(pattern *.sql)
+  if(ARGN)
+    set(pattern ${ARGN})
+  endif()
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/${pattern})
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/EmbedText.cmake)
+  add_custom_command(OUTPUT ${output} DEPENDS ${files} ${script} VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DSYMBOL=${symbol}
+                             "-DFILES=${files}" -P ${script})
+  target_sources(${target} PRIVATE ${output})
+endfunction()

@@ -11,6 +11,10 @@ typedef struct {
     collect_options collect;
     profile_kind first_kind; /* The first that was asked for, or else KIND_CPU. */
     jfr_listener listener;
+    /* If set, it scans the recordings in place of the conversion's own visitors. */
+    jfr_status (*scan)(void *context, jfr_dataset *dataset, const collect_options *collect,
+                       profile *model, jfr_error *err);
+    void *scan_context;
 } conversion;
 
 /* Options that jfrconv accepts and ignores give a note, so that its scripts run; others that make

@@ -23,7 +23,8 @@ static jfr_status load_recordings(const conversion *c, const sorted_inputs *sort
     opts.input_count = sorted->recordings.count;
     jfr_dataset *dataset;
     JFR_TRY(jfr_dataset_open(&dataset, &opts, err));
-    jfr_status status = collect_with_reports(c, dataset, *collect, loaded, err);
+    jfr_status status = c->scan ? c->scan(c->scan_context, dataset, collect, loaded->model, err)
+                                : collect_with_reports(c, dataset, *collect, loaded, err);
     jfr_dataset_close(dataset);
     return status;
 }

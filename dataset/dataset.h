@@ -31,6 +31,21 @@ static inline bool dataset_has_range(const jfr_dataset *dataset)
     return dataset->from_ns != INT64_MIN || dataset->to_ns != INT64_MAX;
 }
 
+/* Whether the event begins within the range. */
+static inline bool event_is_in_range(const jfr_dataset *dataset, const jfr_event *event)
+{
+    int64_t start_ns = jfr_event_start_ns(event);
+    return start_ns >= dataset->from_ns && start_ns <= dataset->to_ns;
+}
+
+static inline bool row_is_in_range(const jfr_dataset *dataset, const jfr_chunk *chunk,
+                                   const jfr_row *row)
+{
+    jfr_event event;
+    return !dataset_has_range(dataset) || (jfr_chunk_event_at(chunk, row->offset_bytes, &event) &&
+                                           event_is_in_range(dataset, &event));
+}
+
 static inline const stream_info *dataset_stream(const jfr_dataset *dataset, uint32_t stream)
 {
     return &dataset->streams.list.items[stream];

@@ -119,14 +119,34 @@ static bool is_java_method(jfr_value method)
            jfr_value_string(jfr_value_get(method, "type.name")).size > 0;
 }
 
-void put_method(jfr_buffer *out, jfr_value method)
+size_t put_method(jfr_buffer *out, jfr_value method)
 {
+    size_t start = out->size, class_size = 0;
     if (is_java_method(method)) {
         put_class(out, jfr_value_get(method, "type"));
+        class_size = out->size - start;
         jfr_buffer_put_u8(out, '.');
     }
     jfr_string name = jfr_value_string(jfr_value_get(method, "name"));
     jfr_buffer_put_string(out, name.data ? name : jfr_string_of("[unknown]"));
+    return class_size;
+}
+
+bool is_runtime_class(jfr_string name)
+{
+    static const char *const packages[] = {"java.",  "javax.",   "jdk.",
+                                           "sun.",   "com.sun.", "kotlin.",
+                                           "scala.", "groovy.",  "clojure.lang."};
+    for (size_t at = 0; at < JFR_COUNT_OF(packages); at++) {
+        const char *rest = packages[at];
+        for (size_t size = 0; *rest && size < name.size; size++, rest++) {
+            if (*rest != (name.data[size] == '/' ? '.' : name.data[size]))
+                break;
+        }
+        if (!*rest)
+            return true;
+    }
+    return false;
 }
 
 void put_parameters(jfr_buffer *out, jfr_string descriptor)

@@ -37,8 +37,11 @@ jfr_string thread_name(jfr_value thread);
 /* java.lang.String or int[][]. */
 void put_class(jfr_buffer *out, jfr_value type);
 
-/* java.lang.String.format, or the bare name of a C function. */
-void put_method(jfr_buffer *out, jfr_value method);
+/* java.lang.String.format, or the bare name of a C function. Gives the size of the class's name. */
+size_t put_method(jfr_buffer *out, jfr_value method);
+
+/* Whether the class is the JDK's own or a JVM language's, by its package, with dots or slashes. */
+bool is_runtime_class(jfr_string name);
 
 /* (String, int[]) */
 void put_parameters(jfr_buffer *out, jfr_string descriptor);

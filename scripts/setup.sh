@@ -4,7 +4,7 @@
 # PACKAGE:COMMAND is not needed where COMMAND is on PATH, however it came there.
 BUILD_PACKAGES=(gcc:cc libc6-dev cmake:cmake ninja-build:ninja pkg-config:pkg-config
     zlib1g-dev liblz4-dev libzstd-dev libxxhash-dev libdeflate-dev libpcre2-dev
-    libprotobuf-c-dev protobuf-c-compiler:protoc-c libiberty-dev
+    libprotobuf-c-dev protobuf-c-compiler:protoc-c libiberty-dev libsqlite3-dev
     libarchive-dev nettle-dev liblzma-dev libbz2-dev libisal-dev esbuild:esbuild)
 JDK_PACKAGE=default-jdk-headless:javac
 TEST_PACKAGES=("$JDK_PACKAGE" libcmocka-dev python3:python3 g++:c++ lz4:lz4 zstd:zstd zip:zip time

@@ -2,12 +2,10 @@
 #include "analysis/reports.h"
 #include "base/clamped.h"
 #include "base/json.h"
-#include "dataset/scheduler.h"
 
 enum {
     ROWS_AT_ONCE = 512,
     EVENTS_PER_SLICE = 256,
-    MAX_SLICE_BYTES = 1 << 20,
 };
 
 typedef struct {
@@ -15,28 +13,25 @@ typedef struct {
     size_t offset_bytes;
 } event_place;
 
-/* A chunk's text can be thousands of times its size, so it is made in slices of its events: on all
- * workers, and written in order. */
+/* A chunk's selected events, in the order in which they are printed. */
+typedef JFR_VEC(event_place) event_order;
+
 typedef struct {
-    work_item link;
-    const event_place *next, *end;
-    jfr_buffer *text;
-    uint64_t event_count; /* In the text. */
-    bool cut_nesting, overflowed;
-} event_slice;
+    printer printer;
+    jfr_buffer text;
+    size_t first, end; /* Its slice of the order. */
+    char apart[64];    /* Keeps the workers on cache lines of their own. */
+} print_worker;
 
 typedef struct {
     const print_options *options;
     jfr_output *output;
     event_scan events;
     filter_names declared;
-    JFR_VEC(event_place) places; /* The chunk's selected events. */
-    size_t sliced_count;
-    unsigned jobs;
-    printer *printers; /* By worker. */
-    jfr_buffer *texts; /* Used in turn: one for each slice that can exist at a time. */
-    size_t text_count, next_text;
-    jfr_status stop;
+    print_worker *workers;
+    const event_order *order;
+    size_t claimed;
+    bool is_output_lost;
 } print_run;
 
 static const char JSON_START[] = "{\"recording\":{\"events\":[", JSON_END[] = "\n]}}\n";
@@ -54,177 +49,191 @@ static jfr_status select_types(const event_filter *filter, const jfr_schema *sch
     return JFR_OK;
 }
 
-static jfr_status find_events(print_run *run, const jfr_dataset_chunk *chunk, jfr_error *err)
+/* A merge sort keeps ties in file order, and profits from each thread's events being in order. */
+static void merge_runs(const event_place *from, event_place *to, size_t middle, size_t end)
 {
+    size_t left = 0, right = middle;
+    while (left < middle && right < end)
+        *to++ = from[from[right].end_ns < from[left].end_ns ? right++ : left++];
+    memcpy(to, from + left, (middle - left) * sizeof *to);
+    memcpy(to + middle - left, from + right, (end - right) * sizeof *to);
+}
+
+static size_t run_end(const event_order *order, size_t start)
+{
+    size_t end = JFR_MIN(start + 1, order->count);
+    while (end < order->count && order->items[end - 1].end_ns <= order->items[end].end_ns)
+        end++;
+    return end;
+}
+
+static bool sort_by_end_time(event_order *order)
+{
+    event_order other = {0};
+    while (run_end(order, 0) < order->count) {
+        if (!jfr_vec_reserve(&other, order->count))
+            return false;
+        for (size_t start = 0, end; start < order->count; start = end) {
+            size_t middle = run_end(order, start);
+            end = run_end(order, middle);
+            merge_runs(order->items + start, other.items + start, middle - start, end - start);
+        }
+        other.count = order->count;
+        event_order merged = other;
+        other = *order;
+        *order = merged;
+    }
+    jfr_vec_free(&other);
+    return true;
+}
+
+static jfr_status order_events(void *context, const jfr_dataset_chunk *chunk, void **prepared,
+                               jfr_error *err)
+{
+    const print_run *run = context;
+    const jfr_dataset *dataset = run->events.dataset;
+    event_order *order = *prepared = calloc(1, sizeof *order);
+    if (!order)
+        return jfr_fail_nomem(err);
     jfr_query *query = NULL;
     jfr_status status =
         select_types(&run->options->filter, jfr_chunk_schema(chunk->chunk), &query, err);
+    const printer clock = {.chunk = chunk->chunk};
     jfr_events events = chunk->events;
     jfr_row rows[ROWS_AT_ONCE];
-    run->places.count = 0;
     for (size_t count;
          status == JFR_OK && (count = jfr_events_next_rows(&events, query, rows, ROWS_AT_ONCE));) {
         for (const jfr_row *row = rows; row < rows + count; row++) {
-            int64_t ticks = add_clamped(row->columns[0], row->columns[1]);
-            int64_t end = printer_epoch_ns(&run->events.printer, ticks);
-            if (event_scan_includes(&run->events, row) &&
-                !jfr_vec_push(&run->places, (event_place){end, row->offset_bytes}))
+            int64_t end = printer_epoch_ns(&clock, add_clamped(row->columns[0], row->columns[1]));
+            if (row_is_in_range(dataset, chunk->chunk, row) &&
+                !jfr_vec_push(order, (event_place){end, row->offset_bytes}))
                 status = jfr_fail_nomem(err);
         }
     }
     jfr_query_free(query);
-    return status;
+    return status == JFR_OK && !sort_by_end_time(order) ? jfr_fail_nomem(err) : status;
 }
 
-static int by_end_time(const void *left, const void *right)
+static void free_order(void *order)
 {
-    const event_place *a = left, *b = right;
-    if (a->end_ns != b->end_ns)
-        return a->end_ns < b->end_ns ? -1 : 1;
-    return (a->offset_bytes > b->offset_bytes) - (a->offset_bytes < b->offset_bytes);
+    jfr_vec_free((event_order *)order);
+    free(order);
 }
 
-static void put_json_event(printer *p, const jfr_event *event, bool in_array, jfr_buffer *out)
+static void put_event(print_format format, printer *p, const jfr_event *event, jfr_buffer *out)
 {
-    jfr_buffer_put_text(out, in_array ? ",\n{\"type\":" : "{\"type\":");
+    if (format == PRINT_TEXT) {
+        put_text_event(p, event, out);
+        return;
+    }
+    jfr_buffer_put_text(out, format == PRINT_JSON ? ",\n{\"type\":" : "{\"type\":");
     jfr_json_put_string(out, jfr_string_of(jfr_type_name(event->type)));
     jfr_buffer_put_text(out, ",\"values\":");
     put_json_value(p, event->value, out);
-    jfr_buffer_put_text(out, in_array ? "}" : "}\n");
+    jfr_buffer_put_text(out, format == PRINT_JSON ? "}" : "}\n");
 }
 
-static work_item *cut_slice(void *context, size_t queue)
+static jfr_status claim_events(void *context, unsigned worker, jfr_error *err)
 {
-    (void)queue;
+    (void)err;
     print_run *run = context;
-    size_t count = JFR_MIN(run->places.count - run->sliced_count, EVENTS_PER_SLICE);
-    event_slice *slice = count ? calloc(1, sizeof *slice) : NULL;
-    if (!slice)
-        return NULL;
-    slice->next = run->places.items + run->sliced_count;
-    slice->end = slice->next + count;
-    slice->text = &run->texts[run->next_text++ % run->text_count];
-    run->sliced_count += count;
-    return &slice->link;
+    print_worker *self = &run->workers[worker];
+    self->first = run->claimed;
+    self->end = run->claimed = JFR_MIN(run->claimed + EVENTS_PER_SLICE, run->order->count);
+    return self->first < self->end ? JFR_OK : JFR_END;
 }
 
-/* Fills the slice's text afresh, up to its limit. */
-static void format_slice(void *context, work_item *item, unsigned worker, bool is_alone)
+/* JFR_END if the rest of the chunk is not to be written. */
+static jfr_status write_text(print_run *run, print_worker *self, slice *turn, size_t event_count,
+                             jfr_error *err)
 {
-    (void)is_alone;
-    const print_run *run = context;
-    event_slice *slice = (event_slice *)item;
-    printer *p = &run->printers[worker];
-    jfr_buffer text = *slice->text; /* A copy, as the texts share cache lines. */
-    text.size = slice->event_count = 0;
-    p->chunk_allowance = UINT64_MAX; /* write_slice() keeps count. */
-    p->cut_nesting = p->overflowed = false;
-    for (; slice->next < slice->end && text.size < MAX_SLICE_BYTES; slice->next++) {
-        jfr_event event;
-        if (!jfr_chunk_event_at(p->chunk, slice->next->offset_bytes, &event))
-            continue;
-        printer_begin_event(p, &text);
-        if (run->options->format == PRINT_TEXT)
-            put_text_event(p, &event, &text);
-        else
-            put_json_event(p, &event, run->options->format == PRINT_JSON, &text);
-        if (!printer_end_event(p, &text))
-            break;
-        slice->event_count++;
-    }
-    *slice->text = text;
-    slice->cut_nesting = p->cut_nesting;
-    slice->overflowed = p->overflowed;
-}
-
-static bool write_slice(void *context, work_item *item, unsigned worker)
-{
-    print_run *run = context;
-    event_slice *slice = (event_slice *)item;
-    printer *whole = &run->events.printer;
-    for (const jfr_buffer *text = slice->text;; format_slice(run, item, worker, false)) {
-        size_t comma = run->options->format == PRINT_JSON && !run->events.selected;
-        if (comma && text->size)
+    jfr_string text = jfr_buffer_string(&self->text);
+    self->text.size = 0;
+    if (self->text.failed)
+        return jfr_fail_nomem(err);
+    if (!slice_wait_turn(turn, &self->printer))
+        return JFR_END;
+    if (event_count > 0) {
+        bool is_first_of_list = run->options->format == PRINT_JSON && run->events.selected == 0;
+        if (is_first_of_list) {
             jfr_output_write(run->output, JSON_START, strlen(JSON_START));
-        if (text->failed)
-            run->stop = JFR_NOMEM;
-        else if (text->size &&
-                 !jfr_output_write(run->output, text->data + comma, text->size - comma))
-            run->stop = JFR_END;
-        run->events.selected += slice->event_count;
-        whole->cut_nesting |= slice->cut_nesting;
-        whole->overflowed = slice->overflowed || text->size > whole->chunk_allowance;
-        whole->chunk_allowance -= text->size;
-        if (run->stop != JFR_OK || whole->overflowed || slice->next == slice->end)
-            return run->stop == JFR_OK && !whole->overflowed;
+            text = (jfr_string){text.data + 1, text.size - 1}; /* Without its comma. */
+        }
+        run->is_output_lost = !jfr_output_write(run->output, text.data, text.size);
+        run->events.selected += event_count;
     }
+    return run->is_output_lost || self->printer.overflowed ? JFR_END : JFR_OK;
 }
 
-static void release_slice(void *context, work_item *item)
+static jfr_status format_events(void *context, unsigned worker, slice *turn, jfr_error *err)
 {
-    (void)context;
-    free(item);
+    print_run *run = context;
+    print_worker *self = &run->workers[worker];
+    size_t count = 0;
+    for (size_t at = self->first; at < self->end; at++) {
+        jfr_event event;
+        if (!jfr_chunk_event_at(self->printer.chunk, run->order->items[at].offset_bytes, &event))
+            continue;
+        printer_begin_event(&self->printer, &self->text);
+        put_event(run->options->format, &self->printer, &event, &self->text);
+        if (!printer_end_event(&self->printer, &self->text))
+            break;
+        count++;
+        if (self->text.size > SLICE_TEXT_BYTES) {
+            JFR_TRY(write_text(run, self, turn, count, err));
+            count = 0;
+        }
+    }
+    return write_text(run, self, turn, count, err);
 }
 
-static jfr_status print_chunk(void *context, const jfr_dataset_chunk *chunk, jfr_error *err)
+static jfr_status print_chunk(void *context, const jfr_dataset_chunk *chunk, void *order,
+                              jfr_error *err)
 {
     print_run *run = context;
     const event_filter *filter = &run->options->filter;
     if ((filter->events || filter->categories) &&
         !filter_names_add(&run->declared, jfr_chunk_schema(chunk->chunk)))
         return jfr_fail_nomem(err);
-    JFR_TRY(find_events(run, chunk, err));
-    jfr_vec_sort(&run->places, by_end_time);
-    unsigned jobs = (unsigned)JFR_MIN(run->jobs, run->places.count / EVENTS_PER_SLICE + 1);
-    for (unsigned worker = 0; worker < jobs; worker++)
-        printer_begin_chunk(&run->printers[worker], chunk->chunk);
-    run->sliced_count = 0;
-    work_steps steps = {cut_slice, format_slice, write_slice, release_slice, run};
-    bool has_memory = run_in_order(&steps, 1, jobs) && run->stop != JFR_NOMEM;
-    bool has_stopped = run->stop != JFR_OK || run->events.printer.overflowed;
-    return has_memory && (has_stopped || run->sliced_count == run->places.count)
-               ? run->stop
-               : jfr_fail_nomem(err);
-}
-
-static jfr_status print_all(print_run *run, jfr_dataset *dataset, jfr_error *err)
-{
-    const print_options *options = run->options;
-    for (unsigned worker = 0; worker < run->jobs; worker++)
-        run->printers[worker] =
-            (printer){.stack_depth = options->stack_depth, .exact = options->exact};
-    run->events = (event_scan){.write_chunk = print_chunk, .context = run};
-    JFR_TRY(event_scan_run(&run->events, dataset, err));
-    if (options->format == PRINT_JSON) {
-        if (!run->events.selected)
-            jfr_output_write(run->output, JSON_START, strlen(JSON_START));
-        jfr_output_write(run->output, JSON_END, strlen(JSON_END));
+    run->order = order;
+    run->claimed = 0;
+    unsigned workers =
+        run->order->count > EVENTS_PER_SLICE ? slice_workers(&run->events, chunk->chunk) : 1;
+    for (print_worker *each = run->workers; each < run->workers + workers; each++) {
+        each->printer.stack_depth = run->options->stack_depth;
+        each->printer.exact = run->options->exact;
+        printer_begin_chunk(&each->printer, chunk->chunk);
     }
-    if (options->filter.events)
-        filter_note_unmatched(&dataset->listener, options->filter.events, &run->declared.events,
-                              "event type");
-    if (options->filter.categories)
-        filter_note_unmatched(&dataset->listener, options->filter.categories,
-                              &run->declared.categories, "category");
-    return JFR_OK;
+    JFR_TRY(run_slices(&run->events, workers, &(slice_steps){claim_events, format_events}, err));
+    return run->is_output_lost ? JFR_END : JFR_OK;
 }
 
 jfr_status write_events(jfr_dataset *dataset, const print_options *options, jfr_output *output,
                         jfr_error *err)
 {
-    print_run run = {.options = options, .output = output, .jobs = dataset->jobs};
-    run.text_count = 2 * (size_t)run.jobs + 1;
-    run.printers = calloc(run.jobs, sizeof *run.printers);
-    run.texts = calloc(run.text_count, sizeof *run.texts);
-    jfr_status status =
-        run.printers && run.texts ? print_all(&run, dataset, err) : jfr_fail_nomem(err);
-    for (unsigned worker = 0; run.printers && worker < run.jobs; worker++)
-        printer_free(&run.printers[worker]);
-    for (size_t at = 0; run.texts && at < run.text_count; at++)
-        jfr_buffer_free(&run.texts[at]);
-    free(run.printers);
-    free(run.texts);
+    print_run run = {options,
+                     output,
+                     {order_events, free_order, print_chunk, .context = &run},
+                     .workers = calloc(dataset->jobs, sizeof *run.workers)};
+    if (!run.workers)
+        return jfr_fail_nomem(err);
+    jfr_status status = event_scan_run(&run.events, dataset, err);
+    if (status == JFR_OK && !run.is_output_lost) {
+        filter_note_unmatched(&dataset->listener, options->filter.events, &run.declared.events,
+                              "event type");
+        filter_note_unmatched(&dataset->listener, options->filter.categories,
+                              &run.declared.categories, "category");
+    }
     filter_names_free(&run.declared);
-    jfr_vec_free(&run.places);
+    if (status == JFR_OK && options->format == PRINT_JSON) {
+        if (run.events.selected == 0)
+            jfr_output_write(output, JSON_START, strlen(JSON_START));
+        jfr_output_write(output, JSON_END, strlen(JSON_END));
+    }
+    for (print_worker *each = run.workers; each < run.workers + dataset->jobs; each++) {
+        printer_free(&each->printer);
+        jfr_buffer_free(&each->text);
+    }
+    free(run.workers);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "analysis/table/columns.h"
 
+#include "base/diagnostics.h"
 #include "dataset/event_filter.h"
 #include "dataset/java_names.h"
 
@@ -8,8 +9,7 @@ enum {
     MAX_NAME_BYTES = 1024,
 };
 
-/* What a value of the field is, once simple types are unwrapped. NULL for an array. */
-static const jfr_type *held_type(const jfr_field *field)
+const jfr_type *held_type(const jfr_field *field)
 {
     for (size_t steps = 0; steps < MAX_PATH_STEPS && !jfr_field_is_array(field); steps++) {
         const jfr_type *type = jfr_field_type(field);
@@ -67,9 +67,10 @@ static field_path find_path(const jfr_type *type, const char *path)
     return (field_path){0};
 }
 
-field_path column_find(const column *wanted, const jfr_type *type)
+field_path column_find(const table_column *wanted, const jfr_type *type)
 {
-    field_path found = wanted->form == FORM_FILE ? (field_path){0} : find_path(type, wanted->path);
+    bool has_field = wanted->form != FORM_FILE && wanted->form != FORM_COUNT;
+    field_path found = has_field ? find_path(type, wanted->path) : (field_path){0};
     if (found.count > 0 && strcmp(unit_suffix(found.steps[found.count - 1]), wanted->unit) != 0)
         found.count = 0;
     return found;
@@ -96,17 +97,37 @@ static const char *unique_header(column_set *columns, const char *name, const ch
     return made ? jfr_interner_key(&columns->headers, index).data : NULL;
 }
 
+static void push_column(column_set *columns, table_column added)
+{
+    added.path = jfr_arena_copy(&columns->paths, added.path, strlen(added.path));
+    if (!added.path || !added.header || !jfr_vec_push(&columns->list, added))
+        columns->failed = true;
+}
+
 static void add_column(column_set *columns, column_form form, const char *path, const char *name,
                        const char *unit)
 {
-    if (columns->list.count == MAX_COLUMNS) {
+    if (columns->list.count == MAX_COLUMNS)
         columns->cut_short = true;
-        return;
-    }
-    column added = {form, jfr_arena_copy(&columns->paths, path, strlen(path)), unit,
-                    unique_header(columns, name, unit)};
-    if (!added.path || !added.header || !jfr_vec_push(&columns->list, added))
-        columns->failed = true;
+    else
+        push_column(columns,
+                    (table_column){form, path, unit, unique_header(columns, name, unit), false});
+}
+
+void columns_add(column_set *columns, table_column wanted)
+{
+    wanted.header = unique_header(columns, wanted.header, "");
+    push_column(columns, wanted);
+}
+
+bool columns_add_path(column_set *columns, const jfr_type *type, const char *path)
+{
+    field_path found = find_path(type, path);
+    if (found.count > 0)
+        push_column(columns,
+                    (table_column){FORM_VALUE, path, unit_suffix(found.steps[found.count - 1]),
+                                   jfr_arena_copy(&columns->paths, path, strlen(path)), false});
+    return found.count > 0;
 }
 
 /* A structure that is stored in the event becomes a column for each of its fields. */
@@ -208,6 +229,13 @@ jfr_status columns_add_named(column_set *columns, const jfr_type *type, const ch
         status = refuse_name(&defaults, type, "", err);
     columns_free(&defaults);
     return status;
+}
+
+void diagnose_too_many_fields(const jfr_listener *listener, const char *file, const char *type_name)
+{
+    diagnose_damage(listener, "too-many-fields", file,
+                    "%s: %s has more fields than a table can hold (%d); the rest are left out",
+                    file, type_name, MAX_COLUMNS);
 }
 
 void columns_free(column_set *columns)

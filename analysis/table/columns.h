@@ -13,10 +13,12 @@ enum {
 
 typedef enum {
     FORM_VALUE,
-    FORM_TOP_FRAME, /* These three are of a stack trace. */
+    FORM_TOP_FRAME,  /* These four are of a stack trace. */
+    FORM_TOP_METHOD, /* The same with its parameters. */
     FORM_TOP_LINE,
     FORM_STACK_ID,
     FORM_FILE,
+    FORM_COUNT, /* The number of events that a row stands for. */
 } column_form;
 
 typedef struct {
@@ -24,11 +26,12 @@ typedef struct {
     const char *path;   /* heapSpace.committedSize */
     const char *unit;   /* _bytes */
     const char *header; /* heapSpace_committedSize_bytes */
-} column;
+    bool is_summed;
+} table_column;
 
 /* Zeroed means empty. */
 typedef struct {
-    JFR_VEC(column) list;
+    JFR_VEC(table_column) list;
     jfr_interner headers;
     jfr_arena paths;
     size_t fields_met;
@@ -44,6 +47,15 @@ void columns_add_defaults(column_set *columns, const jfr_type *type, bool with_s
 jfr_status columns_add_named(column_set *columns, const jfr_type *type, const char *names,
                              jfr_error *err);
 
+/* Copies the column's texts. Its header gets a number if it is taken. */
+void columns_add(column_set *columns, table_column wanted);
+
+/* The one column of this path, with the path as its header. False if the type has no such field. */
+bool columns_add_path(column_set *columns, const jfr_type *type, const char *path);
+
+void diagnose_too_many_fields(const jfr_listener *listener, const char *file,
+                              const char *type_name);
+
 void columns_free(column_set *columns);
 
 typedef struct {
@@ -51,7 +63,10 @@ typedef struct {
     size_t count;
 } field_path;
 
+/* What a value of the field is, once simple types are unwrapped. NULL for an array. */
+const jfr_type *held_type(const jfr_field *field);
+
 /* Empty if the type lacks the column's field, or has it with a different meaning. */
-field_path column_find(const column *wanted, const jfr_type *type);
+field_path column_find(const table_column *wanted, const jfr_type *type);
 
 #endif

@@ -1,202 +1,173 @@
 #include "analysis/table/rows.h"
 
+#include "base/json.h"
+
+#include <math.h>
+
 typedef struct {
-    column_form form;
-    field_path path;
-    jfr_string lead;
-} planned_cell;
+    jfr_buffer lead;
+    text_array cells; /* For each text of the dictionary: the lead and the cell. */
+} column_writer;
 
-typedef enum {
-    RUN_FIXED,    /* The same in every row: the file, or a field that the type lacks. */
-    RUN_INTEGER,  /* In the jfr_row. */
-    RUN_CONSTANT, /* All its cells follow from one id. */
-    RUN_INLINE,
-} run_kind;
-
-/* Neighbouring cells that come from one field of the event. */
-typedef struct {
-    run_kind kind;
-    const jfr_field *field;
-    size_t field_index;
-    const jfr_pool *pool;
-    uint64_t serial;
-    const planned_cell *cells;
-    size_t cell_count;
-} cell_run;
-
-struct row_plan {
-    cell_run *runs;
-    size_t run_count;
-    jfr_string end;
+struct row_writer {
+    cell_style style;
+    const record_batch *rows;
+    const uint32_t *stack_ids;
+    calendar utc;
+    jfr_buffer scratch;
+    size_t column_count;
+    column_writer columns[];
 };
 
-void rows_begin_chunk(row_writer *rows)
+row_writer *row_writer_new(const cell_style *style, const column_set *columns, size_t column_count)
 {
-    jfr_arena_free(&rows->plans);
-    text_cache_clear(&rows->constants);
-    rows->run_count = 0;
-    cells_begin_chunk(&rows->cells);
-}
-
-void rows_free(row_writer *rows)
-{
-    jfr_arena_free(&rows->plans);
-    text_cache_free(&rows->constants);
-    cells_free(&rows->cells);
-}
-
-static run_kind kind_of_run(const jfr_field *field)
-{
-    if (!field)
-        return RUN_FIXED;
-    if (jfr_field_is_array(field))
-        return RUN_INLINE;
-    if (jfr_field_is_constant(field))
-        return RUN_CONSTANT;
-    return is_integer_kind(jfr_type_kind(jfr_field_type(field))) &&
-                   jfr_field_index(field) < JFR_ROW_COLUMNS
-               ? RUN_INTEGER
-               : RUN_INLINE;
-}
-
-jfr_status rows_select(jfr_query *query, const jfr_type *type, jfr_error *err)
-{
-    const jfr_field *fields[JFR_ROW_COLUMNS];
-    size_t count = JFR_MIN(jfr_type_field_count(type), JFR_ROW_COLUMNS);
-    for (size_t at = 0; at < count; at++) {
-        const jfr_field *field = jfr_type_field(type, at);
-        fields[at] = kind_of_run(field) == RUN_INLINE ? NULL : field;
-    }
-    return jfr_query_select(query, type, (uint32_t)jfr_type_index(type), fields, count, err);
-}
-
-/* The file's name is the one text that does not come through the reader, so it may be no UTF-8. */
-static void put_file_cell(row_writer *rows, jfr_buffer *out)
-{
-    const char *file = jfr_chunk_get_info(rows->cells.printer->chunk)->file;
-    jfr_buffer name = {0};
-    jfr_buffer_put_java_utf8(&name, file, strlen(file));
-    put_text_cell(&rows->cells, jfr_buffer_string(&name), out);
-    out->failed |= name.failed;
-    jfr_buffer_free(&name);
-}
-
-/* A cell that is the same in every row becomes part of its lead. */
-static bool plan_cell(row_writer *rows, planned_cell *cell, const column *wanted, bool first,
-                      const jfr_type *type)
-{
-    jfr_buffer lead = {0};
-    *cell = (planned_cell){.form = wanted->form, .path = column_find(wanted, type)};
-    put_cell_lead(&rows->cells, wanted->header, first, &lead);
-    if (wanted->form == FORM_FILE)
-        put_file_cell(rows, &lead);
-    else if (cell->path.count == 0)
-        put_null_cell(&rows->cells, &lead);
-    cell->lead.size = lead.size;
-    cell->lead.data = jfr_arena_copy(&rows->plans, jfr_buffer_string(&lead).data, lead.size);
-    bool made = cell->lead.data && !lead.failed;
-    jfr_buffer_free(&lead);
-    return made;
-}
-
-row_plan *rows_plan(row_writer *rows, const column_set *columns, const jfr_type *type)
-{
-    size_t count = columns->list.count;
-    row_plan *plan = jfr_arena_zeroed(&rows->plans, 1, sizeof *plan);
-    planned_cell *cells = jfr_arena_zeroed(&rows->plans, count + 1, sizeof *cells);
-    if (!plan || !cells ||
-        !(plan->runs = jfr_arena_zeroed(&rows->plans, count + 1, sizeof *plan->runs)))
+    row_writer *writer = calloc(1, sizeof *writer + column_count * sizeof *writer->columns);
+    if (!writer)
         return NULL;
-    plan->end = jfr_string_of(row_end(&rows->cells));
-    for (size_t at = 0; at < count; at++) {
-        if (!plan_cell(rows, &cells[at], &columns->list.items[at], at == 0, type))
-            return NULL;
-        const jfr_field *field = cells[at].path.count ? cells[at].path.steps[0] : NULL;
-        run_kind kind = kind_of_run(field);
-        if (at == 0 || kind < RUN_CONSTANT || field != plan->runs[plan->run_count - 1].field) {
-            plan->runs[plan->run_count++] = (cell_run){
-                .kind = kind,
-                .field = field,
-                .field_index = field ? jfr_field_index(field) : 0,
-                .pool = kind == RUN_CONSTANT
-                            ? jfr_chunk_pool(rows->cells.printer->chunk, jfr_field_type(field))
-                            : NULL,
-                .serial = rows->run_count++,
-                .cells = &cells[at],
-            };
-        }
-        plan->runs[plan->run_count - 1].cell_count++;
+    writer->style = *style;
+    writer->column_count = column_count;
+    for (size_t at = 0; at < column_count; at++) {
+        put_cell_lead(style, columns->list.items[at].header, at == 0, &writer->columns[at].lead);
+        writer->scratch.failed |= writer->columns[at].lead.failed;
     }
-    return plan;
+    return writer;
 }
 
-static jfr_value event_value(const row_writer *rows, const jfr_row *row)
+void row_writer_free(row_writer *writer)
 {
-    jfr_event event;
-    return jfr_chunk_event_at(rows->cells.printer->chunk, row->offset_bytes, &event)
-               ? event.value
-               : (jfr_value){0};
-}
-
-static jfr_value follow_rest(jfr_value value, const field_path *path)
-{
-    for (size_t at = 1; at < path->count; at++)
-        value = jfr_value_field(value, path->steps[at]);
-    return value;
-}
-
-static void make_cells(row_writer *rows, const cell_run *run, const jfr_row *row, jfr_buffer *out)
-{
-    jfr_value value = jfr_value_field(event_value(rows, row), run->field);
-    for (const planned_cell *cell = run->cells; cell < run->cells + run->cell_count; cell++) {
-        if (printer_is_full(rows->cells.printer, out))
-            return;
-        jfr_buffer_put_string(out, cell->lead);
-        put_value_cell(&rows->cells, cell->form, follow_rest(value, &cell->path), out);
-    }
-}
-
-static void put_constant_cells(row_writer *rows, const cell_run *run, const jfr_row *row,
-                               jfr_buffer *out)
-{
-    uint64_t id = run->field_index < JFR_ROW_COLUMNS
-                      ? (uint64_t)row->columns[run->field_index]
-                      : jfr_value_field_id(event_value(rows, row), run->field);
-    uint32_t index = run->pool ? (uint32_t)jfr_pool_find(run->pool, id) : JFR_ABSENT;
-    uint64_t key = run->serial << 32 | index;
-    if (printer_is_full(rows->cells.printer, out) ||
-        text_cache_put_known(&rows->constants, key, out))
+    if (!writer)
         return;
-    size_t start = out->size;
-    make_cells(rows, run, row, out);
-    text_cache_keep(&rows->constants, key, out, start);
+    for (size_t at = 0; at < writer->column_count; at++) {
+        jfr_buffer_free(&writer->columns[at].lead);
+        text_array_free(&writer->columns[at].cells);
+    }
+    jfr_buffer_free(&writer->scratch);
+    free(writer);
 }
 
-void put_row(row_writer *rows, const row_plan *plan, const jfr_row *row, jfr_buffer *out)
+static void put_text(const cell_style *style, const batch_column *values, jfr_string text,
+                     jfr_buffer *out)
 {
-    for (const cell_run *run = plan->runs; run < plan->runs + plan->run_count; run++) {
-        if (run->kind == RUN_CONSTANT) {
-            put_constant_cells(rows, run, row, out);
-        } else if (run->kind == RUN_INLINE) {
-            make_cells(rows, run, row, out);
-        } else {
-            jfr_buffer_put_string(out, run->cells->lead);
-            if (run->kind == RUN_INTEGER)
-                put_integer_cell(&rows->cells, row->columns[run->field_index], run->field, out);
+    if (values->is_json && style->is_json)
+        jfr_buffer_put_string(out, text);
+    else
+        put_text_cell(style, text, out);
+}
+
+bool row_writer_update(row_writer *writer, const record_batch *rows, const uint32_t *stack_ids)
+{
+    writer->rows = rows;
+    writer->stack_ids = stack_ids;
+    jfr_buffer *cell = &writer->scratch;
+    for (size_t at = 0; at < writer->column_count; at++) {
+        const batch_column *values = &rows->columns[at];
+        text_array *cells = &writer->columns[at].cells;
+        while (values->type == COLUMN_DICTIONARY &&
+               text_array_count(cells) < text_array_count(&values->texts)) {
+            cell->size = 0;
+            jfr_buffer_put_string(cell, jfr_buffer_string(&writer->columns[at].lead));
+            put_text(&writer->style, values, text_array_at(&values->texts, text_array_count(cells)),
+                     cell);
+            if (!text_array_add(cells, jfr_buffer_string(cell)))
+                return false;
         }
     }
-    jfr_buffer_put_string(out, plan->end);
+    return !cell->failed;
 }
 
-void put_row_sort_key(row_writer *rows, const row_plan *plan, const jfr_row *row, jfr_buffer *out)
+static wide_int whole_number(const batch_column *values, size_t row)
 {
-    const cell_run *run = plan->runs;
-    if (run->kind == RUN_INTEGER) {
-        put_integer_sort_key(&rows->cells, row->columns[run->field_index], run->field, out);
-    } else if (run->kind != RUN_FIXED) {
-        jfr_value value = jfr_value_field(event_value(rows, row), run->field);
-        put_sort_key(&rows->cells, run->cells->form, follow_rest(value, &run->cells->path), out);
-    } else if (run->cells->form == FORM_FILE) {
-        jfr_buffer_put_text(out, jfr_chunk_get_info(rows->cells.printer->chunk)->file);
+    int64_t number = column_int64(values, row);
+    return values->type == COLUMN_UINT64      ? (wide_int)(uint64_t)number
+           : values->type == COLUMN_TIMESTAMP ? (wide_int)number * values->unit_ns
+                                              : number;
+}
+
+static void put_value(row_writer *writer, const batch_column *values, size_t row, jfr_buffer *out)
+{
+    switch (values->type) {
+    case COLUMN_BOOLEAN:
+        jfr_buffer_put_text(out, bit_at(values->values, row) ? "true" : "false");
+        break;
+    case COLUMN_TIMESTAMP:
+        jfr_buffer_put(out, "\"", writer->style.is_json);
+        put_iso_time(out, &writer->utc, whole_number(values, row));
+        jfr_buffer_put(out, "\"", writer->style.is_json);
+        break;
+    case COLUMN_FLOAT:
+        jfr_json_put_float(out, (float)column_double(values, row));
+        break;
+    case COLUMN_DOUBLE:
+        jfr_json_put_double(out, column_double(values, row));
+        break;
+    case COLUMN_TEXT:
+        put_text(&writer->style, values, column_text(values, row), out);
+        break;
+    case COLUMN_STACK:
+        jfr_buffer_put_unsigned(out, writer->stack_ids[column_index(values, row)]);
+        break;
+    case COLUMN_UINT64:
+        jfr_buffer_put_unsigned(out, (uint64_t)column_int64(values, row));
+        break;
+    default:
+        jfr_buffer_put_signed(out, column_int64(values, row));
+    }
+}
+
+void put_row(row_writer *writer, size_t row, size_t max_size, jfr_buffer *out)
+{
+    for (size_t at = 0; at < writer->column_count && out->size <= max_size; at++) {
+        const batch_column *values = &writer->rows->columns[at];
+        const column_writer *column = &writer->columns[at];
+        bool is_null = column_is_null(values, row);
+        if (values->type == COLUMN_DICTIONARY && !is_null) {
+            jfr_buffer_put_string(out, text_array_at(&column->cells, column_index(values, row)));
+            continue;
+        }
+        if (column->lead.size == 1)
+            jfr_buffer_put_u8(out, column->lead.data[0]);
+        else
+            jfr_buffer_put(out, column->lead.data, column->lead.size);
+        if (is_null)
+            put_null_cell(&writer->style, out);
+        else
+            put_value(writer, values, row, out);
+    }
+    if (writer->style.is_json)
+        jfr_buffer_put_u8(out, '}');
+    jfr_buffer_put_u8(out, '\n');
+}
+
+static void put_whole_key(wide_int number, jfr_buffer *out)
+{
+    jfr_buffer_put_big_endian(out, (uint64_t)(number >> 64) ^ UINT64_C(1) << 63, 8);
+    jfr_buffer_put_big_endian(out, (uint64_t)number, 8);
+}
+
+/* It begins with the key of its whole part, since another recording may have integers there. */
+static void put_floating_key(double number, jfr_buffer *out)
+{
+    const double far = 0x1p100;
+    double whole = JFR_MAX(-far, JFR_MIN(floor(number), far));
+    put_whole_key((wide_int)whole, out);
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    if (number != whole || whole == -far)
+        jfr_buffer_put_big_endian(out, number < 0 ? ~bits : bits | UINT64_C(1) << 63, 8);
+}
+
+void put_sort_key(const batch_column *values, size_t row, jfr_buffer *out)
+{
+    if (column_is_null(values, row))
+        return;
+    if (values->type == COLUMN_TEXT || values->type == COLUMN_DICTIONARY) {
+        jfr_buffer_put_u8(out, 0); /* Empty text is not a null. */
+        jfr_buffer_put_string(out, column_text(values, row));
+    } else if (values->type == COLUMN_FLOAT || values->type == COLUMN_DOUBLE) {
+        put_floating_key(column_double(values, row), out);
+    } else {
+        put_whole_key(values->type == COLUMN_BOOLEAN ? bit_at(values->values, row)
+                                                     : whole_number(values, row),
+                      out);
     }
 }

@@ -1,32 +1,27 @@
-/* Turns the events of one type in one chunk into rows. Cells that come from a constant are made
- * once, and copied after that. */
+/* Writes the rows of a batch as CSV or JSON Lines. A dictionary's texts are quoted once, and copied
+ * after that. */
 #ifndef JFRKIT_ANALYSIS_TABLE_ROWS_H
 #define JFRKIT_ANALYSIS_TABLE_ROWS_H
 
+#include "analysis/table/batch.h"
 #include "analysis/table/cells.h"
+#include "base/quantities.h"
 
-typedef struct row_plan row_plan;
+typedef struct row_writer row_writer;
 
-/* Zeroed but for the cells' settings. Plans last until the next chunk begins. */
-typedef struct {
-    cell_writer cells;
-    jfr_arena plans;
-    text_cache constants;
-    uint32_t run_count;
-} row_writer;
+/* For the first column_count columns of one batch, while its dictionaries only grow. NULL when
+ * memory runs out. */
+row_writer *row_writer_new(const cell_style *style, const column_set *columns, size_t column_count);
+void row_writer_free(row_writer *writer);
 
-void rows_begin_chunk(row_writer *rows);
-void rows_free(row_writer *rows);
+/* Call it after the batch has changed. stack_ids has what to write for each stack. False when
+ * memory runs out. */
+bool row_writer_update(row_writer *writer, const record_batch *rows, const uint32_t *stack_ids);
 
-/* Makes the query give the rows that a plan reads, tagged with the type's index. */
-jfr_status rows_select(jfr_query *query, const jfr_type *type, jfr_error *err);
+/* It stops early once `out` is past max_size. */
+void put_row(row_writer *writer, size_t row, size_t max_size, jfr_buffer *out);
 
-/* NULL when memory runs out. */
-row_plan *rows_plan(row_writer *rows, const column_set *columns, const jfr_type *type);
-
-void put_row(row_writer *rows, const row_plan *plan, const jfr_row *row, jfr_buffer *out);
-
-/* By the plan's first column. */
-void put_row_sort_key(row_writer *rows, const row_plan *plan, const jfr_row *row, jfr_buffer *out);
+/* Bytes that sort as the values do: numbers by size, others by their text. None for a null. */
+void put_sort_key(const batch_column *values, size_t row, jfr_buffer *out);
 
 #endif

@@ -1,41 +1,212 @@
 #include "analysis/print/event_scan.h"
+#include "analysis/table/decoder.h"
 #include "analysis/table/rows.h"
 #include "analysis/table/sorter.h"
+#include "analysis/table/stack_table.h"
 #include "analysis/table/tables.h"
 
 enum {
-    ROWS_AT_ONCE = 256,
+    EVENTS_PER_SLICE = 2048,
     DEFAULT_SORT_MEMORY_BYTES = 32 << 20,
 };
 
-/* How one of a chunk's types is written. */
+/* Where the events of one of the chunk's types go. */
 typedef struct {
-    bool is_bound;
-    table *target; /* NULL if its events are left out. */
-    row_plan *plan, *sort_plan;
-} type_binding;
+    bool is_found;
+    table *target; /* NULL if they are left out. */
+} type_target;
 
 typedef struct {
-    const table_options *options;
+    batch_decoder decoder;
+    JFR_VEC(row_writer *) writers; /* In the order of the decoder's batches. */
+    uint64_t dictionary_version;
+    jfr_buffer text, key;
+    size_t event_count;
+    jfr_row events[EVENTS_PER_SLICE];
+} table_worker;
+
+typedef struct {
     event_scan events;
     table_set tables;
-    row_writer rows;
     row_sorter sorter;
-    jfr_buffer key, sorted_text;
-    jfr_output *stacks;
+    stack_table stacks; /* With a folder. */
+    table_worker *workers;
+    bool is_done;             /* No more rows are wanted, or an output has failed. */
     const jfr_type *declared; /* The first type that the filter selects; its schema is retained. */
     const jfr_schema *declaring_schema;
+
+    const jfr_chunk *chunk;
+    jfr_events unclaimed;
+    type_target *targets;
 } table_run;
 
-static jfr_status select_types(table_run *run, const jfr_schema *schema, jfr_query **query,
+/* Tables begin here, where the events still come in order. */
+static jfr_status claim_events(void *context, unsigned worker, jfr_error *err)
+{
+    table_run *run = context;
+    table_worker *self = &run->workers[worker];
+    self->event_count =
+        decoder_fetch(&self->decoder, &run->unclaimed, self->events, EVENTS_PER_SLICE);
+    for (const jfr_row *row = self->events; row < self->events + self->event_count; row++) {
+        type_target *found = &run->targets[row->tag];
+        if (found->is_found || !row_is_in_range(run->events.dataset, run->chunk, row))
+            continue;
+        const jfr_type *type = jfr_schema_type(jfr_chunk_schema(run->chunk), row->tag);
+        JFR_TRY(tables_find(&run->tables, type, jfr_chunk_get_info(run->chunk)->file,
+                            &found->target, err));
+        found->is_found = true;
+    }
+    return self->event_count ? JFR_OK : JFR_END;
+}
+
+static jfr_status bind_columns(void *context, const jfr_type *type, batch_request *request,
                                jfr_error *err)
 {
-    JFR_TRY(jfr_query_new(query, schema, err));
+    (void)err;
+    const table *target = ((const table_run *)context)->targets[jfr_type_index(type)].target;
+    *request = (batch_request){(uint32_t)jfr_type_index(type), target ? &target->columns : NULL};
+    return JFR_OK;
+}
+
+static jfr_status stop(table_run *run)
+{
+    run->is_done = true;
+    return JFR_END;
+}
+
+/* JFR_END if the rest of the chunk is not to be written. */
+static jfr_status write_text(table_run *run, table_worker *self, slice *turn, table *target,
+                             size_t row_count, jfr_error *err)
+{
+    jfr_string text = jfr_buffer_string(&self->text);
+    self->text.size = 0;
+    if (self->text.failed)
+        return jfr_fail_nomem(err);
+    if (!slice_wait_turn(turn, &self->decoder.printer))
+        return JFR_END;
+    run->events.selected += row_count;
+    /* Each of many tables gets a few rows of a slice, and those are gathered. */
+    if (run->tables.folder) {
+        jfr_buffer_put_string(&target->text, text);
+        return jfr_output_drain_if_full(target->output, &target->text) ? JFR_OK : stop(run);
+    }
+    bool is_written = jfr_output_drain(target->output, &target->text) &&
+                      jfr_output_write(target->output, text.data, text.size);
+    return is_written && run->events.selected < run->sorter.limit ? JFR_OK : stop(run);
+}
+
+static bool add_row_text(table_worker *self, row_writer *writer, size_t row)
+{
+    printer_begin_event(&self->decoder.printer, &self->text);
+    put_row(writer, row, self->decoder.printer.event_end, &self->text);
+    return printer_end_event(&self->decoder.printer, &self->text);
+}
+
+static jfr_status write_rows(table_run *run, table_worker *self, slice *turn, row_writer *writer,
+                             size_t row_count, table *target, jfr_error *err)
+{
+    /* With a limit there is one worker, so the count is this one's to read. */
+    if (run->sorter.limit != UINT64_MAX)
+        row_count = JFR_MIN(row_count, run->sorter.limit - run->events.selected);
+    size_t row = 0, written = 0;
+    while (row < row_count && add_row_text(self, writer, row)) {
+        if (++row < row_count && self->text.size > SLICE_TEXT_BYTES) {
+            JFR_TRY(write_text(run, self, turn, target, row - written, err));
+            written = row;
+        }
+    }
+    return write_text(run, self, turn, target, row - written, err);
+}
+
+static jfr_status sort_rows(table_run *run, table_worker *self, row_writer *writer,
+                            const record_batch *rows, jfr_error *err)
+{
+    printer *limits = &self->decoder.printer;
+    for (size_t row = 0; row < rows->row_count; row++) {
+        self->key.size = self->text.size = 0;
+        put_sort_key(&rows->columns[rows->column_count - 1], row, &self->key);
+        jfr_string key = jfr_buffer_string(&self->key);
+        bool is_wanted = sorter_wants(&run->sorter, key);
+        printer_begin_event(limits, &self->text);
+        bool fits =
+            printer_charge(limits, key.size) && (!is_wanted || add_row_text(self, writer, row));
+        if (self->key.failed || self->text.failed)
+            return jfr_fail_nomem(err);
+        if (!fits)
+            break;
+        run->events.selected++;
+        if (is_wanted)
+            JFR_TRY(sorter_add(&run->sorter, key, jfr_buffer_string(&self->text), err));
+    }
+    return JFR_OK;
+}
+
+static void drop_writers(table_run *run, table_worker *self)
+{
+    JFR_VEC_FOR_EACH (each, &self->writers)
+        row_writer_free(*each);
+    self->writers.count = 0;
+    self->dictionary_version = self->decoder.dictionary_version;
+    if (run->tables.folder)
+        run->stacks.ids.count = 0;
+}
+
+static jfr_status write_batches(table_run *run, table_worker *self, slice *turn, jfr_error *err)
+{
+    const batch_set *batches = &self->decoder.batches;
+    printer *limits = &self->decoder.printer;
+    if (self->dictionary_version != self->decoder.dictionary_version)
+        drop_writers(run, self);
+    if (run->tables.folder && !stack_table_add(&run->stacks, &batches->stacks, limits))
+        return stop(run);
+    for (size_t at = 0; at < batches->list.count && !limits->overflowed; at++) {
+        const record_batch *rows = batches->list.items[at];
+        table *target = run->targets[rows->tag].target;
+        if (at == self->writers.count &&
+            (!jfr_vec_reserve(&self->writers, at + 1) ||
+             !(self->writers.items[self->writers.count++] =
+                   row_writer_new(&run->tables.style, &target->columns, target->shown_count))))
+            return jfr_fail_nomem(err);
+        row_writer *writer = self->writers.items[at];
+        if (!row_writer_update(writer, rows, run->stacks.ids.items))
+            return jfr_fail_nomem(err);
+        JFR_TRY(run->tables.options->sort && run->sorter.limit > 0
+                    ? sort_rows(run, self, writer, rows, err)
+                    : write_rows(run, self, turn, writer, rows->row_count, target, err));
+    }
+    return JFR_OK;
+}
+
+static jfr_status format_events(void *context, unsigned worker, slice *turn, jfr_error *err)
+{
+    table_run *run = context;
+    table_worker *self = &run->workers[worker];
+    printer *limits = &self->decoder.printer;
+    for (size_t done = 0; done < self->event_count && !limits->overflowed;) {
+        size_t count = self->event_count - done;
+        decoder_drop_rows(&self->decoder);
+        JFR_TRY(decoder_add(&self->decoder, self->events + done, &count, err));
+        done += count;
+        /* The rows before an event that was too large are still written. */
+        bool was_cut = limits->overflowed;
+        limits->overflowed = false;
+        JFR_TRY(write_batches(run, self, turn, err));
+        limits->overflowed |= was_cut;
+    }
+    return slice_wait_turn(turn, limits) && !limits->overflowed ? JFR_OK : JFR_END;
+}
+
+static jfr_status begin_worker(table_run *run, table_worker *self, const jfr_dataset_chunk *chunk,
+                               jfr_error *err)
+{
+    const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
+    JFR_TRY(decoder_init(&self->decoder, run->events.dataset, chunk, bind_columns, run, err));
+    drop_writers(run, self);
     for (size_t at = 0; at < jfr_schema_type_count(schema); at++) {
         const jfr_type *type = jfr_schema_type(schema, at);
-        if (!event_filter_selects(&run->options->filter, type))
+        if (!event_filter_selects(&run->tables.options->filter, type))
             continue;
-        JFR_TRY(rows_select(*query, type, err));
+        JFR_TRY(decoder_select(&self->decoder, type, false, err));
         if (!run->declared) {
             run->declared = type;
             run->declaring_schema = jfr_schema_retain(schema);
@@ -44,101 +215,37 @@ static jfr_status select_types(table_run *run, const jfr_schema *schema, jfr_que
     return JFR_OK;
 }
 
-static jfr_status bind_type(table_run *run, const jfr_chunk *chunk, size_t type_index,
-                            type_binding *binding, jfr_error *err)
-{
-    const jfr_type *type = jfr_schema_type(jfr_chunk_schema(chunk), type_index);
-    binding->is_bound = true;
-    JFR_TRY(
-        tables_find(&run->tables, type, jfr_chunk_get_info(chunk)->file, &binding->target, err));
-    if (!binding->target)
-        return JFR_OK;
-    binding->plan = rows_plan(&run->rows, &binding->target->columns, type);
-    binding->sort_plan = rows_plan(&run->rows, &binding->target->sort_column, type);
-    return binding->plan && binding->sort_plan ? JFR_OK : jfr_fail_nomem(err);
-}
-
-static jfr_status sort_row(table_run *run, const type_binding *binding, const jfr_row *row,
-                           jfr_error *err)
-{
-    printer *p = &run->events.printer;
-    jfr_buffer *key = &run->key, *text = &run->sorted_text;
-    key->size = text->size = 0;
-    printer_begin_event(p, text);
-    put_row_sort_key(&run->rows, binding->sort_plan, row, key);
-    bool wanted = sorter_wants(&run->sorter, jfr_buffer_string(key));
-    if (printer_charge(p, key->size) && wanted)
-        put_row(&run->rows, binding->plan, row, text);
-    if (key->failed || text->failed)
-        return jfr_fail_nomem(err);
-    if (!printer_end_event(p, text))
-        return JFR_OK;
-    run->events.selected++;
-    return wanted ? sorter_add(&run->sorter, jfr_buffer_string(key), jfr_buffer_string(text), err)
-                  : JFR_OK;
-}
-
-/* JFR_END if no more rows are wanted, or an output has failed. */
-static jfr_status write_row(table_run *run, const type_binding *binding, const jfr_row *row)
-{
-    printer *p = &run->events.printer;
-    table *target = binding->target;
-    if (run->sorter.limit > 0) {
-        printer_begin_event(p, &target->text);
-        put_row(&run->rows, binding->plan, row, &target->text);
-        if (!printer_end_event(p, &target->text) && !target->text.failed)
-            return JFR_OK;
-    }
-    bool goes_on =
-        ++run->events.selected < run->sorter.limit &&
-        jfr_output_drain_if_full(target->output, &target->text) &&
-        (!run->stacks || jfr_output_drain_if_full(run->stacks, &run->rows.cells.new_stacks));
-    return goes_on ? JFR_OK : JFR_END;
-}
-
-static jfr_status write_rows(table_run *run, const jfr_dataset_chunk *chunk, const jfr_query *query,
-                             type_binding *bindings, jfr_error *err)
-{
-    bool sorts = run->options->sort && run->sorter.limit > 0;
-    jfr_events events = chunk->events;
-    jfr_row rows[ROWS_AT_ONCE];
-    for (size_t count; (count = jfr_events_next_rows(&events, query, rows, ROWS_AT_ONCE));) {
-        for (const jfr_row *row = rows; row < rows + count; row++) {
-            if (!event_scan_includes(&run->events, row))
-                continue;
-            type_binding *binding = &bindings[row->tag];
-            if (!binding->is_bound)
-                JFR_TRY(bind_type(run, chunk->chunk, row->tag, binding, err));
-            if (binding->target)
-                JFR_TRY(sorts ? sort_row(run, binding, row, err) : write_row(run, binding, row));
-            if (run->events.printer.overflowed)
-                return JFR_OK;
-        }
-    }
-    return JFR_OK;
-}
-
 static bool drain_tables(table_run *run)
 {
-    bool written = !run->stacks || jfr_output_drain(run->stacks, &run->rows.cells.new_stacks);
+    bool written = !run->tables.folder || jfr_output_drain(run->stacks.output, &run->stacks.rows);
     JFR_VEC_FOR_EACH (each, &run->tables.list)
         written &= jfr_output_drain((*each)->output, &(*each)->text);
     return written;
 }
 
-static jfr_status write_chunk(void *context, const jfr_dataset_chunk *chunk, jfr_error *err)
+static jfr_status write_chunk(void *context, const jfr_dataset_chunk *chunk, void *prepared,
+                              jfr_error *err)
 {
+    (void)prepared;
     table_run *run = context;
-    const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
-    rows_begin_chunk(&run->rows);
-    jfr_query *query = NULL;
-    type_binding *bindings = calloc(jfr_schema_type_count(schema) + 1, sizeof *bindings);
-    jfr_status status = bindings ? select_types(run, schema, &query, err) : jfr_fail_nomem(err);
+    const table_options *options = run->tables.options;
+    /* Each of these makes a row depend on those before it. */
+    bool is_serial = options->sort || options->has_limit || run->tables.folder;
+    unsigned workers = is_serial ? 1 : slice_workers(&run->events, chunk->chunk);
+    run->chunk = chunk->chunk;
+    run->unclaimed = chunk->events;
+    run->targets =
+        calloc(jfr_schema_type_count(jfr_chunk_schema(chunk->chunk)) + 1, sizeof *run->targets);
+    jfr_status status = run->targets ? JFR_OK : jfr_fail_nomem(err);
+    for (unsigned at = 0; at < workers && status == JFR_OK; at++)
+        status = begin_worker(run, &run->workers[at], chunk, err);
     if (status == JFR_OK)
-        status = write_rows(run, chunk, query, bindings, err);
-    jfr_query_free(query);
-    free(bindings);
-    return status == JFR_OK && !drain_tables(run) ? JFR_END : status;
+        status =
+            run_slices(&run->events, workers, &(slice_steps){claim_events, format_events}, err);
+    for (unsigned at = 0; at < workers; at++)
+        decoder_free(&run->workers[at].decoder);
+    free(run->targets);
+    return status == JFR_OK && (!drain_tables(run) || run->is_done) ? JFR_END : status;
 }
 
 static jfr_status finish_tables(table_run *run, jfr_error *err)
@@ -147,41 +254,41 @@ static jfr_status finish_tables(table_run *run, jfr_error *err)
     if (!run->tables.folder && run->tables.list.count == 0 && run->declared)
         JFR_TRY(tables_find(&run->tables, run->declared, "the input", &empty, err));
     drain_tables(run);
-    return run->options->sort ? sorter_write(&run->sorter, run->tables.output, err) : JFR_OK;
+    return run->tables.options->sort ? sorter_write(&run->sorter, run->tables.output, err) : JFR_OK;
 }
 
 static jfr_status run_tables(jfr_dataset *dataset, const table_options *options, jfr_output *output,
                              const table_folder *folder, jfr_error *err)
 {
-    table_run run = {.options = options};
-    run.events = (event_scan){write_chunk, &run, .printer = {.stack_depth = SIZE_MAX}};
-    run.tables =
-        (table_set){options, &dataset->listener, &run.rows.cells, output, .folder = folder};
-    run.rows.cells = (cell_writer){
-        .syntax = options->json_lines         ? CELLS_JSON
-                  : options->no_formula_guard ? CELLS_CSV_UNGUARDED
-                                              : CELLS_CSV,
-        .printer = &run.events.printer,
+    table_run run = {
+        .events = {.write_chunk = write_chunk, .context = &run},
+        .tables = {options, &dataset->listener, options->style, output, .folder = folder},
+        .sorter = {.ascending = options->ascending,
+                   .limit = options->has_limit ? options->limit : UINT64_MAX,
+                   .memory_bytes = options->sort_memory_bytes ? options->sort_memory_bytes
+                                                              : DEFAULT_SORT_MEMORY_BYTES},
+        .workers = calloc(dataset->jobs, sizeof *run.workers),
     };
-    run.sorter = (row_sorter){
-        .ascending = options->ascending,
-        .limit = options->has_limit ? options->limit : UINT64_MAX,
-        .memory_bytes =
-            options->sort_memory_bytes ? options->sort_memory_bytes : DEFAULT_SORT_MEMORY_BYTES,
-    };
-    jfr_status status = folder ? tables_open_file(&run.tables, "stacks", &run.stacks, err) : JFR_OK;
-    if (folder && !options->json_lines)
-        jfr_buffer_put_text(&run.rows.cells.new_stacks, STACKS_HEADER);
+    if (!run.workers)
+        return jfr_fail_nomem(err);
+    jfr_output *stacks = NULL;
+    jfr_status status = folder ? tables_open_file(&run.tables, "stacks", &stacks, err) : JFR_OK;
+    stack_table_init(&run.stacks, &options->style, stacks);
     if (status == JFR_OK)
         status = event_scan_run(&run.events, dataset, err);
     if (status == JFR_OK)
         status = finish_tables(&run, err);
+    for (table_worker *each = run.workers; each < run.workers + dataset->jobs; each++) {
+        drop_writers(&run, each);
+        jfr_vec_free(&each->writers);
+        jfr_buffer_free(&each->text);
+        jfr_buffer_free(&each->key);
+    }
+    free(run.workers);
     jfr_schema_release(run.declaring_schema);
     tables_free(&run.tables);
-    rows_free(&run.rows);
+    stack_table_free(&run.stacks);
     sorter_free(&run.sorter);
-    jfr_buffer_free(&run.key);
-    jfr_buffer_free(&run.sorted_text);
     return status;
 }
 

@@ -19,7 +19,7 @@ jfr_status tables_open_file(table_set *tables, const char *name, jfr_output **ou
     if (jfr_interner_find(&tables->file_names, file.data, file.size) != JFR_ABSENT)
         jfr_buffer_printf(&file, "~%u", taken);
     file.failed |= jfr_intern(&tables->file_names, file.data, file.size) == JFR_ABSENT;
-    jfr_buffer_put_text(&file, tables->options->json_lines ? ".jsonl" : ".csv");
+    jfr_buffer_put_text(&file, tables->style.is_json ? ".jsonl" : ".csv");
     const char *file_name = jfr_buffer_text(&file);
     jfr_status status = file.failed
                             ? jfr_fail_nomem(err)
@@ -28,29 +28,35 @@ jfr_status tables_open_file(table_set *tables, const char *name, jfr_output **ou
     return status;
 }
 
+static jfr_status add_sort_column(column_set *columns, const jfr_type *type, const char *name,
+                                  jfr_error *err)
+{
+    column_set named = {0};
+    jfr_status status = columns_add_named(&named, type, name, err);
+    if (status == JFR_OK && named.list.count > 1)
+        status = jfr_fail(err, JFR_INVALID, "'%s' is several columns; sort by one, such as %s",
+                          name, named.list.items->path);
+    if (status == JFR_OK) {
+        named.list.items->header = ""; /* So that it takes no column's name. */
+        columns_add(columns, named.list.items[0]);
+    }
+    columns_free(&named);
+    return status;
+}
+
 static jfr_status choose_columns(const table_set *tables, table *made, const jfr_type *type,
                                  jfr_error *err)
 {
     const table_options *options = tables->options;
-    if (options->sort) {
-        JFR_TRY(columns_add_named(&made->sort_column, type, options->sort, err));
-        if (made->sort_column.list.count > 1)
-            return jfr_fail(err, JFR_INVALID, "'%s' is several columns; sort by one, such as %s",
-                            options->sort, made->sort_column.list.items->path);
-    }
     if (options->fields)
-        return columns_add_named(&made->columns, type, options->fields, err);
-    columns_add_defaults(&made->columns, type, tables->folder != NULL);
+        JFR_TRY(columns_add_named(&made->columns, type, options->fields, err));
+    else
+        columns_add_defaults(&made->columns, type, tables->folder != NULL);
+    made->shown_count = made->columns.list.count;
+    put_header_row(&tables->style, &made->columns, &made->text);
+    if (options->sort)
+        JFR_TRY(add_sort_column(&made->columns, type, options->sort, err));
     return made->columns.failed ? jfr_fail_nomem(err) : JFR_OK;
-}
-
-static void put_header(const table_set *tables, table *made)
-{
-    JFR_VEC_FOR_EACH (each, &made->columns.list) {
-        put_cell_lead(tables->cells, each->header, each == made->columns.list.items, &made->text);
-        put_text_cell(tables->cells, jfr_string_of(each->header), &made->text);
-    }
-    jfr_buffer_put_text(&made->text, row_end(tables->cells));
 }
 
 static jfr_status begin_table(table_set *tables, const jfr_type *type, const char *file,
@@ -66,14 +72,10 @@ static jfr_status begin_table(table_set *tables, const jfr_type *type, const cha
         return jfr_fail_nomem(err);
     JFR_TRY(choose_columns(tables, made, type, err));
     if (made->columns.cut_short)
-        diagnose_damage(tables->listener, "too-many-fields", file,
-                        "%s: %s has more fields than a table can hold (%d); the rest are left out",
-                        file, name, MAX_COLUMNS);
+        diagnose_too_many_fields(tables->listener, file, name);
     made->output = tables->output;
     if (tables->folder)
         JFR_TRY(tables_open_file(tables, name, &made->output, err));
-    if (!tables->options->json_lines)
-        put_header(tables, made);
     *out = made;
     return JFR_OK;
 }
@@ -131,7 +133,6 @@ void tables_free(table_set *tables)
 {
     JFR_VEC_FOR_EACH (each, &tables->list) {
         columns_free(&(*each)->columns);
-        columns_free(&(*each)->sort_column);
         jfr_buffer_free(&(*each)->text);
         free(*each);
     }

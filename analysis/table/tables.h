@@ -3,10 +3,10 @@
 #define JFRKIT_ANALYSIS_TABLE_TABLES_H
 
 #include "analysis/reports.h"
-#include "analysis/table/cells.h"
 
 typedef struct {
-    column_set columns, sort_column;
+    column_set columns; /* Those that are shown, and then the one to sort by. */
+    size_t shown_count;
     jfr_output *output;
     jfr_buffer text;
     bool noted_extra_field;
@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     const table_options *options;
     const jfr_listener *listener;
-    const cell_writer *cells;
+    cell_style style;
     jfr_output *output;
     const table_folder *folder;
 

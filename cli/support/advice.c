@@ -27,6 +27,7 @@ static const code_advice additions[] = {
     {"other-kinds", "the input holds samples for *"},
     {"other-source", "--source chooses otherwise"},
     {"several-types", "give its full name, or use --all"},
+    {"sql-memory", "--memory allows more, and --from and --to read less"},
     {"truncated-stacks", "--mark-truncated sets them apart"},
     {"unfiltered-samples", "--sampled-threads filters them by the thread that was sampled"},
 };

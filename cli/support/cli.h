@@ -13,6 +13,7 @@ int metadata_command(int argc, char **argv);
 int print_command(int argc, char **argv);
 int record_command(int argc, char **argv);
 int shrink_command(int argc, char **argv);
+int sql_command(int argc, char **argv);
 int summary_command(int argc, char **argv);
 int table_command(int argc, char **argv);
 

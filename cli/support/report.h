@@ -26,6 +26,10 @@ typedef struct {
 typedef jfr_status report_writer(jfr_dataset *dataset, const void *options, jfr_output *output,
                                  jfr_error *err);
 
+/* Opens --out or standard output, unless that would replace a recording. */
+jfr_status cli_open_report(jfr_output **out, cli_words inputs, const report_settings *settings,
+                           jfr_error *err);
+
 /* Gives the exit status. */
 int cli_write_report(cli_words inputs, const report_settings *settings, report_writer *write,
                      const void *options);

@@ -1,0 +1,426 @@
+/* Most cells come from integers, which the reader gives in bulk, or from constants. All the cells
+ * that follow from one constant are made when its id is first met, and copied after that. */
+#include "analysis/table/decoder.h"
+
+#include "base/clamped.h"
+
+enum {
+    ROWS_AT_ONCE = 256,
+    ROWS_PER_READ = 4096,
+    TEXT_BYTES_AT_ONCE = 1 << 20,
+    MAX_KEPT_DICTIONARY_BYTES = 16 << 20,
+};
+
+typedef struct {
+    column_form form;
+    bool is_summed;
+    field_path path;
+    integer_rule integers;
+    jfr_idmap indexes_by_hash; /* Of the dictionary's texts. */
+} planned_column;
+
+typedef enum {
+    RUN_FIXED,    /* The same in every row: the file, or a field that the type lacks. */
+    RUN_INTEGER,  /* In the jfr_row. */
+    RUN_CONSTANT, /* All its cells follow from one id. */
+    RUN_INLINE,
+} run_kind;
+
+/* Neighbouring columns that come from one field of the event. */
+typedef struct {
+    run_kind kind;
+    const jfr_field *field;
+    size_t slot; /* Its column in the jfr_row, or JFR_NOT_FOUND. */
+    size_t first, count;
+    jfr_idmap known_ids; /* Where each constant's cells are. */
+    JFR_VEC(batch_cell) known_cells;
+} column_run;
+
+struct type_plan {
+    bool checks_range, is_bound;
+    record_batch *rows; /* NULL if the events are left out. */
+    planned_column *columns;
+    column_run *runs;
+    size_t run_count;
+    batch_cell *cells; /* Of the event at hand. */
+    bool is_grouped;
+    jfr_interner groups; /* Their numbers are those of their rows. */
+    batch_cell *group_key;
+};
+
+static run_kind kind_of_run(const jfr_field *field)
+{
+    if (!field)
+        return RUN_FIXED;
+    if (jfr_field_is_array(field))
+        return RUN_INLINE;
+    if (jfr_field_is_constant(field))
+        return RUN_CONSTANT;
+    return is_integer_kind(jfr_type_kind(jfr_field_type(field))) ? RUN_INTEGER : RUN_INLINE;
+}
+
+/* The reader gives the first fields that are integers or constants, whichever columns are bound. */
+static size_t row_fields(const jfr_type *type, const jfr_field *fields[JFR_ROW_COLUMNS])
+{
+    size_t count = 0;
+    for (size_t at = 0; at < jfr_type_field_count(type) && count < JFR_ROW_COLUMNS; at++) {
+        if (kind_of_run(jfr_type_field(type, at)) != RUN_INLINE)
+            fields[count++] = jfr_type_field(type, at);
+    }
+    return count;
+}
+
+jfr_status decoder_init(batch_decoder *decoder, const jfr_dataset *dataset,
+                        const jfr_dataset_chunk *chunk, batch_binder *bind, void *bind_context,
+                        jfr_error *err)
+{
+    const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
+    *decoder = (batch_decoder){
+        .printer = {.stack_depth = SIZE_MAX},
+        .dataset = dataset,
+        .events = chunk->events,
+        .plans = calloc(jfr_schema_type_count(schema) + 1, sizeof *decoder->plans),
+        .bind = bind,
+        .bind_context = bind_context,
+        .values = {.printer = &decoder->printer},
+    };
+    printer_begin_chunk(&decoder->printer, chunk->chunk);
+    if (!decoder->plans)
+        return jfr_fail_nomem(err);
+    decoder->plan_count = jfr_schema_type_count(schema);
+    return JFR_OK;
+}
+
+jfr_status decoder_select(batch_decoder *decoder, const jfr_type *type, bool ignores_range,
+                          jfr_error *err)
+{
+    if (!decoder->query)
+        JFR_TRY(jfr_query_new(&decoder->query, jfr_chunk_schema(decoder->printer.chunk), err));
+    size_t index = jfr_type_index(type);
+    decoder->plans[index].checks_range = !ignores_range && dataset_has_range(decoder->dataset);
+    const jfr_field *fields[JFR_ROW_COLUMNS];
+    size_t count = row_fields(type, fields);
+    return jfr_query_select(decoder->query, type, (uint32_t)index, fields, count, err);
+}
+
+static batch_cell dictionary_cell(batch_decoder *decoder, planned_column *planned,
+                                  text_array *texts, jfr_string text)
+{
+    if (!text.data)
+        return (batch_cell){0};
+    jfr_idmap *indexes = &planned->indexes_by_hash;
+    if (!indexes->slots && !jfr_idmap_reserve(indexes, 1))
+        decoder->values.failed = true;
+    uint64_t hash = jfr_hash_bytes(text.data, text.size, indexes->seed);
+    uint32_t index = jfr_idmap_get(indexes, hash);
+    if (index == JFR_ABSENT || !jfr_string_equal(text_array_at(texts, index), text)) {
+        index = (uint32_t)text_array_count(texts);
+        decoder->added_bytes += text.size;
+        decoder->values.failed |=
+            !text_array_add(texts, text) || !jfr_idmap_put(indexes, hash, index);
+    }
+    return (batch_cell){index, true};
+}
+
+/* The file's name is the one text that does not come through the reader, so it may be no UTF-8. */
+static void make_fixed_cells(batch_decoder *decoder, type_plan *plan)
+{
+    for (size_t at = 0; at < plan->rows->column_count; at++) {
+        if (plan->columns[at].form == FORM_COUNT)
+            plan->cells[at] = (batch_cell){1, true};
+        if (plan->columns[at].form != FORM_FILE)
+            continue;
+        const char *file = jfr_chunk_get_info(decoder->printer.chunk)->file;
+        jfr_buffer *name = &decoder->values.text;
+        name->size = 0;
+        jfr_buffer_put_java_utf8(name, file, strlen(file));
+        decoder->values.failed |= name->failed;
+        plan->cells[at] = dictionary_cell(decoder, &plan->columns[at],
+                                          &plan->rows->columns[at].texts, jfr_buffer_string(name));
+    }
+}
+
+static void add_to_runs(type_plan *plan, const jfr_type *type, size_t index)
+{
+    const field_path *path = &plan->columns[index].path;
+    column_run run = {.field = path->count ? path->steps[0] : NULL, .slot = JFR_NOT_FOUND};
+    const jfr_field *fields[JFR_ROW_COLUMNS];
+    for (size_t at = row_fields(type, fields); at-- > 0;)
+        run.slot = fields[at] == run.field ? at : run.slot;
+    run.kind = kind_of_run(run.field);
+    if (run.kind == RUN_INTEGER &&
+        (run.slot == JFR_NOT_FOUND || plan->columns[index].form != FORM_VALUE))
+        run.kind = RUN_INLINE;
+    run.first = index;
+    const column_run *last = plan->run_count ? &plan->runs[plan->run_count - 1] : NULL;
+    if (!last || run.kind == RUN_INTEGER || run.kind != last->kind || run.field != last->field)
+        plan->runs[plan->run_count++] = run;
+    plan->runs[plan->run_count - 1].count++;
+}
+
+static jfr_status bind_type(batch_decoder *decoder, size_t type_index, jfr_error *err)
+{
+    const jfr_type *type = jfr_schema_type(jfr_chunk_schema(decoder->printer.chunk), type_index);
+    type_plan *plan = &decoder->plans[type_index];
+    batch_request request = {0};
+    plan->is_bound = true;
+    JFR_TRY(decoder->bind(decoder->bind_context, type, &request, err));
+    if (!request.columns)
+        return JFR_OK;
+    size_t count = request.columns->list.count;
+    plan->columns = calloc(count + 1, sizeof *plan->columns);
+    plan->runs = calloc(count + 1, sizeof *plan->runs);
+    plan->cells = calloc(2 * count + 1, sizeof *plan->cells);
+    record_batch *rows = record_batch_new(count);
+    if (!plan->columns || !plan->runs || !plan->cells || !rows ||
+        !jfr_vec_push(&decoder->batches.list, rows)) {
+        record_batch_free(rows);
+        return jfr_fail_nomem(err);
+    }
+    plan->rows = rows;
+    plan->group_key = plan->cells + count;
+    rows->tag = request.tag;
+    JFR_VEC_FOR_EACH (wanted, &request.columns->list)
+        plan->is_grouped |= wanted->form == FORM_COUNT;
+    for (size_t at = 0; at < count; at++) {
+        const table_column *wanted = &request.columns->list.items[at];
+        planned_column *planned = &plan->columns[at];
+        batch_column *target = &rows->columns[at];
+        planned->form = wanted->form;
+        planned->is_summed = wanted->is_summed;
+        planned->path = column_find(wanted, type);
+        const jfr_field *last =
+            planned->path.count ? planned->path.steps[planned->path.count - 1] : NULL;
+        if (last)
+            planned->integers = integer_rule_of(last);
+        set_column_type(target, wanted->form, last);
+        add_to_runs(plan, type, at);
+        if (target->type == COLUMN_TEXT &&
+            (plan->is_grouped || plan->runs[plan->run_count - 1].kind != RUN_INLINE))
+            target->type = COLUMN_DICTIONARY;
+        if (wanted->is_summed && target->type == COLUMN_FLOAT)
+            target->type = COLUMN_DOUBLE;
+    }
+    make_fixed_cells(decoder, plan);
+    return JFR_OK;
+}
+
+static batch_cell text_cell(batch_decoder *decoder, planned_column *planned, batch_column *target,
+                            jfr_value value)
+{
+    jfr_string text = {0};
+    if (!decoder->printer.overflowed)
+        text = value_text(&decoder->values, &decoder->batches.stacks, planned->form,
+                          target->is_json, value);
+    if (!printer_charge(&decoder->printer, text.size))
+        text = (jfr_string){0};
+    if (target->type == COLUMN_DICTIONARY)
+        return dictionary_cell(decoder, planned, &target->texts, text);
+    decoder->added_bytes += text.size;
+    decoder->values.failed |= !text_array_add(&target->texts, text);
+    return (batch_cell){0, text.data != NULL};
+}
+
+static batch_cell make_cell(batch_decoder *decoder, planned_column *planned, batch_column *target,
+                            jfr_value value)
+{
+    for (size_t at = 1; at < planned->path.count; at++)
+        value = jfr_value_field(value, planned->path.steps[at]);
+    value = value_in_form(planned->form, value);
+    if (target->type == COLUMN_TEXT || target->type == COLUMN_DICTIONARY)
+        return text_cell(decoder, planned, target, value);
+    if (value.kind == JFR_KIND_NULL)
+        return (batch_cell){0};
+    if (target->type == COLUMN_STACK)
+        return (batch_cell){value_stack(&decoder->values, &decoder->batches.stacks, value), true};
+    if (target->type == COLUMN_FLOAT || target->type == COLUMN_DOUBLE ||
+        (target->type == COLUMN_TIMESTAMP && !is_integer_kind(value.kind))) {
+        batch_cell cell = floating_cell(target->type, value);
+        if (target->type != COLUMN_TIMESTAMP || !cell.is_valid)
+            return cell;
+    }
+    if (target->type == COLUMN_BOOLEAN || planned->form == FORM_TOP_LINE)
+        return (batch_cell){jfr_value_long(value), true};
+    return integer_cell(value.chunk, &planned->integers, jfr_value_long(value));
+}
+
+static jfr_value event_value(const batch_decoder *decoder, const jfr_row *row)
+{
+    jfr_event event;
+    return jfr_chunk_event_at(decoder->printer.chunk, row->offset_bytes, &event) ? event.value
+                                                                                 : (jfr_value){0};
+}
+
+static void make_cells(batch_decoder *decoder, type_plan *plan, const column_run *run,
+                       const jfr_row *row)
+{
+    jfr_value value = jfr_value_field(event_value(decoder, row), run->field);
+    for (size_t at = run->first; at < run->first + run->count; at++)
+        plan->cells[at] = make_cell(decoder, &plan->columns[at], &plan->rows->columns[at], value);
+}
+
+static void find_constant_cells(batch_decoder *decoder, type_plan *plan, column_run *run,
+                                const jfr_row *row)
+{
+    uint64_t id = run->slot != JFR_NOT_FOUND
+                      ? (uint64_t)row->columns[run->slot]
+                      : jfr_value_field_id(event_value(decoder, row), run->field);
+    batch_cell *cells = plan->cells + run->first;
+    uint32_t known = jfr_idmap_get(&run->known_ids, id);
+    if (JFR_LIKELY(known != JFR_ABSENT)) {
+        for (size_t at = 0; at < run->count; at++)
+            cells[at] = run->known_cells.items[known + at];
+        return;
+    }
+    make_cells(decoder, plan, run, row);
+    size_t start = run->known_cells.count;
+    if (start < INT32_MAX && jfr_vec_reserve(&run->known_cells, start + run->count) &&
+        jfr_idmap_put(&run->known_ids, id, (uint32_t)start)) {
+        memcpy(run->known_cells.items + start, cells, run->count * sizeof *cells);
+        run->known_cells.count += run->count;
+    }
+}
+
+static void add_to_sum(batch_column *sums, size_t row, batch_cell cell)
+{
+    sums->validity[row / 8] |= (uint8_t)(cell.is_valid << row % 8);
+    if (sums->type == COLUMN_DOUBLE) {
+        double number;
+        memcpy(&number, &cell.bits, sizeof number);
+        ((double *)sums->values)[row] += number;
+    } else if (sums->type == COLUMN_UINT64) {
+        uint64_t *sum = (uint64_t *)sums->values + row;
+        if (__builtin_add_overflow(*sum, (uint64_t)cell.bits, sum))
+            *sum = UINT64_MAX;
+    } else if (sums->type == COLUMN_INT64 || sums->type == COLUMN_DURATION) {
+        ((int64_t *)sums->values)[row] = add_clamped(column_int64(sums, row), cell.bits);
+    }
+}
+
+static bool add_to_group(type_plan *plan)
+{
+    size_t count = plan->rows->column_count, key_count = 0;
+    for (size_t at = 0; at < count; at++) {
+        if (!plan->columns[at].is_summed)
+            plan->group_key[key_count++] = plan->cells[at];
+    }
+    uint32_t row = jfr_intern(&plan->groups, plan->group_key, key_count * sizeof(batch_cell));
+    if (row >= plan->rows->row_count)
+        return row != JFR_ABSENT && batch_add_row(plan->rows, plan->cells);
+    for (size_t at = 0; at < count; at++) {
+        if (plan->columns[at].is_summed)
+            add_to_sum(&plan->rows->columns[at], row, plan->cells[at]);
+    }
+    return true;
+}
+
+static void add_event(batch_decoder *decoder, type_plan *plan, const jfr_row *row)
+{
+    printer_begin_event(&decoder->printer, &(jfr_buffer){0});
+    for (column_run *run = plan->runs; run < plan->runs + plan->run_count; run++) {
+        if (run->kind == RUN_INTEGER)
+            plan->cells[run->first] =
+                integer_cell(decoder->printer.chunk, &plan->columns[run->first].integers,
+                             row->columns[run->slot]);
+        else if (run->kind == RUN_CONSTANT)
+            find_constant_cells(decoder, plan, run, row);
+        else if (run->kind == RUN_INLINE)
+            make_cells(decoder, plan, run, row);
+    }
+    if (!decoder->printer.overflowed && !decoder->values.failed)
+        decoder->values.failed =
+            !(plan->is_grouped ? add_to_group(plan) : batch_add_row(plan->rows, plan->cells));
+}
+
+size_t decoder_fetch(const batch_decoder *decoder, jfr_events *events, jfr_row *rows,
+                     size_t capacity)
+{
+    return decoder->query ? jfr_events_next_rows(events, decoder->query, rows, capacity) : 0;
+}
+
+jfr_status decoder_add(batch_decoder *decoder, const jfr_row *rows, size_t *count, jfr_error *err)
+{
+    const jfr_row *row = rows, *end = rows + *count;
+    decoder->added_bytes = 0;
+    for (; row < end && decoder->added_bytes <= TEXT_BYTES_AT_ONCE && !decoder->printer.overflowed;
+         row++) {
+        type_plan *plan = &decoder->plans[row->tag];
+        if (plan->checks_range && !row_is_in_range(decoder->dataset, decoder->printer.chunk, row))
+            continue;
+        if (JFR_UNLIKELY(!plan->is_bound))
+            JFR_TRY(bind_type(decoder, row->tag, err));
+        if (plan->rows)
+            add_event(decoder, plan, row);
+        if (decoder->values.failed)
+            return jfr_fail_nomem(err);
+    }
+    *count = (size_t)(row - rows);
+    return JFR_OK;
+}
+
+jfr_status decoder_read(batch_decoder *decoder, jfr_error *err)
+{
+    jfr_row rows[ROWS_AT_ONCE];
+    for (size_t total = 0, bytes = 0; total < ROWS_PER_READ && bytes <= TEXT_BYTES_AT_ONCE;) {
+        size_t fetched = decoder_fetch(decoder, &decoder->events, rows, ROWS_AT_ONCE),
+               count = fetched;
+        JFR_TRY(decoder_add(decoder, rows, &count, err));
+        if (fetched == 0 || decoder->printer.overflowed)
+            return JFR_END;
+        if (count < fetched)
+            decoder->events = jfr_chunk_events_between(decoder->printer.chunk,
+                                                       rows[count].offset_bytes, SIZE_MAX);
+        total += count;
+        bytes += decoder->added_bytes;
+    }
+    return JFR_OK;
+}
+
+static void unbind(type_plan *plan)
+{
+    for (size_t at = 0; at < plan->run_count; at++) {
+        jfr_idmap_free(&plan->runs[at].known_ids);
+        jfr_vec_free(&plan->runs[at].known_cells);
+    }
+    for (size_t at = 0; plan->rows && at < plan->rows->column_count; at++)
+        jfr_idmap_free(&plan->columns[at].indexes_by_hash);
+    free(plan->columns);
+    free(plan->runs);
+    free(plan->cells);
+    jfr_interner_free(&plan->groups);
+    *plan = (type_plan){.checks_range = plan->checks_range};
+}
+
+batch_set decoder_take(batch_decoder *decoder)
+{
+    for (size_t at = 0; at < decoder->plan_count; at++) {
+        if (decoder->plans[at].is_bound)
+            unbind(&decoder->plans[at]);
+    }
+    value_reader_reset(&decoder->values);
+    decoder->dictionary_version++;
+    batch_set taken = decoder->batches;
+    decoder->batches = (batch_set){0};
+    return taken;
+}
+
+void decoder_drop_rows(batch_decoder *decoder)
+{
+    if (batch_set_dictionary_bytes(&decoder->batches) > MAX_KEPT_DICTIONARY_BYTES) {
+        batch_set dropped = decoder_take(decoder);
+        batch_set_free(&dropped);
+    }
+    JFR_VEC_FOR_EACH (each, &decoder->batches.list)
+        batch_clear_rows(*each);
+}
+
+void decoder_free(batch_decoder *decoder)
+{
+    batch_set dropped = decoder_take(decoder);
+    batch_set_free(&dropped);
+    jfr_query_free(decoder->query);
+    free(decoder->plans);
+    value_reader_free(&decoder->values);
+    printer_free(&decoder->printer);
+    *decoder = (batch_decoder){0};
+}
