@@ -24,7 +24,8 @@ jfr_status load_query_inputs(sql_engine *engine, profile *model, const jfr_datas
     c.scan = scan_for_queries;
     c.scan_context = engine;
     loaded_profile loaded = {.model = model};
-    JFR_TRY(load_inputs(&c, output, &loaded, err));
+    jfr_status status = load_inputs(&c, output, &loaded, err);
+    page_reports_free(&loaded.reports);
     sql_set_samples(engine, model);
-    return JFR_OK;
+    return status;
 }

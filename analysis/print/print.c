@@ -17,10 +17,9 @@ typedef struct {
 typedef JFR_VEC(event_place) event_order;
 
 typedef struct {
-    printer printer;
     jfr_buffer text;
     size_t first, end; /* Its slice of the order. */
-    char apart[64];    /* Keeps the workers on cache lines of their own. */
+    printer printer;
 } print_worker;
 
 typedef struct {
@@ -218,12 +217,12 @@ jfr_status write_events(jfr_dataset *dataset, const print_options *options, jfr_
     if (!run.workers)
         return jfr_fail_nomem(err);
     jfr_status status = event_scan_run(&run.events, dataset, err);
-    if (status == JFR_OK && !run.is_output_lost) {
+    if (status == JFR_OK && options->filter.events)
         filter_note_unmatched(&dataset->listener, options->filter.events, &run.declared.events,
                               "event type");
+    if (status == JFR_OK && options->filter.categories)
         filter_note_unmatched(&dataset->listener, options->filter.categories,
                               &run.declared.categories, "category");
-    }
     filter_names_free(&run.declared);
     if (status == JFR_OK && options->format == PRINT_JSON) {
         if (run.events.selected == 0)
