@@ -1,5 +1,6 @@
 #include "convert/conversion.h"
 
+#include "convert/formats/otlp_servers.h"
 #include "dataset/labels.h"
 
 #include <stdio.h>
@@ -59,7 +60,7 @@ typedef struct {
     const char *code, *text;
 } objection;
 
-static jfr_status refuse_conflicts(const conversion *c, jfr_error *err)
+static jfr_status refuse_conflicts(const conversion *c, const otlp_server *server, jfr_error *err)
 {
     const jfr_convert_opts *opts = &c->opts;
     bool is_diff = conversion_has(c, JFR_CONVERT_DIFF), is_otlp = c->format->traits & FORMAT_OTLP;
@@ -74,8 +75,11 @@ static jfr_status refuse_conflicts(const conversion *c, jfr_error *err)
         {has_times && !is_otlp, "timestamps-format", "only OTLP has timestamps"},
         {has_times && opts->grain > 0, "timestamps-with-grain",
          "timestamps keep every event, and a grain does not"},
-        {(conversion_has(c, JFR_CONVERT_SPLIT) || opts->body_limit_bytes) && !is_otlp,
+        {(conversion_has(c, JFR_CONVERT_SPLIT) || opts->body_limit_bytes || opts->otlp_server) &&
+             !is_otlp,
          "split-format", "only OTLP has bodies to limit or split"},
+        {has_times && !server->takes_timestamps, "timestamps-server",
+         "this server takes one value for each sample, and no timestamps"},
         {opts->skip < 0 || !(opts->grain >= 0) || !(opts->tail >= 0 && opts->tail <= 1),
          "out-of-range", "skip, grain or tail is out of range"},
     };
@@ -172,10 +176,14 @@ jfr_status conversion_init(conversion *c, const jfr_dataset_opts *inputs,
     if (c->opts.format)
         JFR_TRY(format_of_name(&c->format, c->opts.format, err));
     if (!c->format)
-        c->format = &format_html;
+        c->format = default_format(&c->opts);
+    const otlp_server *server;
+    JFR_TRY(otlp_server_of_name(&server, c->opts.otlp_server, err));
     c->collect = collect_options_of(c);
+    if (server->max_series && !conversion_has(c, JFR_CONVERT_THREADS))
+        c->collect.key_fields &= ~(unsigned)KEY_THREAD;
     JFR_TRY(choose_kinds(c, err));
-    JFR_TRY(refuse_conflicts(c, err));
+    JFR_TRY(refuse_conflicts(c, server, err));
     note_ignored_options(c);
     return JFR_OK;
 }

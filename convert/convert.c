@@ -68,6 +68,11 @@ static const char *name_of_part(output_files *files, unsigned part)
     return jfr_buffer_text(&files->name);
 }
 
+static bool may_split(const conversion *c)
+{
+    return conversion_has(c, JFR_CONVERT_SPLIT) || c->opts.otlp_server;
+}
+
 static jfr_status open_next(void *context, jfr_output **output, jfr_error *err)
 {
     output_files *files = context;
@@ -127,7 +132,8 @@ static jfr_status load_and_write(const conversion *c, loaded_profile *loaded,
         .listener = c->listener,
         .log = log,
         .reports = &loaded->reports,
-        .next_output = conversion_has(c, JFR_CONVERT_SPLIT) ? open_next : NULL,
+        .next_output =
+            may_split(c) && jfr_output_descriptor(files->first_path) < 0 ? open_next : NULL,
         .context = files,
     };
     jfr_status status = title.failed || log->failed
@@ -140,8 +146,8 @@ static jfr_status load_and_write(const conversion *c, loaded_profile *loaded,
 jfr_status convert_with(conversion *c, const char *output, const output_handler *handler,
                         jfr_error *err)
 {
-    bool is_split = conversion_has(c, JFR_CONVERT_SPLIT);
-    if (is_split && strcmp(output, "-") == 0)
+    bool has_name = jfr_output_descriptor(output) < 0;
+    if (conversion_has(c, JFR_CONVERT_SPLIT) && strcmp(output, "-") == 0)
         return fail_with_advice(
             &c->listener,
             (jfr_diagnostic){.code = "split-without-name", .text = "a split output needs a name"},
@@ -153,7 +159,7 @@ jfr_status convert_with(conversion *c, const char *output, const output_handler 
     jfr_status status =
         loaded.model ? load_and_write(c, &loaded, &log, &files, err) : jfr_fail_nomem(err);
     status = handler->close(handler->context, status, err);
-    if (status == JFR_OK && is_split)
+    if (status == JFR_OK && has_name && may_split(c))
         note_parts(c, &files);
     c->listener = log.next;
     diagnostic_log_free(&log);

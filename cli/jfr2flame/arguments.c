@@ -93,15 +93,15 @@ static jfr_status name_output(destination *to, const settings *s, const char *di
     return to->own_name.failed ? jfr_fail_nomem(err) : JFR_OK;
 }
 
-static const output_format *choose_format(const destination *to)
+static const output_format *choose_format(const destination *to, const jfr_convert_opts *opts)
 {
     const char *path = to->is_directory ? NULL : to->output;
     const output_format *format = format_of_path(path);
-    if (!format && path && stem_of(path).size < base_name_of(path).size)
+    if (!format && !opts->otlp_server && path && stem_of(path).size < base_name_of(path).size)
         diagnose_note(console_listener(), "unknown-extension",
                       "%s has the extension of no format, so it gets HTML; -o chooses another",
                       path);
-    return format ? format : &format_html;
+    return format ? format : default_format(opts);
 }
 
 jfr_status find_destination(destination *to, settings *s, cli_words arguments, jfr_error *err)
@@ -113,7 +113,7 @@ jfr_status find_destination(destination *to, settings *s, cli_words arguments, j
     to->is_directory = to->output && (jfr_string_ends_with(jfr_string_of(to->output), "/") ||
                                       is_directory(to->output));
     if (!s->output_format)
-        s->output_format = choose_format(to);
+        s->output_format = choose_format(to, &s->convert);
     s->convert.format = s->output_format->name;
     if (to->is_directory && is_diff(s)) {
         to->is_directory = false;

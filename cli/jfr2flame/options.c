@@ -197,10 +197,13 @@ static bool parse(settings *s, const char *format_help, int argc, char **argv, c
         OPTION("resource", 0, "KEY=VALUE", read_pair, option_list, &s->resources,
                "Set a resource attribute; repeatable"),
         FLAG_OPTION("timestamps", 0, JFR_CONVERT_TIMESTAMPS, "Keep each event's time"),
+        OPTION_TEXT(
+            "otlp-for", 0, "SERVER", &convert->otlp_server,
+            "Shape and split the bodies for the default limits of a collector or of pyroscope"),
         FLAG_OPTION("split", 0, JFR_CONVERT_SPLIT,
                     "Where one body would pass the limit, go on in NAME.part2.otlp and so on"),
         OPTION_SIZE("body-limit", 0, "SIZE", &convert->body_limit_bytes,
-                    "The limit of a body before compression (default: 64m)"),
+                    "The limit of a body before compression (default: 20m)"),
 
         OPTION_HEADING("General"),
         INPUT_OPTIONS(&s->input),

@@ -72,7 +72,9 @@ class Fleet(harness.TestCase):
         self.write("in/notes.txt", b"hello\n")
         self.write("in/named-wrongly.html", PROFILER.read_bytes())
         result = self.jfr2flame("--cpu", "-o", "collapsed", "in", "-", status=3)
-        self.assertRegex(result.err, r"(?s)warning: in/b.jfr.*note: passed over 1 other file, in/notes.txt")
+        self.assertRegex(
+            result.err, r"(?s)warning: in/b.jfr.*note: passed over 1 other file, in/notes.txt"
+        )
         self.assertEqual(parse_collapsed(result.out), self.collapsed("--cpu", JDK, PROFILER))
         self.write("in/old.collapsed", b"a 1\n")
         (self.dir / "in/gone.jfr").symlink_to("nowhere")

@@ -67,6 +67,12 @@ void put_format_names(jfr_buffer *out);
  * or path is NULL. */
 const output_format *format_of_path(const char *path);
 
+/* For an output whose name gives none. */
+static inline const output_format *default_format(const jfr_convert_opts *opts)
+{
+    return opts->otlp_server ? &format_otlp : &format_html;
+}
+
 /* Whether its extension is one that files of any program may have, such as .txt. */
 bool has_common_extension(const char *path);
 

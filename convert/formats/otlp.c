@@ -2,12 +2,16 @@
  * writes each. */
 #include "convert/formats/otlp_body.h"
 
+#include "base/quantities.h"
+#include "base/units.h"
+
 #include <otlp.pb-c.h>
 
 #include <inttypes.h>
+#include <time.h>
 
 enum {
-    DEFAULT_BODY_LIMIT = 64 << 20, /* What the protocol recommends, before compression. */
+
     OTLP_KEY_FIELDS = KEY_LINE | KEY_THREAD | KEY_TRACE_IDS | KEY_PROCESS,
 };
 
@@ -15,7 +19,7 @@ typedef struct {
     profile *model;
     const format_options *format;
     bool is_json;
-    series_measures measures[KIND_COUNT];
+    otlp_shape shape;
     uint64_t limit, largest;
     jfr_output *output;
     bool output_is_used;
@@ -33,15 +37,23 @@ static jfr_status try_body(otlp_writer *w, otlp_body *body, proto_stream *stream
                            size_t *pieces, jfr_error *err)
 {
     size_t items = range.end - range.first;
-    bool may_split = w->format->next_output && items > 1;
-    if (!otlp_body_build(body, w->model, w->format, w->measures, range))
+    bool must_fit = (w->format->next_output || w->format->asked->otlp_server) && items > 1;
+    if (!otlp_body_build(body, w->model, w->format, &w->shape, range))
         return jfr_fail_nomem(err);
-    uint64_t size = may_split || !stream->is_json ? run_pass(body, stream, NULL) : 0;
+    uint64_t size = must_fit || !stream->is_json ? run_pass(body, stream, NULL) : 0;
     if (stream->failed || body->table.failed)
         return jfr_fail_nomem(err);
-    if (may_split && size > w->limit) {
+    size_t max_samples = w->shape.server->max_samples;
+    size_t samples = max_samples ? otlp_body_largest_profile(body) : 0;
+    if (must_fit && (size > w->limit || samples > max_samples)) {
+        if (!w->format->next_output)
+            return jfr_fail(
+                err, JFR_INVALID,
+                "the profile needs several bodies for this server, so the output needs a name");
         /* Each piece repeats a part of the dictionary. */
-        *pieces = JFR_MIN((size + size / 8) / w->limit + 1, items);
+        size_t by_size = (size + size / 8) / w->limit,
+               by_samples = samples ? samples / max_samples : 0;
+        *pieces = JFR_MIN(JFR_MAX(by_size, by_samples) + 1, items);
         return JFR_OK;
     }
     if (w->output_is_used && w->format->next_output)
@@ -68,17 +80,71 @@ static jfr_status write_range(otlp_writer *w, item_range range, jfr_error *err)
     return status;
 }
 
+static size_t count_series(otlp_writer *w, item_range all)
+{
+    otlp_body body;
+    size_t count = otlp_body_build(&body, w->model, w->format, &w->shape, all)
+                       ? otlp_body_series_count(&body)
+                       : SIZE_MAX;
+    otlp_body_free(&body);
+    return count;
+}
+
+static jfr_status fit_series(otlp_writer *w, item_range all, jfr_error *err)
+{
+    const otlp_server *server = w->shape.server;
+    size_t count = count_series(w, all), with_labels = count;
+    if (count > server->max_series && count < SIZE_MAX) {
+        w->shape.drops_labels = true;
+        count = count_series(w, all);
+    }
+    if (count == SIZE_MAX)
+        return jfr_fail_nomem(err);
+    if (count < with_labels)
+        diagnose_note(&w->format->listener, "labels-dropped",
+                      "the labels would make %zu series, and %s takes %zu, so they are left out",
+                      with_labels, server->name, server->max_series);
+    if (count > server->max_series)
+        diagnose_note(&w->format->listener, "many-series",
+                      "these JVMs make %zu series, and %s takes %zu; send fewer at a time", count,
+                      server->name, server->max_series);
+    return JFR_OK;
+}
+
+/* Half of the allowed age is left for sending the bodies. */
+static void fit_age(otlp_writer *w)
+{
+    const otlp_server *server = w->shape.server;
+    int64_t earliest_ns = time(NULL) * NS_PER_SECOND - server->max_age_ns / 2;
+    if (w->model->start_ns >= earliest_ns)
+        return;
+    w->shape.earliest_start_ns = earliest_ns;
+    jfr_buffer when = {0};
+    put_iso_time(&when, &(calendar){0}, earliest_ns);
+    diagnose_note(&w->format->listener, "moved-in-time",
+                  "%s refuses old profiles, so these are dated %.19sZ, not when they were "
+                  "recorded; send them within %" PRId64 " minutes",
+                  server->name, jfr_buffer_text(&when),
+                  server->max_age_ns / 2 / (60 * NS_PER_SECOND));
+    jfr_buffer_free(&when);
+}
+
 static jfr_status write_bodies(profile *model, const format_options *format, bool is_json,
                                jfr_output *output, jfr_error *err)
 {
     otlp_writer w = {.model = model, .format = format, .is_json = is_json, .output = output};
-    w.limit = format->asked->body_limit_bytes > 0 ? (uint64_t)format->asked->body_limit_bytes
-                                                  : DEFAULT_BODY_LIMIT;
+    const jfr_convert_opts *asked = format->asked;
+    JFR_TRY(otlp_server_of_name(&w.shape.server, asked->otlp_server, err));
+    w.limit = asked->body_limit_bytes > 0 ? (uint64_t)asked->body_limit_bytes
+                                          : w.shape.server->max_body_bytes;
     for (profile_kind kind = 0; kind < KIND_COUNT; kind++)
-        w.measures[kind] = measures_of(model, kind);
-    JFR_TRY(write_range(
-        &w, (item_range){0, otlp_item_count(model, format_asked(format, JFR_CONVERT_TIMESTAMPS))},
-        err));
+        w.shape.measures[kind] = measures_of(model, kind);
+    item_range all = {0, otlp_item_count(model, format_asked(format, JFR_CONVERT_TIMESTAMPS))};
+    if (w.shape.server->max_series)
+        JFR_TRY(fit_series(&w, all, err));
+    if (w.shape.server->max_age_ns)
+        fit_age(&w);
+    JFR_TRY(write_range(&w, all, err));
     if (w.largest > w.limit)
         diagnose_note(&format->listener, format->next_output ? "large-sample" : "large-body",
                       "a body has %" PRIu64 " bytes before compression, above the limit of %" PRIu64

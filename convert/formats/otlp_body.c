@@ -91,7 +91,7 @@ static label_attributes add_labels(otlp_body *body, uint32_t labels)
         jfr_string key = profile_string_at(body->model, label->key);
         /* A sample may have a key only once. */
         bool is_taken = jfr_string_is(key, "thread.name") || jfr_string_is(key, "thread.id");
-        if (!is_taken && !(ids.span && label_is_trace_id(key)))
+        if (!is_taken && !body->shape->drops_labels && !(ids.span && label_is_trace_id(key)))
             attributes[count++] =
                 add_attribute(body, key.data, profile_string_at(body->model, label->value), 0);
     }
@@ -106,7 +106,8 @@ static otlp_identity identity_of(body_builder *b, profile_kind kind, const sampl
 {
     otlp_body *body = b->body;
     thread_attributes *thread = &b->threads[key->thread];
-    if (!thread->is_known) {
+    /* Where attributes make series, a pool of threads would use them up. */
+    if (!thread->is_known && !body->shape->server->max_series) {
         const profile_thread *about = profile_thread_at(body->model, key->thread);
         thread->name =
             add_attribute(body, "thread.name", profile_string_at(body->model, about->name), 0);
@@ -168,8 +169,8 @@ static void add_timed_events(body_builder *b, profile_series *series, profile_ki
 {
     otlp_body *body = b->body;
     timed_event_groups *groups = &body->timed_events[kind];
-    *groups = (timed_event_groups){.timed_events = series->timed_events.items + range.first,
-                                   .count = range.end - range.first};
+    *groups =
+        timed_event_groups_over(series->timed_events.items + range.first, range.end - range.first);
     size_t first = body->samples.count;
     atomic_bool *is_used = calloc(series->samples.count, sizeof *is_used);
     uint32_t *group_of = calloc(series->samples.count, sizeof *group_of);
@@ -255,9 +256,9 @@ static void order_by_process(otlp_body *body)
 }
 
 bool otlp_body_build(otlp_body *body, profile *model, const format_options *options,
-                     const series_measures *measures, item_range range)
+                     const otlp_shape *shape, item_range range)
 {
-    *body = (otlp_body){.model = model, .options = options, .measures = measures};
+    *body = (otlp_body){.model = model, .options = options, .shape = shape};
     location_table *table = &body->table;
     location_table_init(table, model);
     location_table_intern(table, &body->stacks, "", 0);
@@ -270,6 +271,31 @@ bool otlp_body_build(otlp_body *body, profile *model, const format_options *opti
     add_origins(body);
     order_by_process(body);
     return !table->failed;
+}
+
+size_t otlp_body_largest_profile(const otlp_body *body)
+{
+    size_t largest = 0;
+    for (size_t first = 0, at = 0; at < body->samples.count; at++) {
+        const otlp_identity *a = &body->samples.items[first].identity,
+                            *b = &body->samples.items[at].identity;
+        first = a->process == b->process && a->kind == b->kind ? first : at;
+        largest = JFR_MAX(largest, at + 1 - first);
+    }
+    return largest;
+}
+
+size_t otlp_body_series_count(const otlp_body *body)
+{
+    jfr_interner seen = {0};
+    bool fits = true;
+    JFR_VEC_FOR_EACH (sample, &body->samples) {
+        uint32_t key[] = {sample->identity.process, sample->identity.kind, sample->identity.labels};
+        fits = fits && jfr_intern(&seen, key, sizeof key) != JFR_ABSENT;
+    }
+    size_t count = 2 * (size_t)jfr_interner_count(&seen); /* Of totals, and of counts. */
+    jfr_interner_free(&seen);
+    return fits ? count : SIZE_MAX;
 }
 
 void otlp_body_free(otlp_body *body)

@@ -4,6 +4,7 @@
 
 #include "convert/formats/format.h"
 #include "convert/formats/location_table.h"
+#include "convert/formats/otlp_servers.h"
 #include "convert/formats/proto_stream.h"
 #include "convert/formats/series.h"
 #include "convert/formats/timed_event_groups.h"
@@ -35,12 +36,20 @@ typedef struct {
     int64_t number;
 } otlp_attribute;
 
+/* What all bodies of one output have in common. */
+typedef struct {
+    const otlp_server *server;
+    series_measures measures[KIND_COUNT];
+    bool drops_labels;
+    int64_t earliest_start_ns; /* If not 0, a profile that began earlier is moved to this time. */
+} otlp_shape;
+
 typedef struct {
     const profile *model;
     const format_options *options;
-    const series_measures *measures; /* By kind. */
-    location_table table;            /* Its `failed` is the whole body's. */
-    jfr_interner stacks;             /* Each is a packed Stack message. */
+    const otlp_shape *shape;
+    location_table table; /* Its `failed` is the whole body's. */
+    jfr_interner stacks;  /* Each is a packed Stack message. */
     jfr_interner links, attributes, attribute_texts;
     jfr_interner labels;                         /* Each is a list of attributes. */
     timed_event_groups timed_events[KIND_COUNT]; /* Empty for a kind that has only totals. */
@@ -50,8 +59,14 @@ typedef struct {
 
 /* False when memory runs out. Free the body either way. */
 bool otlp_body_build(otlp_body *body, profile *model, const format_options *options,
-                     const series_measures *measures, item_range range);
+                     const otlp_shape *shape, item_range range);
 void otlp_body_free(otlp_body *body);
+
+/* The most samples that one of its profiles has. */
+size_t otlp_body_largest_profile(const otlp_body *body);
+
+/* How many series a server makes of it. SIZE_MAX when memory runs out. */
+size_t otlp_body_series_count(const otlp_body *body);
 
 /* Makes the same calls each time. The names of the types of values join the strings here. */
 void otlp_body_put(otlp_body *body, proto_stream *stream);

@@ -1,6 +1,8 @@
 /* A body's tables as the protocol's messages. */
 #include "convert/formats/otlp_body.h"
 
+#include "base/base64.h"
+
 #include <otlp.pb-c.h>
 
 enum {
@@ -119,7 +121,7 @@ static Otlp__ValueType value_type(otlp_body *body, measure m)
 
 static void put_profile(otlp_body *body, sample_run *run, column which, proto_stream *stream)
 {
-    const series_measures *measures = &body->measures[run->kind];
+    const series_measures *measures = &body->shape->measures[run->kind];
     measure own = which == TOTALS ? measures->total : measures->count;
     if (!own.type)
         return;
@@ -138,7 +140,7 @@ static void put_profile(otlp_body *body, sample_run *run, column which, proto_st
     Otlp__Profile tail = OTLP__PROFILE__INIT;
     int64_t start_ns = JFR_MAX(run->start_ns, 0);
     int64_t last_ns = JFR_MAX(run->last_ns, run->timed_events->count > 0 ? start_ns : start_ns - 1);
-    tail.time_unix_nano = (uint64_t)start_ns;
+    tail.time_unix_nano = (uint64_t)JFR_MAX(start_ns, body->shape->earliest_start_ns);
     tail.duration_nano = (uint64_t)(last_ns - start_ns) + 1;
     proto_put(stream, &tail.base);
     proto_end(stream);
@@ -211,6 +213,17 @@ static void put_locations_and_functions(otlp_body *body, proto_stream *stream)
     }
 }
 
+static void put_link_in_base64(const Otlp__Link *link, proto_stream *stream)
+{
+    proto_begin(stream, "link_table");
+    jfr_buffer_put_text(&stream->pending, "\"traceId\":\"");
+    jfr_put_base64(&stream->pending, link->trace_id.data, link->trace_id.len);
+    jfr_buffer_put_text(&stream->pending, "\",\"spanId\":\"");
+    jfr_put_base64(&stream->pending, link->span_id.data, link->span_id.len);
+    jfr_buffer_put_u8(&stream->pending, '"');
+    proto_end(stream);
+}
+
 /* Entry 0 may be empty or hold zeros. The conformance checker takes only the first. */
 static void put_links(const otlp_body *body, proto_stream *stream)
 {
@@ -224,7 +237,10 @@ static void put_links(const otlp_body *body, proto_stream *stream)
         jfr_store_big_endian(trace, ids->trace_high, 8);
         jfr_store_big_endian(trace + 8, ids->trace_low, 8);
         jfr_store_big_endian(span, ids->span, 8);
-        proto_put_field(stream, "link_table", &link.base);
+        if (stream->is_json && body->shape->server->reads_ids_as_base64)
+            put_link_in_base64(&link, stream);
+        else
+            proto_put_field(stream, "link_table", &link.base);
     }
 }
 

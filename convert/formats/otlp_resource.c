@@ -34,6 +34,16 @@ static jfr_string version_in(const char *description)
     return open ? (jfr_string){open + 2, strcspn(open + 2, ")")} : jfr_string_of(description);
 }
 
+/* The conventions want java.runtime.name, which recordings lack. Each VM comes with one. */
+static jfr_string runtime_of(const char *vm_name)
+{
+    jfr_string vm = jfr_string_of(vm_name);
+    return jfr_string_starts_with(vm, "OpenJDK") ? jfr_string_of("OpenJDK Runtime Environment")
+           : jfr_string_starts_with(vm, "Java HotSpot")
+               ? jfr_string_of("Java(TM) SE Runtime Environment")
+               : vm;
+}
+
 static bool gather(attribute_list *list, const jvm_identity *jvm, jfr_buffer *pid,
                    const format_options *options)
 {
@@ -43,7 +53,7 @@ static bool gather(attribute_list *list, const jvm_identity *jvm, jfr_buffer *pi
         options->asked->service_name ? options->asked->service_name : "unknown_service:java";
     bool ok = !pid->failed && set_if_known(list, "service.name", jfr_string_of(service)) &&
               set_if_known(list, "process.pid", jfr_buffer_string(pid)) &&
-              set_if_known(list, "process.runtime.name", jfr_string_of(jvm->name)) &&
+              set_if_known(list, "process.runtime.name", runtime_of(jvm->name)) &&
               set_if_known(list, "process.runtime.version", version_in(jvm->version)) &&
               set_if_known(list, "process.runtime.description", jfr_string_of(jvm->version));
     for (size_t at = 0; ok && at < options->asked->resources.count; at++) {

@@ -8,7 +8,6 @@
 
 #include <stdatomic.h>
 
-/* Set the first two, and leave the rest zero. */
 typedef struct {
     profile_timed_event *timed_events;
     size_t count;
@@ -16,6 +15,12 @@ typedef struct {
     size_t block_size, block_count, group_count;
     uint32_t *ends; /* By block, then by group: where its part ends within the block. */
 } timed_event_groups;
+
+static inline timed_event_groups timed_event_groups_over(profile_timed_event *timed_events,
+                                                         size_t count)
+{
+    return (timed_event_groups){.timed_events = timed_events, .count = count};
+}
 
 /* Sets is_used at each timed event's sample, and has_batches. */
 void timed_event_groups_mark_used(timed_event_groups *groups, atomic_bool *is_used, unsigned jobs);

@@ -133,7 +133,11 @@ class FilterTest(ShrinkCase):
 
     def test_a_pattern_that_matches_nothing_is_named_with_the_nearest_name(self):
         for option, pattern, said in (
-            ("--exclude-events", "InitialSystemProperties", "type; did you mean InitialSystemProperty?"),
+            (
+                "--exclude-events",
+                "InitialSystemProperties",
+                "type; did you mean InitialSystemProperty?",
+            ),
             ("--include-categories", "GCs", "category; did you mean GC?"),
             ("--exclude-threads", "mian", "thread; did you mean main?"),
         ):

@@ -44,6 +44,9 @@ typedef struct {
     jfr_text_list spans;     /**< Event types whose events are spans, and their fields labels. */
     jfr_text_list labels;    /**< Only samples so labelled, each KEY=VALUE. */
     jfr_text_list by_labels; /**< Keys: put each stack under a frame [KEY=VALUE] for each. */
+
+    /** "collector" or "pyroscope": shape and split OTLP for that server's default limits. */
+    const char *otlp_server;
 } jfr_convert_opts;
 #define JFR_CONVERT_OPTS(...)                                                                      \
     ((jfr_convert_opts){.struct_size = sizeof(jfr_convert_opts), __VA_ARGS__})
