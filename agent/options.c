@@ -59,6 +59,8 @@ static const number_option number_options[] = {
      "a time from 1ms to 1h, such as 3s"},
     {"rootsmemory", AT(roots_bytes), IN_BYTES, NEEDS_VALUE, MIB, 256 * GIB, false,
      "a size from 1m to 256g, such as 256m"},
+    {"heapfull", AT(heap_full_percent), IN_COUNT, NEEDS_VALUE, 10, 98, false,
+     "a percentage from 10 to 98, such as 80"},
     {"chunksize", AT(chunk_bytes), IN_BYTES, NEEDS_VALUE, 16 * KIB, GIB, false,
      "a size from 16k to 1g, such as 100m"},
     {"chunktime", AT(chunk_ns), IN_SECONDS, NEEDS_VALUE, 100 * MILLISECOND, LONGEST, false,
@@ -79,6 +81,9 @@ static const char *const action_names[] = {
     [AGENT_ACTION_NONE] = "",     [AGENT_ACTION_START] = "start",   [AGENT_ACTION_STOP] = "stop",
     [AGENT_ACTION_DUMP] = "dump", [AGENT_ACTION_STATUS] = "status",
 };
+
+/* By their bits in agent_evidence. */
+static const char *const evidence_names[] = {"heap", "oom", "direct", "container", "signal"};
 
 static const char *const cstack_names[] = {
     [AGENT_CSTACK_VM] = "vm", [AGENT_CSTACK_VMX] = "vmx", [AGENT_CSTACK_DWARF] = "dwarf",
@@ -215,11 +220,45 @@ static void turn_all_on(agent_options *options)
     }
 }
 
+static jfr_status set_evidence(parser *p, jfr_string value, jfr_error *err)
+{
+    p->tunes_live = true;
+    p->options->evidence = 0;
+    if (jfr_string_is(value, "none"))
+        return JFR_OK;
+    size_t at = 0;
+    do {
+        size_t end = at;
+        while (end < value.size && value.data[end] != '+')
+            end++;
+        int bit = end > at ? find_name(evidence_names, JFR_COUNT_OF(evidence_names),
+                                       (jfr_string){value.data + at, end - at})
+                           : -1;
+        if (bit < 0)
+            return refuse_value("evidence", "none, or some of heap+oom+direct+container+signal",
+                                value, err);
+        p->options->evidence |= 1u << bit;
+        at = end + 1;
+    } while (at <= value.size);
+    return JFR_OK;
+}
+
+const char *agent_evidence_text(unsigned evidence, char text[static AGENT_EVIDENCE_TEXT_BYTES])
+{
+    char *end = text;
+    for (size_t bit = 0; bit < JFR_COUNT_OF(evidence_names); bit++) {
+        if (evidence & 1u << bit)
+            end = stpcpy(stpcpy(end, end > text ? "+" : ""), evidence_names[bit]);
+    }
+    return evidence ? text : "none";
+}
+
 static jfr_status set_flag(parser *p, jfr_string name, jfr_string value, jfr_error *err)
 {
     char copy[64];
     int action = find_name(action_names, JFR_COUNT_OF(action_names), name);
-    bool roots = jfr_string_is(name, "roots");
+    bool existing = jfr_string_is(name, "existing"),
+         roots = existing || jfr_string_is(name, "roots");
     if (action <= 0 && !roots && !jfr_string_is(name, "jfr"))
         return refuse_name(name, err);
     if (value.data)
@@ -231,6 +270,7 @@ static jfr_status set_flag(parser *p, jfr_string name, jfr_string value, jfr_err
     if (action > 0)
         p->options->action = (agent_action)action;
     p->options->roots |= roots;
+    p->options->existing |= existing;
     return JFR_OK;
 }
 
@@ -253,6 +293,8 @@ static jfr_status set_option(parser *p, jfr_string name, jfr_string value, jfr_e
     }
     if (jfr_string_is(name, "event"))
         return set_event(p, value, err);
+    if (jfr_string_is(name, "evidence"))
+        return set_evidence(p, value, err);
     if (jfr_string_is(name, "interval") && value.data) {
         p->interval = value;
         return JFR_OK;
@@ -265,7 +307,7 @@ static jfr_status set_option(parser *p, jfr_string name, jfr_string value, jfr_e
         return JFR_OK;
     }
     p->tunes_live |= jfr_string_starts_with(name, "roots") || jfr_string_is(name, "oldobjects") ||
-                     jfr_string_is(name, "snapshot");
+                     jfr_string_is(name, "snapshot") || jfr_string_is(name, "heapfull");
     const number_option *number = find_number_option(name);
     return number ? set_number(p->options, number, value, err) : set_flag(p, name, value, err);
 }
@@ -290,6 +332,8 @@ static jfr_status check_file(const agent_options *options, jfr_error *err)
 static jfr_status finish_start(parser *p, jfr_error *err)
 {
     agent_options *o = p->options;
+    if (o->existing && o->live_bytes == AGENT_OFF)
+        o->live_bytes = SAME_AS_ALLOC;
     if (o->cpu == AGENT_CPU_OFF && o->wall_ns == AGENT_OFF && o->lock_ns == AGENT_OFF &&
         o->nativemem_bytes == AGENT_OFF && o->alloc_bytes == AGENT_OFF &&
         o->live_bytes == AGENT_OFF)
@@ -306,7 +350,8 @@ static jfr_status finish_start(parser *p, jfr_error *err)
     if (o->live_bytes == SAME_AS_ALLOC)
         o->live_bytes = o->alloc_bytes == AGENT_OFF ? 512 * KIB : o->alloc_bytes;
     if (p->tunes_live && o->live_bytes == AGENT_OFF)
-        return jfr_fail(err, JFR_INVALID, "roots, oldobjects= and snapshot= need live");
+        return jfr_fail(err, JFR_INVALID,
+                        "roots, oldobjects=, snapshot=, evidence= and heapfull= need live");
     if (agent_options_are_ring(o) && !o->loop_ns)
         return jfr_fail(err, JFR_INVALID, "maxage= and maxsize= need loop=, such as loop=10m");
     /* A dump of the recent past takes whole chunks, so those of a ring are short. */
@@ -331,6 +376,8 @@ jfr_status agent_options_parse(agent_options *options, const char *text, jfr_err
         .snapshot_ns = 60 * SECOND,
         .roots_pause_ns = 3 * SECOND,
         .roots_bytes = 256 * MIB,
+        .evidence = AGENT_EVIDENCE_ALL,
+        .heap_full_percent = 80,
         .chunk_bytes = 100 * MIB,
     };
     parser p = {.options = options};
@@ -394,7 +441,10 @@ void agent_options_name_events(const agent_options *options, char *text, size_t 
     }
     for (size_t at = 0; at < JFR_COUNT_OF(names); at++)
         put_event(&events, options, names[at]);
-    snprintf(text, size, "%s%s%s", jfr_buffer_text(&events), options->roots ? ",roots" : "",
+    snprintf(text, size, "%s%s%s", jfr_buffer_text(&events),
+             options->existing ? ",existing"
+             : options->roots  ? ",roots"
+                               : "",
              options->jfrsync[0] ? ",jfrsync" : "");
     jfr_buffer_free(&events);
 }

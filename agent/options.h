@@ -28,6 +28,16 @@ typedef enum {
     AGENT_CSTACK_NO,
 } agent_cstack;
 
+/* The occasions for a snapshot before the JVM's end. */
+typedef enum {
+    AGENT_EVIDENCE_HEAP = 1,
+    AGENT_EVIDENCE_OOM = 2,
+    AGENT_EVIDENCE_DIRECT = 4,
+    AGENT_EVIDENCE_CONTAINER = 8,
+    AGENT_EVIDENCE_SIGNAL = 16,
+    AGENT_EVIDENCE_ALL = 31,
+} agent_evidence;
+
 /* For the options whose 0 means "every one". */
 #define AGENT_OFF (-1)
 
@@ -52,6 +62,9 @@ typedef struct {
     bool roots;
     int64_t roots_pause_ns;
     int64_t roots_bytes;
+    bool existing;
+    unsigned evidence; /* A set of agent_evidence. */
+    int64_t heap_full_percent;
 
     int64_t chunk_bytes;
     int64_t chunk_ns;
@@ -81,6 +94,10 @@ static inline bool agent_options_are_ring(const agent_options *options)
 }
 
 const char *agent_cstack_name(agent_cstack cstack);
+
+#define AGENT_EVIDENCE_TEXT_BYTES 48
+/* As evidence= takes it. */
+const char *agent_evidence_text(unsigned evidence, char text[static AGENT_EVIDENCE_TEXT_BYTES]);
 
 /* What they record, such as "alloc=512k,live=64k". */
 void agent_options_name_events(const agent_options *options, char *text, size_t size);

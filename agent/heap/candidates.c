@@ -1,5 +1,14 @@
 #include "agent/heap/candidates.h"
 
+void heap_release_candidates(heap_candidate *candidates, size_t count, JNIEnv *jni)
+{
+    for (size_t at = 0; at < count; at++) {
+        if (candidates[at].object)
+            (*jni)->DeleteWeakGlobalRef(jni, candidates[at].object);
+        agent_site_release(&candidates[at].site);
+    }
+}
+
 static int compare_numbers(uint64_t a, uint64_t b)
 {
     return (a > b) - (a < b);
@@ -16,7 +25,7 @@ static int compare_traces(const agent_trace *a, const agent_trace *b)
         if (order)
             return order;
     }
-    return compare_numbers(a->count, b->count);
+    return a == b ? 0 : compare_numbers(a->count, b->count);
 }
 
 static int by_trace_and_age(const void *left, const void *right)

@@ -27,11 +27,12 @@ jfr_status heap_collections_init(heap_collections *collections, const agent_jvm 
                                  jfr_error *err)
 {
     jclass object_class = agent_find_class(jni, "java/lang/Object");
+    jlong (*max_bytes)(void) = find_gauge(jvm, "JVM_MaxMemory");
     *collections = (heap_collections){
         .object_class = object_class ? (*jni)->NewGlobalRef(jni, object_class) : NULL,
         .total_bytes = find_gauge(jvm, "JVM_TotalMemory"),
         .free_bytes = find_gauge(jvm, "JVM_FreeMemory"),
-        .max_bytes = find_gauge(jvm, "JVM_MaxMemory"),
+        .max_heap_bytes = max_bytes ? max_bytes() : 0,
     };
     agent_queue_init(&collections->hatched, 64 << 10);
     return collections->object_class ? JFR_OK : jfr_fail_nomem(err);
@@ -65,7 +66,7 @@ void heap_collections_mark(heap_collections *collections, JNIEnv *jni)
         return;
     int64_t used = heap_used_bytes(collections);
     collections->used_after_pause = used;
-    if (collections->max_bytes && collections->max_bytes() - used < MIN_ROOM_BYTES)
+    if (collections->max_heap_bytes && collections->max_heap_bytes - used < MIN_ROOM_BYTES)
         return;
     heap_canary canary = {new_garbage(collections->object_class, jni), before};
     /* After another pause it may be old already, and the next sample makes a new one. */

@@ -22,7 +22,8 @@ typedef struct {
 
 typedef struct {
     jclass object_class;
-    jlong (*total_bytes)(void), (*free_bytes)(void), (*max_bytes)(void);
+    jlong (*total_bytes)(void), (*free_bytes)(void);
+    int64_t max_heap_bytes;      /* 0 if unknown. */
     atomic_uint_fast64_t latest; /* One more than the pauses before the newest canary. */
     _Atomic int64_t used_after_pause;
     agent_queue hatched;

@@ -20,6 +20,7 @@ jfr_status heap_live_new(heap_live **out, agent_recording *recording, jfr_error 
     live->max_young = JFR_MAX(YOUNG_PER_SURVIVOR * live->max_survivors, (size_t)MIN_YOUNG);
     live->max_young = JFR_MIN(live->max_young, (size_t)MAX_YOUNG);
     live->random = jfr_hash_seed();
+    container_find(&live->container, "");
     agent_queue_init(&live->arriving, MAX_ARRIVING_BYTES);
     jfr_status status =
         heap_collections_init(&live->collections, agent_jvm_get(), recording->jni, err);
@@ -32,23 +33,32 @@ jfr_status heap_live_new(heap_live **out, agent_recording *recording, jfr_error 
     return status;
 }
 
-static void release_entry(heap_candidate *candidates, size_t count, JNIEnv *jni)
+static void free_list(heap_candidates *list, JNIEnv *jni)
 {
-    for (size_t at = 0; at < count; at++) {
-        (*jni)->DeleteWeakGlobalRef(jni, candidates[at].object);
-        agent_site_release(&candidates[at].site);
-    }
+    heap_release_candidates(list->items, list->count, jni);
+    jfr_vec_free(list);
+}
+
+void heap_live_forget_paths(heap_live *live, JNIEnv *jni)
+{
+    JFR_VEC_FOR_EACH (sample, &live->survivors)
+        sample->path = 0;
+    JFR_VEC_FOR_EACH (sample, &live->existing)
+        sample->path = 0;
+    free_list(&live->buffers, jni);
+    heap_paths_free(&live->paths);
 }
 
 void heap_live_free(heap_live *live, JNIEnv *jni)
 {
     size_t count;
     heap_candidate *arrived = agent_queue_take(&live->arriving, sizeof *arrived, &count);
-    release_entry(arrived, count, jni);
-    release_entry(live->nursery.items, live->nursery.count, jni);
-    release_entry(live->survivors.items, live->survivors.count, jni);
-    jfr_vec_free(&live->nursery);
-    jfr_vec_free(&live->survivors);
+    heap_release_candidates(arrived, count, jni);
+    heap_live_forget_paths(live, jni);
+    free_list(&live->nursery, jni);
+    free_list(&live->survivors, jni);
+    free_list(&live->existing, jni);
+    heap_direct_free(&live->direct, jni);
     agent_queue_free(&live->arriving);
     heap_collections_free(&live->collections, jni);
     agent_table_free(&live->traces);
@@ -80,7 +90,7 @@ void heap_live_add(heap_live *live, agent_recording *recording, JNIEnv *jni,
         agent_site_release(&candidate.site);
         agent_count_loss("live", AGENT_LOSS_MEMORY);
     } else if (!agent_queue_push(&live->arriving, &candidate, sizeof candidate)) {
-        release_entry(&candidate, 1, jni);
+        heap_release_candidates(&candidate, 1, jni);
         agent_count_loss("live", AGENT_LOSS_QUEUE_FULL);
     }
 }
@@ -88,7 +98,7 @@ void heap_live_add(heap_live *live, agent_recording *recording, JNIEnv *jni,
 static void keep_in(heap_candidates *list, heap_candidate *candidate, JNIEnv *jni)
 {
     if (!jfr_vec_push(list, *candidate)) {
-        release_entry(candidate, 1, jni);
+        heap_release_candidates(candidate, 1, jni);
         agent_count_loss("live", AGENT_LOSS_MEMORY);
     }
 }
@@ -102,7 +112,7 @@ static uint64_t remove_dead(heap_candidates *list, JNIEnv *jni)
     JFR_VEC_FOR_EACH (candidate, list) {
         if ((*jni)->IsSameObject(jni, candidate->object, NULL)) {
             judged = JFR_MAX(judged, candidate->pauses + 1);
-            release_entry(candidate, 1, jni);
+            heap_release_candidates(candidate, 1, jni);
         } else {
             list->items[kept++] = *candidate;
         }
@@ -111,28 +121,35 @@ static uint64_t remove_dead(heap_candidates *list, JNIEnv *jni)
     return judged;
 }
 
-static void promote(heap_live *live, JNIEnv *jni)
-{
-    size_t kept = 0;
-    JFR_VEC_FOR_EACH (candidate, &live->nursery) {
-        if (candidate->pauses < live->collections.judged)
-            keep_in(&live->survivors, candidate, jni);
-        else
-            live->nursery.items[kept++] = *candidate;
-    }
-    live->nursery.count = kept;
-}
-
-/* The threshold, or 0 if there were few enough. */
-static double thin_to(heap_live *live, heap_candidates *list, size_t wanted, JNIEnv *jni)
+double heap_live_thin(heap_live *live, heap_candidates *list, size_t wanted, JNIEnv *jni)
 {
     if (list->count <= wanted)
         return 0;
     size_t kept;
     double threshold = heap_thin(list->items, list->count, wanted, heap_draw(&live->random), &kept);
-    release_entry(list->items + kept, list->count - kept, jni);
+    heap_release_candidates(list->items + kept, list->count - kept, jni);
     list->count = kept;
     return threshold;
+}
+
+void heap_live_promote(heap_live *live, JNIEnv *jni,
+                       bool (*passes)(const heap_candidate *candidate, void *context),
+                       void *context)
+{
+    size_t kept = 0;
+    JFR_VEC_FOR_EACH (candidate, &live->nursery) {
+        if (passes(candidate, context))
+            keep_in(&live->survivors, candidate, jni);
+        else
+            live->nursery.items[kept++] = *candidate;
+    }
+    live->nursery.count = kept;
+    heap_live_thin(live, &live->survivors, live->max_survivors, jni);
+}
+
+static bool is_judged(const heap_candidate *candidate, void *collections)
+{
+    return candidate->pauses < ((const heap_collections *)collections)->judged;
 }
 
 static void sort_out(heap_live *live, JNIEnv *jni)
@@ -143,8 +160,9 @@ static void sort_out(heap_live *live, JNIEnv *jni)
         remove_dead(&live->nursery, jni); /* That collection may have come halfway through. */
     }
     remove_dead(&live->survivors, jni);
-    promote(live, jni);
-    thin_to(live, &live->survivors, live->max_survivors, jni);
+    remove_dead(&live->existing, jni);
+    remove_dead(&live->buffers, jni);
+    heap_live_promote(live, jni, is_judged, &live->collections);
     agent_table_sweep(&live->traces, AGENT_SWEEP_IDLE, NULL);
 }
 
@@ -157,9 +175,38 @@ static void bound_nursery(heap_live *live, JNIEnv *jni)
     if (count <= live->max_young && !deep)
         return;
     size_t wanted = (JFR_MIN(count, live->max_young) + 1) / 2;
-    double threshold = thin_to(live, &live->nursery, wanted, jni);
+    double threshold = heap_live_thin(live, &live->nursery, wanted, jni);
     live->threshold = threshold;
     live->highest_threshold = JFR_MAX(live->highest_threshold, threshold);
+}
+
+static void take_arrivals(heap_live *live, JNIEnv *jni)
+{
+    size_t count;
+    heap_candidate *arrived = agent_queue_take(&live->arriving, sizeof *arrived, &count);
+    for (size_t at = 0; at < count; at++) {
+        arrived[at].id = ++live->last_id;
+        keep_in(&live->nursery, &arrived[at], jni);
+    }
+}
+
+static void remove_before(heap_candidates *list, int64_t time, JNIEnv *jni)
+{
+    size_t kept = 0;
+    JFR_VEC_FOR_EACH (candidate, list) {
+        if (candidate->allocated_at < time)
+            heap_release_candidates(candidate, 1, jni);
+        else
+            list->items[kept++] = *candidate;
+    }
+    list->count = kept;
+}
+
+void heap_live_forget_before(heap_live *live, agent_recording *recording, int64_t time)
+{
+    take_arrivals(live, recording->jni);
+    remove_before(&live->nursery, time, recording->jni);
+    remove_before(&live->survivors, time, recording->jni);
 }
 
 void heap_live_update(heap_live *live, agent_recording *recording, bool thorough)
@@ -167,12 +214,7 @@ void heap_live_update(heap_live *live, agent_recording *recording, bool thorough
     JNIEnv *jni = recording->jni;
     /* Before the look for the dead, which must not be older than the judgement. */
     bool collected = heap_collections_poll(&live->collections, jni);
-    size_t count;
-    heap_candidate *arrived = agent_queue_take(&live->arriving, sizeof *arrived, &count);
-    for (size_t at = 0; at < count; at++) {
-        arrived[at].id = ++live->last_id;
-        keep_in(&live->nursery, &arrived[at], jni);
-    }
+    take_arrivals(live, jni);
     if (collected || thorough)
         sort_out(live, jni);
     if (collected)

@@ -5,7 +5,10 @@
 
 #include "agent/heap/candidates.h"
 #include "agent/heap/collections.h"
-#include "agent/recording/state.h"
+#include "agent/heap/direct.h"
+#include "agent/heap/paths.h"
+#include "agent/heap/walk.h"
+#include "agent/os/container.h"
 
 typedef struct {
     /* For all threads. */
@@ -19,6 +22,16 @@ typedef struct {
     size_t max_young, max_survivors;
     double highest_threshold; /* Since the last snapshot. */
     uint64_t last_id, random;
+    int64_t used_after_collection;
+    heap_direct_memory direct;
+    container container;
+
+    /* What searches have found. */
+    heap_candidates existing; /* Older than the recording. */
+    heap_candidates buffers;  /* Weighted by their native bytes. */
+    heap_paths paths;
+    heap_walk_result search;
+    int64_t searched_at; /* The time of that snapshot. */
 } heap_live;
 
 jfr_status heap_live_new(heap_live **out, agent_recording *recording, jfr_error *err);
@@ -33,5 +46,18 @@ void heap_live_add(heap_live *live, agent_recording *recording, JNIEnv *jni,
 /* Takes in the newcomers and, after a collection, lets the dead go. With `thorough` it looks for
  * the dead in any case. */
 void heap_live_update(heap_live *live, agent_recording *recording, bool thorough);
+
+/* The rest is for a search. */
+
+/* The threshold, or 0 if there were few enough. */
+double heap_live_thin(heap_live *live, heap_candidates *list, size_t wanted, JNIEnv *jni);
+/* Makes survivors of the young candidates that pass. */
+void heap_live_promote(heap_live *live, JNIEnv *jni,
+                       bool (*passes)(const heap_candidate *candidate, void *context),
+                       void *context);
+/* Drops the candidates that were allocated before that time. */
+void heap_live_forget_before(heap_live *live, agent_recording *recording, int64_t time);
+/* Drops the latest search's paths and direct buffers. */
+void heap_live_forget_paths(heap_live *live, JNIEnv *jni);
 
 #endif

@@ -1,16 +1,13 @@
 /* The engine for alloc and live: one sampler in the JVM feeds both. */
 #include "agent/engine/ceiling.h"
 #include "agent/engine/engine.h"
+#include "agent/heap/evidence.h"
 #include "agent/heap/snapshot.h"
 #include "agent/heap/weights.h"
-
-#include <time.h>
 
 #define JVM_DEFAULT_INTERVAL (512 * 1024)
 /* At this interval the JVM's calls cost little, and each thread can thin them out for itself. */
 #define MAX_RAISED_INTERVAL (64 * 1024)
-#define EXHAUSTION_SPACING_NS (5 * AGENT_SECOND)
-#define EXHAUSTION_PATIENCE_NS (2 * AGENT_SECOND)
 
 static const jvmtiCapabilities sampling = {.can_generate_sampled_object_alloc_events = 1};
 static const jvmtiCapabilities watching = {
@@ -27,13 +24,9 @@ static _Atomic(heap_live *) the_live;
 /* The JVM's interval, and the longest that a thread has wanted since the last drain. */
 static _Atomic int64_t interval_in_force, interval_wanted;
 
-static _Atomic int64_t exhausted_at;
-static atomic_bool exhaustion_waits;
-
 static struct {
     bool sampling;
     bool just_taken; /* A snapshot, in this round of the recording thread. */
-    bool exhaustion_written;
     int64_t next_snapshot_at, interval_needed_at;
 } engine;
 
@@ -79,6 +72,7 @@ static void take_sample(agent_recording *recording, JNIEnv *jni, jthread thread,
         allocated = weigh(size, interval, options->alloc_bytes, &random);
     if (live) {
         heap_collections_mark(&live->collections, jni);
+        heap_evidence_note_allocation(live, JFR_MAX(size, interval));
         kept = weigh(size, interval, options->live_bytes, &random);
         kept = heap_live_admit(live, kept, heap_draw(&random));
     }
@@ -108,6 +102,7 @@ static void JNICALL on_allocation(jvmtiEnv *unused, JNIEnv *jni, jthread thread,
     if (jvm_interval(&recording->options) != AGENT_OFF)
         take_sample(recording, jni, thread, object, type, size);
     agent_leave();
+    heap_evidence_await();
 }
 
 static void JNICALL on_pause_end(jvmtiEnv *unused)
@@ -116,29 +111,13 @@ static void JNICALL on_pause_end(jvmtiEnv *unused)
     heap_count_pause();
 }
 
-/* The thread waits for the snapshot, because unwinding its stack may free what filled the heap. */
-static void JNICALL on_exhaustion(jvmtiEnv *unused, JNIEnv *jni, jint flags, const void *reserved,
-                                  const char *description)
-{
-    (void)unused, (void)jni, (void)reserved, (void)description;
-    if (!(flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP) || agent_is_recording_thread())
-        return;
-    int64_t now = agent_now(), last = exhausted_at;
-    if ((last == 0 || now - last >= EXHAUSTION_SPACING_NS) &&
-        atomic_compare_exchange_strong(&exhausted_at, &last, now)) {
-        exhaustion_waits = true;
-        agent_wake();
-    }
-    while (exhaustion_waits && the_live && agent_now() - now < EXHAUSTION_PATIENCE_NS)
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-}
-
 static jfr_status connect_to(const agent_jvm *jvm, jfr_error *err)
 {
     static const jvmtiEventCallbacks callbacks = {
         .SampledObjectAlloc = on_allocation,
         .GarbageCollectionFinish = on_pause_end,
-        .ResourceExhausted = on_exhaustion,
+        .ResourceExhausted = heap_on_exhaustion,
+        .ThreadStart = heap_on_thread_start,
     };
     if (jvm->release < 11)
         return jfr_fail(err, JFR_UNSUPPORTED,
@@ -162,11 +141,11 @@ static jfr_status begin_live(agent_recording *recording, jfr_error *err)
     JFR_TRY(agent_jvmti_check((*jvmti)->AddCapabilities(jvmti, &watching),
                               "asking for garbage collection events", err));
     JFR_TRY(heap_live_new(&live, recording, err));
+    heap_evidence_begin(live, &recording->options);
     the_live = live;
-    exhausted_at = 0;
-    exhaustion_waits = false;
     listen_for(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, true);
-    listen_for(JVMTI_EVENT_RESOURCE_EXHAUSTED, true);
+    listen_for(JVMTI_EVENT_RESOURCE_EXHAUSTED, recording->options.evidence & AGENT_EVIDENCE_OOM);
+    listen_for(JVMTI_EVENT_THREAD_START, recording->options.evidence & AGENT_EVIDENCE_SIGNAL);
     return JFR_OK;
 }
 
@@ -180,6 +159,8 @@ static void stop(agent_recording *recording)
     listen_for(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, false);
     listen_for(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, false);
     listen_for(JVMTI_EVENT_RESOURCE_EXHAUSTED, false);
+    listen_for(JVMTI_EVENT_THREAD_START, false);
+    heap_evidence_end();
     (*jvmti)->SetHeapSamplingInterval(jvmti, JVM_DEFAULT_INTERVAL);
     (*jvmti)->RelinquishCapabilities(jvmti, &sampling);
     (*jvmti)->RelinquishCapabilities(jvmti, &watching);
@@ -219,11 +200,16 @@ static jfr_status start(agent_recording *recording, jfr_error *err)
     return recording->jni ? on_jvm(recording, err) : JFR_OK;
 }
 
-static void take_snapshot(agent_recording *recording, const char *reason, bool with_roots)
+static void note_snapshot(const agent_recording *recording)
 {
-    heap_write_snapshot(the_live, recording, reason, with_roots);
     engine.just_taken = true;
     engine.next_snapshot_at = agent_now() + recording->options.snapshot_ns;
+}
+
+static void take_snapshot(agent_recording *recording, const char *reason, heap_search_scope scope)
+{
+    heap_write_snapshot(the_live, recording, reason, scope);
+    note_snapshot(recording);
 }
 
 /* A thread that backs off would still pay for the JVM's call at each sample that it passes over. So
@@ -248,21 +234,23 @@ static void drain(agent_recording *recording)
     engine.just_taken = false;
     if (!live)
         return;
-    if (engine.exhaustion_written) {
-        /* A round later, so the snapshot is in the file. */
-        exhaustion_waits = engine.exhaustion_written = false;
-    } else if (exhaustion_waits) {
-        /* The JVM has collected all it could, whether or not there was room for a canary. */
-        live->collections.judged = JFR_MAX(live->collections.judged, heap_pauses());
-        take_snapshot(recording, "exhaustion", false);
-        engine.exhaustion_written = true;
-        agent_wake();
-        return;
-    }
-    if (engine.sampling && recording->options.snapshot_ns && agent_now() >= engine.next_snapshot_at)
-        take_snapshot(recording, "periodic", false);
+    if (recording->options.existing && !live->searched_at)
+        take_snapshot(recording, "existing", HEAP_SEARCH_EXISTING);
+    else if (heap_evidence_tend(live, recording))
+        note_snapshot(recording);
+    else if (engine.sampling && recording->options.snapshot_ns &&
+             agent_now() >= engine.next_snapshot_at)
+        take_snapshot(recording, "periodic", HEAP_NO_SEARCH);
     else
         heap_live_update(live, recording, false);
+}
+
+static heap_search_scope scope_at(const agent_options *options, agent_chunk_end why)
+{
+    if (!options->roots || why == AGENT_CHUNK_ROTATED ||
+        (why == AGENT_CHUNK_STOPPED && heap_evidence_follows_signal()))
+        return HEAP_NO_SEARCH;
+    return options->existing ? HEAP_SEARCH_YOUNG_TOO : HEAP_SEARCH_SURVIVORS;
 }
 
 static void end_chunk(agent_recording *recording, agent_chunk_end why)
@@ -274,13 +262,12 @@ static void end_chunk(agent_recording *recording, agent_chunk_end why)
     };
     bool asked_for = why != AGENT_CHUNK_ROTATED;
     if (the_live && (asked_for || !engine.just_taken))
-        take_snapshot(recording, reasons[why], asked_for && recording->options.roots);
+        take_snapshot(recording, reasons[why], scope_at(&recording->options, why));
 }
 
 static void release(agent_recording *recording)
 {
     heap_live *live = atomic_exchange(&the_live, NULL);
-    exhaustion_waits = engine.exhaustion_written = false;
     if (live)
         heap_live_free(live, recording->jni);
 }

@@ -1,5 +1,5 @@
 /* What each chunk says about the recording and the process, so that it can be read alone. */
-#include "agent/hotspot/jvm.h"
+#include "agent/hotspot/heap_flags.h"
 #include "agent/os/start_time.h"
 #include "agent/recording/state.h"
 
@@ -24,6 +24,25 @@ static void write_number(agent_recording *recording, agent_type event, const cha
         write_text(recording, event, name, text);
 }
 
+static void write_live_settings(agent_recording *recording)
+{
+    const agent_options *options = &recording->options;
+    const agent_type event = AGENT_OLD_OBJECT_SAMPLE;
+    hotspot_heap_flags flags = hotspot_read_heap_flags(agent_jvm_get());
+    char evidence[AGENT_EVIDENCE_TEXT_BYTES];
+    write_number(recording, event, "live", options->live_bytes);
+    write_number(recording, event, "oldobjects", options->old_objects);
+    write_text(recording, event, "roots", options->roots ? "true" : "false");
+    write_text(recording, event, "existing", options->existing ? "true" : "false");
+    write_number(recording, event, "snapshot", options->snapshot_ns);
+    write_number(recording, event, "rootspause", options->roots_pause_ns);
+    write_number(recording, event, "rootsmemory", options->roots_bytes);
+    write_text(recording, event, "evidence", agent_evidence_text(options->evidence, evidence));
+    write_number(recording, event, "heapfull", options->heap_full_percent);
+    write_text(recording, event, "collector", flags.collector);
+    write_text(recording, event, "onOutOfMemoryError", flags.on_out_of_memory);
+}
+
 /* Names and units are async-profiler's, so that the tools made for it find them. */
 void agent_write_settings(agent_recording *recording)
 {
@@ -44,11 +63,8 @@ void agent_write_settings(agent_recording *recording)
     write_number(recording, AGENT_MONITOR_ENTER, "lock", options->lock_ns);
     write_number(recording, AGENT_MALLOC, "nativemem", options->nativemem_bytes);
     write_number(recording, AGENT_ALLOCATION_SAMPLE, "alloc", options->alloc_bytes);
-    if (options->live_bytes != AGENT_OFF) {
-        write_number(recording, AGENT_OLD_OBJECT_SAMPLE, "live", options->live_bytes);
-        write_number(recording, AGENT_OLD_OBJECT_SAMPLE, "oldobjects", options->old_objects);
-        write_text(recording, AGENT_OLD_OBJECT_SAMPLE, "roots", options->roots ? "true" : "false");
-    }
+    if (options->live_bytes != AGENT_OFF)
+        write_live_settings(recording);
 }
 
 void agent_describe_process(agent_recording *recording, bool last_chance)

@@ -53,3 +53,6 @@ foreach(release 8 25)
     COMMAND env JFRKIT_TEST_JDK=${release}
             ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/jfrsync_test.py)
 endforeach()
+jfrkit_python_test(agent_evidence_test evidence_test.py LABELS jvm slow)
+jfrkit_command_test(agent_evidence_jdk25_test LABELS jvm slow
+  COMMAND env JFRKIT_TEST_JDK=25 ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/evidence_test.py)

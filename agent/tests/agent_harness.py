@@ -36,6 +36,14 @@ def release_of(home):
     return int(re.search(rb'version "(?:1\.)?(\d+)', banner)[1])
 
 
+@cache
+def collectors():
+    """Those above, and Shenandoah if the chosen JDK has it."""
+    flags = ["-XX:+UnlockExperimentalVMOptions", "-XX:+UseShenandoahGC"]
+    trial = subprocess.run(java_command(*flags, "-version"), capture_output=True, check=False)
+    return COLLECTORS | ({} if trial.returncode else {"Shenandoah": flags})
+
+
 def java_command(*words, jdk=None):
     home = jdk or chosen_jdk()
     quiet = ["--enable-native-access=ALL-UNNAMED"] if release_of(home) >= 24 else []
@@ -132,9 +140,13 @@ class TestCase(harness.TestCase):
         self.assertTrue(recording)
         for chunk in recording:
             self.assertEqual(chunk.faults(), [])
-            self.assertTrue(chunk.of("jdk.ActiveSetting"))
+            settings = {setting.name: setting.value for setting in chunk.of("jdk.ActiveSetting")}
+            self.assertTrue(settings)
+            has_existing = settings.get("existing") == "true"
             for event in chunk.of(ALLOCATION) + chunk.of(OLD_OBJECT):
-                self.assertTrue(event.stackTrace.frames and event.eventThread and event.weight > 0)
+                is_existing = has_existing and event.kind == OLD_OBJECT and not event.stackTrace
+                self.assertTrue(is_existing or (event.stackTrace.frames and event.eventThread))
+                self.assertGreater(event.weight, 0)
         for snapshot, samples in snapshots_of(recording):
             self.assertEqual(snapshot.survivors, len(samples))
         if lossless:

@@ -108,7 +108,12 @@ class Snapshots(agent_harness.TestCase):
             return b""
 
     def test_an_exhausted_heap_is_recorded_before_the_stack_unwinds(self):
-        words = ["-Xmx32m", "-Xlog:disable", agentpath("start,live=32k,file=a.jfr"), "Exhaust"]
+        words = [
+            "-Xmx32m",
+            "-Xlog:disable",
+            agentpath("start,live=32k,evidence=oom,file=a.jfr"),
+            "Exhaust",
+        ]
         jvm = agent_harness.Jvm(self, agent_harness.java_command(*words))
         self.assertEqual(jvm.read(), "exhausted")
         jvm.kill()
