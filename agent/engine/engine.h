@@ -61,6 +61,7 @@ extern const agent_engine agent_cpu_engine AGENT_OPTIONAL;
 extern const agent_engine agent_wall_engine AGENT_OPTIONAL;
 extern const agent_engine agent_lock_engine AGENT_OPTIONAL;
 extern const agent_engine agent_nativemem_engine AGENT_OPTIONAL;
+extern const agent_engine agent_stack_key_engine AGENT_OPTIONAL;
 extern const agent_engine agent_heap_engine;
 extern const agent_engine agent_java_engine;
 extern const agent_engine agent_ceiling_engine;

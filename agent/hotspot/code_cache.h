@@ -16,6 +16,14 @@ static inline bool is_interpreter_code(const hotspot *vm, uintptr_t pc)
     return pc >= vm->interpreter.begin && pc < vm->interpreter.end;
 }
 
+/* The youngest Java frame that a JavaFrameAnchor holds. Its sp is 0 if there is none. */
+static inline frame_registers anchored_frame(const hotspot *vm, uintptr_t anchor)
+{
+    return (frame_registers){peek(anchor + vm->thread.anchor_pc),
+                             peek(anchor + vm->thread.anchor_sp),
+                             peek(anchor + vm->thread.anchor_fp)};
+}
+
 const interpreter_codelet *codelet_at(const hotspot *vm, uintptr_t pc);
 
 /* 0 if there is none. */

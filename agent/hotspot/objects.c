@@ -9,12 +9,6 @@ enum {
     MARK_FLAGS = 7,
 };
 
-static bool flag_is_on(vm_structs *t, const char *name)
-{
-    vm_flag flag = vm_find_flag(t, name);
-    return flag.value && peek8(flag.value);
-}
-
 static uintptr_t zgc_variable(vm_structs *t, const char *globals, const char *pointer)
 {
     return peek(peek(vm_require_offset(t, globals)) + vm_require_offset(t, pointer));
@@ -27,16 +21,16 @@ void heap_layout_read(heap_layout *heap, vm_structs *t)
     heap->is_in_pause =
         collected +
         vm_require_offset(t, "CollectedHeap::_is_stw_gc_active CollectedHeap::_is_gc_active");
-    heap->is_compressed = flag_is_on(t, "UseCompressedOops");
+    heap->is_compressed = vm_flag_is_on(t, "UseCompressedOops");
     heap->base =
         peek(vm_require_offset(t, "CompressedOops::_base CompressedOops::_narrow_oop._base"));
     heap->shift =
         peek32(vm_require_offset(t, "CompressedOops::_shift CompressedOops::_narrow_oop._shift"));
-    heap->is_forwarded = flag_is_on(t, "UseShenandoahGC");
-    if (!flag_is_on(t, "UseZGC"))
+    heap->is_forwarded = vm_flag_is_on(t, "UseShenandoahGC");
+    if (!vm_flag_is_on(t, "UseZGC"))
         return;
     /* Up to JDK 23 there is also a ZGC without generations, whose references are addresses. */
-    heap->is_colored = !vm_find_flag(t, "ZGenerational").value || flag_is_on(t, "ZGenerational");
+    heap->is_colored = !vm_find_flag(t, "ZGenerational").value || vm_flag_is_on(t, "ZGenerational");
     heap->bad_mask = heap->is_colored ? zgc_variable(t, "ZGlobalsForVMStructs::_instance_p",
                                                      "ZGlobalsForVMStructs::_ZPointerLoadBadMask")
                                       : zgc_variable(t, "XGlobalsForVMStructs::_instance_p",

@@ -40,8 +40,13 @@ typedef struct {
     bool is_default;
 } vm_flag;
 
-/* Guarded work. */
 vm_flag vm_find_flag(vm_structs *tables, const char *name);
+
+static inline bool vm_flag_is_on(vm_structs *tables, const char *name)
+{
+    vm_flag flag = vm_find_flag(tables, name);
+    return flag.value && peek8(flag.value);
+}
 
 /* 0 if it is unknown. */
 uintptr_t vm_type_size(const vm_structs *tables, const char *type);

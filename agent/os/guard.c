@@ -179,6 +179,19 @@ bool guard_install(void)
     return install_for(SIGBUS) && has_segv;
 }
 
+static void remove_for(int number)
+{
+    struct sigaction current;
+    if (set_action(number, NULL, &current) == 0 && is_own_layer(&current))
+        set_action(number, &layer_of(&current)->beneath[number == SIGBUS], NULL);
+}
+
+void guard_remove(void)
+{
+    remove_for(SIGSEGV);
+    remove_for(SIGBUS);
+}
+
 static bool is_installed_for(int number)
 {
     struct sigaction current;

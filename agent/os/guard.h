@@ -14,6 +14,9 @@
  * different ones. For one thread at a time. */
 bool guard_install(void);
 
+/* Puts back the handlers that lay beneath, unless another has gone on top meanwhile. */
+void guard_remove(void);
+
 /* The rest is signal-safe. */
 
 /* False while either signal may not reach our handler: then nothing may be risked. */

@@ -129,4 +129,9 @@ void agent_post(agent_recording *recording, JNIEnv *jni, jthread thread, jclass 
 typedef int (*agent_java_walker)(JNIEnv *jni, jvmtiFrameInfo *frames, int capacity);
 void agent_set_java_walker(agent_recording *recording, agent_java_walker walker);
 
+/* Gives equal numbers only for equal stacks of the calling platform thread, or 0 if it cannot tell.
+ * A stack is then walked only the first time. Set it in `start`. */
+typedef uint64_t (*agent_stack_key)(JNIEnv *jni, int max_frames);
+void agent_set_stack_keys(agent_recording *recording, agent_stack_key key_of_stack);
+
 #endif

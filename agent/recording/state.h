@@ -24,6 +24,7 @@ struct agent_recording {
     agent_table traces; /* Of ordinary events. */
     agent_queue posted;
     _Atomic(agent_java_walker) walker;
+    _Atomic(agent_stack_key) key_of_stack;
     atomic_bool has_deep_stacks;
     _Atomic int64_t expects_renames_until;
 

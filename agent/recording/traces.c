@@ -3,6 +3,18 @@
 #include "agent/hotspot/jvm.h"
 #include "agent/recording/state.h"
 
+enum {
+    KNOWN_STACKS = 1 << 14,
+};
+
+/* The hash of a stack's frames, by its key. `check` is the two combined, so that an entry which two
+ * threads have written at once matches no key. */
+typedef struct {
+    _Atomic uint64_t hash, check;
+} known_stack;
+
+static known_stack known_stacks[KNOWN_STACKS];
+
 static void release_names(agent_entry *entry)
 {
     agent_trace *trace = (agent_trace *)entry;
@@ -71,25 +83,55 @@ static agent_loss cause_of_missing_copy(void)
     return agent_jvm_get() ? AGENT_LOSS_MEMORY : AGENT_LOSS_NO_STACK;
 }
 
-void agent_capture_begin(agent_capture *capture, agent_recording *recording, JNIEnv *jni,
-                         jthread thread, jclass type)
+static void take_frames(agent_capture *capture, agent_recording *recording, JNIEnv *jni)
 {
     int depth = (int)recording->options.stack_depth;
-    capture->thread = agent_current_thread(recording, jni, thread);
-    capture->type = type;
-    capture->frames = NULL;
     /* One frame more shows that there are more. */
     int count = capture->thread ? walk_into(capture, recording, jni, depth + 1) : -1;
     if (count < 0) {
         capture->loss = capture->frames ? AGENT_LOSS_NO_STACK : cause_of_missing_copy();
         return;
     }
-    capture->loss = AGENT_LOSS_NONE;
     capture->truncated = count > depth;
     capture->count = (uint32_t)JFR_MIN(count, depth);
     /* A seed would cost time, and these are addresses, which no input chooses. */
     capture->hash = jfr_hash_bytes(capture->frames, capture->count * sizeof *capture->frames, 0) +
                     capture->truncated;
+}
+
+void agent_set_stack_keys(agent_recording *recording, agent_stack_key key_of_stack)
+{
+    recording->key_of_stack = key_of_stack;
+}
+
+static uint64_t key_for(const agent_capture *capture, agent_recording *recording, JNIEnv *jni)
+{
+    agent_stack_key key_of_stack = recording->key_of_stack;
+    if (!key_of_stack || !capture->thread || !capture->thread->tid)
+        return 0;
+    uint64_t key = key_of_stack(jni, (int)recording->options.stack_depth);
+    return key ? key ^ recording->seed : 0;
+}
+
+void agent_capture_begin(agent_capture *capture, agent_recording *recording, JNIEnv *jni,
+                         jthread thread, jclass type)
+{
+    capture->thread = agent_current_thread(recording, jni, thread);
+    capture->type = type;
+    capture->frames = NULL;
+    capture->loss = AGENT_LOSS_NONE;
+    uint64_t key = key_for(capture, recording, jni);
+    known_stack *known = &known_stacks[key % KNOWN_STACKS];
+    if (key) {
+        capture->hash = atomic_load_explicit(&known->hash, memory_order_relaxed);
+        if (atomic_load_explicit(&known->check, memory_order_relaxed) == (key ^ capture->hash))
+            return;
+    }
+    take_frames(capture, recording, jni);
+    if (key && !capture->loss) {
+        atomic_store_explicit(&known->hash, capture->hash, memory_order_relaxed);
+        atomic_store_explicit(&known->check, key ^ capture->hash, memory_order_relaxed);
+    }
 }
 
 void agent_capture_end(agent_capture *capture)
@@ -127,6 +169,18 @@ static agent_trace *new_trace(const agent_capture *capture, agent_recording *rec
     return trace;
 }
 
+/* The stack was known by its key, but this repository has not got it, or no longer. */
+static __attribute__((noinline)) agent_trace *walk_again(const agent_capture *known,
+                                                         agent_recording *recording, JNIEnv *jni)
+{
+    agent_capture capture = {.thread = known->thread, .type = known->type};
+    take_frames(&capture, recording, jni);
+    agent_trace *trace = capture.loss ? NULL : new_trace(&capture, recording, jni);
+    if (capture.frames != capture.few)
+        free(capture.frames);
+    return trace;
+}
+
 static agent_class *class_at(const agent_trace *trace, agent_recording *recording, JNIEnv *jni,
                              jclass type)
 {
@@ -144,7 +198,8 @@ agent_loss agent_capture_keep(const agent_capture *capture, agent_recording *rec
         return capture->loss;
     agent_trace *trace = agent_table_find(repository, capture->hash);
     if (!trace)
-        trace = agent_table_put(repository, new_trace(capture, recording, jni));
+        trace = agent_table_put(repository, capture->frames ? new_trace(capture, recording, jni)
+                                                            : walk_again(capture, recording, jni));
     agent_class *type =
         trace && capture->type ? class_at(trace, recording, jni, capture->type) : NULL;
     if (!trace || (capture->type && !type)) {

@@ -43,7 +43,7 @@ void agent_count_loss(const char *kind, agent_loss loss);
 typedef struct {
     agent_thread *thread;
     jclass type;
-    jvmtiFrameInfo *frames;
+    jvmtiFrameInfo *frames; /* NULL if the stack was known by its key. */
     uint32_t count;
     agent_loss loss;
     bool truncated;

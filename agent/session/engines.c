@@ -6,8 +6,9 @@
 #include <unistd.h>
 
 static const agent_engine *const engines[] = {
-    &agent_walker_engine,    &agent_cpu_engine,  &agent_wall_engine, &agent_lock_engine,
-    &agent_nativemem_engine, &agent_heap_engine, &agent_java_engine, &agent_ceiling_engine,
+    &agent_walker_engine, &agent_cpu_engine,       &agent_wall_engine,
+    &agent_lock_engine,   &agent_nativemem_engine, &agent_stack_key_engine,
+    &agent_heap_engine,   &agent_java_engine,      &agent_ceiling_engine,
 };
 
 /* Changed only while the gate is closed. */

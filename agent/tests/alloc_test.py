@@ -43,6 +43,18 @@ class Frames(agent_harness.TestCase):
         log = self.check_sites("-Xbatch", "-XX:-TieredCompilation", "-XX:+PrintCompilation")
         self.assertIn("Sites::leaf", log)
 
+    def test_a_stack_that_comes_again_is_known_by_its_key(self):
+        """Not under -Xcheck:jni, where every stack is left to JVMTI."""
+        agent = f"-agentpath:{harness.LIB}/libjfrkit-agent.so=start,alloc=0,live=0,file=a.jfr"
+        self.java(agent, "-Xbatch", "Paths")
+        events = events_of(self.read("a.jfr"), ALLOCATION)
+        arrays = [e for e in events if e.leaf == "Paths.next" and e.objectClass.name == "[J"]
+        self.assertGreater(len(arrays), 10_000)
+        bits = {"Paths.left": "0", "Paths.right": "1"}
+        for event in arrays:
+            path = int("1" + "".join(bits.get(name, "") for name, _ in reversed(event.stack)), 2)
+            self.assertEqual(event.weight, 16 + 8 * path)
+
     def test_each_collector(self):
         for name, flags in agent_harness.COLLECTORS.items():
             with self.subTest(name):

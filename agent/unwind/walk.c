@@ -92,13 +92,6 @@ static void go_to(walk *w, frame_registers at, bool is_vouched_for)
     w->is_vouched_for = is_vouched_for;
 }
 
-static frame_registers read_anchor(const hotspot *vm, uintptr_t anchor)
-{
-    return (frame_registers){peek(anchor + vm->thread.anchor_pc),
-                             peek(anchor + vm->thread.anchor_sp),
-                             peek(anchor + vm->thread.anchor_fp)};
-}
-
 static void go_to_anchor(walk *w)
 {
     frame_registers anchor = w->anchor, at = w->frame.at;
@@ -162,7 +155,7 @@ static void step_entry(walk *w)
 {
     const hotspot *vm = w->vm;
     uintptr_t fp = w->frame.at.fp, wrapper = peek_slot(fp, vm->thread.wrapper_slot);
-    w->anchor = read_anchor(vm, wrapper + vm->thread.wrapper_anchor);
+    w->anchor = anchored_frame(vm, wrapper + vm->thread.wrapper_anchor);
     if (wrapper <= fp || (w->anchor.sp && w->anchor.sp <= fp))
         fail(w, ERROR_RETURN_ADDRESS);
     else if (shows_native_frames(w))
@@ -422,7 +415,7 @@ static void begin_and_run(void *context)
     if (w->vm && !w->frame.is_elsewhere)
         w->frame.java_thread = hotspot_current_thread(w->vm);
     if (w->vm && w->frame.java_thread)
-        w->anchor = read_anchor(w->vm, w->frame.java_thread + w->vm->thread.anchor);
+        w->anchor = anchored_frame(w->vm, w->frame.java_thread + w->vm->thread.anchor);
     if (w->vm && w->frame.java_thread && virtual_thread_may_be_on(w->vm, w->frame.java_thread))
         guard_run(find_virtual_thread, w);
     w->is_done = !w->frame.at.pc && !w->anchor.sp;
