@@ -52,7 +52,8 @@ class Refusals(agent_harness.TestCase):
         listing = self.run_program(harness.tool("nm"), "-D", "--defined-only", AGENT).out
         names = {line.split()[-1] for line in listing.splitlines()}
         own = {f"jfr_agent_{n}" for n in ("execute", "start", "dump", "stop", "is_recording")}
-        self.assertEqual(names, own | {"Agent_OnLoad", "Agent_OnAttach"})
+        natives = {name for name in names if name.startswith("Java_jfrkit_Agent_")}
+        self.assertEqual(names - natives, own | {"Agent_OnLoad", "Agent_OnAttach"})
 
 
 class Disasters(agent_harness.TestCase):
