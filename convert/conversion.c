@@ -40,6 +40,9 @@ static jfr_status choose_kinds(conversion *c, jfr_error *err)
     if (!kinds && conversion_has(c, JFR_CONVERT_LEAK))
         kinds = KIND_BIT(KIND_NATIVE_MEMORY);
     c->collect.kinds = kinds;
+    if (__builtin_popcount(kinds) == 1 &&
+        kind_definition_of((profile_kind)__builtin_ctz(kinds))->shows_totals)
+        c->opts.flags |= JFR_CONVERT_TOTAL;
     c->first_kind = kinds ? (profile_kind)__builtin_ctz(kinds) : KIND_CPU;
 
     unsigned others = kinds & (kinds - 1);
@@ -135,6 +138,7 @@ static collect_options collect_options_of(const conversion *c)
     bool has_bci = conversion_has(c, JFR_CONVERT_BCI) && (c->format->traits & FORMAT_GRAPH);
     return (collect_options){
         .first_kind_only = c->format->traits & FORMAT_ONE_KIND,
+        .every_kind = c->format->traits & FORMAT_LEAKS,
         .key_fields = c->format->key_fields | (has_bci ? KEY_BCI : 0) |
                       label_fields_of(opts->by_labels) |
                       (conversion_has(c, JFR_CONVERT_LINES) ? KEY_LINE : 0) |
@@ -144,8 +148,7 @@ static collect_options collect_options_of(const conversion *c)
         /* The same lambda has another address and number in each run. */
         .style = {.dot = conversion_has(c, JFR_CONVERT_DOT),
                   .simple = conversion_has(c, JFR_CONVERT_SIMPLE),
-                  .norm = conversion_has(c, JFR_CONVERT_NORM) || is_diff,
-                  .no_counter = is_diff},
+                  .norm = conversion_has(c, JFR_CONVERT_NORM) || is_diff},
         .mark_truncated = conversion_has(c, JFR_CONVERT_MARK_TRUNCATED),
         .event = opts->event,
         .weight = opts->weight,

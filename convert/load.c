@@ -136,6 +136,7 @@ static jfr_status load_both_sides(const conversion *c, const char *output, loade
 {
     profile *model = loaded->model;
     collect_options collect = c->collect;
+    collect.side = "BASE";
     JFR_TRY(load_side(c, c->inputs.inputs, 1, output, &collect, loaded, err));
     diff_end_base(model);
     size_t base_processes = model->processes.count;
@@ -146,6 +147,7 @@ static jfr_status load_both_sides(const conversion *c, const char *output, loade
     if (collect.first_kind_only && !collect.kinds && loaded->first_kind < KIND_EVENT &&
         has_samples(model))
         collect.kinds = KIND_BIT(loaded->first_kind);
+    collect.side = "NEW";
     JFR_TRY(load_side(c, c->inputs.inputs + 1, 1, output, &collect, loaded, err));
     check_units_agree(c, model, base);
     diff_end_new(model);

@@ -59,11 +59,26 @@ const kind_source kind_sources[] = {
     {KIND_NATIVE_MEMORY, ANY,      F(MALLOC),                               UNIT_BYTES,         "profiler.Malloc"},
     {KIND_NATIVE_MEMORY, ANY,      F(DATADOG_MALLOC),                       UNIT_BYTES,         "datadog.NativeMemoryAllocation"},
     {KIND_EVENT,         ANY,      F(CHOSEN_EVENT),                         UNIT_SAMPLES,       "the chosen event"},
+    /* A profiler records few of the JDK's types of events. */
+#define KIND(NAME, name)
+#define KIND_OF_EVENTS(NAME, name) {KIND_##NAME, JDK, F(NAME), 0, #name " events"}, {KIND_##NAME, PROFILER, F(NAME), 0, #name " events"},
+#include "dataset/kinds/kinds.def"
+#undef KIND_OF_EVENTS
+};
+
+static const event_rule rules_of_kinds[KIND_COUNT] = {
+#define KIND_OF_EVENTS(NAME, name) [KIND_##NAME] = {.producers = ANY, .event_source = SOURCE_##NAME, .value = VALUE_FIELD},
+#include "dataset/kinds/kinds.def"
 };
 /* clang-format on */
 
 const size_t event_rule_count = JFR_COUNT_OF(event_rules);
 const size_t kind_source_count = JFR_COUNT_OF(kind_sources);
+
+const event_rule *rule_of_kind(profile_kind kind)
+{
+    return rules_of_kinds[kind].producers ? &rules_of_kinds[kind] : NULL;
+}
 
 unsigned possible_event_sources(event_source_id event_source)
 {
@@ -133,8 +148,7 @@ bool chunk_marks_cpu_samples(const jfr_chunk *chunk)
     return false;
 }
 
-/* A thread also parks on a condition, a future or a latch, but then it is idle. */
-static bool blocker_is_lock(jfr_string blocker)
+bool blocker_is_lock(jfr_string blocker)
 {
     enum {
         TELLING_BYTES = 1024

@@ -26,14 +26,21 @@ typedef enum {
     SOURCE_LIVE_OBJECT,
     SOURCE_DATADOG_LIVE,
     SOURCE_LOCK,
-    SOURCE_PARK, /* SOURCE_LOCK if its blocker is one; otherwise an idle wait, in no source. */
+    SOURCE_PARK, /* SOURCE_LOCK if its blocker is one; otherwise in no source. */
     SOURCE_NATIVE_LOCK,
     SOURCE_TRACE,
     SOURCE_MALLOC,
     SOURCE_DATADOG_MALLOC,
     SOURCE_CHOSEN_EVENT,
+#define KIND(NAME, name)
+#define KIND_OF_EVENTS(NAME, name) SOURCE_##NAME,
+#include "dataset/kinds/kinds.def"
+#undef KIND
+#undef KIND_OF_EVENTS
     SOURCE_COUNT,
 } event_source_id;
+
+_Static_assert(SOURCE_COUNT < 32, "a set of event sources is an unsigned int");
 
 #define SOURCE_BIT(event_source) (1u << (event_source))
 
@@ -70,6 +77,10 @@ typedef struct {
 extern const event_rule event_rules[];
 extern const size_t event_rule_count;
 
+/* The rule for all the events that a kind's definition lists. NULL unless it is a KIND_OF_EVENTS.
+ */
+const event_rule *rule_of_kind(profile_kind kind);
+
 /* By kind, and best first. */
 extern const kind_source kind_sources[];
 extern const size_t kind_source_count;
@@ -92,6 +103,9 @@ jfr_string thread_state_name(jfr_value state);
 
 /* From async-profiler 2.10 on, CPU samples are in a state of their own, DEFAULT. */
 bool chunk_marks_cpu_samples(const jfr_chunk *chunk);
+
+/* Whether a class that a thread parks on is a lock, and no condition, future or latch. */
+bool blocker_is_lock(jfr_string blocker);
 
 /* The source of a park by its blocker's class, or of a sample by its state in a chunk that marks
  * CPU samples. Any other source stays as it is. */

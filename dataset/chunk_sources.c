@@ -49,6 +49,21 @@ static void read_undecided(const jfr_dataset_chunk *chunk, const undecided_types
     }
 }
 
+/* Those of kinds on request are left out: their events may all be idle, which only stacks tell. */
+static unsigned sources_of_listed_events(const jfr_schema *schema, const uint64_t *counts)
+{
+    unsigned sources = 0;
+    for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
+        const kind_definition *definition = kind_definition_of(kind);
+        for (const listed_event *listed = definition->events; listed->event; listed++) {
+            const jfr_type *type = jfr_schema_find_type(schema, listed->event);
+            if (type && counts[jfr_type_index(type)] > 0 && !definition->on_request)
+                sources |= SOURCE_BIT(rule_of_kind(kind)->event_source);
+        }
+    }
+    return sources;
+}
+
 jfr_status find_chunk_sources(const jfr_dataset_chunk *chunk, const uint64_t *counts,
                               unsigned *sources, jfr_error *err)
 {
@@ -56,7 +71,7 @@ jfr_status find_chunk_sources(const jfr_dataset_chunk *chunk, const uint64_t *co
     unsigned producer = PRODUCER_BIT(producer_of(schema));
     undecided_types undecided = {0};
     jfr_status status = JFR_OK;
-    *sources = 0;
+    *sources = sources_of_listed_events(schema, counts);
     for (const event_rule *rule = event_rules;
          rule < event_rules + event_rule_count && status == JFR_OK; rule++) {
         const jfr_type *type = jfr_schema_find_type(schema, rule->event);

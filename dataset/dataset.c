@@ -14,7 +14,9 @@ static jfr_status widen_span(time_span *span, const input_file *file, jfr_error 
         if (chunk) {
             const jfr_chunk_info *info = jfr_chunk_get_info(chunk);
             span->start_ns = JFR_MIN(span->start_ns, info->start_ns);
-            span->end_ns = JFR_MAX(span->end_ns, chunk_end_ns(info));
+            bool has_end = chunk_states_duration(info) || jfr_chunk_load(chunk, NULL) == JFR_OK;
+            span->end_ns =
+                JFR_MAX(span->end_ns, has_end ? find_chunk_end_ns(chunk) : info->start_ns);
         }
         jfr_chunk_free(chunk);
     }
@@ -37,6 +39,8 @@ static jfr_status list_and_select(jfr_dataset *dataset, const jfr_dataset_opts *
     time_span span = {INT64_MAX, INT64_MIN};
     for (size_t at = 0; needs_span && at < dataset->files.list.count; at++)
         JFR_TRY(widen_span(&span, &dataset->files.list.items[at], err));
+    dataset->from = from;
+    dataset->to = to;
     dataset->from_ns = time_point_resolve(from, span, INT64_MIN);
     dataset->to_ns = time_point_resolve(to, span, INT64_MAX);
     return JFR_OK;

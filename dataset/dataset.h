@@ -12,11 +12,13 @@ struct jfr_dataset {
     unsigned jobs; /* At least 1. */
     bool keep_duplicates;
     jfr_listener listener;
+    time_point from, to;
     int64_t from_ns, to_ns; /* As jfr_dataset_range() gives them. */
 
     /* Of the latest scan. Streams are filled as it goes, and the rest at its end. */
     stream_table streams;
     time_span span;
+    int32_t zone_offset_seconds; /* Of the first chunk. */
     self_check check;
     JFR_VEC(jfr_process) public_processes;
     bool was_scanned;

@@ -52,6 +52,36 @@ static jfr_string without_hidden_suffix(jfr_string name)
     return name;
 }
 
+/* Code generators number their classes, or give them a hash, after one of these. */
+static jfr_string without_counter(jfr_string name)
+{
+    static const char *const before_anything[] = {
+        "$$Lambda",           "$$EnhancerByCGLIB",        "$$EnhancerBySpringCGLIB",
+        "$$FastClassByCGLIB", "$$FastClassBySpringCGLIB", "$$EnhancerByGuice",
+        "$$FastClassByGuice", "$HibernateProxy",          "$MockitoMock",
+        "$ByteBuddy"};
+    static const char *const before_digits[] = {"$Proxy", "GeneratedMethodAccessor",
+                                                "GeneratedConstructorAccessor",
+                                                "GeneratedSerializationConstructorAccessor"};
+    for (size_t at = 0; at < JFR_COUNT_OF(before_anything); at++) {
+        size_t size = strlen(before_anything[at]);
+        const char *found = memmem(name.data, name.size, before_anything[at], size);
+        size_t end = found ? (size_t)(found - name.data) + size : name.size;
+        if (end < name.size && strchr("$/.+", name.data[end]))
+            return (jfr_string){name.data, end};
+    }
+    jfr_string stem = name;
+    while (stem.size > 0 && isdigit((unsigned char)stem.data[stem.size - 1]))
+        stem.size--;
+    for (size_t at = 0; at < JFR_COUNT_OF(before_digits); at++) {
+        size_t size = strlen(before_digits[at]);
+        if (jfr_string_ends_with(stem, before_digits[at]) &&
+            (stem.size == size || strchr("/.", stem.data[stem.size - size - 1])))
+            return stem;
+    }
+    return name;
+}
+
 static jfr_string without_package(jfr_string name)
 {
     size_t start = without_hidden_suffix(name).size;
@@ -66,13 +96,19 @@ void put_class_name(jfr_buffer *out, jfr_string name, name_style style)
         return;
     size_t dimensions = unwrap_array(&name);
     if (style.norm)
-        name = without_hidden_suffix(name);
-    jfr_string uncounted = {name.data, without_number(name, "$")};
-    if (style.norm && style.no_counter && jfr_string_ends_with(uncounted, "$$Lambda"))
-        name = uncounted;
+        name = without_counter(without_hidden_suffix(name));
     if (style.simple)
         name = without_package(name);
     size_t start = out->size;
+    /* The JDK also numbers the packages of proxies: jdk/proxy2/$Proxy11. */
+    size_t stem = strlen("jdk/proxy");
+    if (style.norm &&
+        (jfr_string_starts_with(name, "jdk/proxy") || jfr_string_starts_with(name, "jdk.proxy"))) {
+        jfr_buffer_put(out, name.data, stem);
+        while (stem < name.size && isdigit((unsigned char)name.data[stem]))
+            stem++;
+        name = (jfr_string){name.data + stem, name.size - stem};
+    }
     jfr_buffer_put_string(out, name);
     for (size_t at = start; style.dot && at < out->size; at++) {
         if (out->data[at] == '/')
@@ -80,6 +116,17 @@ void put_class_name(jfr_buffer *out, jfr_string name, name_style style)
     }
     while (dimensions-- > 0)
         jfr_buffer_put_text(out, "[]");
+}
+
+bool class_is_of_jdk(jfr_string name)
+{
+    static const char *const packages[] = {"java/", "jdk/", "sun/", "com/sun/",
+                                           "java.", "jdk.", "sun.", "com.sun."};
+    for (size_t at = 0; at < JFR_COUNT_OF(packages); at++) {
+        if (jfr_string_starts_with(name, packages[at]))
+            return true;
+    }
+    return false;
 }
 
 type_role role_of(const jfr_type *type)

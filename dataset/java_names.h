@@ -9,13 +9,14 @@
 typedef struct {
     bool dot;    /* java.lang.String for java/lang/String */
     bool simple; /* String */
-    bool norm;   /* Lambdas and other hidden classes without their addresses and counters. */
-    /* With norm: also without the 12 of $$Lambda$12, which differs between runs. */
-    bool no_counter;
+    bool norm;   /* Generated classes without what differs between runs: addresses and counters. */
 } name_style;
 
 /* Appends a class's name as the JVM gave it, in this style; an array as int[][]. */
 void put_class_name(jfr_buffer *out, jfr_string name, name_style style);
+
+/* By its package, with slashes or dots. */
+bool class_is_of_jdk(jfr_string name);
 
 /* The types that are shown as more than their fields. */
 typedef enum {

@@ -5,6 +5,7 @@
 #include "base/file_names.h"
 #include "dataset/chunk_damage.h"
 #include "dataset/duplicates.h"
+#include "dataset/range_note.h"
 #include "dataset/scheduler.h"
 
 #include <inttypes.h>
@@ -33,6 +34,7 @@ typedef struct {
     jfr_dataset *dataset;
     const jfr_visitor *visitors;
     size_t visitor_count;
+    bool is_repeat;
     file_state *states;
     atomic_bool out_of_memory;
 
@@ -139,6 +141,8 @@ static void work(void *context, work_item *link, unsigned worker, bool is_alone)
                                                 &item->unreadable) != JFR_OK)
         return;
     item->scanned.view.chunk = item->chunk;
+    item->scanned.view.start_ns = info->start_ns;
+    item->scanned.view.end_ns = find_chunk_end_ns(item->chunk);
     visit(run, item, 0, worker);
 }
 
@@ -167,9 +171,8 @@ static jfr_status merge(scanner *run, scan_item *item, const seen_chunk *shorter
     flush_held_damage(run);
     run->chunk_count++;
     jfr_dataset_chunk *view = &item->scanned.view;
-    const jfr_chunk_info *info = jfr_chunk_get_info(item->chunk);
-    view->start_ns = info->start_ns;
-    view->end_ns = chunk_end_ns(info);
+    if (run->chunk_count == 1)
+        run->dataset->zone_offset_seconds = zone_offset_seconds(jfr_chunk_schema(item->chunk));
     self_check_merge(&run->dataset->check, &item->scanned.context.check);
     view->settings = item->scanned.context.settings.items;
     view->setting_count = item->scanned.context.settings.count;
@@ -280,7 +283,12 @@ static jfr_status conclude(scanner *run, jfr_error *err)
                       "%" PRIu64
                       " duplicate chunk%s, as in successive dumps of one recording, counted once",
                       run->duplicate_count, run->duplicate_count == 1 ? " was" : "s were");
-    return describe_processes(run->dataset) ? JFR_OK : jfr_fail_nomem(err);
+    if (!describe_processes(run->dataset))
+        return jfr_fail_nomem(err);
+    /* A scan that ended early has not seen the whole span. */
+    if (run->failure.status == JFR_OK && !run->is_repeat)
+        note_bounds_outside(run->dataset);
+    return JFR_OK;
 }
 
 jfr_status jfr_dataset_scan(jfr_dataset *dataset, const jfr_visitor *visitors, size_t count,
@@ -289,6 +297,7 @@ jfr_status jfr_dataset_scan(jfr_dataset *dataset, const jfr_visitor *visitors, s
     if (dataset->was_scanned && dataset->files.has_pipe)
         return jfr_fail(err, JFR_INVALID,
                         "a pipe can be scanned twice only with JFR_DATASET_RESCAN");
+    bool is_repeat = dataset->was_scanned;
     dataset->was_scanned = true;
     streams_free(&dataset->streams);
     dataset->public_processes.count = 0;
@@ -296,6 +305,7 @@ jfr_status jfr_dataset_scan(jfr_dataset *dataset, const jfr_visitor *visitors, s
 
     size_t file_count = dataset->files.list.count;
     scanner run = {.dataset = dataset,
+                   .is_repeat = is_repeat,
                    .visitors = visitors,
                    .visitor_count = count,
                    .states = calloc(file_count + 1, sizeof *run.states),

@@ -114,3 +114,21 @@ int64_t settings_interval(const sampling_settings *settings, event_source_id eve
         return 0;
     }
 }
+
+void event_limits_update(event_limits *limits, const char *event, const jfr_dataset_chunk *chunk)
+{
+    const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
+    const jfr_type *type = jfr_schema_find_type(schema, event);
+    for (size_t at = 0; type && at < chunk->setting_count; at++) {
+        const jfr_setting *stated = &chunk->settings[at];
+        if (stated->type_id != jfr_type_id(type))
+            continue;
+        if (jfr_string_is(stated->name, "threshold"))
+            limits->threshold_ns = JFR_MAX(limits->threshold_ns, parse_interval(stated->value));
+        else if (jfr_string_is(stated->name, "throttle"))
+            limits->was_throttled |= !jfr_string_is(stated->value, "off");
+        else if (jfr_string_is(stated->name, "enabled"))
+            *(jfr_string_is(stated->value, "true") ? &limits->was_enabled : &limits->was_disabled) =
+                true;
+    }
+}

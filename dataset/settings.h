@@ -40,4 +40,12 @@ event_source_id settings_resolve_source(const sampling_settings *settings, event
  * none. */
 int64_t settings_interval(const sampling_settings *settings, event_source_id event_source);
 
+/* What keeps the JDK from recording every event of a type, over any number of chunks. */
+typedef struct {
+    int64_t threshold_ns; /* The highest. */
+    bool was_enabled, was_disabled, was_throttled;
+} event_limits;
+
+void event_limits_update(event_limits *limits, const char *event, const jfr_dataset_chunk *chunk);
+
 #endif

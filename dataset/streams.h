@@ -5,16 +5,9 @@
 
 #include "base/vec.h"
 #include "dataset/chunk_context.h"
+#include "dataset/chunk_time.h"
 #include "dataset/producer.h"
 #include "dataset/settings.h"
-
-static inline int64_t chunk_end_ns(const jfr_chunk_info *info)
-{
-    int64_t end_ns;
-    if (__builtin_add_overflow(info->start_ns, info->duration_ns, &end_ns) || info->duration_ns < 0)
-        return info->start_ns;
-    return end_ns;
-}
 
 typedef struct {
     producer_kind producer;

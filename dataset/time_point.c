@@ -38,8 +38,8 @@ static bool parse_offset(const char *text, time_point *point)
         return false;
     bool is_epoch =
         ns >= FIRST_EPOCH_MS * NS_PER_MS && isdigit((unsigned char)amount.data[amount.size - 1]);
-    *point = from_end ? (time_point){TIME_FROM_END, -ns}
-                      : (time_point){is_epoch ? TIME_EPOCH : TIME_FROM_START, ns};
+    *point = from_end ? (time_point){TIME_FROM_END, -ns, false}
+                      : (time_point){is_epoch ? TIME_EPOCH : TIME_FROM_START, ns, false};
     return true;
 }
 
@@ -61,6 +61,7 @@ static bool parse_time_of_day(const char *text, time_point *point)
     struct tm when = {0};
     const char *rest = parse_clock(text, &when, &point->ns);
     point->anchor = TIME_OF_DAY;
+    point->is_local = true;
     point->ns += (when.tm_hour * 3600 + when.tm_min * 60 + when.tm_sec) * NS_PER_SECOND;
     return rest && *rest == '\0';
 }
@@ -79,7 +80,7 @@ static bool parse_date(const char *text, time_point *point)
         return false;
     int day = when.tm_mday;
     int64_t seconds = has_zone ? timegm(&when) - zone.tm_gmtoff : mktime(&when);
-    *point = (time_point){TIME_EPOCH, seconds * NS_PER_SECOND + fraction_ns};
+    *point = (time_point){TIME_EPOCH, seconds * NS_PER_SECOND + fraction_ns, !has_zone};
     return when.tm_mday == day; /* February has no 30th. */
 }
 

@@ -15,6 +15,7 @@ typedef enum {
 typedef struct {
     time_anchor anchor;
     int64_t ns;
+    bool is_local; /* A time of day, or a date without a zone. */
 } time_point;
 
 /* Reads ms from the start, negative ms from the end, epoch ms, 30s, -2m, hh:mm:ss or an ISO date.

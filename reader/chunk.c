@@ -186,5 +186,5 @@ void jfr_chunk_begin_damaged(jfr_chunk *chunk, const jfr_error *loss)
     if (jfr_error_copy(&chunk->lazy.damage, loss) != JFR_OK)
         jfr_locate_error(&chunk->lazy.damage, chunk->info.file, chunk->info.index,
                          chunk->info.offset_bytes);
-    chunk->lazy.damage_offset = 1;
+    chunk->lazy.damage_rank = 1;
 }

@@ -33,7 +33,7 @@ typedef struct {
     jfr_arena converted;
     pthread_mutex_t damage_lock;
     jfr_error damage;
-    size_t damage_offset;
+    size_t damage_rank; /* The lowest is kept. */
 } jfr_chunk_lazy;
 
 struct jfr_chunk {
@@ -67,6 +67,9 @@ void jfr_chunk_begin_damaged(jfr_chunk *chunk, const jfr_error *loss);
 /* Of all the damage noted, that nearest the chunk's start is kept, whichever thread met it. */
 void jfr_chunk_note_damage(const jfr_chunk *chunk, const uint8_t *where, jfr_status status,
                            const char *format, ...) JFR_PRINTF(4, 5) __attribute__((cold));
+
+/* For a record past which no event can be found. That matters more than any damage before it. */
+void jfr_chunk_note_lost_events(const jfr_chunk *chunk, const uint8_t *where) __attribute__((cold));
 
 /* For a value that does not fit its type or its record. */
 void jfr_chunk_note_bad_value(const jfr_chunk *chunk, const uint8_t *where, const jfr_type *type)

@@ -19,10 +19,7 @@ size_t jfr_events_offset(const jfr_events *events)
 
 void jfr_events_fail(jfr_events *events)
 {
-    jfr_chunk_note_damage(events->chunk, events->next, JFR_CORRUPT,
-                          "a record has an impossible size; the events in the chunk's last %zu "
-                          "bytes are lost",
-                          (size_t)(events->chunk->end - events->next));
+    jfr_chunk_note_lost_events(events->chunk, events->next);
     events->next = events->chunk->end;
 }
 

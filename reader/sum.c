@@ -1,7 +1,20 @@
-/* Adds events up by their raw bytes, with two small caches in front of the caller. A record's type
- * and its pattern of varint ends give its layout; the layout gives its key and its number without
- * any parsing; the key gives a running sum. An event that misses goes to the caller as a row, so no
- * input can make this much slower than reading rows. */
+/* Adds events up without parsing them.
+ *
+ * Nearly all of a large chunk is short records of a few types, each a row of varints. Parsing one
+ * takes a branch for each byte, and the processor cannot foresee those. Two caches avoid that:
+ *
+ * - Layouts. One vector instruction gathers the top bits of a record's bytes, which mark where each
+ *   varint ends. Records of one type and size with the same pattern have their fields in the same
+ *   places, and a type has few patterns. So the places are worked out once for each: where the key
+ *   lies (the bytes from the first selected field to the last) and where the number to add up does.
+ * - Sums. Equal bytes mean equal fields, so the key is hashed and compared as it is stored. Its
+ * slot holds a count and a sum, and the offset of a record that has the key.
+ *
+ * A record whose key is not held is parsed and goes to the caller as a row, and takes over a slot.
+ * The sums that it evicts go to the caller too, as the row of their remembered record. So the
+ * caller sees each key first in the file's order, must add up rows with equal keys, and no input
+ * makes this much slower than reading rows. Long records, and keys or numbers that are too wide, go
+ * as rows. */
 #include "base/varint_bulk.h"
 #include "reader/chunk.h"
 #include "reader/query.h"

@@ -2,6 +2,7 @@
 
 #include "base/clamped.h"
 #include "dataset/chunk_damage.h"
+#include "dataset/chunk_time.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -14,23 +15,14 @@ enum {
     EVENT_BYTES_PER_CHUNK_BYTE = 8,
     CHUNK_BASE_BYTES = 64 << 20,
     MAX_AMPLIFICATION = 50000,
-    MAX_ZONE_OFFSET_MS = 18 * 3600 * 1000,
 };
-
-static int32_t region_ms(const jfr_schema *schema, const char *key)
-{
-    const char *text = jfr_schema_region(schema, key);
-    long long ms = text ? strtoll(text, NULL, 10) : 0;
-    return ms < -MAX_ZONE_OFFSET_MS || ms > MAX_ZONE_OFFSET_MS ? 0 : (int32_t)ms;
-}
 
 void printer_begin_chunk(printer *p, const jfr_chunk *chunk)
 {
     const jfr_schema *schema = jfr_chunk_schema(chunk);
     uint64_t size = jfr_chunk_get_info(chunk)->size_bytes;
-    int32_t offset_ms = region_ms(schema, "gmtOffset") + region_ms(schema, "dst");
     p->chunk = chunk;
-    p->zone = (calendar){.offset_seconds = offset_ms / 1000};
+    p->zone = (calendar){.offset_seconds = zone_offset_seconds(schema)};
     p->event_limit = EVENT_BASE_BYTES + size * EVENT_BYTES_PER_CHUNK_BYTE;
     p->chunk_allowance = CHUNK_BASE_BYTES + size * MAX_AMPLIFICATION;
     p->cut_nesting = p->overflowed = false;

@@ -108,7 +108,6 @@ static int count_jvm_options(int argc, char **argv)
     return count;
 }
 
-#define KIND_OPTION(name, kind, help) OPTION_FLAG(name, 0, &s->kinds[kind], help)
 #define FLAG_OPTION(name, letter, bit, help) OPTION_BIT(name, letter, &convert->flags, bit, help)
 
 static bool parse(settings *s, const char *format_help, int argc, char **argv, cli_words *arguments,
@@ -126,20 +125,15 @@ static bool parse(settings *s, const char *format_help, int argc, char **argv, c
                     "With --diff: compare shares, not amounts"),
 
         OPTION_HEADING("Kinds of profile (default: all in HTML and OTLP, else the first present)"),
-        KIND_OPTION("cpu", KIND_CPU, "CPU samples"),
-        KIND_OPTION("cpu-time", KIND_CPU_TIME, "The CPU-time samples of JDK 25 and later"),
-        KIND_OPTION("wall", KIND_WALL, "Wall-clock samples"),
-        KIND_OPTION("alloc", KIND_ALLOC, "Allocations on the Java heap"),
-        KIND_OPTION("live", KIND_LIVE, "Objects that were still alive"),
-        KIND_OPTION("retained", KIND_RETAINED, "With --live: by who holds them, from the GC root"),
-        KIND_OPTION("lock", KIND_LOCK, "Contention for Java locks"),
-        KIND_OPTION("nativelock", KIND_NATIVE_LOCK, "Contention for native locks"),
-        KIND_OPTION("trace", KIND_TRACE, "Method traces"),
-        KIND_OPTION("nativemem", KIND_NATIVE_MEMORY, "Native allocations"),
+#define KIND(NAME, id)                                                                             \
+    {kind_##id.help ? kind_##id.name : "", .read = read_flag, .target = &s->kinds[KIND_##NAME],    \
+     .help = kind_##id.help},
+#define KIND_OF_EVENTS KIND
+#include "dataset/kinds/kinds.def"
         FLAG_OPTION("leak", 0, JFR_CONVERT_LEAK, "With --nativemem: only what was not freed"),
         OPTION("tail", 0, "RATIO", read_tail, jfr_convert_opts, convert,
                "With --leak: leave out this last part of the time (default: 10%)"),
-        OPTION_TEXT("event", 0, "NAME", &convert->event, "Any event type that has a stack trace"),
+        OPTION_TEXT("event", 0, "NAME", &convert->event, "Any event type"),
         OPTION_TEXT("weight", 0, "FIELD", &convert->weight, "With --event: add up this field"),
         OPTION_TEXT("source", 0, "EVENT", &convert->source,
                     "Take a kind from this event type, where there are several"),

@@ -36,25 +36,6 @@ jfr_status check_repeated_frames(const profile *model, profile_kind kind, jfr_er
                     frames, series->samples.count);
 }
 
-/* No two kinds share a name, since a backend would add them up. */
-static const struct {
-    const char *count, *total;
-    bool is_sampled;
-} type_names[KIND_COUNT] = {
-    [KIND_CPU] = {"cpu_samples", "cpu", true},
-    [KIND_CPU_TIME] = {"cpu_time_samples", "cpu_time", true},
-    [KIND_WALL] = {"wall_samples", "wall", true},
-    [KIND_ALLOC] = {"allocated_samples", "allocated_space", true},
-    [KIND_LIVE] = {"inuse_samples", "inuse_space", true},
-    [KIND_LOCK] = {"contentions", "delay", false},
-    [KIND_NATIVE_LOCK] = {"native_contentions", "native_delay", false},
-    [KIND_TRACE] = {"traces", "trace_duration", false},
-    [KIND_NATIVE_MEMORY] = {"native_allocations", "native_space", false},
-    [KIND_EVENT] = {"events", "weight", false},
-    [KIND_RETAINED] = {"retained_samples", "retained_space", true},
-    [KIND_TEXT] = {"samples", "value", false},
-};
-
 static const char *unit_word(profile_unit unit)
 {
     if (unit == UNIT_NANOSECONDS)
@@ -72,17 +53,17 @@ series_measures measures_of(const profile *model, profile_kind kind)
         total = add_clamped(total, sample->total);
         counts_are_totals &= sample->count == sample->total;
     }
-    measure counted = {type_names[kind].count, "count"};
+    measure counted = {kind_definition_of(kind)->count_type, "count"};
     series_measures measures = {.count = counted, .period_measure = counted, .period = 1};
     if (series->unit == UNIT_SAMPLES)
         return measures;
     /* The sizes of the sampled objects must not pass for an estimate of all. */
     const char *type =
-        series->unit == UNIT_SAMPLED_BYTES ? "sampled_space" : type_names[kind].total;
+        series->unit == UNIT_SAMPLED_BYTES ? "sampled_space" : kind_definition_of(kind)->total_type;
     measures.total = (measure){type, unit_word(series->unit)};
     if (counts_are_totals && series->unit != UNIT_PLAIN)
         measures.count = (measure){0};
-    if (series->period > 0 || type_names[kind].is_sampled || !measures.count.type) {
+    if (series->period > 0 || kind_definition_of(kind)->is_sampled || !measures.count.type) {
         /* Where the sampler throttles itself, the period is the mean that it arrived at. */
         int64_t mean = count > 0 ? total / count : 0;
         measures.period_measure = measures.total;

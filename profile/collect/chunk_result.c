@@ -3,6 +3,8 @@
 #include "base/workers.h"
 #include "dataset/chunk_sources.h"
 
+typedef JFR_VEC(named_frame) frame_names;
+
 typedef struct {
     chunk_result *partial;
     const jfr_chunk *chunk;
@@ -10,6 +12,7 @@ typedef struct {
     const collect_request *request;
     constant_finder *finder;
     bool marks_cpu_samples;
+    frame_names *names; /* Room for one stack. */
 } resolver;
 
 static jfr_value detail_of(const resolver *self, const event_group *sum)
@@ -69,8 +72,62 @@ static unsigned event_sources_worth_resolving(const resolver *self)
                     (self->partial->event_sources & cpu_event_sources) &&
                     !request->options->states && !request->options->source &&
                     !request->within_spans && request->options->labels.count == 0;
-    return (cpu_wins ? cpu_event_sources : request->event_sources) |
+    /* The note on the parks that are no locks tells idle threads from others. */
+    unsigned parks = request->kinds & KIND_BIT(KIND_LOCK) ? SOURCE_BIT(SOURCE_PARK) : 0;
+    return (cpu_wins ? cpu_event_sources : request->event_sources | parks) |
            SOURCE_BIT(SOURCE_PROFILER_SAMPLE);
+}
+
+/* By the names as the JVM gave them, which no style has changed yet. */
+static bool is_idle(const resolver *self, const kind_definition *kind, const listed_event *listed,
+                    jfr_string leaf, uint32_t stack_number)
+{
+    const chunk_constants *constants = &self->partial->constants;
+    local_stack stack = constants->stacks.items[stack_number];
+    if (!jfr_vec_reserve(self->names, stack.depth + 1)) {
+        self->partial->table.failed = true;
+        return false;
+    }
+    size_t depth = 0;
+    for (uint32_t at = stack.depth; at-- > 0;) {
+        profile_location place = constants->locations.items[frame_location(stack.frames[at])];
+        if (place.class_name)
+            self->names->items[depth++] =
+                (named_frame){constants->texts.items[place.class_name].text,
+                              constants->texts.items[place.method_name].text};
+    }
+    return kind->is_idle(listed, leaf, (named_stack){self->names->items, depth, stack.truncated});
+}
+
+static void resolve_listed(const resolver *self, const planned_event *event, const event_group *sum,
+                           resolved_group *row)
+{
+    jfr_string leaf = {0};
+    if (event->detail == DETAIL_LEAF_NAME) {
+        leaf = jfr_interner_key(&self->partial->table.leaf_names, (uint32_t)sum->key.detail);
+        row->object_class = frame_of(find_named_location(self->finder, leaf), FRAME_PLAIN);
+    }
+    row->is_idle =
+        event->kind->is_idle && is_idle(self, event->kind, event->listed, leaf, row->stack);
+}
+
+static void resolve_park(const resolver *self, const event_group *sum, resolved_group *row)
+{
+    chunk_result *partial = self->partial;
+    row->is_idle =
+        is_idle(self, &kind_wait, &(listed_event){.leaf = "park"}, (jfr_string){0}, row->stack);
+    if (row->is_idle || sum->total <= partial->longest_park_ns)
+        return;
+    const chunk_constants *constants = &partial->constants;
+    local_stack stack = constants->stacks.items[row->stack];
+    for (uint32_t at = 0; at < stack.depth; at++) {
+        uint32_t location = frame_location(stack.frames[at]);
+        uint32_t class_name = constants->locations.items[location].class_name;
+        if (class_name && !class_is_of_jdk(constants->texts.items[class_name].text)) {
+            partial->longest_park_ns = sum->total;
+            partial->longest_park_caller = location;
+        }
+    }
 }
 
 static void resolve_row(const resolver *self, const event_group *sum, resolved_group *row)
@@ -92,6 +149,10 @@ static void resolve_row(const resolver *self, const event_group *sum, resolved_g
             find_class_location(finder, event->fields[COLUMN_DETAIL], sum->key.detail, path);
         row->object_class = location ? frame_of(location, event->rule->class_type) : NO_FRAME;
     }
+    if (event->listed)
+        resolve_listed(self, event, sum, row);
+    if (row->event_source == SOURCE_PARK)
+        resolve_park(self, sum, row);
     if (sum->key.extra & FIRST_OF_THREAD) {
         /* A virtual thread's samples weigh what its carrier allocated, not its own past. */
         jfr_value thread = jfr_chunk_constant(
@@ -130,7 +191,7 @@ static jfr_status find_unread_sources(const resolver *self, const jfr_dataset_ch
     jfr_chunk_count_records(chunk->chunk, counts, NULL);
     /* The events that were read have been grouped, within the selected time. */
     JFR_VEC_FOR_EACH (event, &self->plan->events) {
-        if (event->rule)
+        if (event->rule && event->rule->event)
             counts[jfr_type_index(event->type)] = 0;
     }
     jfr_status status = find_chunk_sources(chunk, counts, &self->partial->unread_sources, err);
@@ -160,7 +221,8 @@ jfr_status chunk_result_build(chunk_result *partial, const jfr_dataset_chunk *ch
                               const event_plan *plan, const collect_request *request,
                               jfr_error *err)
 {
-    resolver self = {partial, chunk->chunk, plan, request, NULL, false};
+    frame_names names = {0};
+    resolver self = {partial, chunk->chunk, plan, request, .names = &names};
     first_pass pass = {&self, chunk, false};
     jfr_parallel_for(chunk->spare_jobs + 1, 2, group_or_index, &pass);
     if (!pass.grouped)
@@ -179,7 +241,10 @@ jfr_status chunk_result_build(chunk_result *partial, const jfr_dataset_chunk *ch
     resolve_rows(&self, chunk->spare_jobs + 1);
     JFR_VEC_FOR_EACH (span, &partial->table.context.spans)
         span->thread = find_thread(self.finder, span->thread_field, span->thread);
+    jfr_vec_free(&names);
     JFR_TRY(finder_finish(self.finder, err));
+    if (partial->table.failed)
+        return jfr_fail_nomem(err);
     return (partial->event_sources & request->event_sources)
                ? JFR_OK
                : find_unread_sources(&self, chunk, err);

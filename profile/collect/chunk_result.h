@@ -11,6 +11,7 @@ typedef struct {
     profile_frame object_class;
     uint8_t event_source;
     bool counts;          /* False if a filter or a later snapshot leaves it out. */
+    bool is_idle;         /* As the definition of its kind judges it. */
     bool is_first_sample; /* Of a platform thread, in this chunk. */
 } resolved_group;
 
@@ -21,7 +22,10 @@ typedef struct {
     unsigned event_sources;           /* Those with rows, or with an empty snapshot. */
     unsigned interval_event_sources;  /* Those whose totals wait for the stream's settings. */
     profile_unit units[SOURCE_COUNT]; /* As the fields say. */
-    bool fits_spans;                  /* As in the request that it was built for. */
+    /* Of the group of busy parks that took longest: its innermost location outside the JDK. */
+    int64_t longest_park_ns;
+    uint32_t longest_park_caller;
+    bool fits_spans;         /* As in the request that it was built for. */
     unsigned unread_sources; /* All that the chunk has, if it has none that was asked for. */
 } chunk_result;
 

@@ -102,7 +102,7 @@ static void clear_sums(collector *self)
     spans_free(&self->spans);
     pending_free(&self->pending);
     self->pending = (pending_sums){0};
-    self->idle_park_ns = self->bytes_lost = 0;
+    self->idle_park_ns = self->busy_park_ns = self->bytes_lost = 0;
 }
 
 static jfr_status scan_again_for_spans(collector *self, jfr_error *err)

@@ -22,6 +22,7 @@ enum {
 typedef struct {
     unsigned kinds;       /* KIND_BITs. */
     bool first_kind_only; /* Of those, keep the first that has samples. */
+    bool every_kind;      /* With no kinds named: those on request too. */
     unsigned key_fields;
     int64_t bucket_ns; /* Key samples by time, and gather GC pauses. */
     name_style style;
@@ -37,6 +38,7 @@ typedef struct {
     jfr_text_list spans;       /* Event types whose events are spans. */
     jfr_text_list labels;      /* Only samples so labelled. Each is KEY=VALUE. */
     jfr_text_list by_labels;   /* Keys that the caller will split by, so they must exist. */
+    const char *side;          /* In a diff, what notes call the input: "BASE" or "NEW". */
     size_t slowest_span_count; /* With KEY_LABELS: fill profile.slowest_spans. */
 } collect_options;
 

@@ -34,7 +34,12 @@ struct collector {
     const jfr_schema *named_schema;        /* The latest that those were taken from. */
     size_t earlier_pause_count;            /* In the model before the scan. */
     unsigned kinds_held;                   /* Asked for or not, as far as is known. */
-    int64_t idle_park_ns, bytes_lost;
+    int64_t idle_park_ns, busy_park_ns;    /* Parks that are not on locks. */
+    int64_t longest_park_ns;
+    uint32_t longest_park_caller; /* A location. Of the busy parks with one stack in one chunk. */
+    int64_t bytes_lost;
+    double wall_scale; /* The most that a chunk's wall-clock samples were scaled by. */
+    event_limits limits[KIND_COUNT][MAX_KIND_EVENTS]; /* Of the events that kinds list. */
     bool noted_truncation;
     worker_plans plans[];
 };
@@ -86,6 +91,7 @@ typedef struct {
     size_t candidate_count;
     int64_t counted[MAX_CANDIDATES], left_out[MAX_CANDIDATES]; /* Samples. */
     int64_t first_sample_count, first_sample_bytes;
+    int64_t idle_total, truncated_count;
     bool has_mixed_units;
 } kind_outcome;
 

@@ -74,9 +74,9 @@ static uint32_t text_of_value(constant_finder *finder, jfr_value value, text_rol
                     add_text(finder, jfr_value_string(value), role));
 }
 
-static uint32_t add_named_location(constant_finder *finder, const char *name)
+uint32_t find_named_location(constant_finder *finder, jfr_string name)
 {
-    profile_location location = {.method_name = find_text(finder, jfr_string_of(name))};
+    profile_location location = {.method_name = find_text(finder, name)};
     return APPEND(finder, locations, location);
 }
 
@@ -196,7 +196,7 @@ uint32_t find_named_stack(constant_finder *finder, const char *name)
     uint32_t known = jfr_idmap_get(&finder->named_stacks, (uintptr_t)name);
     if (known != JFR_ABSENT)
         return known;
-    profile_frame frame = frame_of(add_named_location(finder, name), FRAME_PLAIN);
+    profile_frame frame = frame_of(find_named_location(finder, jfr_string_of(name)), FRAME_PLAIN);
     return remember(finder, &finder->named_stacks, (uintptr_t)name,
                     add_stack_with_leaf(finder, (local_stack){0}, frame));
 }
@@ -351,7 +351,8 @@ constant_finder *finder_new(chunk_constants *found, const jfr_chunk *chunk,
         return NULL;
     }
     if (finder->options->mark_truncated)
-        finder->truncated_root = frame_of(add_named_location(finder, "[truncated]"), FRAME_PLAIN);
+        finder->truncated_root =
+            frame_of(find_named_location(finder, jfr_string_of("[truncated]")), FRAME_PLAIN);
     return finder;
 }
 

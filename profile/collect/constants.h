@@ -56,6 +56,9 @@ uint32_t find_named_stack(constant_finder *finder, const char *name);
 uint32_t find_class_location(constant_finder *finder, const jfr_field *field, uint64_t id,
                              const char *path);
 
+/* A location with this bare name, whose text must last as long as the constants. */
+uint32_t find_named_location(constant_finder *finder, jfr_string name);
+
 uint32_t find_text(constant_finder *finder, jfr_string text);
 
 /* The model's numbers for a chunk's, by kind. Entry 0 of each is 0. */

@@ -48,7 +48,15 @@ bool context_add_span(context_events *context, const planned_event *planned, con
     return !(span.is_selected || span.labels) || jfr_vec_push(&context->spans, span);
 }
 
-/* The facts that count only within the selected time. */
+static bool overlaps_range(const jfr_event *event, const collect_request *request)
+{
+    int64_t start_ns = jfr_event_start_ns(event);
+    return start_ns <= request->to_ns &&
+           add_clamped(start_ns, jfr_value_ns(jfr_event_get(event, "duration"))) >=
+               request->from_ns;
+}
+
+/* The events that count only within the selected time. */
 static bool add_timed_context(context_events *context, const planned_event *planned,
                               const jfr_event *event, int64_t time_ns)
 {
@@ -79,6 +87,10 @@ bool context_add_event(context_events *context, const planned_event *planned,
     switch (planned->role) {
     case CONTEXT_THREAD_START:
         return note_thread_start(context, event);
+    case CONTEXT_WALL_EPOCH:
+        if (overlaps_range(event, request))
+            wall_coverage_add(&context->wall, event);
+        return true;
     case CONTEXT_ENDPOINT:
         return jfr_vec_push(&context->endpoints,
                             context_add_labels(context, &planned->span_labels, event));

@@ -26,6 +26,7 @@ typedef struct {
     int64_t snapshot_ns; /* Of the latest snapshot of old objects, or 0. */
     int64_t live_ns; /* Of the latest live object whose timed event has its allocation's time. */
     int64_t bytes_lost;
+    wall_coverage wall;
     JFR_VEC(profile_pause) gc_pauses;
     JFR_VEC(heap_call) heap_calls;
     JFR_VEC(chunk_span) spans;

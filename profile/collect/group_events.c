@@ -1,10 +1,31 @@
+/* A chunk has millions of events but only thousands of distinct stacks, so events are added up by
+ * the raw ids that they hold, and names are looked up afterwards, once for each group.
+ *
+ * An event takes the cheapest of three ways. A plain one, whose row holds all that is needed, comes
+ * from jfr_events_sum() already added to its like. Where times matter, it comes alone, and is still
+ * never decoded. Any other is decoded: to weigh it, to read its labels, or because it is a context
+ * event. Two sorts wait for the end of the pass: each thread's earliest allocation sample, and the
+ * batches of wall-clock samples. */
 #include "profile/collect/group_events.h"
 
 #include "profile/collect/slices.h"
 
+enum {
+    MAX_BATCH_PIECES = 1 << 14 /* So that a few bytes of input cannot ask for gigabytes. */
+};
+
+/* A thread's wall-clock samples in a row, which have one stack. */
+typedef struct {
+    group_key key;
+    int64_t start_ns, span_ns; /* To the last sample. 0 if unknown. */
+    uint64_t thread;
+    uint32_t count;
+} wall_batch;
+
 typedef struct {
     grouped_chunk *table;
     const jfr_chunk *chunk;
+    int64_t end_ns;
     chunk_context *chunk_context;
     const event_plan *plan;
     const collect_request *request;
@@ -12,6 +33,7 @@ typedef struct {
     /* The earliest allocation sample of each thread is held back to the end. */
     jfr_idmap earliest_by_thread;
     JFR_VEC(jfr_row) earliest;
+    JFR_VEC(wall_batch) batches;
 } group_run;
 
 static int64_t bucket_of(int64_t time_ns, int64_t bucket_ns)
@@ -66,18 +88,44 @@ static profile_timed_event weigh(const planned_event *planned, const jfr_event *
     return (profile_timed_event){.count = 1, .total = is_missing ? 0 : total};
 }
 
+static uint32_t leaf_number(group_run *run, const planned_event *planned, const jfr_event *event)
+{
+    grouped_chunk *table = run->table;
+    jfr_buffer *name = &table->context.text;
+    name->size = 0;
+    put_leaf_name(name, planned->listed, event, run->request->options->style);
+    uint32_t number =
+        name->failed ? JFR_ABSENT : jfr_intern(&table->leaf_names, name->data, name->size);
+    table->failed |= number == JFR_ABSENT;
+    return number;
+}
+
 static void add_sample(group_run *run, const jfr_row *row, uint32_t extra)
 {
     const planned_event *planned = &run->plan->events.items[row->tag];
-    int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(run->chunk, row->columns[COLUMN_TIME]);
+    event_source_id source = planned->rule->event_source;
+    int64_t time_ns = source == SOURCE_DATADOG_LIVE
+                          ? run->end_ns
+                          : jfr_chunk_ticks_to_epoch_ns(run->chunk, row->columns[COLUMN_TIME]);
+    bool is_spread = source == SOURCE_PROFILER_WALL && run->request->needs_times;
     jfr_event event;
-    if (!is_selected(run, time_ns) || !jfr_chunk_event_at(run->chunk, row->offset_bytes, &event))
+    if (!(is_spread || is_selected(run, time_ns)) ||
+        !jfr_chunk_event_at(run->chunk, row->offset_bytes, &event))
         return;
     grouped_chunk *table = run->table;
     group_key key = group_key_of(row, run->request->keeps_threads || extra == FIRST_OF_THREAD);
     key.extra = extra | context_add_labels(&table->context, &planned->sample_labels, &event);
+    if (planned->detail == DETAIL_LEAF_NAME)
+        key.detail = leaf_number(run, planned, &event);
     profile_timed_event timed_event = weigh(planned, &event);
     timed_event.time_ns = time_ns;
+    if (is_spread) {
+        int64_t span_ns = jfr_value_ns(jfr_value_field(event.value, planned->batch_span));
+        table->failed |= !jfr_vec_push(
+            &run->batches, (wall_batch){key, time_ns, JFR_MAX(span_ns, 0),
+                                        (uint64_t)row->columns[COLUMN_THREAD], timed_event.count});
+        return;
+    }
     if (planned->address && planned->role == CONTEXT_NONE)
         table->failed |=
             !jfr_vec_push(&table->context.heap_calls,
@@ -107,6 +155,18 @@ static void hold_back_earliest(group_run *run, jfr_row row)
     add_sample(run, is_earlier ? held : &row, 0);
     if (is_earlier)
         *held = row;
+}
+
+/* The row that the query would have given for another entry of the same type. */
+static jfr_row row_for_entry(const group_run *run, const jfr_row *first, uint32_t tag)
+{
+    jfr_row row = *first;
+    const planned_event *planned = &run->plan->events.items[row.tag = tag];
+    jfr_event event;
+    if (jfr_chunk_event_at(run->chunk, row.offset_bytes, &event))
+        row.columns[COLUMN_DETAIL] =
+            (int64_t)jfr_value_field_id(event.value, planned->fields[COLUMN_DETAIL]);
+    return row;
 }
 
 /* False when memory runs out. */
@@ -143,12 +203,16 @@ static __attribute__((noinline)) void add_unusual(group_run *run, const jfr_row 
         hold_back_earliest(run, *row);
     else
         add_sample(run, row, 0);
+    for (uint32_t tag = planned->next; tag != 0; tag = run->plan->events.items[tag].next) {
+        jfr_row repeat = row_for_entry(run, row, tag);
+        add_sample(run, &repeat, 0);
+    }
 }
 
 static void add_row(void *context, const jfr_row *row, uint64_t count)
 {
     group_run *run = context;
-    if (JFR_LIKELY(run->summed_tags >> row->tag & 1))
+    if (JFR_LIKELY(is_summed(run->summed_tags, row)))
         group_add(&run->table->sums, group_key_of(row, run->request->keeps_threads), (int64_t)count,
                   row->columns[COLUMN_VALUE]);
     else
@@ -182,6 +246,55 @@ static void add_events(group_run *run, const jfr_dataset_chunk *chunk)
     slices_free(&slices);
 }
 
+/* For batches that do not say how long they last. The settings are only in a stream's first chunk;
+ * in the others, the thread with the most samples was there throughout. */
+static double wall_interval_ns(group_run *run, const jfr_dataset_chunk *chunk)
+{
+    jfr_dataset_chunk stated = *chunk;
+    stated.settings = run->chunk_context->settings.items;
+    stated.setting_count = run->chunk_context->settings.count;
+    sampling_settings settings = {0};
+    settings_update(&settings, &stated);
+    if (stated.setting_count > 0)
+        return (double)settings_interval(&settings, SOURCE_PROFILER_WALL);
+    jfr_idmap counts = {0};
+    uint32_t most = 1;
+    JFR_VEC_FOR_EACH (batch, &run->batches) {
+        uint32_t known = jfr_idmap_get(&counts, batch->thread);
+        uint32_t count = JFR_MIN((known == JFR_ABSENT ? 0 : known) + batch->count, INT32_MAX);
+        run->table->failed |= !jfr_idmap_put(&counts, batch->thread, count);
+        most = JFR_MAX(most, count);
+    }
+    jfr_idmap_free(&counts);
+    return (double)subtract_clamped(chunk->end_ns, chunk->start_ns) / most;
+}
+
+/* Gives each sample its own time. Those that no output can tell apart are added together. */
+static void spread_batch(group_run *run, const wall_batch *batch, double interval_ns)
+{
+    const planned_event *planned = &run->plan->events.items[batch->key.event];
+    bool keeps_each = run->request->timed_event_event_sources & SOURCE_BIT(SOURCE_PROFILER_WALL);
+    int64_t bucket_ns = run->request->options->bucket_ns;
+    double gaps = batch->count > 1 ? batch->count - 1 : 1;
+    double span_ns = batch->span_ns > 0 ? (double)batch->span_ns : gaps * interval_ns;
+    uint32_t piece = batch->count / MAX_BATCH_PIECES + 1;
+    profile_timed_event held = {0};
+    for (uint32_t at = 0; at < batch->count; at += piece) {
+        int64_t time_ns = add_clamped(batch->start_ns, round_clamped(span_ns * at / gaps));
+        if (!is_selected(run, time_ns))
+            continue;
+        if (held.count > 0 &&
+            (keeps_each || bucket_of(time_ns, bucket_ns) != bucket_of(held.time_ns, bucket_ns))) {
+            add_timed(run, planned, batch->key, held);
+            held.count = 0;
+        }
+        held.time_ns = time_ns;
+        held.count += JFR_MIN(piece, batch->count - at);
+    }
+    if (held.count > 0)
+        add_timed(run, planned, batch->key, held);
+}
+
 bool group_events(grouped_chunk *table, const jfr_dataset_chunk *chunk, const event_plan *plan,
                   const collect_request *request)
 {
@@ -189,10 +302,12 @@ bool group_events(grouped_chunk *table, const jfr_dataset_chunk *chunk, const ev
         return false;
     group_run run = {.table = table,
                      .chunk = chunk->chunk,
+                     .end_ns = chunk->end_ns,
                      .chunk_context = chunk_context_of(chunk),
                      .plan = plan,
                      .request = request};
-    for (size_t tag = 0; tag < plan->events.count && !request->needs_times; tag++)
+    for (size_t tag = 0;
+         tag < JFR_MIN(plan->events.count, MAX_SUMMED_EVENTS) && !request->needs_times; tag++)
         run.summed_tags |= (uint64_t)plan->events.items[tag].is_plain << tag;
     add_events(&run, chunk);
     run.chunk_context->is_complete = true;
@@ -201,6 +316,10 @@ bool group_events(grouped_chunk *table, const jfr_dataset_chunk *chunk, const ev
         table->failed |=
             !jfr_vec_push(&table->sampled_threads, (uint64_t)row->columns[COLUMN_THREAD]);
     }
+    double interval_ns = run.batches.count > 0 ? wall_interval_ns(&run, chunk) : 0;
+    JFR_VEC_FOR_EACH (batch, &run.batches)
+        spread_batch(&run, batch, interval_ns);
+    jfr_vec_free(&run.batches);
     jfr_idmap_free(&run.earliest_by_thread);
     jfr_vec_free(&run.earliest);
     return !table->failed && !table->sums.failed && !table->context.failed;
@@ -209,6 +328,7 @@ bool group_events(grouped_chunk *table, const jfr_dataset_chunk *chunk, const ev
 void grouped_chunk_free(grouped_chunk *table)
 {
     group_table_free(&table->sums);
+    jfr_interner_free(&table->leaf_names);
     jfr_vec_free(&table->timed_events);
     jfr_vec_free(&table->sampled_threads);
     context_free(&table->context);

@@ -9,6 +9,7 @@ typedef struct {
     group_table sums;
     JFR_VEC(profile_timed_event) timed_events; /* `sample` is a group's index. */
     JFR_VEC(uint64_t) sampled_threads; /* All that have a FIRST_OF_THREAD, in the range or not. */
+    jfr_interner leaf_names;
     context_events context;
     bool failed;
 } grouped_chunk;

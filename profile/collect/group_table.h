@@ -34,6 +34,11 @@ void group_table_free(group_table *sums);
 /* Without memory it adds to some other group, and the sums have failed. */
 event_group *group_add(group_table *sums, group_key key, int64_t count, int64_t total);
 
+static inline bool is_summed(uint64_t summed_tags, const jfr_row *row)
+{
+    return row->tag < MAX_SUMMED_EVENTS && (summed_tags >> row->tag & 1);
+}
+
 static inline group_key group_key_of(const jfr_row *row, bool with_thread)
 {
     return (group_key){.stack = (uint64_t)row->columns[COLUMN_STACK],

@@ -26,11 +26,21 @@ static stream_state *state_of_stream(collector *self, uint32_t stream)
     return &self->stream_states.items[stream];
 }
 
+static void merge_limits(collector *self, const jfr_dataset_chunk *chunk)
+{
+    for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
+        const listed_event *events = kind_definition_of(kind)->events;
+        for (size_t at = 0; (self->request.kinds & KIND_BIT(kind)) && events[at].event; at++)
+            event_limits_update(&self->limits[kind][at], events[at].event, chunk);
+    }
+}
+
 static bool merge_context(const chunk_merge *merge)
 {
     collector *self = merge->self;
     const context_events *context = &merge->partial->table.context;
     self->bytes_lost = add_clamped(self->bytes_lost, context->bytes_lost);
+    merge_limits(self, merge->chunk);
     bool enough_memory = true;
     JFR_VEC_FOR_EACH (thread, &context->started_threads)
         enough_memory &= jfr_idmap_put(&merge->state->known_threads, *thread, 0);
@@ -44,6 +54,11 @@ static int64_t period_of(const chunk_merge *merge, event_source_id event_source)
 {
     int64_t period = settings_interval(&merge->stream->settings, event_source), count = 0,
             total = 0;
+    if (event_source == SOURCE_DATADOG_WALL) {
+        double scale = wall_coverage_scale(merge->partial->table.context.wall);
+        merge->self->wall_scale = JFR_MAX(merge->self->wall_scale, scale);
+        return round_clamped((double)period * scale);
+    }
     if (period > 0 || (event_source != SOURCE_CPU_TIME && event_source != SOURCE_CPU_TIME_LOST))
         return period;
     for (size_t at = 0; at < merge->partial->table.sums.groups.count; at++) {
@@ -122,8 +137,9 @@ static void enter_rows(const chunk_merge *merge, event_source_id stored_source,
             entry->first_sample_bytes = add_clamped(entry->first_sample_bytes, sample.total);
             sample.total = 0;
         }
-        entry->count = add_clamped(entry->count, sample.count);
-        if (partial->constants.stacks.items[row->stack].truncated)
+        sample.key.process = row->is_idle ? ROW_IS_IDLE : 0;
+        entry->count = add_clamped(entry->count, row->is_idle ? 0 : sample.count);
+        if (!row->is_idle && partial->constants.stacks.items[row->stack].truncated)
             entry->truncated_count = add_clamped(entry->truncated_count, sample.count);
         merge->row_numbers[at] = (uint32_t)entry->row_count;
         entry->rows[entry->row_count++] = sample;
@@ -182,14 +198,19 @@ static jfr_status enter_event_sources(const chunk_merge *merge, jfr_error *err)
         event_source_id event_source = partial->rows[at].event_source;
         row_counts[event_source] += partial->rows[at].counts;
         held |= sum->count > 0 ? SOURCE_BIT(event_source) : 0;
+        int64_t *park_ns = partial->rows[at].is_idle ? &self->idle_park_ns : &self->busy_park_ns;
         if (event_source == SOURCE_PARK)
-            self->idle_park_ns = add_clamped(self->idle_park_ns, sum->total);
+            *park_ns = add_clamped(*park_ns, sum->total);
     }
     for (event_source_id event_source = 0; event_source < SOURCE_COUNT; event_source++) {
         if (partial->event_sources & SOURCE_BIT(event_source))
             JFR_TRY(enter_event_source(merge, event_source, row_counts[event_source], err));
     }
-    self->kinds_held |= kinds_in_stream(held, merge->stream) & ~KIND_BIT(KIND_EVENT);
+    if (partial->longest_park_ns > self->longest_park_ns) {
+        self->longest_park_ns = partial->longest_park_ns;
+        self->longest_park_caller = merge->numbers.locations[partial->longest_park_caller];
+    }
+    self->kinds_held |= kinds_in_stream(held, merge->stream) & default_kinds(false);
     bool enough_memory = !self->model->failed;
     JFR_VEC_FOR_EACH (thread, &partial->table.sampled_threads)
         enough_memory &= jfr_idmap_put(&merge->state->known_threads, *thread, 0);

@@ -2,6 +2,7 @@
 #include "profile/collect/collector.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum {
     MANY_TRUNCATED_PERCENT = 2
@@ -47,13 +48,15 @@ static void note_truncation(collector *self, profile_kind kind, const kind_outco
         samples += (double)outcome->counted[at];
         by_jdk |= outcome->counted[at] > 0 && outcome->candidates[at].producer == PRODUCER_JDK;
     }
-    double percent = 100 * (double)self->model->series[kind].truncated_count / JFR_MAX(samples, 1);
+    double percent = 100 * (double)outcome->truncated_count / JFR_MAX(samples, 1);
     if (percent < MANY_TRUNCATED_PERCENT || self->noted_truncation)
         return;
     self->noted_truncation = true;
+    const char *side = self->request.options->side;
     NOTE(self,
          self->request.options->mark_truncated ? "marked-truncated-stacks" : "truncated-stacks",
-         kind, "%.0f%% of the stacks are truncated and lack their roots; record with %s", percent,
+         kind, "%.0f%% of the stacks%s%s are truncated and lack their roots; record with %s",
+         percent, side ? " of " : "", side ? side : "",
          by_jdk ? "-XX:FlightRecorderOptions=stackdepth=1024" : "a larger jstackdepth");
 }
 
@@ -75,14 +78,93 @@ static void note_units(const collector *self, profile_kind kind, const kind_outc
              "the profiler sampled an event other than CPU time, so totals count that event");
 }
 
+static void note_parks(const collector *self)
+{
+    double busy = (double)self->busy_park_ns / 1e9, idle = (double)self->idle_park_ns / 1e9;
+    jfr_buffer caller = {0};
+    if (self->longest_park_caller) {
+        jfr_buffer_put_text(&caller, ", such as in ");
+        put_location_name(&caller, self->model, self->longest_park_caller);
+    }
+    if (self->busy_park_ns > 0)
+        NOTE(
+            self, "other-parks", KIND_LOCK,
+            "the profile leaves out %.3f s for which threads doing work were parked on conditions, "
+            "futures and the like%s, and %.3f s of idle waits",
+            busy, jfr_buffer_text(&caller), idle);
+    else if (self->idle_park_ns > 0)
+        NOTE(self, "idle-parks", KIND_LOCK,
+             "the profile leaves out %.3f s parked on conditions, futures and the like, which are "
+             "idle waits",
+             idle);
+    jfr_buffer_free(&caller);
+}
+
+/* What keeps events of this type out of the recording, or "". */
+static void describe_limits(char *text, size_t size, event_limits limits)
+{
+    if (limits.was_disabled && !limits.was_enabled)
+        snprintf(text, size, "all");
+    else if (limits.threshold_ns > 0)
+        snprintf(text, size, "those under %g ms%s", (double)limits.threshold_ns / 1e6,
+                 limits.was_throttled ? ", and some others by a throttle," : "");
+    else
+        snprintf(text, size, "%s", limits.was_throttled ? "some, by a throttle," : "");
+}
+
+/* Events with the same limits are named together. */
+static void note_limits(const collector *self, profile_kind kind)
+{
+    const listed_event *events = kind_definition_of(kind)->events;
+    char limits[MAX_KIND_EVENTS][80];
+    size_t count = 0;
+    for (; events[count].event; count++)
+        describe_limits(limits[count], sizeof limits[count], self->limits[kind][count]);
+    jfr_buffer text = {0};
+    for (size_t first = 0; first < count; first++) {
+        if (!limits[first][0])
+            continue;
+        jfr_buffer_printf(&text, "%s%s of %s", text.size ? "; " : "", limits[first],
+                          events[first].event);
+        for (size_t other = first + 1; other < count; other++) {
+            if (strcmp(limits[other], limits[first]) != 0)
+                continue;
+            jfr_buffer_printf(&text, ", %s", events[other].event);
+            limits[other][0] = '\0';
+        }
+    }
+    if (text.size > 0)
+        NOTE(self, "thresholds", kind,
+             "the recording's settings hid events, which may add up to much: %s",
+             jfr_buffer_text(&text));
+    jfr_buffer_free(&text);
+}
+
+static void note_listed_events(const collector *self, profile_kind kind,
+                               const kind_outcome *outcome)
+{
+    if (outcome->idle_total > 0)
+        NOTE(self, "idle-waits", kind,
+             "the profile leaves out %.3f s for which threads were idle, as a pool's are between "
+             "tasks",
+             (double)outcome->idle_total / 1e9);
+    const source_choice *used = best_counted(outcome);
+    if (kind == KIND_WAIT && used && used->producer != PRODUCER_JDK)
+        NOTE(self, "profiler-waits", kind,
+             "%s records only waits for locks; the JDK's recorder also has sockets, files, sleeps "
+             "and conditions",
+             producer_name(used->producer));
+    else
+        note_limits(self, kind);
+}
+
 void note_kind(collector *self, profile_kind kind, const kind_outcome *outcome)
 {
     note_other_sources(self, kind, outcome);
-    if (kind == KIND_LOCK && self->idle_park_ns > 0)
-        NOTE(self, "idle-parks", kind,
-             "the profile leaves out %.3f s parked on conditions, futures and the like, which are "
-             "idle waits",
-             (double)self->idle_park_ns / 1e9);
+    if (kind == KIND_LOCK)
+        note_parks(self);
+    if (rule_of_kind(kind))
+        note_listed_events(self, kind, outcome);
     if (self->model->series[kind].samples.count == 0)
         return;
     for (size_t at = 0; kind == KIND_WALL && at < outcome->candidate_count; at++) {
@@ -91,6 +173,12 @@ void note_kind(collector *self, profile_kind kind, const kind_outcome *outcome)
             NOTE(self, "jdk-wall", kind,
                  "from the JDK this is not wall time: it samples only a few threads at "
                  "once, in Java or native code, and none that is blocked or asleep");
+        if (outcome->counted[at] > 0 && self->wall_scale > 1 &&
+            (outcome->candidates[at].source->event_sources & SOURCE_BIT(SOURCE_DATADOG_WALL)))
+            NOTE(self, "scaled-wall", kind,
+                 "Datadog samples only some threads at each tick, so totals are estimates: "
+                 "scaled to all threads, by up to %.1f",
+                 self->wall_scale);
     }
     if (outcome->first_sample_count > 0)
         NOTE(self, "first-samples", kind,

@@ -7,6 +7,11 @@
 #include "dataset/time_point.h"
 #include "profile/profile.h"
 
+/* In place of a pending row's process, which is not known yet: it counts only inside a span. */
+enum {
+    ROW_IS_IDLE = 1
+};
+
 typedef struct {
     uint32_t stream;
     event_source_id event_source;

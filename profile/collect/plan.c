@@ -5,12 +5,6 @@
 static const event_rule chosen_event_rule = {.event_source = SOURCE_CHOSEN_EVENT,
                                              .value = VALUE_FIELD};
 
-static const jfr_field *either_field(const jfr_type *type, const char *name, const char *other)
-{
-    const jfr_field *field = jfr_type_find_field(type, name);
-    return field ? field : jfr_type_find_field(type, other);
-}
-
 static const jfr_field *if_constant(const jfr_field *field)
 {
     return jfr_field_is_constant(field) && !jfr_field_is_array(field) ? field : NULL;
@@ -24,20 +18,40 @@ static jfr_kind number_kind(const jfr_field *field)
     return is_number ? kind : JFR_KIND_NULL;
 }
 
-/* The plan's entry for the type; an event can be both a sample and a fact. NULL without memory. */
+/* NULL when memory runs out. */
+static planned_event *add_entry(event_plan *plan, const jfr_type *type)
+{
+    planned_event fresh = {
+        .type = type,
+        .fields =
+            {[COLUMN_THREAD] = thread_field_of(type), [COLUMN_TIME] = jfr_type_field(type, 0)},
+    };
+    return jfr_vec_push(&plan->events, fresh) ? &plan->events.items[plan->events.count - 1] : NULL;
+}
+
+/* The type's first entry; an event can be a sample, a span and a context event at once. */
 static planned_event *entry_for(event_plan *plan, const jfr_type *type)
 {
     JFR_VEC_FOR_EACH (known, &plan->events) {
         if (known->type == type)
             return known;
     }
-    planned_event fresh = {
-        .type = type,
-        .fields = {[COLUMN_THREAD] =
-                       if_constant(either_field(type, "sampledThread", "eventThread")),
-                   [COLUMN_TIME] = jfr_type_field(type, 0)},
-    };
-    return jfr_vec_push(&plan->events, fresh) ? &plan->events.items[plan->events.count - 1] : NULL;
+    return add_entry(plan, type);
+}
+
+static planned_event *entry_for_sample(event_plan *plan, const jfr_type *type)
+{
+    planned_event *event = entry_for(plan, type);
+    if (!event || !event->rule)
+        return event;
+    event->is_plain = false;
+    while (event->next)
+        event = &plan->events.items[event->next];
+    event->next = (uint32_t)plan->events.count;
+    event = add_entry(plan, type);
+    if (event)
+        event->is_repeat = true;
+    return event;
 }
 
 static void bind_detail(planned_event *event, producer_kind producer,
@@ -85,8 +99,7 @@ static bool can_be_plain(const planned_event *event, const event_plan *plan)
     const jfr_field *value = event->fields[COLUMN_VALUE];
     bool value_is_ready = rule->value == VALUE_INTERVAL ||
                           (rule->value == VALUE_FIELD && number_kind(value) == JFR_KIND_LONG &&
-                           jfr_field_meaning(value) != JFR_MEANING_TIMESPAN &&
-                           rule->event_source != SOURCE_CHOSEN_EVENT);
+                           jfr_field_meaning(value) != JFR_MEANING_TIMESPAN && rule->event);
     bool has_first_samples =
         rule->event_source == SOURCE_ALLOCATION_SAMPLE && plan->producer == PRODUCER_JDK;
     return value_is_ready && !has_first_samples &&
@@ -94,25 +107,28 @@ static bool can_be_plain(const planned_event *event, const event_plan *plan)
            !event->address;
 }
 
-static bool add_sample_event(event_plan *plan, const jfr_type *type, const event_rule *rule,
-                             const char *value_field, const collect_request *request)
+/* NULL when memory runs out. */
+static planned_event *add_sample_event(event_plan *plan, const jfr_type *type,
+                                       const event_rule *rule, const char *value_field,
+                                       const collect_request *request)
 {
-    planned_event *event = entry_for(plan, type);
+    planned_event *event = entry_for_sample(plan, type);
     if (!event)
-        return false;
+        return NULL;
     event->rule = rule;
-    event->fields[COLUMN_STACK] = if_constant(jfr_type_find_field(type, "stackTrace"));
+    event->fields[COLUMN_STACK] = stack_field_of(type);
     bind_detail(event, plan->producer, request->options);
     bind_value(event, value_field);
     if (rule->event_source == SOURCE_MALLOC && request->options->leak)
         event->address = jfr_type_find_field(type, "address");
     if (request->fits_spans && (SOURCE_BIT(rule->event_source) & LIVE_SOURCES))
-        event->allocation_time = either_field(type, "allocationTime", "startTime");
-    event->sample_labels.count = 0;
+        event->allocation_time = allocation_time_field_of(type);
+    if (rule->event_source == SOURCE_PROFILER_WALL)
+        event->batch_span = batch_span_field_of(type);
     if (request->reads_labels && !find_sample_labels(&event->sample_labels, type))
-        return false;
-    event->is_plain = can_be_plain(event, plan);
-    return true;
+        return NULL;
+    event->is_plain = !event->is_repeat && can_be_plain(event, plan);
+    return event;
 }
 
 static jfr_status refuse_weight(const jfr_type *type, const char *weight, jfr_error *err)
@@ -134,23 +150,51 @@ static jfr_status refuse_weight(const jfr_type *type, const char *weight, jfr_er
     return JFR_INVALID;
 }
 
+/* By its full name if a type has that, or else the first with that simple name. */
+static const jfr_type *find_event_type(const jfr_schema *schema, const char *name)
+{
+    const jfr_type *type = jfr_schema_find_type(schema, name);
+    for (size_t at = 0; name && !jfr_type_is_event(type) && at < jfr_schema_type_count(schema);
+         at++) {
+        if (event_is_named(jfr_type_name(jfr_schema_type(schema, at)), name))
+            type = jfr_schema_type(schema, at);
+    }
+    return jfr_type_is_event(type) ? type : NULL;
+}
+
+/* Each class loader that loads an event's class declares a type of that name. */
 static jfr_status add_chosen_event(event_plan *plan, const collect_request *request, jfr_error *err)
 {
-    const char *name = request->options->event, *weight = request->options->weight;
-    const jfr_type *type = jfr_schema_find_type(plan->schema, name);
-    for (size_t at = 0;
-         name && !jfr_type_is_event(type) && at < jfr_schema_type_count(plan->schema); at++) {
-        if (event_is_named(jfr_type_name(jfr_schema_type(plan->schema, at)), name))
-            type = jfr_schema_type(plan->schema, at);
+    const char *weight = request->options->weight;
+    const jfr_type *first = find_event_type(plan->schema, request->options->event);
+    for (size_t at = 0; first && at < jfr_schema_type_count(plan->schema); at++) {
+        const jfr_type *type = jfr_schema_type(plan->schema, at);
+        if (!jfr_type_is_event(type) || strcmp(jfr_type_name(type), jfr_type_name(first)) != 0)
+            continue;
+        if (weight && number_kind(jfr_type_find_field(type, weight)) == JFR_KIND_NULL)
+            return refuse_weight(type, weight, err);
+        if (!add_sample_event(plan, type, &chosen_event_rule, weight, request))
+            return jfr_fail_nomem(err);
     }
-    if (!jfr_type_is_event(type))
-        return JFR_OK;
-    if (!if_constant(jfr_type_find_field(type, "stackTrace")))
-        return jfr_fail(err, JFR_INVALID, "%s has no stack trace", jfr_type_name(type));
-    if (weight && number_kind(jfr_type_find_field(type, weight)) == JFR_KIND_NULL)
-        return refuse_weight(type, weight, err);
-    return add_sample_event(plan, type, &chosen_event_rule, weight, request) ? JFR_OK
-                                                                             : jfr_fail_nomem(err);
+    return JFR_OK;
+}
+
+static bool add_listed_events(event_plan *plan, profile_kind kind, const collect_request *request)
+{
+    const kind_definition *definition = kind_definition_of(kind);
+    for (const listed_event *listed = definition->events; listed->event; listed++) {
+        const jfr_type *type = jfr_schema_find_type(plan->schema, listed->event);
+        if (!jfr_type_is_event(type))
+            continue;
+        planned_event *event =
+            add_sample_event(plan, type, rule_of_kind(kind), listed->value_field, request);
+        if (!event)
+            return false;
+        event->kind = definition;
+        event->listed = listed;
+        event->detail = listed->leaf ? DETAIL_LEAF_NAME : event->detail;
+    }
+    return true;
 }
 
 static bool add_sample_events(event_plan *plan, const collect_request *request)
@@ -160,6 +204,10 @@ static bool add_sample_events(event_plan *plan, const collect_request *request)
         if (jfr_type_is_event(type) && (rule->producers & PRODUCER_BIT(plan->producer)) &&
             (possible_event_sources(rule->event_source) & request->event_sources) &&
             !add_sample_event(plan, type, rule, rule->value_field, request))
+            return false;
+    }
+    for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
+        if ((request->kinds & KIND_BIT(kind)) && !add_listed_events(plan, kind, request))
             return false;
     }
     return true;
@@ -194,6 +242,7 @@ static bool add_context_events(event_plan *plan, const collect_request *request)
         {"jfrkit.Snapshot", CONTEXT_SNAPSHOT, request->kinds & KIND_BIT(KIND_LIVE)},
         {"jdk.GCPhasePause", CONTEXT_GC_PAUSE, options->bucket_ns > 0},
         {"profiler.Free", CONTEXT_FREE, options->leak},
+        {EVENT_WALL_EPOCH, CONTEXT_WALL_EPOCH, request->kinds & KIND_BIT(KIND_WALL)},
         {EVENT_ENDPOINT, CONTEXT_ENDPOINT, request->reads_labels},
     };
     bool has_memory = true;
@@ -259,14 +308,15 @@ static jfr_status add_span_events(event_plan *plan, const collect_request *reque
 
 static jfr_status make_query(event_plan *plan, const collect_request *request, jfr_error *err)
 {
-    if (plan->events.count > MAX_PLANNED_EVENTS)
-        return jfr_fail(err, JFR_INVALID, "too many event types are spans");
     JFR_TRY(jfr_query_new(&plan->query, plan->schema, err));
     for (uint32_t tag = 0; tag < plan->events.count; tag++) {
         const planned_event *event = &plan->events.items[tag];
-        size_t columns = !event->is_plain || request->needs_times ? COLUMN_COUNT
-                         : request->keeps_threads                 ? COLUMN_TIME
-                                                                  : COLUMN_THREAD;
+        if (event->is_repeat)
+            continue;
+        size_t columns = !event->is_plain || request->needs_times || tag >= MAX_SUMMED_EVENTS
+                             ? COLUMN_COUNT
+                         : request->keeps_threads ? COLUMN_TIME
+                                                  : COLUMN_THREAD;
         JFR_TRY(jfr_query_select(plan->query, event->type, tag, event->fields, columns, err));
     }
     return JFR_OK;

@@ -25,6 +25,7 @@ typedef enum {
     CONTEXT_GC_PAUSE,
     CONTEXT_FREE,
     CONTEXT_ENDPOINT,
+    CONTEXT_WALL_EPOCH,
 } context_kind;
 
 typedef enum {
@@ -33,16 +34,24 @@ typedef enum {
     DETAIL_OLD_OBJECT,
     DETAIL_STATE,
     DETAIL_LEAF_METHOD, /* The stack lacks it. */
+    DETAIL_LEAF_NAME,   /* No field, but a number among the names that put_leaf_name() gave. */
 } detail_kind;
 
 enum {
-    MAX_PLANNED_EVENTS = 64 /* As many as jfr_sum_request has tags. */
+    MAX_SUMMED_EVENTS = 64 /* As many as jfr_sum_request has tags. */
 };
 
 /* A row's tag is an index into the plan's events. */
 typedef struct {
     const jfr_type *type;
     const event_rule *rule; /* NULL if it is no sample. */
+    /* If a kind's definition lists it. */
+    const kind_definition *kind;
+    const listed_event *listed;
+    /* An event may be a sample of several kinds. The query selects the first entry of its type, and
+     * each has the index of the next, or 0. */
+    uint32_t next;
+    bool is_repeat;
     context_kind role;
     bool is_span;
     bool is_timed_span; /* The filters on latency and tag apply to it. */
@@ -52,6 +61,7 @@ typedef struct {
     const jfr_field *fields[COLUMN_COUNT];
     const jfr_field *scale, *address;
     const jfr_field *duration;
+    const jfr_field *batch_span;
     const jfr_field *allocation_time; /* Of a live object, where spans are matched. */
     label_fields sample_labels, span_labels;
 } planned_event;

@@ -75,13 +75,13 @@ bool request_names_source_of(const collect_request *request, profile_kind kind)
     return false;
 }
 
-static unsigned default_kinds(const collect_options *options)
+static unsigned implied_kinds(const collect_options *options)
 {
     if (options->event)
         return KIND_BIT(KIND_EVENT);
     if (options->states)
         return KIND_BIT(KIND_CPU) | KIND_BIT(KIND_WALL);
-    return KIND_BIT(KIND_EVENT) - 1;
+    return default_kinds(options->every_kind);
 }
 
 static jfr_status apply_source(collect_request *request, jfr_error *err)
@@ -134,7 +134,7 @@ jfr_status request_make(collect_request *request, const collect_options *options
 {
     *request = (collect_request){
         .options = options,
-        .kinds = options->kinds ? options->kinds : default_kinds(options),
+        .kinds = options->kinds ? options->kinds : implied_kinds(options),
         .from_ns = from_ns,
         .to_ns = to_ns,
         .within_spans = options->has_latency || options->tag,

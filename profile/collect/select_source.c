@@ -100,12 +100,32 @@ static int choose(const source_selection *run, const process_sources *process, c
     return -1;
 }
 
+static profile_unit usual_unit(const kind_source *source)
+{
+    return rule_of_kind(source->kind) ? kind_definition_of(source->kind)->unit : source->unit;
+}
+
 static profile_unit unit_of(const pending_entry *entry, const kind_source *source)
 {
     bool depends_on_chunk = entry->event_source == SOURCE_OLD_OBJECT ||
                             entry->event_source == SOURCE_CHOSEN_EVENT ||
                             entry->event_source == SOURCE_PROFILER_CPU;
-    return depends_on_chunk ? entry->unit : source->unit;
+    return depends_on_chunk ? entry->unit : usual_unit(source);
+}
+
+static uint32_t add_source_name(const source_selection *run, const kind_source *source)
+{
+    jfr_buffer name = {0};
+    for (const listed_event *listed = kind_definition_of(run->kind)->events; listed->event;
+         listed++)
+        jfr_buffer_printf(&name, "%s%s", name.size ? ", " : "", listed->event);
+    if (name.size == 0)
+        jfr_buffer_put_text(&name, run->kind == KIND_EVENT ? run->self->request.options->event
+                                                           : source->name);
+    run->self->model->failed |= name.failed;
+    uint32_t number = profile_add_string(run->self->model, jfr_buffer_string(&name));
+    jfr_buffer_free(&name);
+    return number;
 }
 
 static void describe_series(source_selection *run, const pending_entry *entry, int candidate)
@@ -114,9 +134,7 @@ static void describe_series(source_selection *run, const pending_entry *entry, i
     profile_series *series = run->series;
     profile_unit unit = unit_of(entry, source);
     if (!run->has_unit) {
-        const char *name =
-            run->kind == KIND_EVENT ? run->self->request.options->event : source->name;
-        series->source = profile_add_string(run->self->model, jfr_string_of(name));
+        series->source = add_source_name(run, source);
         series->unit = unit;
         run->has_unit = true;
     }
@@ -124,6 +142,8 @@ static void describe_series(source_selection *run, const pending_entry *entry, i
     if (series->period == 0)
         series->period = entry->period;
     series->truncated_count = add_clamped(series->truncated_count, entry->truncated_count);
+    run->outcome->truncated_count =
+        add_clamped(run->outcome->truncated_count, entry->truncated_count);
     run->outcome->first_sample_count += entry->first_sample_count;
     run->outcome->first_sample_bytes =
         add_clamped(run->outcome->first_sample_bytes, entry->first_sample_bytes);
@@ -151,6 +171,11 @@ static void keep_timed_event(const source_selection *run, const pending_entry *e
         run->self->model->failed |= !jfr_vec_push(&run->series->timed_events, event);
 }
 
+static void leave_out_idle(const source_selection *run, int64_t total)
+{
+    run->outcome->idle_total = add_clamped(run->outcome->idle_total, total);
+}
+
 static bool is_native_leak_entry(const collector *self, const pending_entry *entry)
 {
     return self->request.options->leak && entry->event_source == SOURCE_MALLOC;
@@ -169,6 +194,10 @@ static void take_events(const source_selection *run, const pending_entry *entry,
         sample_key key = rows[event->sample].key;
         span_match spans = spans_find(&self->spans, self->model, process_of(run, entry), key.thread,
                                       event->time_ns);
+        if (key.process == ROW_IS_IDLE && !spans.is_inside) {
+            leave_out_idle(run, event->total);
+            continue;
+        }
         if ((self->request.within_spans && !spans.is_selected) ||
             !finish_key(run, entry, &key, spans.labels))
             continue;
@@ -188,7 +217,9 @@ static void take_rows(const source_selection *run, const pending_entry *entry, p
         return;
     }
     for (profile_sample *row = rows; row < rows + entry->row_count; row++) {
-        if (!finish_key(run, entry, &row->key, 0))
+        if (row->key.process == ROW_IS_IDLE)
+            leave_out_idle(run, row->total);
+        if (row->key.process == ROW_IS_IDLE || !finish_key(run, entry, &row->key, 0))
             row->count = 0;
     }
     for (size_t at = 0; at < entry->row_count; at++) {
@@ -277,7 +308,7 @@ jfr_status select_source(collector *self, profile_kind kind, kind_outcome *outco
     for (uint32_t process = 0; process < self->dataset->streams.processes.count; process++)
         run.processes[process].chosen = choose(&run, &run.processes[process], named);
     if (run.series->samples.count == 0 && outcome->candidate_count > 0)
-        run.series->unit = outcome->candidates[0].source->unit;
+        run.series->unit = usual_unit(outcome->candidates[0].source);
 
     jfr_status status = JFR_OK;
     for (event_source_id event_source = 0; event_source < SOURCE_COUNT && status == JFR_OK;

@@ -41,7 +41,7 @@ static size_t guess_start(const jfr_chunk *chunk, size_t near)
 static void take_row(void *context, const jfr_row *row, uint64_t count)
 {
     chunk_slice *slice = context;
-    if (slice->request->summed_tags >> row->tag & 1)
+    if (is_summed(slice->request->summed_tags, row))
         group_add(&slice->sums, group_key_of(row, slice->request->with_threads), (int64_t)count,
                   row->columns[COLUMN_VALUE]);
     else

@@ -151,9 +151,32 @@ class KindsTest(harness.TestCase):
         self.convert([chunk], "--cpu")
         self.assertIn("had to drop 7 samples", self.notes)
 
-    def test_an_unfit_event_or_weight_is_a_usage_error(self):
+    def test_events_of_a_type_without_stacks_count_too(self):
+        chunk = JdkChunk()
+        chunk.event("jdk.ThreadStart", 0, chunk.thread("new"))
+        self.assertEqual(self.convert([chunk], "--event", "ThreadStart"), {"[no stack]": 1})
+
+    def test_every_type_of_an_events_name_counts(self):
+        chunk = JdkChunk()
+        for loader in ("first", "second"):
+            chunk.declare_event(loader)
+            chunk.types[loader][2]["name"] = "acme.Twice"
+            chunk.event(loader, 0)
+        self.assertEqual(self.convert([chunk], "--event", "acme.Twice"), {"[no stack]": 2})
+
+    def test_each_side_of_a_diff_has_its_own_share_of_truncated_stacks(self):
+        for name, whole in (("base.jfr", 0), ("new.jfr", 3)):
+            chunk = JdkChunk().sample("a")
+            chunk.events *= whole
+            cut = chunk.constant("jdk.types.StackTrace", True, [(1, 1)])
+            chunk.event("jdk.ExecutionSample", 0, 1, cut, 1)
+            self.write(name, bytes(chunk))
+        notes = self.jfr2flame("--diff", "base.jfr", "new.jfr", "out.collapsed").err
+        self.assertIn("100% of the stacks of BASE", notes)
+        self.assertIn("25% of the stacks of NEW", notes)
+
+    def test_an_unfit_weight_is_a_usage_error(self):
         chunks = [JdkChunk().sample("a")]
-        self.convert(chunks, "--event", "ThreadStart", status=2)
         self.convert(chunks, "--event", SAMPLED, "--weight", "wieght", status=2)
         self.assertIn("it has weight", self.notes)
         self.assertEqual(self.convert(chunks, "--event", "no.Such"), {})

@@ -90,7 +90,12 @@ class LabelsTest(harness.TestCase):
             self.assertEqual(self.convert([shop()], *REQUEST, *options.split()), expected, options)
 
     def test_the_latest_open_span_gives_the_value_however_they_overlap(self):
-        dice, chunks, spans, expected = random.Random(1), [jdk_chunk(0), jdk_chunk(1)], [], Counter()
+        dice, chunks, spans, expected = (
+            random.Random(1),
+            [jdk_chunk(0), jdk_chunk(1)],
+            [],
+            Counter(),
+        )
         for number, start in enumerate(dice.sample(range(0, 1900, 2), 150)):
             end = min(start + 2 * dice.choice((1, 3, 10, 40)), 1998)
             spans.append((start, end, f"e{number}"))
@@ -115,7 +120,15 @@ class LabelsTest(harness.TestCase):
 
     def test_every_type_of_field_has_a_text(self):
         chunk = JdkChunk().sample("a", ms=5)
-        fields = ("n:int", "ok:boolean", "c:char", "f:float", f"type:{CLASS}", f"s:{TEXT}", "v:int[]")
+        fields = (
+            "n:int",
+            "ok:boolean",
+            "c:char",
+            "f:float",
+            f"type:{CLASS}",
+            f"s:{TEXT}",
+            "v:int[]",
+        )
         chunk.declare_event("acme.Request", DURATION, THREAD, *fields)
         values = (-3, True, ord("é"), 0.1, chunk.java_class("a.B"), "x;\0\ny=", [1])
         add_span(chunk, "acme.Request", 0, 9, *values)
@@ -123,7 +136,9 @@ class LabelsTest(harness.TestCase):
             self.otlp([chunk], *REQUEST)["App.a"],
             {"n": "-3", "ok": "true", "c": "é", "f": "0.1", "type": "a.B", "s": "x; \ny="},
         )
-        self.assertEqual(self.convert([chunk], *REQUEST, "--by-label", "s"), {"[s=x|  y=];App.a": 1})
+        self.assertEqual(
+            self.convert([chunk], *REQUEST, "--by-label", "s"), {"[s=x|  y=];App.a": 1}
+        )
 
     def test_ids_in_a_span_become_a_link(self):
         chunk = JdkChunk().sample("a", ms=5)

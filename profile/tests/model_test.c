@@ -16,16 +16,27 @@ static void assert_named(const char *stored, name_style style, const char *expec
 TEST(every_form_of_a_lambda_loses_its_address)
 {
     name_style norm = {.norm = true};
-    assert_named("p.C$$Lambda$52/299644693", norm, "p.C$$Lambda$52");
-    assert_named("p.C$$Lambda$88+0x00007fb500007a08/360062456", norm, "p.C$$Lambda$88");
+    assert_named("p.C$$Lambda$52/299644693", norm, "p.C$$Lambda");
+    assert_named("p.C$$Lambda$88+0x00007fb500007a08/360062456", norm, "p.C$$Lambda");
     assert_named("p.C$$Lambda+0x00007ffa1c3d6898/1483136960", norm, "p.C$$Lambda");
     assert_named("p.C$$Lambda/0x00007f2800006a08", norm, "p.C$$Lambda");
     assert_named("p/C$$Lambda.0x00007ff32c0c63f8", norm, "p/C$$Lambda");
     assert_named("java.lang.invoke.LambdaForm$MH/0x0000000800c00400", norm,
                  "java.lang.invoke.LambdaForm$MH");
     assert_named("p/Face$1", norm, "p/Face$1");
-    assert_named("p.C$$Lambda$52/299644693", (name_style){.norm = true, .no_counter = true},
-                 "p.C$$Lambda");
+    assert_named("p/C$$Lambda$lambda$go$1$1111111111.0x0000000000020aa0", norm, "p/C$$Lambda");
+    assert_named("p/C$$Lambda$fa1b2c3d4e5f60718293a4b5c6d7e8f901234560", norm, "p/C$$Lambda");
+}
+
+TEST(generated_classes_lose_their_counters_and_others_keep_their_numbers)
+{
+    name_style norm = {.norm = true};
+    assert_named("jdk/proxy2/$Proxy11", norm, "jdk/proxy/$Proxy");
+    assert_named("sun.reflect.GeneratedMethodAccessor57", norm,
+                 "sun.reflect.GeneratedMethodAccessor");
+    assert_named("p/Shop$$EnhancerBySpringCGLIB$$1a2b3c4d", norm, "p/Shop$$EnhancerBySpringCGLIB");
+    assert_named("p/Outer$Proxy2", norm, "p/Outer$Proxy2");
+    assert_named("p/Outer$ByteBuddyHelper", norm, "p/Outer$ByteBuddyHelper");
 }
 
 TEST(classes_and_arrays_take_each_style)

@@ -19,14 +19,6 @@ void keep_kinds(profile *model, unsigned kinds)
     }
 }
 
-static profile_unit usual_unit(profile_kind kind)
-{
-    if (kind == KIND_ALLOC || kind == KIND_LIVE || kind == KIND_RETAINED ||
-        kind == KIND_NATIVE_MEMORY)
-        return UNIT_BYTES;
-    return kind == KIND_EVENT ? UNIT_PLAIN : UNIT_NANOSECONDS;
-}
-
 void adopt_text(profile *model, profile_kind kind, bool total)
 {
     profile_series *series = &model->series[kind];
@@ -37,7 +29,7 @@ void adopt_text(profile *model, profile_kind kind, bool total)
         series->unit = UNIT_SAMPLES;
         series->period = 0;
     } else {
-        series->unit = series->samples.count > 0 ? series->unit : usual_unit(kind);
+        series->unit = series->samples.count > 0 ? series->unit : kind_definition_of(kind)->unit;
         series->truncated_count = 0;
     }
     JFR_VEC_FOR_EACH (sample, &series->samples)

@@ -2,6 +2,7 @@
 
 import json
 import struct
+from unittest import mock
 
 import harness
 
@@ -129,6 +130,12 @@ class LegacyTest(harness.TestCase):
         self.assertEqual(values["monitorClass"]["name"], "App")
         self.assertEqual(values["previousOwner"], values["eventThread"])
         self.assertEqual(values["eventThread"]["javaThreadId"], 11)
+
+    def test_jrockit_has_other_names_for_a_samples_fields(self):
+        fields = [("thread", U4, THREAD), ("stacktrace", U8, STACK), ("state", U2, STATE)]
+        with mock.patch.dict(LAYOUTS, sample=fields):
+            self.write("jrockit.jfr", recording())
+        self.assertEqual(*(self.collapsed("--cpu", "-t", f) for f in ("old.jfr", "jrockit.jfr")))
 
     def test_shrink_writes_it_as_format_2(self):
         self.jfrkit("shrink", "old.jfr", "new.jfr")

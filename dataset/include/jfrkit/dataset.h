@@ -76,10 +76,11 @@ typedef struct {
     size_t file;  /**< Counts the files of all inputs. */
     /** Workers that have no chunk of their own, and could help with this one. */
     unsigned spare_jobs;
+    /** The time that it covers: by its header or, where that has none, by its events. */
+    int64_t start_ns, end_ns;
 
     /* These are known in merge, and not yet in work. */
     uint32_t stream;             /**< Numbers one producer's chunks in one process, from 0. */
-    int64_t start_ns, end_ns;    /**< The time that it covers. */
     const jfr_setting *settings; /**< Those among `events`, in file order. */
     size_t setting_count;
 } jfr_dataset_chunk;

@@ -147,7 +147,7 @@ JFR_API const jfr_schema *jfr_chunk_schema(const jfr_chunk *chunk);
  *  size may be NULL. */
 JFR_API const uint8_t *jfr_chunk_bytes(const jfr_chunk *chunk, size_t *size);
 
-/** JFR_OK, or the first damage met so far. Reading never fails by itself: it ends early or gives
+/** JFR_OK, or the worst damage met so far. Reading never fails by itself: it ends early or gives
  *  null values and notes the cause here, so ask when you are done with a chunk. The cause is
  *  JFR_TRUNCATED, JFR_CORRUPT, JFR_LIMIT or, before all others, JFR_NOMEM. */
 JFR_API jfr_status jfr_chunk_damage(const jfr_chunk *chunk, jfr_error *err);
