@@ -13,6 +13,9 @@ jfrkit_python_test(print_corpus tests/print_corpus_test.py LABELS jvm corpus)
 jfrkit_python_test(table tests/table_test.py)
 jfrkit_python_test(table_duckdb tests/duckdb_test.py LABELS slow)
 
+jfrkit_embed_sql(jfrkit_analysis rule_files rules)
+jfrkit_python_test(analyze analyze/tests/analyze_test.py)
+
 jfrkit_unit_test(leaks_trend SOURCES leaks/tests/trend_test.c LINK jfrkit_analysis)
 jfrkit_python_test(leaks leaks/tests/leaks_test.py)
 jfrkit_python_test(leaks_compile_load leaks/tests/compile_load_test.py LABELS jvm slow)

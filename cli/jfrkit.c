@@ -9,6 +9,7 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"record", record_command, "Profile a running JVM with the agent"},
+    {"analyze", analyze_command, "Tell what is wrong in a JVM, worst first"},
     {"leaks", leaks_command, "Tell what is leaking, where it was allocated and who holds it"},
     {"shrink", shrink_command, "Rewrite recordings smaller"},
     {"summary", summary_command, "Tell what recordings hold"},

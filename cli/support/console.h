@@ -9,7 +9,8 @@ enum {
     STATUS_DONE = 0,
     STATUS_FAILED = 1,
     STATUS_USAGE = 2,
-    STATUS_DAMAGED = 3, /* Output was written, but from a damaged input. */
+    STATUS_DAMAGED = 3,     /* Output was written, but from a damaged input. */
+    STATUS_GATE_FAILED = 4, /* The command worked, and a limit that the user set was passed. */
 };
 
 /* Names the command that leads each message, such as "jfrkit print". cli_parse() calls it. */
