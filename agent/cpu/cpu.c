@@ -1,6 +1,7 @@
 /* event=cpu: a timer for each thread, whose signal takes the sample. */
 #include "agent/cpu/check.h"
 #include "agent/cpu/periods.h"
+#include "agent/cpu/signal_hooks.h"
 #include "agent/cpu/signals.h"
 #include "agent/cpu/timers.h"
 #include "agent/engine/ceiling.h"
@@ -30,7 +31,7 @@ static unsigned signal_claims;
 static sample_record event_for(uint32_t intervals)
 {
     return (sample_record){
-        .kind = SAMPLE_CPU, .count = intervals, .tid = sampler_thread_id(), .time = agent_now()};
+        .kind = SAMPLE_CPU, .count = intervals, .tid = this_thread_id(), .time = agent_now()};
 }
 
 static void on_signal(const siginfo_t *info, uintptr_t context)
@@ -130,7 +131,7 @@ static jfr_status try_a_timer(jfr_error *err)
     jfr_vec_free(&tids);
     if (!can_list)
         return jfr_fail_os(err, errno, "cannot list the threads in /proc/self/task");
-    int timer = cpu_timer_start(source, sampler_thread_id(), interval_ns, interval_ns);
+    int timer = cpu_timer_start(source, this_thread_id(), interval_ns, interval_ns);
     if (timer < 0)
         return jfr_fail_os(err, errno, "%s",
                            source == AGENT_CPU_PERF
@@ -146,6 +147,7 @@ static jfr_status start(agent_recording *recording, jfr_error *err)
     interval_ns = agent_recording_options(recording)->interval_ns;
     cpu_periods_reset(source, interval_ns);
     cpu_check_start();
+    signal_hooks_install();
     JFR_TRY(sampling_signal_listen(SIGNAL_FROM_KERNEL, on_signal, err));
     jfr_status status = try_a_timer(err);
     if (status != JFR_OK) {

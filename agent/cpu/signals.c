@@ -1,6 +1,5 @@
 #include "agent/cpu/signals.h"
 
-#include "agent/cpu/signal_hooks.h"
 #include "agent/engine/engine.h"
 #include "agent/os/guard.h"
 #include "agent/os/tasks.h"
@@ -37,21 +36,24 @@ static unsigned claims;
 static bool has_said_none_is_left;
 static _Atomic signal_listener listeners[SIGNAL_SOURCES];
 
-/* A preloaded `signal` may call sigaction, and so come from one hook to another. */
-static SIGNAL_SAFE_LOCAL unsigned lock_depth;
+static SIGNAL_SAFE_LOCAL struct {
+    int *errno_address;
+    /* A preloaded `signal` may call sigaction, and so come from one hook to another. */
+    unsigned lock_depth;
+} own;
 
 void sampling_signal_lock(sigset_t *saved_mask)
 {
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, saved_mask);
-    if (lock_depth++ == 0)
+    if (own.lock_depth++ == 0)
         pthread_mutex_lock(&lock);
 }
 
 void sampling_signal_unlock(const sigset_t *saved_mask)
 {
-    if (--lock_depth == 0)
+    if (--own.lock_depth == 0)
         pthread_mutex_unlock(&lock);
     pthread_sigmask(SIG_SETMASK, saved_mask, NULL);
 }
@@ -109,10 +111,9 @@ static void tell_listeners(const siginfo_t *info, ucontext_t *context)
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
-    static SIGNAL_SAFE_LOCAL int *own_errno;
-    if (!own_errno)
-        own_errno = &errno;
-    int saved_errno = *own_errno;
+    if (!own.errno_address)
+        own.errno_address = &errno;
+    int saved_errno = *own.errno_address;
     if ((awaited >> number & 1) && !sampling_signal_is_ours(info)) {
         /* It would have reached the waiter, had the agent not unblocked it in this thread. */
         if (threads_has_unblocked_here(number)) {
@@ -127,7 +128,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
         tell_listeners(info, context);
         agent_leave();
     }
-    *own_errno = saved_errno;
+    *own.errno_address = saved_errno;
 }
 
 static bool has_handler(const struct sigaction *action)
@@ -233,7 +234,6 @@ jfr_status sampling_signal_listen(signal_source source, signal_listener listener
     }
     if (!atomic_exchange(&owner, getpid()))
         pthread_atfork(NULL, NULL, forget_in_child);
-    signal_hooks_install();
     has_said_none_is_left = false;
     choose();
     if (chosen)

@@ -4,6 +4,7 @@
  * threads get one. A sleeper's stack is walked from here, and counts if its CPU clock has not moved
  * meanwhile. For as long as that clock stands still, the sample is just repeated. */
 #include "agent/cpu/check.h"
+#include "agent/cpu/signal_hooks.h"
 #include "agent/cpu/signals.h"
 #include "agent/engine/ceiling.h"
 #include "agent/engine/engine.h"
@@ -76,7 +77,7 @@ static void on_signal(const siginfo_t *info, uintptr_t context)
     static SIGNAL_SAFE_LOCAL uint32_t entry;
     if (info->si_code == SI_QUEUE)
         entry = (uint32_t)info->si_int % MAX_THREADS;
-    sample_record event = {.kind = SAMPLE_WALL, .tid = sampler_thread_id()};
+    sample_record event = {.kind = SAMPLE_WALL, .tid = this_thread_id()};
     event.count = owed_by[entry] == event.tid ? atomic_exchange(&ticks_owed[entry], 0) : 0;
     if (!event.count)
         return;
@@ -229,7 +230,7 @@ static void tick(const task_ids *tids, int64_t now, uint32_t ticks)
     pthread_mutex_lock(&lock);
     signals_left = quota_of_sent_signals();
     JFR_VEC_FOR_EACH (tid, tids) {
-        if (*tid == sampler_thread_id() || *tid == recording_tid)
+        if (*tid == this_thread_id() || *tid == recording_tid)
             continue;
         uint32_t entry = entry_for(*tid);
         if (entry == JFR_ABSENT) {
@@ -293,7 +294,8 @@ static bool wanted(const agent_options *options)
 static jfr_status start(agent_recording *recording, jfr_error *err)
 {
     interval_ns = agent_recording_options(recording)->wall_ns;
-    recording_tid = sampler_thread_id();
+    recording_tid = this_thread_id();
+    signal_hooks_install();
     JFR_TRY(sampling_signal_listen(SIGNAL_FROM_AGENT, on_signal, err));
     sem_init(&stop_request, 0, 0);
     int cause = pthread_create(&ticker, NULL, run_ticker, NULL);

@@ -126,7 +126,8 @@ double heap_live_thin(heap_live *live, heap_candidates *list, size_t wanted, JNI
     if (list->count <= wanted)
         return 0;
     size_t kept;
-    double threshold = heap_thin(list->items, list->count, wanted, heap_draw(&live->random), &kept);
+    double threshold =
+        heap_thin(list->items, list->count, wanted, agent_random(&live->random), &kept);
     heap_release_candidates(list->items + kept, list->count - kept, jni);
     list->count = kept;
     return threshold;

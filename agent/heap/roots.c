@@ -74,7 +74,7 @@ static void tag_targets(search *s, heap_candidates *samples)
 static void thin(search *s, heap_candidates *samples, size_t wanted)
 {
     if (samples->count > wanted)
-        heap_thin(samples->items, samples->count, wanted, heap_draw(&s->live->random),
+        heap_thin(samples->items, samples->count, wanted, agent_random(&s->live->random),
                   &samples->count);
 }
 

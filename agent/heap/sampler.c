@@ -54,7 +54,7 @@ static double weigh(int64_t size, int64_t drawn_interval, int64_t option_bytes, 
 {
     int64_t interval = ceiling_scale_bytes(CEILING_ALLOC, option_bytes);
     return heap_sample_weight(size, drawn_interval, JFR_MAX(interval, drawn_interval),
-                              heap_draw(random));
+                              agent_random(random));
 }
 
 static void take_sample(agent_recording *recording, JNIEnv *jni, jthread thread, jobject object,
@@ -74,7 +74,7 @@ static void take_sample(agent_recording *recording, JNIEnv *jni, jthread thread,
         heap_collections_mark(&live->collections, jni);
         heap_evidence_note_allocation(live, JFR_MAX(size, interval));
         kept = weigh(size, interval, options->live_bytes, &random);
-        kept = heap_live_admit(live, kept, heap_draw(&random));
+        kept = heap_live_admit(live, kept, agent_random(&random));
     }
     if (allocated == 0 && kept == 0)
         return;

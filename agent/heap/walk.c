@@ -280,7 +280,7 @@ static double sample_existing(walker *w, int64_t size)
         return (double)size;
     double weight = 0;
     for (w->until_sample -= size; w->until_sample < 0; weight += (double)interval) {
-        int64_t point = (int64_t)(heap_draw(&w->random) * (double)interval);
+        int64_t point = (int64_t)(agent_random(&w->random) * (double)interval);
         w->until_sample += w->rest_of_interval + point;
         w->rest_of_interval = interval - point;
     }
@@ -420,8 +420,8 @@ heap_walk_result heap_walk(jvmtiEnv *jvmti, heap_graph *graph, const heap_walk_p
     static const jvmtiHeapCallbacks callbacks = {.heap_reference_callback = on_reference};
     walker w = {.graph = graph, .plan = plan, .result.end = HEAP_SEARCH_COMPLETE};
     w.random = jfr_hash_seed();
-    w.buffer_chances = heap_draw(&w.random);
-    w.until_sample = (int64_t)(heap_draw(&w.random) * (double)plan->existing_interval);
+    w.buffer_chances = agent_random(&w.random);
+    w.until_sample = (int64_t)(agent_random(&w.random) * (double)plan->existing_interval);
     w.rest_of_interval = plan->existing_interval - w.until_sample;
     if (!jfr_vec_push(&graph->nodes, (heap_node){0}) ||
         (*jvmti)->FollowReferences(jvmti, 0, NULL, NULL, &callbacks, &w) != JVMTI_ERROR_NONE)

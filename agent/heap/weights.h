@@ -2,7 +2,7 @@
 #ifndef JFRKIT_AGENT_HEAP_WEIGHTS_H
 #define JFRKIT_AGENT_HEAP_WEIGHTS_H
 
-#include "base/hash.h"
+#include "agent/os/random.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -22,13 +22,6 @@ static inline double heap_sample_weight(int64_t size, int64_t jvm_interval, int6
     bool kept =
         interval == jvm_interval || draw * heap_sampling_chance(size, jvm_interval) < chance;
     return kept && chance > 0 ? (double)size / chance : 0;
-}
-
-/* Uniform in [0, 1), and independent for each state. */
-static inline double heap_draw(uint64_t *state)
-{
-    *state += 0x9e3779b97f4a7c15u;
-    return (double)(jfr_hash_u64(jfr_hash_u64(*state, 0), 0x2545f4914f6cdd1du) >> 11) * 0x1p-53;
 }
 
 #endif

@@ -1,7 +1,7 @@
 #include "agent/locks/locks.h"
 
 #include "agent/engine/ceiling.h"
-#include "base/hash.h"
+#include "agent/os/random.h"
 
 #include <stdatomic.h>
 
@@ -23,7 +23,7 @@ static bool pick(agent_java_event *wait)
     while (factor > 1 && wait->amount > MAX_REPEATED_NS / factor)
         factor /= 2;
     wait->repeats = factor - 1;
-    return jfr_hash_u64(jfr_hash_u64((uint64_t)wait->time, 0), 0) % factor == 0;
+    return agent_random(&(uint64_t){(uint64_t)wait->time}) * factor < 1;
 }
 
 void locks_report(JNIEnv *jni, jthread thread, jobject lock, agent_java_event *wait)

@@ -6,6 +6,7 @@
 #include "agent/native/lazy_slots.h"
 #include "agent/native/libraries.h"
 #include "agent/nativemem/blocks.h"
+#include "agent/os/random.h"
 #include "agent/sampling/sampler.h"
 #include "base/macros.h"
 
@@ -54,6 +55,7 @@ static size_t slots_taken;
 static SIGNAL_SAFE_LOCAL struct {
     int64_t bytes_to_go;
     int64_t interval_bytes; /* That the distance was drawn with. */
+    uint64_t random;
     uint32_t run;
     bool is_sampling;
 } own;
@@ -61,8 +63,7 @@ static SIGNAL_SAFE_LOCAL struct {
 static int64_t draw_distance(void)
 {
     own.interval_bytes = ceiling_scale_bytes(CEILING_NATIVEMEM, interval_bytes);
-    double uniform = (double)((sampler_random() >> 11) + 1) * 0x1p-53;
-    return (int64_t)(-log(uniform) * (double)own.interval_bytes);
+    return (int64_t)(-log(1 - agent_random(&own.random)) * (double)own.interval_bytes);
 }
 
 static uint64_t weighted_size(size_t size)
@@ -73,11 +74,8 @@ static uint64_t weighted_size(size_t size)
 
 static sample_record event_for(record_kind kind, uintptr_t address)
 {
-    return (sample_record){.kind = kind,
-                           .count = 1,
-                           .tid = sampler_thread_id(),
-                           .time = agent_now(),
-                           .address = address};
+    return (sample_record){
+        .kind = kind, .count = 1, .tid = this_thread_id(), .time = agent_now(), .address = address};
 }
 
 static void report_free(uintptr_t address)
@@ -125,6 +123,7 @@ static __attribute__((noinline)) void consider(void *block, size_t size, frame_r
     own.is_sampling = true;
     if (own.run != active_run) {
         own.run = active_run;
+        own.random = jfr_hash_u64((uint64_t)agent_now(), (uintptr_t)&own);
         own.bytes_to_go = draw_distance() - (int64_t)size;
     }
     if (own.bytes_to_go < 0) {

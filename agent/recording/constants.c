@@ -110,8 +110,8 @@ agent_frame agent_native_frame(agent_recording *recording, const char *library, 
     return (agent_frame){.method = method, .type = type};
 }
 
-static agent_id intern_stack(agent_recording *recording, const agent_frame *frames, size_t count,
-                             bool truncated)
+agent_id agent_stack_id(agent_recording *recording, const agent_frame *frames, size_t count,
+                        bool truncated)
 {
     if (!jfr_vec_reserve(&recording->args, 2 + 4 * count))
         return out_of_memory(recording);
@@ -126,19 +126,6 @@ static agent_id intern_stack(agent_recording *recording, const agent_frame *fram
     }
     return (agent_id)jfr_writer_intern(recording->writer, JFR_STACK_TRACE, recording->args.items,
                                        2 + 4 * count);
-}
-
-/* Hashing the frames costs less than having the writer encode them to find the stack. */
-agent_id agent_stack_id(agent_recording *recording, const agent_frame *frames, size_t count,
-                        bool truncated)
-{
-    uint64_t key = jfr_hash_bytes(frames, count * sizeof *frames, recording->seed + truncated);
-    agent_id id = jfr_idmap_get(&recording->stack_ids, key);
-    if (id == JFR_ABSENT) {
-        id = intern_stack(recording, frames, count, truncated);
-        jfr_idmap_put(&recording->stack_ids, key, id);
-    }
-    return id;
 }
 
 agent_id agent_trace_id(agent_recording *recording, agent_trace *trace)

@@ -81,7 +81,6 @@ static jfr_status begin_chunk(agent_recording *recording, int64_t now, jfr_error
     /* A thread that was stuck across a stop may bring in an entry of the recording before. */
     static uint32_t chunks_begun;
     jfr_idmap_free(&recording->methods_by_name);
-    jfr_idmap_free(&recording->stack_ids);
     jfr_idmap_free(&recording->former_thread_ids);
     recording->former_thread_ids = recording->thread_ids;
     recording->thread_ids = (jfr_idmap){0};
@@ -256,7 +255,6 @@ void agent_recording_free(agent_recording *recording)
     agent_table_free(&recording->java_threads);
     agent_table_free(&recording->os_threads);
     jfr_idmap_free(&recording->methods_by_name);
-    jfr_idmap_free(&recording->stack_ids);
     jfr_idmap_free(&recording->thread_ids);
     jfr_idmap_free(&recording->former_thread_ids);
     jfr_vec_free(&recording->frames);

@@ -49,7 +49,6 @@ struct agent_recording {
     bool must_persist;         /* What has been written should reach the file at once. */
     jfr_idmap methods_by_name; /* In this chunk, by a hash. */
     jfr_idmap thread_ids, former_thread_ids; /* In this chunk and the last, by a hash. */
-    jfr_idmap stack_ids;                     /* In this chunk, by a hash. */
     uint32_t spare_thread_ids;
     JFR_VEC(agent_frame) frames;
     JFR_VEC(jfr_arg) args;

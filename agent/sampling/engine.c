@@ -125,7 +125,7 @@ static void release(agent_recording *recording)
 
 static void forked(void)
 {
-    sampler_forget_thread();
+    this_thread.tid = 0;
     threads_after_fork();
     java_threads_after_fork();
 }

@@ -7,8 +7,6 @@
 static jfr_idmap java_threads;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static SIGNAL_SAFE_LOCAL bool has_ended;
-
 static void set_java_thread(pid_t tid, uintptr_t thread)
 {
     uint64_t key = (uint64_t)tid * 2;
@@ -35,20 +33,15 @@ void java_threads_add_current(JNIEnv *jni, jthread thread)
     (void)thread;
     const hotspot *vm = sampler_vm();
     if (vm)
-        set_java_thread(sampler_thread_id(), (uintptr_t)jni - vm->thread.jni);
+        set_java_thread(this_thread_id(), (uintptr_t)jni - vm->thread.jni);
 }
 
 void java_threads_remove_current(JNIEnv *jni, jthread thread)
 {
     (void)jni;
     (void)thread;
-    has_ended = true;
-    set_java_thread(sampler_thread_id(), 0);
-}
-
-bool java_thread_has_ended_here(void)
-{
-    return has_ended;
+    this_thread.was_java_thread = true;
+    set_java_thread(this_thread_id(), 0);
 }
 
 typedef struct {

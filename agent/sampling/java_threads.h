@@ -10,9 +10,6 @@ uintptr_t java_thread_with_id(pid_t tid);
 void java_threads_add_current(JNIEnv *jni, jthread thread);
 void java_threads_remove_current(JNIEnv *jni, jthread thread);
 
-/* Whether the calling thread has been a Java thread, whose name the recording has been told. */
-bool java_thread_has_ended_here(void);
-
 /* For the recording thread. Also tells the recording their names. */
 void java_threads_add_existing(agent_recording *recording);
 void java_threads_forget(void);

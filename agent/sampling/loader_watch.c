@@ -3,6 +3,7 @@
 #include "agent/arch/x86_64.h"
 #include "agent/engine/engine.h"
 #include "agent/native/imports.h"
+#include "agent/sampling/this_thread.h"
 #include "base/macros.h"
 
 #include <dlfcn.h>
@@ -75,12 +76,11 @@ static void *look_up_create(void *library, const char *name)
 
 __attribute__((used)) native_function before_dlsym(void *library, const char *name)
 {
-    static SIGNAL_SAFE_LOCAL bool is_inside;
-    if (is_inside || !is_recording())
+    if (this_thread.is_in_dlsym || !is_recording())
         return imports[0].real;
-    is_inside = true;
+    this_thread.is_in_dlsym = true;
     native_function look_up = native_imports_before_dlsym(library, name);
-    is_inside = false;
+    this_thread.is_in_dlsym = false;
     if (look_up)
         return look_up;
     bool is_for_jvm =

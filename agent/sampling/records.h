@@ -2,7 +2,10 @@
  *
  * A Java frame travels as the key of a location: one place in interpreted or generated code. The
  * first thread to meet a location sends its names and lines ahead, copied while its frame keeps the
- * classes loaded. So no jmethodID is needed, and later samples skip the JVM's debug information. */
+ * classes loaded. So no jmethodID is needed, and later samples skip the JVM's debug information.
+ *
+ * A record is plain bytes, since a signal handler makes it. Events from JVMTI callbacks may take
+ * locks and references, and go another way: see agent_post. */
 #ifndef JFRKIT_AGENT_SAMPLING_RECORDS_H
 #define JFRKIT_AGENT_SAMPLING_RECORDS_H
 

@@ -6,11 +6,9 @@
 #include "agent/sampling/location_store.h"
 #include "agent/sampling/locations.h"
 #include "agent/sampling/sample_writer.h"
-#include "base/hash.h"
 
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -32,29 +30,6 @@ static size_t workspace_count, workspace_bytes;
 static uint32_t max_frames;
 static agent_cstack mode;
 static const hotspot *_Atomic checked_vm;
-
-static SIGNAL_SAFE_LOCAL pid_t own_tid;
-static SIGNAL_SAFE_LOCAL uint64_t random_state;
-
-pid_t sampler_thread_id(void)
-{
-    if (!own_tid)
-        own_tid = (pid_t)syscall(SYS_gettid);
-    return own_tid;
-}
-
-void sampler_forget_thread(void)
-{
-    own_tid = 0;
-}
-
-uint64_t sampler_random(void)
-{
-    if (!random_state)
-        random_state = jfr_hash_u64((uint64_t)agent_now(), (uintptr_t)&random_state);
-    random_state += 0x9e3779b97f4a7c15u;
-    return jfr_hash_u64(jfr_hash_u64(random_state, 0), 0);
-}
 
 const hotspot *sampler_vm(void)
 {
@@ -99,7 +74,7 @@ void sampler_close(void)
 /* Each thread starts at one of its own, whose lines are likely to be in its cache. */
 static workspace *take_workspace(void)
 {
-    size_t first = (size_t)sampler_thread_id() % workspace_count;
+    size_t first = (size_t)this_thread_id() % workspace_count;
     for (size_t tried = 0; tried < workspace_count; tried++) {
         workspace *space =
             (void *)(workspaces + (first + tried) % workspace_count * workspace_bytes);

@@ -5,6 +5,7 @@
 
 #include "agent/sampling/records.h"
 #include "agent/sampling/ring.h"
+#include "agent/sampling/this_thread.h"
 
 /* Walks the stack, and gives the event with its frames in a borrowed buffer; or counts a loss and
  * gives NULL. The buffer goes back with sampler_release. */
@@ -23,11 +24,6 @@ void sampler_send_note(const sample_record *event, walk_note note);
 /* For a writer that can afford to wait for the reader. */
 bool sampler_is_congested(void);
 
-pid_t sampler_thread_id(void);
-
-/* The calling thread's next random number. */
-uint64_t sampler_random(void);
-
 /* The checked description of the JVM, or NULL. */
 const hotspot *sampler_vm(void);
 
@@ -36,8 +32,5 @@ jfr_status sampler_open(const agent_options *options, jfr_error *err);
 void sampler_set_vm(const hotspot *vm);
 void sampler_drain(agent_recording *recording);
 void sampler_close(void);
-
-/* In the child of a fork. */
-void sampler_forget_thread(void);
 
 #endif

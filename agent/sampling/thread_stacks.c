@@ -1,6 +1,6 @@
 #include "agent/sampling/thread_stacks.h"
 
-#include "agent/sampling/sampler.h"
+#include "agent/sampling/this_thread.h"
 #include "base/idmap.h"
 
 #include <errno.h>
@@ -20,7 +20,6 @@ enum {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static jfr_idmap marked_small;
-static SIGNAL_SAFE_LOCAL stack_plan own_plan;
 
 stack_plan thread_stack_plan(const pthread_attr_t *given, pthread_attr_t *enlarged)
 {
@@ -44,20 +43,20 @@ stack_plan thread_stack_plan(const pthread_attr_t *given, pthread_attr_t *enlarg
 
 void thread_stack_begin(stack_plan plan)
 {
-    own_plan = plan;
+    this_thread.stack_plan = (uint8_t)plan;
     if (plan != STACK_TOO_SMALL)
         return;
     pthread_mutex_lock(&lock);
-    jfr_idmap_put(&marked_small, (uint64_t)sampler_thread_id(), 1);
+    jfr_idmap_put(&marked_small, (uint64_t)this_thread_id(), 1);
     pthread_mutex_unlock(&lock);
 }
 
 void thread_stack_end(void)
 {
-    if (own_plan != STACK_TOO_SMALL)
+    if (this_thread.stack_plan != STACK_TOO_SMALL)
         return;
     pthread_mutex_lock(&lock);
-    jfr_idmap_remove(&marked_small, (uint64_t)sampler_thread_id());
+    jfr_idmap_remove(&marked_small, (uint64_t)this_thread_id());
     pthread_mutex_unlock(&lock);
 }
 
@@ -85,8 +84,8 @@ static bool has_guard_page_near_top(pid_t tid)
 
 bool thread_stack_is_small(pid_t tid)
 {
-    if (tid == sampler_thread_id() && own_plan != STACK_UNKNOWN)
-        return own_plan == STACK_TOO_SMALL;
+    if (tid == this_thread_id() && this_thread.stack_plan != STACK_UNKNOWN)
+        return this_thread.stack_plan == STACK_TOO_SMALL;
     pthread_mutex_lock(&lock);
     bool is_marked = jfr_idmap_get(&marked_small, (uint64_t)tid) != JFR_ABSENT;
     pthread_mutex_unlock(&lock);

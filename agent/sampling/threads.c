@@ -3,8 +3,7 @@
 #include "agent/engine/engine.h"
 #include "agent/native/imports.h"
 #include "agent/os/tasks.h"
-#include "agent/sampling/java_threads.h"
-#include "agent/sampling/sampler.h"
+#include "agent/sampling/this_thread.h"
 #include "agent/sampling/thread_stacks.h"
 
 #include <stdlib.h>
@@ -22,8 +21,6 @@ typedef int (*create_function)(pthread_t *, const pthread_attr_t *, void *(*)(vo
 static _Atomic thread_listener listener;
 static _Atomic int signal_to_unblock;
 static pthread_key_t exit_key;
-static SIGNAL_SAFE_LOCAL uint32_t
-    unblocked; /* A bit for each signal that the program had blocked. */
 
 void threads_set_listener(thread_listener new_listener)
 {
@@ -37,7 +34,7 @@ void threads_unblock_in_new(int signal_number)
 
 bool threads_has_unblocked_here(int signal_number)
 {
-    return unblocked >> signal_number & 1;
+    return this_thread.unblocked_signals >> signal_number & 1;
 }
 
 static void unblock(int signal_number)
@@ -47,7 +44,7 @@ static void unblock(int signal_number)
     sigaddset(&sampling, signal_number);
     if (pthread_sigmask(SIG_UNBLOCK, &sampling, &before) == 0 &&
         sigismember(&before, signal_number))
-        unblocked |= 1u << signal_number;
+        this_thread.unblocked_signals |= 1u << signal_number;
 }
 
 static void announce(bool has_started)
@@ -56,14 +53,14 @@ static void announce(bool has_started)
     if (!recording)
         return;
     char name[16] = "";
-    if (!has_started && !java_thread_has_ended_here() && prctl(PR_GET_NAME, name) == 0)
-        agent_note_os_thread(recording, sampler_thread_id(), name);
+    if (!has_started && !this_thread.was_java_thread && prctl(PR_GET_NAME, name) == 0)
+        agent_note_os_thread(recording, this_thread_id(), name);
     int signal_number = signal_to_unblock;
     if (has_started && signal_number)
         unblock(signal_number);
     thread_listener current = listener;
     if (current)
-        current(sampler_thread_id(), has_started);
+        current(this_thread_id(), has_started);
     agent_leave();
 }
 
@@ -79,7 +76,7 @@ static __attribute__((noinline)) thread_start begin_thread(void *context)
     thread_start start = *(thread_start *)context;
     free(context);
     pthread_setspecific(exit_key, &exit_key);
-    unblocked = start.unblocked;
+    this_thread.unblocked_signals = start.unblocked;
     thread_stack_begin(start.stack);
     announce(true);
     return start;
@@ -109,7 +106,7 @@ static int create_hook(pthread_t *thread, const pthread_attr_t *attributes,
     stack_plan stack = thread_stack_plan(attributes, &enlarged);
     if (stack == STACK_ENLARGED && !signal_to_unblock)
         stack = STACK_UNKNOWN;
-    *start = (thread_start){routine, argument, stack, unblocked};
+    *start = (thread_start){routine, argument, stack, this_thread.unblocked_signals};
     int result =
         create(thread, stack == STACK_ENLARGED ? &enlarged : attributes, run_thread, start);
     if (result != 0)

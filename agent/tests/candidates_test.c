@@ -108,8 +108,9 @@ TEST(weights_are_unbiased_at_any_size_and_pair_of_intervals)
             for (int object = 0; object < OBJECTS; object++) {
                 if ((countdown -= (double)size) > 0)
                     continue;
-                countdown = -log(1 - heap_draw(&random)) * (double)sampler;
-                bytes += heap_sample_weight(size, sampler, intervals[pair][1], heap_draw(&random));
+                countdown = -log(1 - agent_random(&random)) * (double)sampler;
+                bytes +=
+                    heap_sample_weight(size, sampler, intervals[pair][1], agent_random(&random));
             }
             assert_near(bytes / OBJECTS / (double)size, 1, 0.02);
         }

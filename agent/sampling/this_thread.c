@@ -1,0 +1,13 @@
+#include "agent/sampling/this_thread.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+SIGNAL_SAFE_LOCAL thread_state this_thread;
+
+pid_t this_thread_id(void)
+{
+    if (!this_thread.tid)
+        this_thread.tid = (pid_t)syscall(SYS_gettid);
+    return this_thread.tid;
+}
