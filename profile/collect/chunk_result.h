@@ -1,4 +1,4 @@
-/* All that a worker makes of one chunk: partial sums for every source, still in its own numbers. */
+/* All that a worker makes of one chunk: sums for every source, still in its own numbers. */
 #ifndef JFRKIT_PROFILE_COLLECT_CHUNK_RESULT_H
 #define JFRKIT_PROFILE_COLLECT_CHUNK_RESULT_H
 

@@ -38,7 +38,8 @@ constant_finder *finder_new(chunk_constants *found, const jfr_chunk *chunk,
 jfr_status finder_finish(constant_finder *finder, jfr_error *err);
 
 /* Stacks are read much faster in the order of their pool. So ask for each by the field that holds
- * its id, have them read, and then redeem the indexes. A missing stack is the frame [no stack]. */
+ * its id, have them read, and then find each by its index. A missing stack is the frame [no stack].
+ */
 uint32_t request_stack(constant_finder *finder, const jfr_field *field, uint64_t id);
 void decode_requested_stacks(constant_finder *finder, unsigned jobs);
 uint32_t find_stack(constant_finder *finder, uint32_t pool_index);

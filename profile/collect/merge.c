@@ -1,3 +1,6 @@
+/* Turns a chunk's result into pending sums: one entry for each event source, in the model's
+ * numbers.
+ */
 #include "profile/collect/collector.h"
 
 #include "dataset/chunk_sources.h"

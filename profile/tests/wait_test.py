@@ -86,7 +86,9 @@ class WaitTest(harness.TestCase):
     def test_the_note_on_locks_does_not_call_a_wait_for_a_connection_idle(self):
         chunk = WaitChunk().park(100, TAKE, GET_TASK).park(700, TAKE, "a.Pool.borrow", WORKER)
         self.convert(chunk, "--lock")
-        self.assertRegex(self.notes, "0.700 s .* in a/Pool.borrow, and 0.100 s of idle waits; --wait")
+        self.assertRegex(
+            self.notes, "0.700 s .* in a/Pool.borrow, and 0.100 s of idle waits; --wait"
+        )
 
     def test_the_thresholds_are_told(self):
         chunk = WaitChunk().park(30, "App.work")
