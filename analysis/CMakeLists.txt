@@ -10,6 +10,8 @@ jfrkit_python_test(print tests/print_test.py)
 jfrkit_python_test(print_jdk tests/print_jdk_test.py LABELS jvm slow)
 jfrkit_python_test(print_corpus tests/print_corpus_test.py LABELS jvm corpus)
 
+jfrkit_python_test(compare compare/tests/compare_test.py)
+
 jfrkit_python_test(table tests/table_test.py)
 jfrkit_python_test(table_duckdb tests/duckdb_test.py LABELS slow)
 

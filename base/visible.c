@@ -59,3 +59,15 @@ void jfr_buffer_make_visible(jfr_buffer *out, size_t start)
     jfr_buffer_put(out, rest.data, rest.size);
     jfr_buffer_free(&rest);
 }
+
+void jfr_buffer_blank_controls(jfr_buffer *text)
+{
+    jfr_string all = jfr_buffer_string(text);
+    text->size = 0;
+    for (size_t at = 0; at < all.size;) {
+        unsigned code_point;
+        size_t length = control_at(all, at, &code_point);
+        text->data[text->size++] = length ? ' ' : text->data[at];
+        at += length ? length : 1;
+    }
+}

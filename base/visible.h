@@ -10,4 +10,7 @@ size_t jfr_buffer_put_visible(jfr_buffer *out, jfr_string text);
 /* The same to what the buffer holds from `start` on. */
 void jfr_buffer_make_visible(jfr_buffer *out, size_t start);
 
+/* Puts a space for each such character instead, for formats that have no escapes. */
+void jfr_buffer_blank_controls(jfr_buffer *text);
+
 #endif

@@ -11,6 +11,7 @@ static const struct {
     {"record", record_command, "Profile a running JVM with the agent"},
     {"analyze", analyze_command, "Tell what is wrong in a JVM, worst first"},
     {"leaks", leaks_command, "Tell what is leaking, where it was allocated and who holds it"},
+    {"compare", compare_command, "Tell what got slower or allocates more between sets of runs"},
     {"shrink", shrink_command, "Rewrite recordings smaller"},
     {"summary", summary_command, "Tell what recordings hold"},
     {"print", print_command, "Print events as text or JSON"},

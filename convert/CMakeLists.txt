@@ -13,7 +13,7 @@ foreach(schema otlp pprof)
 endforeach()
 target_include_directories(jfrkit_convert SYSTEM PRIVATE ${generated})
 
-foreach(subject limits otlp text_input transform)
+foreach(subject limits otlp rejoin terminal text_input transform)
   jfrkit_python_test(convert_${subject} tests/${subject}_test.py)
 endforeach()
 jfrkit_python_test(convert_otlp_bindings tests/otlp_bindings_test.py LABELS slow)

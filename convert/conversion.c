@@ -9,7 +9,7 @@
 
 enum {
     SLOWEST_SPAN_COUNT = 100,
-    KNOWN_FLAGS = (JFR_CONVERT_SPLIT << 1) - 1
+    KNOWN_FLAGS = ((JFR_CONVERT_SPLIT << 1) - 1) | JFR_CONVERT_REJOIN
 };
 
 static jfr_status parse_kinds(const char *names, unsigned *kinds, jfr_error *err)
@@ -83,8 +83,9 @@ static jfr_status refuse_conflicts(const conversion *c, const otlp_server *serve
          "split-format", "only OTLP has bodies to limit or split"},
         {has_times && !server->takes_timestamps, "timestamps-server",
          "this server takes one value for each sample, and no timestamps"},
-        {opts->skip < 0 || !(opts->grain >= 0) || !(opts->tail >= 0 && opts->tail <= 1),
-         "out-of-range", "skip, grain or tail is out of range"},
+        {opts->skip < 0 || opts->limit < 0 || !(opts->grain >= 0) ||
+             !(opts->tail >= 0 && opts->tail <= 1),
+         "out-of-range", "skip, limit, grain or tail is out of range"},
     };
     for (size_t at = 0; at < JFR_COUNT_OF(errors); at++) {
         if (errors[at].applies)
@@ -114,6 +115,8 @@ static void note_ignored_options(const conversion *c)
          "this format keeps narrow frames"},
         {conversion_has(c, JFR_CONVERT_BCI) && !is_graph, "ignored-bci",
          "this format has no bytecode indexes"},
+        {opts->limit && !(c->format->traits & FORMAT_TERMINAL), "ignored-limit",
+         "this format has no limit on its rows"},
         {(opts->service_name || opts->resources.count) && !(c->format->traits & FORMAT_OTLP),
          "ignored-resource", "this format has no resource attributes"},
     };
@@ -139,17 +142,17 @@ static collect_options collect_options_of(const conversion *c)
     return (collect_options){
         .first_kind_only = c->format->traits & FORMAT_ONE_KIND,
         .every_kind = c->format->traits & FORMAT_LEAKS,
-        .key_fields = c->format->key_fields | (has_bci ? KEY_BCI : 0) |
-                      label_fields_of(opts->by_labels) |
-                      (conversion_has(c, JFR_CONVERT_LINES) ? KEY_LINE : 0) |
-                      (conversion_has(c, JFR_CONVERT_THREADS) ? KEY_THREAD : 0) |
-                      (conversion_has(c, JFR_CONVERT_TIMESTAMPS) ? KEY_EVENT_TIMES : 0),
+        .key_fields =
+            c->format->key_fields | (has_bci ? KEY_BCI : 0) | label_fields_of(opts->by_labels) |
+            (conversion_has(c, JFR_CONVERT_LINES) ? KEY_LINE : 0) |
+            (conversion_has(c, JFR_CONVERT_THREADS | JFR_CONVERT_REJOIN) ? KEY_THREAD : 0) |
+            (conversion_has(c, JFR_CONVERT_TIMESTAMPS) ? KEY_EVENT_TIMES : 0),
         .bucket_ns = c->format->bucket_ns,
         /* The same lambda has another address and number in each run. */
         .style = {.dot = conversion_has(c, JFR_CONVERT_DOT),
                   .simple = conversion_has(c, JFR_CONVERT_SIMPLE),
                   .norm = conversion_has(c, JFR_CONVERT_NORM) || is_diff},
-        .mark_truncated = conversion_has(c, JFR_CONVERT_MARK_TRUNCATED),
+        .mark_truncated = conversion_has(c, JFR_CONVERT_MARK_TRUNCATED | JFR_CONVERT_REJOIN),
         .event = opts->event,
         .weight = opts->weight,
         .source = opts->source,

@@ -2,7 +2,9 @@
 #ifndef JFRKIT_CONVERT_CONVERSION_H
 #define JFRKIT_CONVERT_CONVERSION_H
 
+#include "analysis/compare/work_count.h"
 #include "convert/formats/format.h"
+#include "profile/rejoin/evidence.h"
 
 typedef struct {
     jfr_dataset_opts inputs; /* Its jobs are set. The listener that counts is the one below. */
@@ -40,6 +42,9 @@ typedef struct {
     bool has_text;      /* Some input was collapsed text or a page. */
     bool shows_threads; /* Text had its stacks under threads, so the output has too. */
     profile_kind first_kind;
+    thread_stacks evidence; /* For rejoining. In a diff, that of the new side. */
+    thread_stacks base_evidence;
+    work_count *work; /* If the caller sets it, the scan counts those events too. */
 } loaded_profile;
 
 #endif

@@ -55,6 +55,26 @@ static jfr_status transform(const conversion *c, loaded_profile *loaded, bool th
     return model->failed ? jfr_fail_nomem(err) : JFR_OK;
 }
 
+static bool shows_threads(const conversion *c, const loaded_profile *loaded)
+{
+    return conversion_has(c, JFR_CONVERT_THREADS) || loaded->shows_threads;
+}
+
+jfr_status load_profile(const conversion *c, const char *output, loaded_profile *loaded,
+                        jfr_error *err)
+{
+    JFR_TRY(load_inputs(c, output, loaded, err));
+    return transform(c, loaded, shows_threads(c, loaded), err);
+}
+
+void loaded_profile_free(loaded_profile *loaded)
+{
+    profile_free(loaded->model);
+    page_reports_free(&loaded->reports);
+    jfr_vec_free(&loaded->evidence);
+    jfr_vec_free(&loaded->base_evidence);
+}
+
 /* app.otlp.gz goes on in app.part2.otlp.gz. */
 static const char *name_of_part(output_files *files, unsigned part)
 {
@@ -117,14 +137,12 @@ static jfr_status load_and_write(const conversion *c, loaded_profile *loaded,
 {
     jfr_output *output; /* Opened first, so that a wrong name fails before the long work. */
     JFR_TRY(open_next(files, &output, err));
-    JFR_TRY(load_inputs(c, files->first_path, loaded, err));
-    bool threads = conversion_has(c, JFR_CONVERT_THREADS) || loaded->shows_threads;
-    JFR_TRY(transform(c, loaded, threads, err));
+    JFR_TRY(load_profile(c, files->first_path, loaded, err));
     jfr_buffer title = {0};
     format_options options = {
         .asked = &c->opts,
         .total = conversion_totals(c),
-        .threads = threads && c->opts.skip == 0,
+        .threads = shows_threads(c, loaded) && c->opts.skip == 0,
         .diff = conversion_has(c, JFR_CONVERT_DIFF),
         .first_kind = loaded->first_kind,
         .title = title_of(c, &title),
@@ -163,8 +181,7 @@ jfr_status convert_with(conversion *c, const char *output, const output_handler 
         note_parts(c, &files);
     c->listener = log.next;
     diagnostic_log_free(&log);
-    profile_free(loaded.model);
-    page_reports_free(&loaded.reports);
+    loaded_profile_free(&loaded);
     jfr_buffer_free(&files.name);
     return status;
 }

@@ -14,6 +14,11 @@ typedef struct {
     void *context;
 } output_handler;
 
+/* The steps before writing, into a new loaded->model. JFR_INVALID if an input is the output. */
+jfr_status load_profile(const conversion *c, const char *output, loaded_profile *loaded,
+                        jfr_error *err);
+void loaded_profile_free(loaded_profile *loaded);
+
 /* As jfr_convert(). */
 jfr_status convert_with(conversion *c, const char *output, const output_handler *handler,
                         jfr_error *err);

@@ -5,6 +5,7 @@
 #include "convert/inputs/sorted_inputs.h"
 #include "convert/reports.h"
 #include "convert/text_options.h"
+#include "profile/rejoin/rejoin.h"
 #include "profile/transform/transform.h"
 
 #include <errno.h>
@@ -139,6 +140,8 @@ static jfr_status load_both_sides(const conversion *c, const char *output, loade
     collect.side = "BASE";
     JFR_TRY(load_side(c, c->inputs.inputs, 1, output, &collect, loaded, err));
     diff_end_base(model);
+    loaded->base_evidence = loaded->evidence;
+    loaded->evidence = (thread_stacks){0};
     size_t base_processes = model->processes.count;
     base_series base[KIND_COUNT];
     for (profile_kind kind = 0; kind < KIND_COUNT; kind++)
@@ -157,6 +160,18 @@ static jfr_status load_both_sides(const conversion *c, const char *output, loade
     return JFR_OK;
 }
 
+static void rejoin(const conversion *c, const loaded_profile *loaded)
+{
+    bool is_diff = conversion_has(c, JFR_CONVERT_DIFF);
+    rejoin_options options = {
+        .is_diff = is_diff,
+        .evidence = {is_diff ? &loaded->base_evidence : &loaded->evidence, &loaded->evidence},
+        .jobs = (unsigned)c->inputs.jobs,
+        .listener = &c->listener,
+    };
+    rejoin_stacks(loaded->model, &options);
+}
+
 jfr_status load_inputs(const conversion *c, const char *output, loaded_profile *loaded,
                        jfr_error *err)
 {
@@ -167,5 +182,7 @@ jfr_status load_inputs(const conversion *c, const char *output, loaded_profile *
                             err));
     if (loaded->has_text)
         apply_options_to_text(c, loaded);
+    if (conversion_has(c, JFR_CONVERT_REJOIN) && !loaded->model->failed)
+        rejoin(c, loaded);
     return loaded->model->failed ? jfr_fail_nomem(err) : JFR_OK;
 }

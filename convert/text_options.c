@@ -25,7 +25,7 @@ jfr_status check_options_fit_text(const conversion *c, jfr_error *err)
         {"leak", collect->leak},
         {"weight", collect->weight != NULL},
         {"source", collect->source != NULL},
-        {"mark-truncated", collect->mark_truncated},
+        {"mark-truncated", conversion_has(c, JFR_CONVERT_MARK_TRUNCATED)},
     };
     for (size_t at = 0; at < JFR_COUNT_OF(options); at++) {
         if (options[at].is_given)

@@ -1,6 +1,6 @@
 #include "profile/names.h"
 
-void put_location_name(jfr_buffer *out, const profile *model, uint32_t location)
+void put_method_name(jfr_buffer *out, const profile *model, uint32_t location)
 {
     const profile_location *place = profile_location_at(model, location);
     if (place->class_name) {
@@ -8,6 +8,12 @@ void put_location_name(jfr_buffer *out, const profile *model, uint32_t location)
         jfr_buffer_put_u8(out, '.');
     }
     jfr_buffer_put_string(out, profile_string_at(model, place->method_name));
+}
+
+void put_location_name(jfr_buffer *out, const profile *model, uint32_t location)
+{
+    const profile_location *place = profile_location_at(model, location);
+    put_method_name(out, model, location);
     if (place->line || place->bci) {
         jfr_buffer_put_u8(out, place->line ? ':' : '@');
         jfr_buffer_put_signed(out, place->line ? place->line : place->bci);

@@ -5,6 +5,9 @@
 #include "dataset/java_names.h"
 #include "profile/profile.h"
 
+/* Class.method */
+void put_method_name(jfr_buffer *out, const profile *model, uint32_t location);
+
 /* Class.method, with :line and @bci where the location has them. */
 void put_location_name(jfr_buffer *out, const profile *model, uint32_t location);
 

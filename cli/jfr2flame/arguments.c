@@ -119,6 +119,8 @@ jfr_status find_destination(destination *to, settings *s, cli_words arguments, j
         to->is_directory = false;
         JFR_TRY(cli_make_directory(to->output, err));
         JFR_TRY(name_output(to, s, to->output, err));
+    } else if (!to->output && (s->output_format->traits & FORMAT_TERMINAL)) {
+        to->output = "-";
     } else if (!to->output) {
         JFR_TRY(name_output(to, s, NULL, err));
     }

@@ -1,7 +1,7 @@
 #include "cli/jfr2flame/earlier_output.h"
 
 #include "base/output.h"
-#include "convert/formats/format.h"
+#include "convert/formats/ranking.h"
 #include "convert/inputs/content.h"
 #include "page/page.h"
 
@@ -62,6 +62,8 @@ static bool is_own_format(jfr_string start, const char *path)
         jfr_string_starts_with(start, "\x0a") && jfr_string_contains(start, "\x0a\x06jfrkit\x12");
     const output_format *named = has_common_extension(path) ? NULL : format_of_path(path);
     return is_pprof || is_otlp || jfr_string_starts_with(start, "{\"resourceProfiles\"") ||
+           jfr_string_starts_with(start, FLAT_HEADING) ||
+           jfr_string_starts_with(start, TRACES_HEADING) ||
            (jfr_string_starts_with(start, "<") && is_own_html(start)) ||
            is_collapsed(start, start.size == CONTENT_PROBE_BYTES, named == &format_collapsed);
 }

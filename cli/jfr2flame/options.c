@@ -11,6 +11,7 @@ static const char examples[] =
     "  jfr2flame app.jfr                               every kind of profile, in app.html\n"
     "  jfr2flame --alloc --total app.jfr alloc.html    allocated bytes\n"
     "  jfr2flame --cpu -o collapsed app.jfr - | head   collapsed stacks on standard output\n"
+    "  jfr2flame -o flat --rejoin app.jfr              the hottest methods, in the terminal\n"
     "  jfr2flame --from 30s --to 2m -I 'com/shop/.*' app.jfr\n"
     "  jfr2flame --cpu --diff before.jfr after.jfr diff.html\n"
     "  jfr2flame --service-name shop app.jfr app.otlp.gz\n"
@@ -55,16 +56,6 @@ static jfr_status read_pair(const char *text, void *target, jfr_error *err)
     return read_list(text, target, err);
 }
 
-/* A number, perhaps with a percent sign. */
-static bool parse_share(const char *text, double *number, bool *is_percent)
-{
-    char digits[64];
-    size_t size = strlen(text);
-    *is_percent = size > 0 && text[size - 1] == '%';
-    snprintf(digits, sizeof digits, "%.*s", (int)(size - *is_percent), text);
-    return size < sizeof digits && read_number(digits, number, NULL) == JFR_OK;
-}
-
 static jfr_status read_percent(const char *text, void *target, jfr_error *err)
 {
     bool is_percent;
@@ -91,6 +82,14 @@ static jfr_status read_latency(const char *text, void *target, jfr_error *err)
     if (jfr_parse_duration(jfr_string_of(text), 1000000, &convert->latency_ns))
         return JFR_OK;
     return jfr_fail(err, JFR_INVALID, "expected milliseconds, or a duration such as 500us or 2s");
+}
+
+static jfr_status read_limit(const char *text, void *target, jfr_error *err)
+{
+    int64_t *limit = target;
+    JFR_TRY(read_count(text, limit, err));
+    *limit = *limit ? *limit : INT64_MAX;
+    return JFR_OK;
 }
 
 /* jfrconv hands its leading -Xmx, -D and -J options to its JVM, so scripts have them. */
@@ -120,7 +119,9 @@ static bool parse(settings *s, const char *format_help, int argc, char **argv, c
                format_help),
         OPTION_TEXT("out", 0, "PATH", &s->out,
                     "The output file or directory; every argument is then an input"),
-        FLAG_OPTION("diff", 0, JFR_CONVERT_DIFF, "Compare two inputs, as HTML or collapsed text"),
+        OPTION("limit", 0, "N", read_limit, int64_t, &convert->limit,
+               "Show N rows of flat (default: 30) or stacks of traces (10), or all for 0"),
+        FLAG_OPTION("diff", 0, JFR_CONVERT_DIFF, "Compare two inputs, as HTML or as text"),
         FLAG_OPTION("normalize", 0, JFR_CONVERT_NORMALIZE,
                     "With --diff: compare shares, not amounts"),
 
@@ -165,6 +166,8 @@ static bool parse(settings *s, const char *format_help, int argc, char **argv, c
                     "Put each stack under a category such as [gc]"),
         FLAG_OPTION("mark-truncated", 0, JFR_CONVERT_MARK_TRUNCATED,
                     "Put truncated stacks under [truncated]"),
+        FLAG_OPTION("rejoin", 0, JFR_CONVERT_REJOIN,
+                    "Infer the missing roots of truncated stacks from the other stacks"),
         FLAG_OPTION("lines", 0, JFR_CONVERT_LINES, "Show line numbers"),
         FLAG_OPTION("bci", 0, JFR_CONVERT_BCI, "Show bytecode indices"),
         FLAG_OPTION("simple", 0, JFR_CONVERT_SIMPLE, "Leave out packages"),

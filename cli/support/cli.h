@@ -9,6 +9,7 @@
 
 /* The subcommands of jfrkit. argv[0] is the subcommand's name, and the result is an exit status. */
 int analyze_command(int argc, char **argv);
+int compare_command(int argc, char **argv);
 int leaks_command(int argc, char **argv);
 int metadata_command(int argc, char **argv);
 int print_command(int argc, char **argv);

@@ -29,6 +29,9 @@ typedef JFR_VEC(const char *) option_list;
 
 option_reader read_flag, read_text, read_list, read_count, read_number, read_size, read_duration;
 
+/* A number from 0 up, perhaps with a percent sign. */
+bool parse_share(const char *text, double *number, bool *is_percent);
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses. */
 /* For a reader of one's own. The compound literal checks the target's type. */
 #define OPTION(name, letter, value_name, read, type, target, help)                                 \

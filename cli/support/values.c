@@ -5,6 +5,7 @@
 #include "base/units.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 jfr_status read_flag(const char *text, void *target, jfr_error *err)
@@ -63,4 +64,13 @@ jfr_status read_duration(const char *text, void *target, jfr_error *err)
     if (jfr_parse_duration(jfr_string_of(text), NS_PER_SECOND, target))
         return JFR_OK;
     return jfr_fail(err, JFR_INVALID, "expected a duration such as 500ms, 30s, 5m or 1h");
+}
+
+bool parse_share(const char *text, double *number, bool *is_percent)
+{
+    char digits[64];
+    size_t size = strlen(text);
+    *is_percent = size > 0 && text[size - 1] == '%';
+    snprintf(digits, sizeof digits, "%.*s", (int)(size - *is_percent), text);
+    return size < sizeof digits && read_number(digits, number, NULL) == JFR_OK;
 }

@@ -20,15 +20,20 @@ static line_values sum_of(const collapsed_lines *lines)
     return sum;
 }
 
+/* Each line gets the difference of two running sums, so the rounding errors do not add up. */
 static void scale_base_to_new_total(collapsed_lines *lines)
 {
     line_values sum = sum_of(lines);
     if (sum.base <= 0 || sum.value <= 0)
         return;
+    int64_t base_so_far = 0;
+    __int128_t scaled_so_far = 0;
     JFR_VEC_FOR_EACH (path, &lines->paths) {
         line_values *values = values_of(lines, path);
-        long double scaled = roundl((long double)values->base * sum.value / sum.base);
-        values->base = fabsl(scaled) < 0x1p63L ? (int64_t)scaled : INT64_MAX;
+        base_so_far = add_clamped(base_so_far, values->base);
+        __int128_t scaled = ((__int128_t)base_so_far * sum.value + sum.base / 2) / sum.base;
+        values->base = (int64_t)JFR_MAX(JFR_MIN(scaled - scaled_so_far, INT64_MAX), INT64_MIN);
+        scaled_so_far = scaled;
     }
 }
 

@@ -2,6 +2,7 @@
  * line becomes a path of their ranks. */
 #include "convert/formats/collapsed_lines.h"
 
+#include "base/visible.h"
 #include "base/workers.h"
 #include "profile/names.h"
 
@@ -100,10 +101,9 @@ static void put_label(const line_builder *b, size_t pair, jfr_buffer *text)
         jfr_buffer_put_text(
             text, format_asked(b->options, JFR_CONVERT_NO_SUFFIX) ? "" : frame_type_suffix(type));
     }
-    for (size_t at = 0; at < text->size; at++) {
-        uint8_t byte = text->data[at];
-        text->data[at] = byte == ';' ? '|' : byte < ' ' || byte == 0x7f ? ' ' : byte;
-    }
+    jfr_buffer_blank_controls(text);
+    for (size_t at = 0; at < text->size; at++)
+        text->data[at] = text->data[at] == ';' ? '|' : text->data[at];
 }
 
 static bool name_words(line_builder *b)

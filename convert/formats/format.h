@@ -41,6 +41,7 @@ enum {
     FORMAT_GRAPH = 1 << 4, /* It can be reversed, drop narrow frames, and show bytecode indexes. */
     FORMAT_OTLP = 1 << 5,  /* It has resources and timestamps, and can be split. */
     FORMAT_LEAKS = 1 << 6, /* It shows the analysis of leaks. */
+    FORMAT_TERMINAL = 1 << 12, /* It is a few rows for a person, by default on standard output. */
 };
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* The two dialects are close. What PCRE2 would refuse or, worse, read differently is rewritten:
- * nested and intersected classes, \uXXXX, \0 octals, and Java's names after \p. */
+ * nested and intersected classes, \uXXXX, \0 octals, Java's names after \p, and (?x). */
 #include "profile/transform/pattern.h"
 
 #include <ctype.h>
@@ -8,7 +8,8 @@
 #include <pcre2.h>
 
 enum {
-    DEEPEST_CLASS = 32
+    DEEPEST_CLASS = 32,
+    DEEPEST_GROUP = 64,
 };
 
 struct pattern {
@@ -152,6 +153,67 @@ static jfr_status translate(jfr_buffer *out, const char *at, jfr_error *err)
     return out->failed ? jfr_fail_nomem(err) : JFR_OK;
 }
 
+/* What the flags of (?ix-s) or (?ix-s: at this place do to one flag: 1 on, -1 off, or 0. */
+static int flag_change(const char *at, char flag)
+{
+    size_t length = at[1] == '?' ? strspn(at + 2, "idmsuxU-") : 0;
+    int change = 0, sign = 1;
+    for (size_t index = 0; index < length && strchr(":)", at[2 + length]); index++) {
+        sign = at[2 + index] == '-' ? -1 : sign;
+        change = at[2 + index] == flag ? sign : change;
+    }
+    return change;
+}
+
+static const char *end_of_escape(const char *at)
+{
+    if (at[1] != 'Q')
+        return at + (at[1] ? 2 : 1);
+    const char *close = strstr(at + 2, "\\E");
+    return close ? close + 2 : strchr(at, '\0');
+}
+
+/* Under (?x) Java passes over blanks and comments everywhere, and PCRE2 not within a class or a
+ * count. So they are taken out first. */
+static jfr_status apply_flags(jfr_buffer *out, const char *at, jfr_error *err)
+{
+    bool has_comments[DEEPEST_GROUP + 1] = {false}; /* By the depth of the group. */
+    unsigned group = 0, classes = 0;
+    size_t class_start = 0; /* A ] here is a member. */
+    while (*at) {
+        if (has_comments[group] && (isspace((uint8_t)*at) || *at == '#')) {
+            at += *at == '#' ? strcspn(at, "\r\n") : 1;
+            continue;
+        }
+        const char *end = *at == '\\' ? end_of_escape(at) : at + 1;
+        if (*at == '[') {
+            classes++;
+            end += *end == '^';
+            class_start = out->size + (size_t)(end - at);
+        } else if (classes > 0) {
+            classes -= *at == ']' && out->size != class_start;
+        } else if (*at == '(') {
+            if (flag_change(at, 'U') > 0)
+                return jfr_fail(err, JFR_INVALID,
+                                "not a valid pattern: the flag (?U) is not supported; \\p{L} "
+                                "matches a letter of any script");
+            if (group == DEEPEST_GROUP)
+                return jfr_fail(err, JFR_INVALID, "not a valid pattern: too many nested groups");
+            int change = flag_change(at, 'x');
+            has_comments[group + 1] = change ? change > 0 : has_comments[group];
+            /* Flags with no pattern of their own hold to the end of the group around them. */
+            if (change && at[2 + strspn(at + 2, "idmsuxU-")] == ')')
+                has_comments[group] = change > 0;
+            group++;
+        } else if (*at == ')' && group > 0) {
+            group--;
+        }
+        jfr_buffer_put(out, at, (size_t)(end - at));
+        at = end;
+    }
+    return out->failed ? jfr_fail_nomem(err) : JFR_OK;
+}
+
 static jfr_status compile(pattern *compiled, jfr_string text, jfr_error *err)
 {
     int cause;
@@ -177,10 +239,14 @@ jfr_status pattern_compile(pattern **out, const char *java_pattern, jfr_error *e
     if (!compiled)
         return jfr_fail_nomem(err);
     compiled->text = strdup(java_pattern);
-    jfr_buffer text = {0};
-    jfr_status status = compiled->text ? translate(&text, java_pattern, err) : jfr_fail_nomem(err);
+    jfr_buffer bare = {0}, text = {0};
+    jfr_status status =
+        compiled->text ? apply_flags(&bare, java_pattern, err) : jfr_fail_nomem(err);
+    if (status == JFR_OK)
+        status = translate(&text, jfr_buffer_text(&bare), err);
     if (status == JFR_OK)
         status = compile(compiled, jfr_buffer_string(&text), err);
+    jfr_buffer_free(&bare);
     jfr_buffer_free(&text);
     if (status == JFR_OK)
         *out = compiled;

@@ -21,7 +21,10 @@ static bool skip_in_sample(void *context, profile_sample *sample)
     }
     profile_stack stack = profile_stack_at(run->model, key->stack);
     if (count < stack.depth) {
-        key->stack = profile_add_stack(run->model, stack.frames + count, stack.depth - count);
+        stack.frames += count;
+        stack.depth -= (uint32_t)count;
+        stack.inferred_depth -= (uint16_t)JFR_MIN(count, stack.inferred_depth);
+        key->stack = profile_add_inferred_stack(run->model, stack);
     } else if (count == stack.depth && key->object_class != NO_FRAME) {
         key->stack = profile_add_stack(run->model, &key->object_class, 1);
         key->object_class = NO_FRAME;

@@ -26,7 +26,10 @@ static bool give_new_stack(void *context, profile_sample *sample)
             return false;
         }
         uint32_t depth = map->mapper(map->context, old, map->frames.items);
-        *new_stack = profile_add_stack(map->model, map->frames.items, depth);
+        /* A new root lies below the inferred frames, and may follow from them. */
+        uint32_t inferred = old.inferred_depth ? old.inferred_depth + depth - old.depth : 0;
+        *new_stack = profile_add_inferred_stack(
+            map->model, (profile_stack){map->frames.items, depth, (uint16_t)inferred});
     }
     sample->key.stack = *new_stack;
     return *new_stack != 0;

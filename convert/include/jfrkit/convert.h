@@ -47,6 +47,8 @@ typedef struct {
 
     /** "collector" or "pyroscope": shape and split OTLP for that server's default limits. */
     const char *otlp_server;
+
+    int64_t limit; /**< The most rows of "flat" (default: 30), or stacks of "traces" (10). */
 } jfr_convert_opts;
 #define JFR_CONVERT_OPTS(...)                                                                      \
     ((jfr_convert_opts){.struct_size = sizeof(jfr_convert_opts), __VA_ARGS__})
@@ -71,6 +73,7 @@ enum {
     JFR_CONVERT_INVERTED = 1 << 16,      /**< Draw the other way up. */
     JFR_CONVERT_TIMESTAMPS = 1 << 17,    /**< OTLP keeps each event's time. */
     JFR_CONVERT_SPLIT = 1 << 18,         /**< OTLP goes on in NAME.part2.otlp and so on. */
+    JFR_CONVERT_REJOIN = 1 << 24,        /**< Infer the missing roots of truncated stacks. */
 };
 
 /** Converts recordings, collapsed text and flame graph pages into one output, which may be "-" for

@@ -38,6 +38,15 @@ static const struct {
     {".*(?<=[ab])c", "xbc", true},
     {"a*+a", "aaa", false},
     {"", "", true},
+    {"(?x)[a b]", " ", false},
+    {"(?x)[a - c]+ d{1, 2}", "bdd", true},
+    {"(?x)[a\\ ]", " ", true},
+    {"(?x)a # [not a class\n b", "ab", true},
+    {"(?x:[a ])[b ]", "a ", true},
+    {"((?x) a)[ b]", "a ", true},
+    {"(?x) a(?-x)[ ]", "a ", true},
+    {"(?x)\\Q a\\E", " a", true},
+    {"[(?U)]", "U", true},
 };
 
 TEST(patterns_match_whole_names_as_in_java)
@@ -56,7 +65,8 @@ TEST(patterns_match_whole_names_as_in_java)
 
 TEST(a_bad_pattern_is_refused)
 {
-    static const char *const bad[] = {"(", "*Foo*", "byte[]", "[a", "a\\", "[a\\", "\\p{Nope}"};
+    static const char *const bad[] = {"(",    "*Foo*",     "byte[]",  "[a",     "a\\",
+                                      "[a\\", "\\p{Nope}", "(?U)\\w", "(?iU:a)"};
     for (size_t at = 0; at < JFR_COUNT_OF(bad); at++) {
         pattern *compiled;
         jfr_error err;
