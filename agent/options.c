@@ -26,6 +26,7 @@ typedef enum {
     IN_SECONDS,
 } number_unit;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order in which a row reads. */
 typedef struct {
     const char *name;
     size_t offset;

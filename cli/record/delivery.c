@@ -1,14 +1,13 @@
 #include "cli/record/delivery.h"
 
 #include "base/text.h"
-#include "cli/support/outputs.h"
+#include "convert/convert.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <libgen.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const char *const staged_names[] = {
@@ -16,11 +15,6 @@ static const char *const staged_names[] = {
     [JFR_CODEC_LZ4] = "recording.jfr.lz4", [JFR_CODEC_ZSTD] = "recording.jfr.zst",
     [JFR_CODEC_XZ] = "recording.jfr.xz",
 };
-
-bool is_page(const char *path)
-{
-    return jfr_string_ends_with(jfr_string_of(path), ".html");
-}
 
 jfr_status put_file_option(jfr_buffer *command, const char *path, jfr_error *err)
 {
@@ -41,7 +35,7 @@ static bool jvm_can_write(const target *jvm, const char *path)
     char copy[PATH_MAX], folder[PATH_MAX];
     snprintf(copy, sizeof copy, "%s", path);
     bool special = strcmp(path, "-") == 0 || strncmp(path, "/dev/", 5) == 0;
-    return !special && !is_page(path) && jvm->uid == geteuid() && !strchr(path, ',') &&
+    return !special && jvm->uid == geteuid() && !strchr(path, ',') &&
            realpath(dirname(copy), folder) && !strchr(folder, ',') && target_shares(jvm, folder);
 }
 
@@ -52,19 +46,22 @@ static jfr_status open_output(jfr_output **output, const char *path, jfr_error *
     return cli_output_open(output, path, (cli_words){0}, opts, err);
 }
 
-jfr_status delivery_plan(delivery *d, const remote *agent, const char *path, const char *source,
-                         jfr_buffer *command, jfr_error *err)
+jfr_status delivery_plan(delivery *d, const remote *agent, const record_settings *s,
+                         const char *source, jfr_buffer *command, jfr_error *err)
 {
-    *d = (delivery){.path = path, .staged = -1};
-    if (jvm_can_write(&agent->jvm, path))
+    const char *path = s->file;
+    *d = (delivery){.settings = s, .staged = -1};
+    if (!s->format && jvm_can_write(&agent->jvm, path))
         return put_file_option(command, path, err);
+    if (s->format)
+        JFR_TRY(cli_check_not_a_recording(path, err));
     /* Opening a pipe only to close it would end its reader. */
-    if (access(path, W_OK) != 0) {
+    if (access(path, W_OK) != 0 && !(s->format && strcmp(path, "-") == 0)) {
         jfr_output *trial;
         JFR_TRY(open_output(&trial, path, err));
         jfr_output_abandon(trial);
     }
-    d->staged_name = staged_names[jfr_codec_of_name(is_page(path) ? source : path)];
+    d->staged_name = staged_names[jfr_codec_of_name(s->format ? source : path)];
     jfr_buffer_printf(command, ",file=%s/%s/%s", agent->jvm.tmp_path, agent->folder_name,
                       d->staged_name);
     return JFR_OK;
@@ -79,10 +76,11 @@ static jfr_status copy_out(const delivery *d, jfr_error *err)
 {
     struct stat staged;
     if (fstat(d->staged, &staged) == 0 && staged.st_size == 0)
-        return jfr_fail(err, JFR_IO, "nothing was recorded, so %s is left as it was", d->path);
-    JFR_TRY(cli_check_not_being_recorded(d->path, err));
+        return jfr_fail(err, JFR_IO, "nothing was recorded, so %s is left as it was",
+                        d->settings->file);
+    JFR_TRY(cli_check_not_being_recorded(d->settings->file, err));
     jfr_output *output;
-    JFR_TRY(open_output(&output, d->path, err));
+    JFR_TRY(open_output(&output, d->settings->file, err));
     char piece[1 << 16];
     ssize_t got;
     do {
@@ -92,30 +90,46 @@ static jfr_status copy_out(const delivery *d, jfr_error *err)
     return cli_output_close(output, status, NULL, err);
 }
 
-/* By jfr2flame itself, so that the page is the very one that it would make. */
-static jfr_status make_page(const delivery *d, pid_t pid, jfr_error *err)
+static jfr_status open_converted(void *context, const char *path, jfr_output_opts opts,
+                                 bool is_binary, jfr_output **out, jfr_error *err)
 {
-    char program[PATH_MAX], title[32];
-    if (!find_beside_program("jfr2flame", program))
-        return jfr_fail(err, JFR_IO, "jfr2flame is not installed with this program");
+    jfr_status status =
+        cli_output_open(out, path, (cli_words){0}, (cli_output_opts){opts, is_binary}, err);
+    *(jfr_output **)context = *out;
+    return status;
+}
+
+static jfr_status close_converted(void *context, jfr_status status, jfr_error *err)
+{
+    return cli_output_close(*(jfr_output **)context, status, NULL, err);
+}
+
+static jfr_status convert_out(const delivery *d, pid_t pid, jfr_error *err)
+{
+    const record_settings *s = d->settings;
+    char path[32], title[32], from[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", d->staged);
     snprintf(title, sizeof title, "Process %d", pid);
-    char *const words[] = {program, "--title", title, "--out", (char *)d->path, "-", NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, d->staged, STDIN_FILENO);
-    pid_t child;
-    int cause = posix_spawn(&child, program, &actions, NULL, words, environ), ending = 0;
-    posix_spawn_file_actions_destroy(&actions);
-    if (cause || waitpid(child, &ending, 0) < 0)
-        return jfr_fail_os(err, cause ? cause : errno, "cannot run %s", program);
-    return ending == 0 ? JFR_OK : jfr_fail(err, JFR_IO, "jfr2flame has failed");
+    /* The agent gives whole chunks. */
+    snprintf(from, sizeof from, "-%" PRId64 "ms", s->last_ns / 1000000);
+    jfr_dataset_opts inputs =
+        JFR_DATASET_OPTS(.inputs = &(jfr_input){.path = path}, .input_count = 1,
+                         .from = s->last_ns >= 0 ? from : NULL, .listener = console_listener());
+    jfr_convert_opts opts = s->convert;
+    opts.title = opts.title ? opts.title : title;
+    conversion c;
+    JFR_TRY(conversion_init(&c, &inputs, &opts, s->file, err));
+    jfr_output *output = NULL;
+    return convert_with(&c, s->file, &(output_handler){open_converted, close_converted, &output},
+                        err);
 }
 
 jfr_status delivery_finish(delivery *d, remote *agent, jfr_error *err)
 {
     if (d->staged < 0)
         return JFR_OK;
-    jfr_status status = is_page(d->path) ? make_page(d, agent->jvm.pid, err) : copy_out(d, err);
+    jfr_status status =
+        d->settings->format ? convert_out(d, agent->jvm.pid, err) : copy_out(d, err);
     close(d->staged);
     d->staged = -1;
     if (status == JFR_OK || err->os_error == EPIPE)

@@ -43,7 +43,9 @@ perf_data perf_data_parse(jfr_string file)
     jfr_string started = find_counter(file, "sun.rt.createVmEndTime");
     /* A digit for each capability, and attaching comes first. */
     jfr_string capabilities = find_counter(file, "sun.rt.jvmCapabilities");
+    jfr_string command = find_counter(file, "sun.rt.javaCommand");
     return (perf_data){
+        .command = {command.data, command.size ? strnlen(command.data, command.size) : 0},
         .is_starting = started.size >= sizeof zero && memcmp(started.data, zero, sizeof zero) == 0,
         .allows_attach = jfr_string_starts_with(capabilities, "1"),
         .forbids_attach = jfr_string_starts_with(capabilities, "0"),

@@ -8,6 +8,7 @@
 typedef struct {
     bool is_starting;
     bool allows_attach, forbids_attach;
+    jfr_string command; /* The main class or jar, and its arguments. Borrowed from the file. */
 } perf_data;
 
 perf_data perf_data_parse(jfr_string file);

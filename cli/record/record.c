@@ -1,6 +1,6 @@
 /* jfrkit record: controls the agent in a running JVM. */
 #include "cli/record/delivery.h"
-#include "cli/support/cli.h"
+#include "cli/record/find_jvm.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -10,33 +10,6 @@
 #define SECOND INT64_C(1000000000)
 /* If this program is killed, the agent stops by itself so much later. */
 #define GRACE_NS (30 * SECOND)
-
-typedef struct {
-    const char *file, *library;
-    int64_t duration_ns; /* -1: none. */
-    bool live, roots, loops;
-    jfr_buffer options; /* For the agent, each after a comma. */
-} settings;
-
-/* An option that the agent takes as it is, and checks. */
-typedef struct {
-    settings *to;
-    const char *name;
-} forwarded;
-
-static jfr_status read_forwarded(const char *text, void *context, jfr_error *err)
-{
-    const forwarded *option = context;
-    if (strchr(text, ','))
-        return jfr_fail(err, JFR_INVALID, "expected one value, with no comma");
-    jfr_buffer_printf(&option->to->options, ",%s=%s", option->name, text);
-    option->to->loops |= strcmp(option->name, "loop") == 0;
-    return JFR_OK;
-}
-
-#define FORWARD_AS(agent_name, name, letter, value, help)                                          \
-    OPTION(name, letter, value, read_forwarded, forwarded, (&(forwarded){&s, agent_name}), help)
-#define FORWARD(name, letter, value, help) FORWARD_AS(name, name, letter, value, help)
 
 /* The agent's refusal of an option is wrong usage; its other refusals are failures. */
 static jfr_status execute(remote *agent, jfr_buffer *command, remote_reply *reply, jfr_error *err)
@@ -60,7 +33,7 @@ static jfr_status execute_text(remote *agent, const char *text, remote_reply *re
     return status;
 }
 
-static void put_start(jfr_buffer *command, settings *s, int64_t timeout_ns)
+static void put_start(jfr_buffer *command, record_settings *s, int64_t timeout_ns)
 {
     /* A bare live comes first, so that --live-interval can follow it. */
     jfr_buffer_printf(command, "start%s%s%s", s->live || s->roots ? ",live" : "",
@@ -69,7 +42,7 @@ static void put_start(jfr_buffer *command, settings *s, int64_t timeout_ns)
         jfr_buffer_printf(command, ",timeout=%" PRId64 "ns", timeout_ns);
 }
 
-static jfr_status start(remote *agent, settings *s, jfr_buffer *command, jfr_error *err)
+static jfr_status start(remote *agent, record_settings *s, jfr_buffer *command, jfr_error *err)
 {
     remote_reply reply;
     put_start(command, s, s->duration_ns);
@@ -88,33 +61,41 @@ static jfr_status show_status(remote *agent, jfr_error *err)
     return JFR_OK;
 }
 
-/* The agent says "wrote FILE", and after "; " what the file lacks. */
-static void warn_if_incomplete(const remote_reply *reply)
+/* The agent says "wrote FILE", and then after ", " what the file has, or after "; " what it lacks.
+ */
+static void report_written(const record_settings *s, const char *path, const remote_reply *reply)
 {
-    size_t at = strlen("wrote ") + strlen(reply->file);
-    if (strlen(reply->error.message) > at && reply->error.message[at] == ';')
+    const char *message = reply->error.message;
+    const char *rest = message + strnlen(message, strlen("wrote ") + strlen(reply->file));
+    if (!s->format || strcmp(path, "-") != 0)
+        diagnose_note(console_listener(), "wrote", "wrote %s%s", path,
+                      *rest == ',' && !s->format ? rest : "");
+    if (*rest == ';')
         diagnose_damage(console_listener(), "incomplete-recording", NULL, "%s",
-                        reply->error.message + at + strlen("; "));
+                        rest + strlen("; "));
 }
 
-static jfr_status stop_or_dump(remote *agent, const settings *s, jfr_buffer *command,
+static jfr_status stop_or_dump(remote *agent, const record_settings *s, jfr_buffer *command,
                                jfr_error *err)
 {
     remote_reply reply = {0};
     delivery output = {.staged = -1};
-    if (s->file && is_page(s->file))
+    if (s->format)
         JFR_TRY(execute_text(agent, "status", &reply, err));
-    bool stops = strcmp(jfr_buffer_text(command), "stop") == 0;
+    bool stops = s->action == ACTION_STOP;
+    jfr_buffer_put_text(command, stops ? "stop" : "dump");
+    if (s->last_ns >= 0)
+        jfr_buffer_printf(command, ",last=%" PRId64 "ns", s->last_ns);
     if (s->file)
-        JFR_TRY(delivery_plan(&output, agent, s->file, reply.file, command, err));
+        JFR_TRY(delivery_plan(&output, agent, s, reply.file, command, err));
     /* Stopping frees the recording's own file. */
     if (output.staged_name && !stops)
         JFR_TRY(cli_check_not_being_recorded(s->file, err));
     JFR_TRY(execute(agent, command, &reply, err));
     JFR_TRY(delivery_collect(&output, agent, err));
     JFR_TRY(delivery_finish(&output, agent, err));
-    diagnose_note(console_listener(), "wrote", "wrote %s", s->file ? s->file : reply.file);
-    warn_if_incomplete(&reply);
+    bool reply_names_it = !s->file || (s->last_ns >= 0 && !output.staged_name);
+    report_written(s, reply_names_it ? reply.file : s->file, &reply);
     return JFR_OK;
 }
 
@@ -152,12 +133,13 @@ static jfr_status stop_unless_gone(remote *agent, remote_reply *reply, jfr_error
     return status;
 }
 
-static jfr_status record_and_wait(remote *agent, settings *s, jfr_buffer *command, jfr_error *err)
+static jfr_status record_and_wait(remote *agent, record_settings *s, jfr_buffer *command,
+                                  jfr_error *err)
 {
     delivery output;
     remote_reply started, stopped = {0};
     put_start(command, s, s->duration_ns + GRACE_NS);
-    JFR_TRY(delivery_plan(&output, agent, s->file, "", command, err));
+    JFR_TRY(delivery_plan(&output, agent, s, "", command, err));
     if (output.staged_name)
         JFR_TRY(cli_check_not_being_recorded(s->file, err));
     if (s->loops && output.staged_name)
@@ -183,129 +165,41 @@ static jfr_status record_and_wait(remote *agent, settings *s, jfr_buffer *comman
     JFR_TRY(delivery_finish(&output, agent, err));
     if (status != JFR_OK)
         return jfr_error_copy(err, &failure);
-    diagnose_note(console_listener(), "wrote", "wrote %s",
-                  output.staged_name ? s->file
-                  : stopped.file[0]  ? stopped.file
-                                     : started.file);
-    warn_if_incomplete(&stopped);
+    const char *own_file = stopped.file[0] ? stopped.file : started.file;
+    report_written(s, output.staged_name ? s->file : own_file, &stopped);
     return JFR_OK;
 }
 
-/* The action is "" for a whole recording. */
-static jfr_status check_usage(const char *action, const settings *s, jfr_error *err)
-{
-    bool whole = !action[0], starts = strcmp(action, "start") == 0;
-    bool tells = strcmp(action, "status") == 0;
-    if (!whole && !starts && !tells && strcmp(action, "stop") != 0 && strcmp(action, "dump") != 0)
-        return jfr_fail(err, JFR_INVALID, "'%s' is none of start, stop, dump and status", action);
-    if (!whole && !starts && (s->options.size || s->live || s->roots || s->duration_ns >= 0))
-        return jfr_fail(err, JFR_INVALID, "what to record is chosen at the start, not with %s",
-                        action);
-    if (s->duration_ns >= 0 &&
-        (s->duration_ns < SECOND / 1000 || s->duration_ns > 100000000 * SECOND))
-        return jfr_fail(err, JFR_INVALID, "--duration takes from 1 ms to three years");
-    if (whole && !s->file)
-        return jfr_fail(err, JFR_INVALID, "name the output with -f FILE");
-    if (tells && s->file)
-        return jfr_fail(err, JFR_INVALID, "status writes no file");
-    if (starts && s->file && (is_page(s->file) || strcmp(s->file, "-") == 0))
-        return jfr_fail(err, JFR_INVALID, "start needs a JFR file; give -f %s to stop or dump",
-                        s->file);
-    return JFR_OK;
-}
-
-static jfr_status act(const char *action, remote *agent, settings *s, jfr_error *err)
+static jfr_status act(remote *agent, record_settings *s, jfr_error *err)
 {
     jfr_buffer command = {0};
-    jfr_status status;
-    if (!action[0]) {
-        status = record_and_wait(agent, s, &command, err);
-    } else if (strcmp(action, "start") == 0) {
-        status = start(agent, s, &command, err);
-    } else if (strcmp(action, "status") == 0) {
-        status = show_status(agent, err);
-    } else {
-        jfr_buffer_put_text(&command, action);
-        status = stop_or_dump(agent, s, &command, err);
-    }
+    jfr_status status = s->action == ACTION_COLLECT  ? record_and_wait(agent, s, &command, err)
+                        : s->action == ACTION_START  ? start(agent, s, &command, err)
+                        : s->action == ACTION_STATUS ? show_status(agent, err)
+                                                     : stop_or_dump(agent, s, &command, err);
     jfr_buffer_free(&command);
     return status;
 }
 
-static jfr_status run(cli_words words, settings *s, jfr_error *err)
+static jfr_status run(record_settings *s, jfr_error *err)
 {
-    if (words.count < 1 || words.count > 2)
-        return jfr_fail(err, JFR_INVALID, "expected the id of one process");
-    const char *action = words.count == 2 ? words.items[0] : "",
-               *last = words.items[words.count - 1];
-    int64_t pid = 0;
-    if (read_count(last, &pid, err) != JFR_OK || pid < 1 || pid > INT_MAX)
-        return jfr_fail(err, JFR_INVALID, "'%s' is not the id of a process", last);
-    JFR_TRY(check_usage(action, s, err));
+    pid_t pid = 0;
+    JFR_TRY(find_jvm(s->process, &pid, err));
     remote agent;
-    jfr_status status = remote_open(&agent, (pid_t)pid, s->library, err);
+    jfr_status status = remote_open(&agent, pid, s->library, err);
     if (status == JFR_OK)
-        status = act(action, &agent, s, err);
+        status = act(&agent, s, err);
     remote_close(&agent);
     return status;
 }
 
 int record_command(int argc, char **argv)
 {
-    settings s = {.duration_ns = -1};
-    const cli_option options[] = {
-        OPTION_TEXT("file", 'f', "FILE", &s.file,
-                    "Write this file: .jfr, .jfr.gz, .jfr.lz4, or .html for a flame graph"),
-        OPTION_DURATION("duration", 'd', "SECONDS", &s.duration_ns,
-                        "Stop after this time (default: at Ctrl-C, or at stop)"),
-        OPTION_TEXT(
-            "agent", 0, "PATH", &s.library,
-            "Use this libjfrkit-agent.so (default: the one that the JVM has loaded, or else "
-            "the one installed with jfrkit)"),
-        OPTION_HEADING("What to record (default: CPU time)"),
-        FORWARD("event", 'e', "EVENT",
-                "cpu, cpu-clock (perf events), wall, alloc, lock or nativemem"),
-        FORWARD("interval", 'i', "INTERVAL",
-                "Between samples of that event (default for cpu: 10ms)"),
-        FORWARD("alloc", 0, "BYTES", "Allocations, one sample in so many bytes, such as 512k"),
-        OPTION_FLAG("live", 0, &s.live, "Objects that outlive a garbage collection"),
-        OPTION_FLAG("roots", 0, &s.roots, "The same, with their paths to GC roots; pauses the JVM"),
-        FORWARD("wall", 0, "TIME", "All threads, running or not, at this interval, such as 50ms"),
-        FORWARD("lock", 0, "TIME", "Contended locks, at this threshold, such as 10us"),
-        FORWARD("nativemem", 0, "BYTES", "malloc and free, one sample in so many bytes"),
-        OPTION_HEADING("Details"),
-        FORWARD_AS("live", "live-interval", 0, "BYTES",
-                   "As --live, with one sample in so many bytes (default: as --alloc, or 512k)"),
-        FORWARD("oldobjects", 0, "N", "Keep at most N surviving samples (default: 1024)"),
-        FORWARD("snapshot", 0, "TIME", "Write the survivors this often (default: 60s)"),
-        FORWARD("rootspause", 0, "TIME", "End the search for roots after this time (default: 3s)"),
-        FORWARD("rootsmemory", 0, "BYTES", "Or when it uses this much memory (default: 256m)"),
-        FORWARD("cstack", 0, "MODE", "Native frames: vm (default), vmx, dwarf, fp or no"),
-        FORWARD("jstackdepth", 0, "N", "Keep at most N frames of a stack (default: 2048)"),
-        FORWARD("chunksize", 0, "BYTES", "Begin a new chunk at this size (default: 100m)"),
-        FORWARD("chunktime", 0, "TIME", "Or after this time (default: 1h)"),
-        FORWARD("loop", 0, "TIME", "Begin a new file this often; FILE needs %t or %n"),
-        {0},
-    };
-    const cli_command command = {
-        .name = "jfrkit record",
-        .usage = "[options] -f FILE PID\nstart [options] PID\ndump|stop [-f FILE] PID\nstatus PID",
-        .summary =
-            "Profiles a running JVM. The first form waits for the end of the recording. With "
-            "start it goes on in the background; dump and stop bring its file up to date, and "
-            "with -f also copy it or make a flame graph of it.",
-        .options = options,
-        .epilogue = "Examples:\n"
-                    "  jfrkit record -d 30 -f cpu.html 4242\n"
-                    "  jfrkit record -d 600 --alloc 512k --live --roots -f heap.jfr 4242\n"
-                    "  jfrkit record start --live -f /var/tmp/app.jfr 4242\n"
-                    "  jfrkit record dump -f now.html 4242\n",
-    };
-    cli_words words;
+    record_settings s;
     int exit_status;
     jfr_error err;
-    if (cli_parse(&command, argc, argv, &words, &exit_status))
-        exit_status = console_finish(run(words, &s, &err), &err);
-    jfr_buffer_free(&s.options);
+    if (record_settings_parse(&s, argc, argv, &exit_status))
+        exit_status = console_finish(run(&s, &err), &err);
+    record_settings_free(&s);
     return exit_status;
 }

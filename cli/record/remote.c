@@ -15,7 +15,8 @@
 
 #define LIBRARY_NAME "libjfrkit-agent.so"
 
-bool find_beside_program(const char *relative, char path[static PATH_MAX])
+/* A path relative to the folder of this program. False if there is nothing there. */
+static bool find_beside_program(const char *relative, char path[static PATH_MAX])
 {
     char program[PATH_MAX], joined[2 * PATH_MAX];
     if (!realpath("/proc/self/exe", program))

@@ -32,7 +32,4 @@ jfr_status remote_execute(remote *agent, const char *command, remote_reply *repl
 /* Opens for reading what the agent has written into the folder. */
 jfr_status remote_open_file(const remote *agent, const char *name, int *fd, jfr_error *err);
 
-/* A path relative to the folder of this program. False if there is nothing there. */
-bool find_beside_program(const char *relative, char path[static PATH_MAX]);
-
 #endif

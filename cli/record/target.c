@@ -125,6 +125,54 @@ static mappings read_mappings(target *jvm, const char *maps)
     return found;
 }
 
+/* For a JVM without counters. The arguments end with a NUL each. */
+static jfr_string main_in_arguments(jfr_string arguments)
+{
+    static const char *const with_value[] = {
+        "-cp",           "-classpath",     "--class-path",          "-p",
+        "--module-path", "--add-modules",  "--add-exports",         "--add-opens",
+        "--add-reads",   "--patch-module", "--enable-native-access"};
+    bool is_value = true; /* The first is the program. */
+    for (size_t at = 0, size; at < arguments.size; at += size + 1) {
+        size = strnlen(arguments.data + at, arguments.size - at);
+        jfr_string word = {arguments.data + at, size};
+        if (!is_value && size > 0 && !strchr("-@", word.data[0]))
+            return word;
+        is_value = false;
+        for (size_t option = 0; option < JFR_COUNT_OF(with_value); option++)
+            is_value |= jfr_string_is(word, with_value[option]);
+    }
+    return jfr_string_of("");
+}
+
+bool target_read_main(pid_t pid, jfr_buffer *main)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d", pid);
+    target jvm = {.pid = pid, .proc = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    if (jvm.proc < 0)
+        return false;
+    jfr_buffer text = {0};
+    mappings found = {0};
+    read_in_folder(jvm.proc, "status", &text);
+    read_status(&jvm, jfr_buffer_text(&text), NULL); /* For inner_pid. */
+    if (read_in_folder(jvm.proc, "maps", &text) == 0)
+        found = read_mappings(&jvm, jfr_buffer_text(&text));
+    jfr_string name = {0};
+    if (found.perf_data_path[0] && process_read(jvm.proc, found.perf_data_path, &text) == 0)
+        name = perf_data_parse(jfr_buffer_string(&text)).command;
+    const char *space = name.size ? memchr(name.data, ' ', name.size) : NULL;
+    if (space)
+        name.size = (size_t)(space - name.data);
+    if (found.has_libjvm && name.size == 0 && read_in_folder(jvm.proc, "cmdline", &text) == 0)
+        name = main_in_arguments(jfr_buffer_string(&text));
+    main->size = 0;
+    jfr_buffer_put_string(main, name);
+    jfr_buffer_free(&text);
+    close(jvm.proc);
+    return found.has_libjvm;
+}
+
 bool target_has_thread(const target *jvm, const char *name)
 {
     jfr_buffer line = {0};

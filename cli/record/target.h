@@ -2,6 +2,7 @@
 #ifndef JFRKIT_CLI_RECORD_TARGET_H
 #define JFRKIT_CLI_RECORD_TARGET_H
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 #include <limits.h>
@@ -27,6 +28,10 @@ typedef struct {
 jfr_status target_open(target *jvm, pid_t pid, jfr_error *err);
 void target_end_turn(const target *jvm);
 void target_close(target *jvm);
+
+/* Reads a JVM's main class or jar, without disturbing it. False if the process is no JVM that we
+ * may look into. */
+bool target_read_main(pid_t pid, jfr_buffer *main);
 
 bool target_is_alive(const target *jvm);
 

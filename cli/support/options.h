@@ -12,6 +12,7 @@
 typedef jfr_status option_reader(const char *text, void *target, jfr_error *err);
 
 /* A table of these ends with {0}. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order in which a row reads. */
 typedef struct {
     const char *name;       /* Without dashes. NULL in a heading. */
     char letter;            /* Or 0. */

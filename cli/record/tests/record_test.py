@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import harness
@@ -87,6 +88,51 @@ class Recording(TestCase):
         self.assertIn(f"wrote {self.dir}/a.jfr", self.record("stop", jvm.pid).err)
 
 
+class AsprofHabits(TestCase):
+    def named_jvm(self, jar, *flags):
+        """Other tests run JVMs too, so the name is this test's own."""
+        with zipfile.ZipFile(self.dir / jar, "w") as archive:
+            classes = agent_harness.BUILT / "agent-programs"
+            archive.writestr("META-INF/MANIFEST.MF", f"Main-Class: Obey\nClass-Path: {classes}/\n")
+        jvm = agent_harness.Jvm(
+            self, agent_harness.java_command(*flags, "-jar", f"./{jar}", "drip")
+        )
+        self.assertEqual(jvm.read(), "ready")
+        return jvm
+
+    def test_a_name_finds_the_jvm_and_the_profile_is_printed(self):
+        jar = f"{self.dir.name}.jar"
+        first = self.named_jvm(jar)
+        self.assertRegex(
+            self.record("-d", "0.3", "-e", "alloc", "-i", "4k", jar).out, r"%.*long\[\]"
+        )
+        self.record("start", "--alloc", "4k", "--loop", "1h", "--maxage", "1d", "-f", "%n.jfr", jar)
+        first.ask("leak")
+        lines = self.record(
+            "dump", "-o", "collapsed", "-t", "-I", "Obey.le*", "-X", "*drip", jar
+        ).out
+        self.assertRegex(lines, r"\A(\[leaker .*;Obey.leak;.* \d+\n)+\Z")
+        self.assertIn("with the last", self.record("dump", "--last", "1h", "-f", "a.jfr", jar).err)
+        self.assertIn("Obey.leak", self.leaves("a.jfr"))
+        self.record("dump", "--last", "1h", "-f", "a.collapsed", jar)
+        self.assertIn("Obey.leak", (self.dir / "a.collapsed").read_text())
+        self.assertIn("Obey.drip", self.record("stop", "-o", "traces=3", jar).out)
+        second = self.named_jvm(jar, "-XX:-UsePerfData")
+        refusal = self.record("status", jar, status=2).err
+        self.assertIn(f"{first.pid} {jar}", refusal)
+        self.assertIn(f"{second.pid} {jar}", refusal)
+
+    def test_what_we_lack_is_refused_by_name(self):
+        for words, nearest in (
+            (["--ttsp"], "--ttsp is not supported; --jfrsync"),
+            (["-L", "debug"], "-L is not supported; --quiet"),
+            (["--nativelock=1ms"], "--nativelock is not supported; --wall"),
+            (["resume"], "resume is not supported; start"),
+            (["-o", "tree"], "tree is not supported; -o html"),
+        ):
+            self.assertIn(nearest, self.record(*words, os.getpid(), status=2).err)
+
+
 class Refusals(TestCase):
     def test_the_agents_errors_are_shown_and_the_jvm_runs_on(self):
         jvm = self.obey(agentpath(""))
@@ -130,8 +176,10 @@ class Refusals(TestCase):
         pid = os.getpid()
         for arguments in (
             [],
-            [pid],
-            ["-f", "a.jfr", "java"],
+            ["-o", "jfr", pid],
+            ["stop", "--last", "1m", pid],
+            ["start", "-o", "flat", pid],
+            ["-f", "a.jfr", "NoSuchMainClass"],
             ["-f", "a.jfr", "0"],
             ["begin", pid],
             ["stop", "--live", pid],
