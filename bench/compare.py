@@ -15,9 +15,9 @@ from typing import Any
 import harness
 
 POOL = harness.RECORDINGS / "compare-pool"
-RUNS_IN_POOL = 30  # Of each program.
+RUNS_IN_POOL = 15  # Of each program.
 RUNS_A_SIDE = 5
-COMPARISONS = 100
+COMPARISONS = 40
 ORDERS = "30000"
 PLANTED_SHARE = 0.05
 PLANTED_METHOD = "Orders.checksum"

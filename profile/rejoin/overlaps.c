@@ -34,7 +34,9 @@ static uint64_t hash_next(uint64_t hash, profile_frame frame, uint64_t seed)
 static bool is_library_frame(const profile *model, profile_frame frame)
 {
     const profile_location *location = profile_location_at(model, frame_location(frame));
-    return class_is_of_jdk(profile_string_at(model, location->class_name));
+    jfr_string name = profile_string_at(model, location->class_name);
+    /* Under com.sun are whole programs, such as javac. */
+    return class_is_of_jdk(name) && !jfr_string_starts_with(name, "com");
 }
 
 static uint32_t add_context(overlap_index *index, uint64_t hash, stack_context context,

@@ -1,7 +1,7 @@
 #include "profile/rejoin/witnesses.h"
 
 enum {
-    SAMPLED_WITNESSES = 16384,
+    SAMPLED_WITNESSES = 4096,
     /* Beside the sample, each location and each thread gets this many witnesses if it can. */
     MIN_WITNESSES = 2,
 };
