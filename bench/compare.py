@@ -36,7 +36,15 @@ def record(name: str, extra: float) -> Path:
 
 
 def share_of_planted_method(runs: list[Path]) -> float:
-    words = [harness.program("jfr2flame"), "-q", "--cpu", "-o", "collapsed", "--out", "-"]
+    words: list[str | Path] = [
+        harness.program("jfr2flame"),
+        "-q",
+        "--cpu",
+        "-o",
+        "collapsed",
+        "--out",
+        "-",
+    ]
     text = subprocess.run([*words, *runs], capture_output=True, text=True, check=True).stdout
     counts = [(PLANTED_METHOD in line, int(line.split()[-1])) for line in text.splitlines()]
     return sum(count for is_planted, count in counts if is_planted) / sum(n for _, n in counts)
@@ -57,7 +65,13 @@ def compare(base: list[Path], new: list[Path]) -> Any:
             (folder / side).mkdir()
             for run in runs:
                 shutil.copy(run, folder / side)
-        words = [harness.program("jfrkit"), "compare", "--json", "--fail-above", GATE_PERCENT]
+        words: list[str | Path] = [
+            harness.program("jfrkit"),
+            "compare",
+            "--json",
+            "--fail-above",
+            GATE_PERCENT,
+        ]
         done = subprocess.run([*words, "base", "new"], cwd=folder, capture_output=True, check=False)
     if done.returncode not in (0, 4):
         raise SystemExit(done.stderr.decode(errors="replace"))
