@@ -23,7 +23,15 @@ OTHER_KIND = "[other kind]"
 
 
 def convert(*arguments: str | Path, text: str | None = None) -> Profile:
-    words = [harness.program("jfr2flame"), "-q", "-o", "collapsed", "--no-suffix", "--out", "-"]
+    words: list[str | Path] = [
+        harness.program("jfr2flame"),
+        "-q",
+        "-o",
+        "collapsed",
+        "--no-suffix",
+        "--out",
+        "-",
+    ]
     done = subprocess.run(
         [*words, *arguments], input=text, capture_output=True, text=True, check=True
     )
