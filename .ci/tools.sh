@@ -3,7 +3,7 @@
 # shellcheck shell=bash
 
 CI_PACKAGES=(git:git make:make file:file dpkg-dev clang-format-14 clang-tidy-14
-    shellcheck:shellcheck openjdk-17-jre-zero nodejs:node npm:npm chromium:chromium mandoc:mandoc zsh:zsh
+    shellcheck:shellcheck openjdk-17-jre-zero nodejs:node npm:npm chromium:chromium firefox-esr:firefox-esr mandoc:mandoc zsh:zsh
     libtomcat10-embed-java)
 CI_CACHE=${JFRKIT_CI_CACHE:-${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/jfrkit-ci}
 

@@ -9,6 +9,7 @@
 #include "profile/profile.h"
 
 typedef struct rule_analysis rule_analysis;
+struct sql_engine;
 struct leak_analysis;
 
 typedef enum {
@@ -64,6 +65,8 @@ typedef struct {
     const profile *samples;
     const struct leak_analysis *leaks;
     bool hides_folders; /* Commands name a file without its folder. */
+    /* Declares the caller's own queries, so that their events are decoded in the same pass. */
+    jfr_status (*declare_more)(struct sql_engine *engine, jfr_error *err);
 } rule_analysis_options;
 
 /* The dataset must stay open until the analysis is finished. options may be NULL. For samples that
@@ -82,6 +85,9 @@ size_t rule_analysis_visitors(rule_analysis *analysis,
 
 /* After the scan: runs the rules. The result lasts as long as the analysis. */
 jfr_status rule_analysis_finish(rule_analysis *analysis, analysis_result *result, jfr_error *err);
+
+/* For those queries, after rule_analysis_finish(). NULL if the events outgrew its memory. */
+struct sql_engine *rule_analysis_engine(rule_analysis *analysis);
 
 const char *finding_severity_name(finding_severity severity); /* "warning" */
 

@@ -39,6 +39,10 @@ def side_by_side(source: Path, folder: Path, runs: int) -> None:
     commands = [
         ours("jfr2flame, 2 workers", source, folder, "--jobs", "2"),
         ours("jfr2flame, 1 worker", source, folder, "--jobs", "1"),
+        Command(
+            "jfr2flame, the default page",
+            [harness.program("jfr2flame"), "--jobs", "2", source, folder / "default.html"],
+        ),
         Command("bare read", ["dd", f"if={source}", "bs=256k", "status=none"]),
         peer(source, folder, runs),
     ]

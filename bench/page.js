@@ -1,4 +1,4 @@
-// Times a flame graph page in headless Chromium, and prints JSON: node page.js ours|jfrconv FILE
+// Times a flame graph page in headless Chromium, and prints JSON: node page.js ours|default|jfrconv FILE
 // Each step is timed from outside, from the input until the next frame has been drawn.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -48,6 +48,23 @@ async function timeOurs() {
   await timed("fold", () => page.keyboard.press("f"));
 }
 
+async function timeDefault() {
+  await timed("overview", async () => {
+    await page.goto(pathToFileURL(file).href);
+    await page.waitForFunction(() => document.querySelector(".overview canvas")?.style.width);
+  });
+  await timed("tab", async () => {
+    await page.getByRole("tab", { name: "Allocation" }).dispatchEvent("click");
+    await page.waitForFunction(() => document.querySelector(".graph canvas")?.style.width);
+  });
+  const { x, y, width } = await page.locator(".profile .timeline canvas").first().boundingBox();
+  await page.mouse.move(x + 0.3 * width, y + 10);
+  await page.mouse.down();
+  await page.mouse.move(x + 0.7 * width, y + 10);
+  await timed("range", () => page.mouse.up());
+  if (!page.url().includes("range=")) throw new Error("the drag missed the timeline");
+}
+
 async function timeJfrconv() {
   await timed("draw", () => page.goto(pathToFileURL(file).href));
   page.on("dialog", (prompt) => prompt.accept(SEARCH));
@@ -56,6 +73,6 @@ async function timeJfrconv() {
   await zoom(page.locator("canvas"), 16);
 }
 
-await (maker === "ours" ? timeOurs() : timeJfrconv());
+await { ours: timeOurs, default: timeDefault, jfrconv: timeJfrconv }[maker]();
 await browser.close();
 console.log(JSON.stringify(seconds));

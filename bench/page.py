@@ -1,4 +1,4 @@
-"""Opens the --alloc page of each input in headless Chromium, beside the page of $JFRCONV.
+"""Opens each input's default page in headless Chromium, and its --alloc page beside $JFRCONV's.
 
 Needs chromium, node and `npm ci`."""
 
@@ -17,6 +17,12 @@ STEPS = {
     "table": "Table of methods, s",
     "reverse": "Reverse, s",
     "fold": "Fold recursion, s",
+}
+DEFAULT_STEPS = {
+    "size": "Size, MB",
+    "overview": "Open and draw the Overview, s",
+    "tab": "Open the Allocation tab, s",
+    "range": "Change the range, s",
 }
 
 
@@ -53,9 +59,20 @@ def compare(case: str, runs: int) -> None:
     harness.print_table(f"The page of {case}.jfr", ["", "jfr2flame", "jfrconv", "Ratio"], rows)
 
 
+def default_page(case: str, runs: int) -> None:
+    with harness.scratch() as folder:
+        page = folder / "default.html"
+        words = [harness.program("jfr2flame"), harness.recording(case), page]
+        subprocess.run(words, check=True, capture_output=True)
+        figures = measure_page("default", page, runs)
+    rows = [[label, f"{figures[step]:.3f}"] for step, label in DEFAULT_STEPS.items()]
+    harness.print_table(f"The default page of {case}.jfr", ["", "jfr2flame"], rows)
+
+
 def main() -> None:
     arguments = harness.arguments(__doc__, ["typical", "stacks"])
     for case in arguments.cases:
+        default_page(case, arguments.runs)
         compare(case, arguments.runs)
 
 

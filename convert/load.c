@@ -105,9 +105,9 @@ static jfr_status load_side(const conversion *c, const jfr_input *inputs, size_t
         status = refuse_output_among(&sorted.texts, output, err);
     if (status == JFR_OK)
         status = refuse_output_among(&sorted.recordings, output, err);
+    loaded->has_text |= sorted.texts.count > 0;
     if (status == JFR_OK)
         status = load_sorted(c, &sorted, *collect, loaded, err);
-    loaded->has_text |= sorted.texts.count > 0;
     loaded->has_recordings |= sorted.recordings.count > 0;
     sorted_inputs_free(&sorted);
     return status;

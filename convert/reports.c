@@ -1,53 +1,20 @@
 #include "convert/reports.h"
 
+#include "analysis/analyze.h"
 #include "analysis/leaks/leaks.h"
+#include "page/charts.h"
 #include "profile/transform/transform.h"
 
 static const leak_report_limits leaks_in_page = {.groups = 50, .frames = 32};
 
-/* As profile_collect(), with the visitors that rejoining and comparing need. */
-static jfr_status scan(const conversion *c, jfr_dataset *dataset, const collect_options *collect,
-                       loaded_profile *loaded, const jfr_visitor *others, size_t count,
-                       jfr_error *err)
-{
-    jfr_visitor *visitors = calloc(count + 2, sizeof *visitors);
-    if (!visitors)
-        return jfr_fail_nomem(err);
-    for (size_t at = 0; at < count; at++)
-        visitors[at] = others[at];
-    evidence_scan evidence;
-    if (conversion_has(c, JFR_CONVERT_REJOIN))
-        visitors[count++] =
-            evidence_visitor(&evidence, loaded->model, dataset, collect, &loaded->evidence);
-    if (loaded->work)
-        visitors[count++] = work_count_visitor(loaded->work, dataset);
-    jfr_status status = profile_collect(loaded->model, dataset, collect, visitors, count, err);
-    free(visitors);
-    return status;
-}
-
-static jfr_status collect_with_leaks(const conversion *c, jfr_dataset *dataset,
-                                     collect_options collect, leak_analysis *leaks,
-                                     loaded_profile *loaded, jfr_error *err)
-{
-    profile *model = loaded->model;
-    unsigned asked = collect.kinds;
-    bool is_asked = asked & KIND_BIT(KIND_RETAINED);
-    /* The collector knows live objects, and reports when there are none. */
-    if (is_asked)
-        collect.kinds = (asked & ~KIND_BIT(KIND_RETAINED)) | KIND_BIT(KIND_LIVE);
-    JFR_TRY(scan(c, dataset, &collect, loaded, leak_analysis_visitor(leaks), 1, err));
-    JFR_TRY(leak_analysis_finish(leaks, dataset, err));
-    if (!leaks_add_retained(model, leaks, collect.style) && is_asked)
-        leaks_report_notes(leaks, &c->listener);
-    jfr_buffer *json = &loaded->reports.json[REPORT_LEAKS];
-    if ((c->format->traits & FORMAT_LEAKS) && !conversion_has(c, JFR_CONVERT_DIFF) &&
-        leaks_has_groups(leaks))
-        leaks_put_json(json, leaks, leaks_in_page);
-    if (is_asked)
-        keep_kinds(model, asked | KIND_BIT(KIND_TEXT));
-    return model->failed || json->failed ? jfr_fail_nomem(err) : JFR_OK;
-}
+typedef struct {
+    const conversion *c;
+    jfr_dataset *dataset;
+    collect_options collect;
+    loaded_profile *loaded;
+    leak_analysis *leaks; /* Each is NULL unless the output shows it. */
+    rule_analysis *rules;
+} shared_scan;
 
 static bool shows_leaks(const conversion *c)
 {
@@ -56,14 +23,107 @@ static bool shows_leaks(const conversion *c)
     return (kinds & KIND_BIT(KIND_RETAINED)) || (has_live && (c->format->traits & FORMAT_LEAKS));
 }
 
+/* A grain picks among the samples in their order, which times would change. */
+static bool shows_time(const conversion *c)
+{
+    return (c->format->traits & FORMAT_TIMELINE) && !conversion_has(c, JFR_CONVERT_DIFF) &&
+           c->opts.grain == 0;
+}
+
+/* It describes recordings as a whole, so the page must hold all of their samples and no others. */
+static bool shows_overview(const shared_scan *scan)
+{
+    const collect_options *asked = &scan->collect;
+    return shows_time(scan->c) && !scan->loaded->has_text && !asked->kinds && !asked->states &&
+           !asked->has_latency && !asked->tag && asked->labels.count == 0;
+}
+
+static jfr_status begin_overview(shared_scan *scan, jfr_error *err)
+{
+    /* Rules tell the JDK's frames by their packages. */
+    rule_analysis_options options = {.samples =
+                                         scan->collect.style.simple ? NULL : scan->loaded->model,
+                                     .leaks = scan->leaks,
+                                     .hides_folders = true,
+                                     .declare_more = charts_declare};
+    return rule_analysis_new(&scan->rules, scan->dataset, &options, err);
+}
+
+static jfr_status finish_overview(const shared_scan *scan, jfr_error *err)
+{
+    page_reports *reports = &scan->loaded->reports;
+    analysis_result result;
+    JFR_TRY(rule_analysis_finish(scan->rules, &result, err));
+    jfr_json json = {.out = &reports->json[REPORT_FINDINGS]};
+    jfr_json_begin_object(&json, NULL);
+    analysis_put_json(&json, &result);
+    jfr_json_end_object(&json);
+    if (json.out->failed)
+        return jfr_fail_nomem(err);
+    return charts_put_json(&reports->json[REPORT_CHARTS], rule_analysis_engine(scan->rules),
+                           scan->loaded->model, err);
+}
+
+static jfr_status finish_leaks(const shared_scan *scan, jfr_error *err)
+{
+    const conversion *c = scan->c;
+    profile *model = scan->loaded->model;
+    bool is_asked = c->collect.kinds & KIND_BIT(KIND_RETAINED);
+    JFR_TRY(leak_analysis_finish(scan->leaks, scan->dataset, err));
+    if (!leaks_add_retained(model, scan->leaks, scan->collect.style,
+                            scan->collect.every_snapshot) &&
+        is_asked)
+        leaks_report_notes(scan->leaks, &c->listener);
+    jfr_buffer *json = &scan->loaded->reports.json[REPORT_LEAKS];
+    if ((c->format->traits & FORMAT_LEAKS) && !conversion_has(c, JFR_CONVERT_DIFF) &&
+        leaks_has_groups(scan->leaks))
+        leaks_put_json(json, scan->leaks, leaks_in_page);
+    if (is_asked)
+        keep_kinds(model, c->collect.kinds | KIND_BIT(KIND_TEXT));
+    return model->failed || json->failed ? jfr_fail_nomem(err) : JFR_OK;
+}
+
+static jfr_status run(shared_scan *scan, jfr_error *err)
+{
+    jfr_visitor visitors[3 + RULE_ANALYSIS_MAX_VISITORS];
+    size_t count = 0;
+    if (shows_leaks(scan->c)) {
+        if (!(scan->leaks = leak_analysis_new(&(leak_options){.quick = true})))
+            return jfr_fail_nomem(err);
+        visitors[count++] = *leak_analysis_visitor(scan->leaks);
+    }
+    loaded_profile *loaded = scan->loaded;
+    evidence_scan evidence;
+    if (conversion_has(scan->c, JFR_CONVERT_REJOIN))
+        visitors[count++] = evidence_visitor(&evidence, loaded->model, scan->dataset,
+                                             &scan->collect, &loaded->evidence);
+    if (loaded->work)
+        visitors[count++] = work_count_visitor(loaded->work, scan->dataset);
+    if (shows_overview(scan)) {
+        JFR_TRY(begin_overview(scan, err));
+        count += rule_analysis_visitors(scan->rules, visitors + count);
+    }
+    JFR_TRY(profile_collect(loaded->model, scan->dataset, &scan->collect, visitors, count, err));
+    if (scan->leaks)
+        JFR_TRY(finish_leaks(scan, err));
+    return scan->rules ? finish_overview(scan, err) : JFR_OK;
+}
+
 jfr_status collect_with_reports(const conversion *c, jfr_dataset *dataset, collect_options collect,
                                 loaded_profile *loaded, jfr_error *err)
 {
-    if (!shows_leaks(c))
-        return scan(c, dataset, &collect, loaded, NULL, 0, err);
-    leak_analysis *leaks = leak_analysis_new(&(leak_options){.quick = true});
-    jfr_status status =
-        leaks ? collect_with_leaks(c, dataset, collect, leaks, loaded, err) : jfr_fail_nomem(err);
-    leak_analysis_free(leaks);
+    /* The collector knows live objects, and reports when there are none. */
+    if (collect.kinds & KIND_BIT(KIND_RETAINED))
+        collect.kinds = (collect.kinds & ~KIND_BIT(KIND_RETAINED)) | KIND_BIT(KIND_LIVE);
+    if (shows_time(c)) {
+        collect.fits_cells = collect.bucket_ns == 0;
+        /* Text has neither snapshots nor a JVM, and must add up with the latest objects. */
+        collect.every_snapshot = !loaded->has_text;
+        collect.key_fields |= loaded->has_text ? 0 : KEY_PROCESS;
+    }
+    shared_scan scan = {c, dataset, collect, .loaded = loaded};
+    jfr_status status = run(&scan, err);
+    rule_analysis_free(scan.rules);
+    leak_analysis_free(scan.leaks);
     return status;
 }

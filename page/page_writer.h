@@ -4,6 +4,7 @@
 
 #include "page/page.h"
 #include "page/sections.h"
+#include "profile/time_cells.h"
 
 #include <stdatomic.h>
 
@@ -27,10 +28,16 @@ typedef struct {
     int64_t origin_ns; /* The start of time bucket 1. */
     /* Only what a sample uses is stored, so a page holds no name that a filter took out. */
     atomic_bool *location_used, *thread_used;
+    uint32_t *label_numbers;      /* By set of the model: its number in the page from 1, or 0. */
+    JFR_VEC(uint32_t) label_sets; /* The reverse. */
     stored_blocks blocks[KIND_COUNT];
     block_scratch *scratch;
     unsigned jobs;
 } page_writer;
+
+/* Call it first. False when memory runs out. */
+bool number_label_sets(page_writer *page);
+void put_label_section(jfr_buffer *out, const page_writer *page);
 
 /* Fills page->blocks[kind], and marks the locations and threads in them. False when memory runs
  * out. */

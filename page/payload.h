@@ -24,10 +24,11 @@ enum {
     PAGE_OVERVIEW = 1 << 8,
 };
 
-/* The optional fields in the blocks of a series. */
+/* The optional fields in the blocks of a series, and how it opens. */
 enum {
     SERIES_INFERRED = 1 << 0,
     SERIES_LABELS = 1 << 1,
+    SERIES_SHOWS_TOTALS = 1 << 2,
 };
 
 _Static_assert(FRAME_TYPE_BITS == 3 && FRAME_C1 == 6 && FRAME_PLAIN == 7,

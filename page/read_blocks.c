@@ -11,15 +11,6 @@ typedef struct {
     jfr_cursor shapes, frames, samples;
 } block_reader;
 
-static uint32_t translate(const jfr_idmap *numbers, uint64_t number, jfr_cursor *in)
-{
-    uint32_t found = jfr_idmap_get(numbers, number);
-    if (found != JFR_ABSENT)
-        return found;
-    jfr_cursor_fail(in);
-    return 0;
-}
-
 static void read_frame_table(block_reader *block, jfr_cursor *in)
 {
     for (size_t left = jfr_cursor_count(in); left > 0 && !in->failed; left--) {
@@ -57,11 +48,21 @@ static bool read_stack(block_reader *block)
     return block->stack.count > 0 && !block->frames.failed;
 }
 
-static int64_t time_of(const page_reader *page, uint64_t bucket)
+/* False for a snapshot that a later one replaces. */
+static bool find_time(const block_reader *block, uint64_t bucket, int64_t *time_ns)
 {
-    if (bucket == 0)
-        return 0;
-    return (int64_t)((uint64_t)page->origin_ns + (bucket - 1) * (uint64_t)page->bucket_ns);
+    const page_reader *page = block->page;
+    size_t count = block->series->snapshot_count;
+    if (count == 0) {
+        uint64_t start_ns = (uint64_t)page->origin_ns + (bucket - 1) * (uint64_t)page->bucket_ns;
+        *time_ns = bucket == 0 ? 0 : (int64_t)start_ns;
+        return true;
+    }
+    const profile_snapshot *list = page->snapshots.items + block->series->first_snapshot;
+    if (bucket > count || !is_latest_snapshot(list, count, bucket))
+        return false;
+    *time_ns = list[bucket - 1].time_ns;
+    return true;
 }
 
 static bool read_samples(block_reader *block)
@@ -82,14 +83,16 @@ static bool read_samples(block_reader *block)
         key.object_class = take_frame(block, in);
         if (page->bucket_ns > 0)
             bucket += (uint64_t)take_signed(in);
+        if (block->series->fields & SERIES_LABELS)
+            key.labels = translate(&page->label_sets, jfr_cursor_varint(in), in);
         int64_t count = take_signed(in), total = take_signed(in);
-        if (in->failed || (page->is_diff && process != DIFF_NEW_PROCESS))
+        if (in->failed || (page->is_diff && process != DIFF_NEW_PROCESS) ||
+            !find_time(block, bucket, &key.time_ns))
             continue;
         if (key.stack == 0)
             key.stack = profile_add_inferred_stack(page->model, stack);
         if (page->process_count > 0)
             key.process = page->first_process + (uint32_t)JFR_MIN(process, page->process_count - 1);
-        key.time_ns = time_of(page, bucket);
         profile_add_sample(page->model, block->series->kind, &key, count, total);
     }
     return !in->failed && !block->shapes.failed;

@@ -91,6 +91,7 @@ static void choose_reports(page_reader *page)
     bool is_first_input = true;
     for (profile_kind kind = 0; kind < KIND_COUNT; kind++)
         is_first_input &= page->model->series[kind].samples.count == 0;
+    page->is_first_input = is_first_input;
     page->keeps_report[REPORT_LEAKS] = page->model->series[KIND_LIVE].samples.count == 0;
     page->keeps_report[REPORT_FINDINGS] = page->keeps_report[REPORT_CHARTS] = is_first_input;
     page->reports->json[REPORT_FINDINGS].size = page->reports->json[REPORT_CHARTS].size = 0;
@@ -117,6 +118,8 @@ jfr_status read_own_html(profile *model, page_reports *reports, jfr_string text,
         version == 1 ? read_version_1(&page, &source) : read_tagged_sections(&page, &source);
     jfr_buffer_free(&source.data);
     jfr_vec_free(&page.series);
+    jfr_vec_free(&page.snapshots);
+    jfr_idmap_free(&page.label_sets);
     jfr_idmap_free(&page.locations);
     jfr_idmap_free(&page.threads);
     if (status == JFR_OK)

@@ -197,6 +197,13 @@ static void read_series(page_reader *page, jfr_cursor *in)
     stored_series series = take_series(page, in);
     take_text(in); /* The title. */
     series.fields = (unsigned)jfr_cursor_varint(in);
+    series.first_snapshot = page->snapshots.count;
+    for (size_t left = jfr_cursor_count(in); left > 0 && !in->failed; left--) {
+        profile_snapshot snapshot = {.process = (uint32_t)jfr_cursor_varint(in)};
+        snapshot.time_ns = take_signed(in);
+        page->model->failed |= !jfr_vec_push(&page->snapshots, snapshot);
+    }
+    series.snapshot_count = page->snapshots.count - series.first_snapshot;
     page->model->failed |= !jfr_vec_push(&page->series, series);
 }
 
@@ -206,9 +213,13 @@ section_reader *reader_of_section(jfr_string tag)
         const char *tag;
         section_reader *read;
     } sections[] = {
-        {"settings", read_settings},       {"recording", read_recording},
-        {"diagnostics", read_diagnostics}, {"names", read_names},
-        {"series", read_series},           {"block", read_block},
+        {"settings", read_settings},
+        {"recording", read_recording},
+        {"diagnostics", read_diagnostics},
+        {"names", read_names},
+        {"labels", read_label_section},
+        {"series", read_series},
+        {"block", read_block},
     };
     for (size_t at = 0; at < JFR_COUNT_OF(sections); at++) {
         if (jfr_string_is(tag, sections[at].tag))

@@ -12,11 +12,12 @@ enum {
     PREFETCH_DISTANCE = 8,
     PREFETCH_FRAMES = 128,
     FRAMES_PER_CACHE_LINE = 64 / sizeof(profile_frame),
-    SAMPLE_FIELDS = 6,
+    SAMPLE_FIELDS = 7,
 };
 
 typedef struct {
     page_writer *page;
+    const profile_series *source;
     const profile_sample *samples;
     uint32_t *next_sample; /* The next with the same stack, or JFR_ABSENT. */
     sorted_path *paths;    /* Each owned by the first sample that has it. */
@@ -67,8 +68,12 @@ static void put_frames(block_scratch *scratch, const profile_frame *frames, size
     scratch->frames.size = (size_t)(to - scratch->frames.data);
 }
 
-static uint64_t bucket_of(const page_writer *page, int64_t time_ns)
+static uint64_t bucket_of(const sorted_series *series, const sample_key *key)
 {
+    const page_writer *page = series->page;
+    int64_t time_ns = key->time_ns;
+    if (series->source->snapshots.count > 0)
+        return snapshot_number(series->source, key);
     if (time_ns == 0)
         return 0;
     return ((uint64_t)time_ns - (uint64_t)page->origin_ns) / (uint64_t)page->model->bucket_ns + 1;
@@ -91,10 +96,12 @@ static size_t put_samples(const sorted_series *series, block_scratch *scratch, u
         to = jfr_varint_put(to, sample->key.thread);
         to = jfr_varint_put(to, object_class == NO_FRAME ? 0 : number_frame(scratch, object_class));
         if (page->model->bucket_ns > 0) {
-            uint64_t bucket = bucket_of(page, sample->key.time_ns);
+            uint64_t bucket = bucket_of(series, &sample->key);
             to = jfr_varint_put(to, to_zigzag((int64_t)(bucket - last_bucket)));
             last_bucket = bucket;
         }
+        if (series->fields & SERIES_LABELS)
+            to = jfr_varint_put(to, page->label_numbers[sample->key.labels]);
         to = jfr_varint_put(to, to_zigzag(sample->count));
         to = jfr_varint_put(to, to_zigzag(sample->total));
         scratch->samples.size = (size_t)(to - scratch->samples.data);
@@ -220,12 +227,40 @@ static bool gather_paths(sorted_series *series, size_t sample_count)
     return has_memory;
 }
 
+/* The script marks a node of its tree as inferred or not, so two stacks share only the frames that
+ * are so in both or in neither. Those with inferred frames go last, where they share most. */
+static bool sort_series(sorted_series *series)
+{
+    sorted_path *paths = series->paths;
+    size_t count = series->path_count, recorded = count;
+    for (size_t at = count; (series->fields & SERIES_INFERRED) && at-- > 0;) {
+        sorted_path path = paths[at];
+        if (inferred_depth_of(series, &path) > 0) {
+            paths[at] = paths[--recorded];
+            paths[recorded] = path;
+        }
+    }
+    unsigned jobs = series->page->jobs;
+    if (!sort_paths(paths, recorded, jobs) || !sort_paths(paths + recorded, count - recorded, jobs))
+        return false;
+    for (size_t at = recorded + 1; at < count; at++) {
+        uint32_t own = inferred_depth_of(series, &paths[at]);
+        uint32_t before = inferred_depth_of(series, &paths[at - 1]);
+        if (own != before)
+            paths[at].shared = JFR_MIN(paths[at].shared, JFR_MIN(own, before));
+    }
+    return true;
+}
+
 bool write_blocks(page_writer *page, profile_kind kind)
 {
     const profile_series *source = &page->model->series[kind];
-    sorted_series series = {.page = page, .samples = source->samples.items};
+    sorted_series series = {.page = page,
+                            .source = source,
+                            .samples = source->samples.items,
+                            .fields = page->blocks[kind].fields};
     bool done = gather_paths(&series, source->samples.count);
-    done = done && sort_paths(series.paths, series.path_count, page->jobs);
+    done = done && sort_series(&series);
     series.stacks_per_block = JFR_MIN(
         JFR_MAX(series.path_count / BLOCKS_WANTED + 1, MIN_STACKS_PER_BLOCK), MAX_STACKS_PER_BLOCK);
     size_t count = (series.path_count + series.stacks_per_block - 1) / series.stacks_per_block;

@@ -1,10 +1,13 @@
 #include "base/workers.h"
 #include "page/page_writer.h"
 
-static int64_t earliest_time(const profile *model)
+/* Links hold times after the origin. That of a heat map is its earliest sample's cell. */
+static int64_t origin_of_times(const profile *model, bool is_heatmap)
 {
-    int64_t earliest = 0;
-    for (profile_kind kind = 0; model->bucket_ns > 0 && kind < KIND_COUNT; kind++) {
+    if (model->bucket_ns == 0)
+        return 0;
+    int64_t earliest = is_heatmap ? 0 : selected_span(model).start_ns;
+    for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
         const profile_series *series = &model->series[kind];
         JFR_VEC_FOR_EACH (sample, &series->samples) {
             int64_t time_ns = sample->key.time_ns;
@@ -12,7 +15,7 @@ static int64_t earliest_time(const profile *model)
                 earliest = time_ns;
         }
     }
-    return earliest;
+    return earliest - earliest % model->bucket_ns;
 }
 
 static bool page_writer_init(page_writer *page, const profile *model, const page_options *options)
@@ -21,7 +24,7 @@ static bool page_writer_init(page_writer *page, const profile *model, const page
     *page = (page_writer){
         .model = model,
         .options = options,
-        .origin_ns = earliest_time(model),
+        .origin_ns = origin_of_times(model, options->heatmap),
         .location_used = calloc(jfr_interner_count(&model->locations), sizeof *page->location_used),
         .thread_used = calloc(jfr_interner_count(&model->threads), sizeof *page->thread_used),
         .scratch = aligned_alloc(_Alignof(block_scratch), jobs * sizeof *page->scratch),
@@ -30,7 +33,7 @@ static bool page_writer_init(page_writer *page, const profile *model, const page
         memset(page->scratch, 0, jobs * sizeof *page->scratch);
         page->jobs = jobs;
     }
-    return page->location_used && page->thread_used && page->scratch;
+    return page->location_used && page->thread_used && page->scratch && number_label_sets(page);
 }
 
 static void page_writer_free(page_writer *page)
@@ -43,6 +46,8 @@ static void page_writer_free(page_writer *page)
     for (unsigned worker = 0; worker < page->jobs; worker++)
         block_scratch_free(&page->scratch[worker]);
     free(page->scratch);
+    free(page->label_numbers);
+    jfr_vec_free(&page->label_sets);
     free(page->location_used);
     free(page->thread_used);
 }

@@ -19,16 +19,6 @@ static void put_settings(jfr_buffer *out, const page_writer *page)
     put_text(out, jfr_string_of(options->highlight));
 }
 
-/* The part of the recordings' time that --from and --to left. */
-static void put_span(jfr_buffer *out, const profile *model)
-{
-    int64_t from_ns = JFR_MAX(model->start_ns, model->from_ns);
-    int64_t to_ns = JFR_MIN(model->end_ns, model->to_ns);
-    bool is_cut = from_ns > 0 && from_ns <= to_ns;
-    put_signed(out, is_cut ? from_ns : model->start_ns);
-    put_signed(out, is_cut ? to_ns : model->end_ns);
-}
-
 static void put_diagnostics(jfr_buffer *out, const page_writer *page)
 {
     jfr_buffer_put_varint(out, page->options->diagnostic_count);
@@ -45,7 +35,9 @@ static void put_diagnostics(jfr_buffer *out, const page_writer *page)
 static void put_recording(jfr_buffer *out, const page_writer *page)
 {
     const profile *model = page->model;
-    put_span(out, model);
+    time_span span = selected_span(model);
+    put_signed(out, span.start_ns);
+    put_signed(out, span.end_ns);
     put_signed(out, model->bucket_ns);
     put_signed(out, page->origin_ns);
     jfr_buffer_put_varint(out, model->processes.count);
@@ -147,10 +139,8 @@ void write_front_sections(const page_writer *page, jfr_buffer *out)
         const char *tag;
         void (*put)(jfr_buffer *, const page_writer *);
     } sections[] = {
-        {"settings", put_settings},
-        {"recording", put_recording},
-        {"diagnostics", put_diagnostics},
-        {"names", put_names},
+        {"settings", put_settings}, {"recording", put_recording},  {"diagnostics", put_diagnostics},
+        {"names", put_names},       {"labels", put_label_section},
     };
     jfr_buffer data = {0};
     for (size_t at = 0; at < JFR_COUNT_OF(sections); at++) {
@@ -165,8 +155,11 @@ void write_series_section(const page_writer *page, profile_kind kind, jfr_buffer
 {
     const profile_series *series = &page->model->series[kind];
     int64_t events = 0;
-    JFR_VEC_FOR_EACH (sample, &series->samples)
-        events = add_clamped(events, sample->count);
+    JFR_VEC_FOR_EACH (sample, &series->samples) {
+        if (is_latest_snapshot(series->snapshots.items, series->snapshots.count,
+                               snapshot_number(series, &sample->key)))
+            events = add_clamped(events, sample->count);
+    }
     jfr_buffer data = {0};
     put_text(&data, jfr_string_of(kind_name(kind)));
     put_text(&data, jfr_string_of(stored_unit_name(series->unit)));
@@ -176,7 +169,14 @@ void write_series_section(const page_writer *page, profile_kind kind, jfr_buffer
     put_signed(&data, series->truncated_count);
     jfr_buffer_put_varint(&data, page->blocks[kind].count);
     put_text(&data, jfr_string_of(kind_title(kind)));
-    jfr_buffer_put_varint(&data, page->blocks[kind].fields);
+    jfr_buffer_put_varint(&data,
+                          page->blocks[kind].fields |
+                              (kind_definition_of(kind)->shows_totals ? SERIES_SHOWS_TOTALS : 0));
+    jfr_buffer_put_varint(&data, series->snapshots.count);
+    JFR_VEC_FOR_EACH (snapshot, &series->snapshots) {
+        jfr_buffer_put_varint(&data, snapshot->process);
+        put_signed(&data, snapshot->time_ns);
+    }
     add_section(page, "series", &data, out);
     jfr_buffer_free(&data);
 }

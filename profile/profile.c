@@ -30,6 +30,7 @@ void profile_free(profile *model)
     for (profile_series *series = model->series; series < model->series + KIND_COUNT; series++) {
         jfr_vec_free(&series->samples);
         jfr_vec_free(&series->timed_events);
+        jfr_vec_free(&series->snapshots);
         free(series->slots);
     }
     jfr_vec_free(&model->processes);

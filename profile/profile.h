@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "dataset/kinds.h"
 #include "dataset/streams.h"
+#include "dataset/time_point.h"
 
 /* A place in the code. Strings are numbers in profile.strings, where 0 is "". Class names are
  * already in the form that the user asked for. */
@@ -87,10 +88,18 @@ typedef struct {
     uint32_t count;
 } profile_timed_event;
 
+typedef struct {
+    int64_t time_ns;
+    uint32_t process;
+} profile_snapshot;
+
 /* All that is known of one kind. No two samples have the same key. */
 typedef struct {
     JFR_VEC(profile_sample) samples;
     JFR_VEC(profile_timed_event) timed_events;
+    /* Only where all snapshots of live objects are kept, by process and then by time. A sample's
+     * key has its snapshot's time and process, and samples of different snapshots do not add up. */
+    JFR_VEC(profile_snapshot) snapshots;
     profile_unit unit; /* Of the totals. */
     int64_t period;    /* The sampling interval in that unit, or 0 if there is none. */
     uint32_t source;   /* A string: the event types that the samples came from. */

@@ -14,7 +14,13 @@
  * The sums that it evicts go to the caller too, as the row of their remembered record. So the
  * caller sees each key first in the file's order, must add up rows with equal keys, and no input
  * makes this much slower than reading rows. Long records, and keys or numbers that are too wide, go
- * as rows. */
+ * as rows.
+ *
+ * Summing by time costs one more comparison: events come in runs that lie in one cell, so the loop
+ * only checks that an event is still within the ticks of the current one. */
+#include "reader/sum.h"
+
+#include "base/units.h"
 #include "base/varint_bulk.h"
 #include "reader/chunk.h"
 #include "reader/query.h"
@@ -52,21 +58,26 @@ typedef struct {
     _Alignas(64) uint64_t head;
     uint64_t head_mask; /* The head is the record's size and type, as stored. */
     uint64_t low_mask, high_mask, salt;
-    uint64_t value_mask;
+    uint32_t value_mask;
     uint32_t pattern;
-    uint32_t key_at, value_at;
+    uint8_t key_at, value_at, time_at, time_bits;
+    int32_t time_mask; /* All ones if the time counts. */
 } record_layout;
 
 typedef struct {
     uint64_t low, high;
     uint64_t totals; /* The count above the sum, so that one addition serves both. */
-    size_t offset;   /* Of an event with this key, which has been given already. */
+    uint32_t offset; /* Of an event with this key, which has been given already. */
+    uint32_t cell;
 } sum_slot;
 
 typedef struct {
     const jfr_chunk *chunk;
     const jfr_query *query;
     const jfr_sum_request *request;
+    jfr_time_cells cells;
+    uint64_t first_tick, tick_count; /* These lie in the current cell. */
+    uint32_t cell;
     size_t type_at; /* In the latest record that had a layout made. */
     bool has_wide_keys;
     unsigned slot_bits;
@@ -122,7 +133,7 @@ JFR_VECTOR_CODE static uint32_t after(uint64_t which_end, uint64_t ends)
 }
 
 JFR_VECTOR_CODE static bool lay_out_columns(record_layout *layout, const selection *chosen,
-                                            size_t summed, uint64_t ends)
+                                            const sum_cache *cache, uint64_t ends)
 {
     uint32_t key_from = UINT32_MAX, key_to = 0;
     for (size_t column = 0; column < chosen->column_count; column++) {
@@ -131,13 +142,19 @@ JFR_VECTOR_CODE static bool lay_out_columns(record_layout *layout, const selecti
             continue;
         uint32_t from = after(chosen->end_before[column], ends),
                  to = after(chosen->end_before[column] << 1, ends);
-        if (column != summed) {
+        if (cache->cells.width_ns > 0 && column == cache->cells.column) {
+            if (to - from > sizeof(uint64_t) || field->type->kind != JFR_KIND_LONG)
+                return false;
+            layout->time_at = (uint8_t)from;
+            layout->time_bits = (uint8_t)(8 * (to - from));
+            layout->time_mask = -1;
+        } else if (column != cache->request->column) {
             key_from = JFR_MIN(key_from, from);
             key_to = JFR_MAX(key_to, to);
         } else if (to - from <= MAX_VALUE_BYTES &&
                    (field->is_constant || field->type->kind >= JFR_KIND_INT)) {
-            layout->value_at = from;
-            layout->value_mask = _bzhi_u64(PAYLOAD_BITS, 8 * (to - from));
+            layout->value_at = (uint8_t)from;
+            layout->value_mask = (uint32_t)_bzhi_u64(PAYLOAD_BITS, 8 * (to - from));
         } else {
             return false;
         }
@@ -146,7 +163,7 @@ JFR_VECTOR_CODE static bool lay_out_columns(record_layout *layout, const selecti
         return false;
     /* The top bits of the key's bytes stay in: they tell 1 then 2 from 129. */
     uint32_t key_bits = 8 * (key_to - key_from);
-    layout->key_at = key_from;
+    layout->key_at = (uint8_t)key_from;
     layout->low_mask = _bzhi_u64(UINT64_MAX, JFR_MIN(key_bits, 56));
     layout->high_mask = key_bits > 56 ? _bzhi_u64(UINT64_MAX, key_bits - 56) : 0;
     return true;
@@ -174,7 +191,7 @@ JFR_VECTOR_CODE static bool learn_layout(sum_cache *cache, const uint8_t *record
     if (number != 0 &&
         (chosen->tag >= 64 || !(request->tags >> chosen->tag & 1) ||
          request->column >= chosen->column_count || !_pdep_u64(chosen->last_end, ends) ||
-         !lay_out_columns(&layout, chosen, request->column, ends)))
+         !lay_out_columns(&layout, chosen, cache, ends)))
         return false;
     cache->type_at = type_at;
     cache->has_wide_keys |= layout.high_mask != 0;
@@ -182,16 +199,50 @@ JFR_VECTOR_CODE static bool learn_layout(sum_cache *cache, const uint8_t *record
     return true;
 }
 
-JFR_ALWAYS_INLINE bool holds(const sum_slot *slot, uint64_t low, uint64_t high, bool wide)
+JFR_ALWAYS_INLINE bool has_key(const sum_slot *slot, const sum_slot *key, bool wide)
 {
-    return slot->low == low && (!wide || slot->high == high);
+    return slot->low == key->low && (!wide || slot->high == key->high);
+}
+
+JFR_ALWAYS_INLINE bool holds(const sum_slot *slot, const sum_slot *key, bool wide, bool timed)
+{
+    return has_key(slot, key, wide) && (!timed || slot->cell == key->cell);
+}
+
+/* Makes the cell of this time the current one. Its first and last few ticks may be left out, which
+ * costs only another call. */
+static __attribute__((noinline)) void enter_cell(sum_cache *cache, uint64_t tick)
+{
+    const jfr_chunk *chunk = cache->chunk;
+    int64_t width_ns = cache->cells.width_ns;
+    int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(chunk, (int64_t)tick), cell = time_ns / width_ns;
+    double ticks_per_ns = (double)chunk->info.ticks_per_second / NS_PER_SECOND;
+    double before = (double)(time_ns % width_ns - 1) * ticks_per_ns;
+    double after = (double)(width_ns - time_ns % width_ns - 2) * ticks_per_ns;
+    uint64_t first = tick - (uint64_t)JFR_MAX(JFR_MIN(before, (double)(tick / 2)), 0);
+    uint64_t last = tick + (uint64_t)JFR_MAX(JFR_MIN(after, 0x1p56), 0);
+    if (jfr_chunk_ticks_to_epoch_ns(chunk, (int64_t)first) / width_ns != cell ||
+        jfr_chunk_ticks_to_epoch_ns(chunk, (int64_t)last) / width_ns != cell)
+        first = last = tick;
+    cache->first_tick = first;
+    cache->tick_count = last - first + 1;
+    cache->cell = (uint32_t)cell;
+}
+
+/* Of a key's two slots, one of an earlier cell, or else the one that has added up less. */
+JFR_ALWAYS_INLINE sum_slot *slot_to_evict(sum_slot *home, sum_slot *beside, uint32_t cell)
+{
+    if (home->cell != cell || beside->cell != cell)
+        return home->cell != cell ? home : beside;
+    return beside->totals < home->totals ? beside : home;
 }
 
 /* Adds up records until one has no layout, or misses: then *missed is where it belongs, and its key
  * is in *fresh. */
 JFR_VECTOR_CODE JFR_ALWAYS_INLINE const uint8_t *add_hits(sum_cache *cache, const uint8_t *at,
                                                           const uint8_t *stop, bool wide,
-                                                          sum_slot **missed, sum_slot *fresh)
+                                                          bool timed, sum_slot **missed,
+                                                          sum_slot *fresh)
 {
     size_t type_at = cache->type_at;
     unsigned hash_shift = 64 - cache->slot_bits;
@@ -205,19 +256,28 @@ JFR_VECTOR_CODE JFR_ALWAYS_INLINE const uint8_t *add_hits(sum_cache *cache, cons
         if (JFR_UNLIKELY(layout->pattern != pattern ||
                          (load_word(at) & layout->head_mask) != layout->head))
             break;
-        uint64_t low = (load_word(at + layout->key_at) & layout->low_mask) | layout->salt;
-        uint64_t high = wide ? load_word(at + layout->key_at + 7) & layout->high_mask : 0;
-        size_t home = ((low + high) * 0x9e3779b97f4a7c15u) >> hash_shift;
+        if (timed) {
+            uint64_t tick = _pext_u64(_bzhi_u64(load_word(at + layout->time_at), layout->time_bits),
+                                      PAYLOAD_BITS);
+            if (JFR_UNLIKELY(((tick - cache->first_tick) & (uint64_t)layout->time_mask) >=
+                             cache->tick_count))
+                enter_cell(cache, tick);
+        }
+        sum_slot key = {.low = (load_word(at + layout->key_at) & layout->low_mask) | layout->salt,
+                        .high = wide ? load_word(at + layout->key_at + 7) & layout->high_mask : 0,
+                        .cell = timed ? cache->cell : 0};
+        size_t home = ((key.low + key.high) * 0x9e3779b97f4a7c15u) >> hash_shift;
         uint64_t added =
             _pext_u64(load_word(at + layout->value_at), layout->value_mask) | ONE_EVENT;
         sum_slot *slot = &slots[home];
         /* A key may also lie beside its home, so that two busy ones do not evict each other. */
-        bool is_held = JFR_LIKELY(holds(slot, low, high, wide)) ||
-                       holds(slot = &slots[home ^ 1], low, high, wide);
+        bool is_held = JFR_LIKELY(holds(slot, &key, wide, timed)) ||
+                       holds(slot = &slots[home ^ 1], &key, wide, timed);
         uint64_t totals;
         if (JFR_UNLIKELY(!is_held || __builtin_add_overflow(slot->totals, added, &totals))) {
-            *missed = is_held || slot->totals < slots[home].totals ? slot : &slots[home];
-            *fresh = (sum_slot){low, high, 0, (size_t)(at - cache->chunk->data)};
+            *missed = is_held ? slot : slot_to_evict(&slots[home], slot, key.cell);
+            key.offset = (uint32_t)(at - cache->chunk->data);
+            *fresh = key;
             break;
         }
         slot->totals = totals;
@@ -233,9 +293,15 @@ JFR_VECTOR_CODE static void sum_through_cache(sum_cache *cache, jfr_events *even
     const uint8_t *stop = JFR_MIN(events->stop, chunk->data + safe_bytes);
     while (events->next < stop) {
         sum_slot *missed = NULL, fresh;
-        events->next = cache->has_wide_keys
-                           ? add_hits(cache, events->next, stop, true, &missed, &fresh)
-                           : add_hits(cache, events->next, stop, false, &missed, &fresh);
+        const uint8_t *at = events->next;
+        if (cache->cells.width_ns > 0)
+            events->next = cache->has_wide_keys
+                               ? add_hits(cache, at, stop, true, true, &missed, &fresh)
+                               : add_hits(cache, at, stop, false, true, &missed, &fresh);
+        else
+            events->next = cache->has_wide_keys
+                               ? add_hits(cache, at, stop, true, false, &missed, &fresh)
+                               : add_hits(cache, at, stop, false, false, &missed, &fresh);
         if (missed) {
             give_sums(cache, missed);
             *missed = fresh;
@@ -248,7 +314,8 @@ JFR_VECTOR_CODE static void sum_through_cache(sum_cache *cache, jfr_events *even
 }
 
 static jfr_status sum_with_vectors(jfr_events *events, const jfr_query *query,
-                                   const jfr_sum_request *request, jfr_error *err)
+                                   const jfr_sum_request *request, jfr_time_cells cells,
+                                   jfr_error *err)
 {
     unsigned slot_bits = 4;
     while (slot_bits < MAX_SLOT_BITS &&
@@ -258,6 +325,9 @@ static jfr_status sum_with_vectors(jfr_events *events, const jfr_query *query,
         .chunk = events->chunk,
         .query = query,
         .request = request,
+        .cells = cells,
+        .first_tick = UINT64_MAX, /* No event has it. */
+        .tick_count = 1,
         .slot_bits = slot_bits,
         .layouts = aligned_alloc(_Alignof(record_layout), LAYOUT_COUNT * sizeof(record_layout)),
         .slots = aligned_alloc(2 * sizeof(sum_slot), sizeof(sum_slot) << slot_bits),
@@ -276,16 +346,25 @@ static jfr_status sum_with_vectors(jfr_events *events, const jfr_query *query,
 
 #endif
 
-jfr_status jfr_events_sum(jfr_events *events, const jfr_query *query,
-                          const jfr_sum_request *request, jfr_error *err)
+jfr_status jfr_events_sum_by_time(jfr_events *events, const jfr_query *query,
+                                  const jfr_sum_request *request, jfr_time_cells cells,
+                                  jfr_error *err)
 {
 #if JFR_HAS_VECTOR_PATH
-    if (request->tags != 0 && events->next < events->stop &&
-        query->schema == events->chunk->schema && jfr_vector_path_usable())
-        JFR_TRY(sum_with_vectors(events, query, request, err));
+    if (request->tags != 0 && events->chunk->header.size <= UINT32_MAX &&
+        events->next < events->stop && query->schema == events->chunk->schema &&
+        jfr_vector_path_usable())
+        JFR_TRY(sum_with_vectors(events, query, request, cells, err));
 #else
+    (void)cells;
     (void)err;
 #endif
     give_rows(events, query, request);
     return JFR_OK;
+}
+
+jfr_status jfr_events_sum(jfr_events *events, const jfr_query *query,
+                          const jfr_sum_request *request, jfr_error *err)
+{
+    return jfr_events_sum_by_time(events, query, request, (jfr_time_cells){0}, err);
 }

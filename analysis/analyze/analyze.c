@@ -79,6 +79,8 @@ static jfr_status set_up(rule_analysis *self, jfr_error *err)
             return status;
         }
     }
+    if (self->options.declare_more)
+        JFR_TRY(self->options.declare_more(self->engine, err));
     if (!self->dataset)
         return JFR_OK;
     self->engine_visitor = sql_visitor(self->engine, self->dataset);
@@ -246,4 +248,9 @@ jfr_status rule_analysis_finish(rule_analysis *self, analysis_result *result, jf
     result->unevaluated_count = done->unevaluated.count;
     result->rule_count = self->rules.count;
     return JFR_OK;
+}
+
+sql_engine *rule_analysis_engine(rule_analysis *self)
+{
+    return self->has_too_many_events ? NULL : self->engine;
 }

@@ -39,6 +39,7 @@ void leaks_report_notes(const leak_analysis *analysis, const jfr_listener *liste
 bool leaks_has_groups(const leak_analysis *analysis);
 
 /* Fills KIND_RETAINED. False, with nothing added, if no object has a path from a root. */
-bool leaks_add_retained(profile *model, const leak_analysis *analysis, name_style style);
+bool leaks_add_retained(profile *model, const leak_analysis *analysis, name_style style,
+                        bool every_snapshot);
 
 #endif

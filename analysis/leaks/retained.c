@@ -1,5 +1,6 @@
 /* The live objects as a profile of who holds them. */
 #include "analysis/leaks/wording.h"
+#include "profile/time_cells.h"
 
 /* Links are left out, or each place in a list would be a tower of its own. */
 static uint32_t add_path(profile *model, const leak_analysis *analysis, uint32_t index)
@@ -24,7 +25,8 @@ static uint32_t add_path(profile *model, const leak_analysis *analysis, uint32_t
     return profile_add_stack(model, frames, depth);
 }
 
-bool leaks_add_retained(profile *model, const leak_analysis *analysis, name_style style)
+bool leaks_add_retained(profile *model, const leak_analysis *analysis, name_style style,
+                        bool every_snapshot)
 {
     bool has_paths = false;
     JFR_VEC_FOR_EACH (group, &analysis->groups)
@@ -36,12 +38,22 @@ bool leaks_add_retained(profile *model, const leak_analysis *analysis, name_styl
                    : analysis->sized  ? UNIT_SAMPLED_BYTES
                                       : UNIT_SAMPLES;
     series->source = profile_add_string(model, jfr_string_of(live_source_name(LIVE_JDK)));
+    for (uint32_t process = 0; every_snapshot && process < analysis->processes.count; process++)
+        profile_add_snapshot(
+            model, KIND_RETAINED,
+            (profile_snapshot){latest_snapshot(analysis, process)->time_ns, process});
     jfr_buffer name = {0};
     style.dot = true; /* As the class is written in the other kinds. */
     JFR_VEC_FOR_EACH (sample, &analysis->samples) {
-        if (!is_in_latest(analysis, sample))
+        if (!every_snapshot && !is_in_latest(analysis, sample))
             continue;
         sample_key key = {.stack = add_path(model, analysis, sample->path)};
+        if (every_snapshot) {
+            key.time_ns = sample->snapshot_ns;
+            key.process = sample->process;
+            profile_add_snapshot(model, KIND_RETAINED,
+                                 (profile_snapshot){key.time_ns, key.process});
+        }
         name.size = 0;
         put_class_name(&name, leaks_string(analysis, sample->class_name), style);
         if (name.size > 0)

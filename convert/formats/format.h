@@ -42,6 +42,7 @@ enum {
     FORMAT_OTLP = 1 << 5,  /* It has resources and timestamps, and can be split. */
     FORMAT_LEAKS = 1 << 6, /* It shows the analysis of leaks. */
     FORMAT_TERMINAL = 1 << 12, /* It is a few rows for a person, by default on standard output. */
+    FORMAT_TIMELINE = 1 << 13, /* It shows samples over time, and an overview of the recording. */
 };
 
 typedef struct {

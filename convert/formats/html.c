@@ -1,10 +1,19 @@
 /* The page, as an output format. */
 #include "convert/formats/format.h"
 #include "page/page.h"
+#include "profile/time_cells.h"
 
 enum {
     HEATMAP_BUCKET_NS = 20 * 1000 * 1000
 };
+
+/* Whether an option says how the graph should look, so that the page had better open on it. */
+static bool asks_for_graph(const format_options *options)
+{
+    const jfr_convert_opts *asked = options->asked;
+    return asked->highlight || asked->min_width_percent > 0 ||
+           format_asked(options, JFR_CONVERT_REVERSE | JFR_CONVERT_INVERTED | JFR_CONVERT_THREADS);
+}
 
 static jfr_status write_page(profile *model, const format_options *options, bool heatmap,
                              jfr_output *output, jfr_error *err)
@@ -25,7 +34,7 @@ static jfr_status write_page(profile *model, const format_options *options, bool
         .diagnostics = options->log->list.items,
         .diagnostic_count = options->log->list.count,
         .reports = options->reports,
-        .overview = !heatmap && !options->asked->highlight,
+        .overview = !heatmap && !asks_for_graph(options),
         .jobs = options->jobs,
     };
     return write_html(model, &page, output, err);
@@ -34,7 +43,12 @@ static jfr_status write_page(profile *model, const format_options *options, bool
 static jfr_status write_graph(profile *model, const format_options *options, jfr_output *output,
                               jfr_error *err)
 {
-    return write_page(model, options, false, output, err);
+    /* Only a heat map marks each pause, and the sides of a diff have no time in common. */
+    model->gc_pauses.count = 0;
+    if (options->diff)
+        model->bucket_ns = 0;
+    coarsen_times(model);
+    return model->failed ? jfr_fail_nomem(err) : write_page(model, options, false, output, err);
 }
 
 static jfr_status write_heatmap(profile *model, const format_options *options, jfr_output *output,
@@ -46,11 +60,12 @@ static jfr_status write_heatmap(profile *model, const format_options *options, j
     return write_page(model, options, model->bucket_ns != 0, output, err);
 }
 
-const output_format format_html = {"html",
-                                   {".html", ".htm"},
-                                   FORMAT_DIFF | FORMAT_GRAPH | FORMAT_LEAKS,
-                                   KEY_THREAD,
-                                   .write = write_graph};
-const output_format format_heatmap = {
-    "heatmap",  {".html", ".heatmap"}, FORMAT_GRAPH | FORMAT_LEAKS,
-    KEY_THREAD, HEATMAP_BUCKET_NS,     write_heatmap};
+enum {
+    PAGE_TRAITS = FORMAT_GRAPH | FORMAT_LEAKS | FORMAT_TIMELINE,
+    PAGE_KEY = KEY_THREAD | KEY_LABELS | KEY_SLOWEST_SPANS,
+};
+
+const output_format format_html = {
+    "html", {".html", ".htm"}, PAGE_TRAITS | FORMAT_DIFF, PAGE_KEY, .write = write_graph};
+const output_format format_heatmap = {"heatmap", {".html", ".heatmap"}, PAGE_TRAITS,
+                                      PAGE_KEY,  HEATMAP_BUCKET_NS,     write_heatmap};

@@ -1,13 +1,18 @@
 import { Analysis } from "./analysis.js";
 import { frameActions, makeCommands } from "./commands.js";
+import { make } from "./dom.js";
 import { FilterBar } from "./filter_bar.js";
 import { Header } from "./header.js";
 import { Heatmap } from "./heatmap.js";
 import { helpDialog, listenToKeys } from "./keys.js";
 import { Menu } from "./menu.js";
 import { Notes } from "./notes.js";
+import { Overview } from "./overview.js";
+import { ProfileTimeline } from "./profile_timeline.js";
+import { NameSearch } from "./query.js";
+import { Requests } from "./requests.js";
 import { loadStacks } from "./stacks.js";
-import { openingState, pathText } from "./state.js";
+import { hasOverview, openingState, pathText } from "./state.js";
 import { StatusBar } from "./status.js";
 import { Store } from "./store.js";
 import { Tabs } from "./tabs.js";
@@ -22,7 +27,7 @@ import { Workspace } from "./workspace.js";
 
 /** Joins the parts of the page: each change of the state makes an analysis, which they all show. */
 export class App {
-  /** @type {Analysis | null} */
+  /** Null on a tab that is no profile. @type {Analysis | null} */
   analysis = null;
   /** A kind is unpacked when its tab first opens; null while that goes on. @type {Map<Series, Stacks | null>} */
   #loaded = new Map();
@@ -43,28 +48,30 @@ export class App {
     const commands = makeCommands(this);
     this.menu = new Menu();
     this.tooltip = new Tooltip();
-    this.status = new StatusBar();
-    this.help = helpDialog(head.settings.heatmap);
+    this.status = new StatusBar(this.store);
+    this.search = new NameSearch(head.names.texts, () => this.render());
+    this.help = helpDialog(head.bucketMs > 0);
     this.header = new Header(head, commands);
     this.notes = new Notes(head);
     this.tabs = new Tabs(head, this.store);
-    this.toolbar = new Toolbar(this.store, commands, this.menu);
-    this.filters = new FilterBar(this.store);
-    this.heatmap = new Heatmap(this.store, this.tooltip, (message) => this.status.say(message));
+    this.toolbar = new Toolbar(head, this.store, commands, this.menu);
     this.workspace = new Workspace(head, this.store, this.#graphListener(), (name, x, y) =>
       this.menu.open(x, y, frameActions(this, name, [])),
     );
-    // The heat map is above the filters, so that it stays under the pointer when they appear.
-    this.parts = [
-      this.header,
-      this.tabs,
-      this.notes,
+    // Time is above the filters, so that it stays under the pointer when they appear.
+    this.profileParts = [
       this.toolbar,
-      this.heatmap,
-      this.filters,
+      new Heatmap(this),
+      new ProfileTimeline(this),
+      new FilterBar(this.store),
       this.workspace,
-      this.status,
     ];
+    const elements = this.profileParts.map(({ element }) => element);
+    this.profile = make("div", { class: "profile", role: "tabpanel" }, ...elements);
+    /** The tabs that are no profile. @type {Map<string, Overview | Requests>} */
+    this.panels = new Map();
+    if (hasOverview(head)) this.panels.set("overview", new Overview(this));
+    if (head.requests.length > 0) this.panels.set("requests", new Requests(this));
     listenToKeys(this, commands);
     followSystemTheme(() => this.render());
     this.#followDensity();
@@ -72,22 +79,43 @@ export class App {
 
   render() {
     const { state } = this.store;
-    const series = this.head.series.find(({ kind }) => kind === state.kind) ?? this.head.series[0];
-    const stacks = this.#loaded.get(series);
-    this.root.setAttribute("aria-busy", `${!stacks}`);
-    if (stacks === undefined) this.#load(series).catch(this.fail);
-    if (!stacks) return;
+    const { head } = this;
+    const panel = this.panels.get(head.series.length > 0 ? state.tab : "overview");
+    const series = panel
+      ? null
+      : (head.series.find(({ kind }) => kind === state.kind) ?? head.series[0]);
+    const stacks = series && this.#loaded.get(series);
+    const query = series && this.search.find(state.search, state.case);
+    const isLoading = series !== null && !stacks;
+    this.root.setAttribute("aria-busy", `${isLoading || query?.isPending || this.store.isUndoing}`);
+    if (series && stacks === undefined) this.#load(series).catch(this.fail);
+    if (isLoading) return;
 
-    if (!this.analysis) {
-      const floating = [this.tooltip.element, this.menu.element, this.help];
-      this.root.replaceChildren(...this.parts.map(({ element }) => element), ...floating);
-    }
-    const analysis = (this.analysis = new Analysis(this.head, series, stacks, state));
+    if (!this.profile.isConnected) this.#mount();
+    const analysis = series && stacks ? new Analysis(head, series, stacks, state, query) : null;
+    this.analysis = analysis;
     this.tooltip.hide();
-    for (const part of this.parts) part.show(analysis);
+    this.profile.hidden = !analysis;
+    for (const each of this.panels.values()) each.element.hidden = each !== panel;
+    this.tabs.show(series);
+    for (const part of [this.header, this.notes, this.status]) part.show(analysis);
+    if (analysis) for (const part of this.profileParts) part.show(analysis);
+    panel?.show();
     const focused = document.activeElement;
-    if (!focused || focused === document.body || focused.closest("[hidden], :disabled"))
-      this.workspace.focus();
+    if (focused && focused !== document.body && !focused.closest("[hidden], :disabled")) return;
+    if (panel) panel.element.focus({ preventScroll: true });
+    else this.workspace.focus();
+  }
+
+  #mount() {
+    const elementsOf = (/** @type {{ element: HTMLElement }[]} */ ...parts) =>
+      parts.map(({ element }) => element);
+    this.root.replaceChildren(
+      ...elementsOf(this.header, this.tabs, this.notes, ...this.panels.values()),
+      this.profile,
+      ...elementsOf(this.status, this.tooltip, this.menu),
+      this.help,
+    );
   }
 
   /** The graph whose frame the keys act on. */

@@ -1,4 +1,4 @@
-import { CLASS_FLAG, FrameType } from "./trie.js";
+import { CLASS_FLAG, FrameType, INFERRED_FLAG, shownType } from "./trie.js";
 
 /** One box of a graph: every stack that reaches this name by the same names. */
 export class Box {
@@ -14,6 +14,8 @@ export class Box {
     this.value = 0;
     this.base = 0;
     this.width = 0;
+    /** The part of value + base in which this frame was inferred. */
+    this.inferred = 0;
     /** The frame type that weighs most, or CLASS_FLAG. @type {number} */
     this.type = FrameType.PLAIN;
     /** The weight by type, once there is more than one. @type {Float64Array | null} */
@@ -30,7 +32,8 @@ export class Box {
    * @param {number} base
    */
   add(storedType, value, base) {
-    const type = storedType < CLASS_FLAG ? storedType : CLASS_FLAG;
+    const type = shownType(storedType);
+    if (storedType & INFERRED_FLAG) this.inferred += value + base;
     if (this.split === null && type !== this.type && this.value + this.base > 0) {
       this.split = new Float64Array(CLASS_FLAG + 1);
       this.split[this.type] = this.value + this.base;

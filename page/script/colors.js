@@ -1,3 +1,4 @@
+import { packageOf } from "./packages.js";
 import { isDark } from "./theme.js";
 import { CLASS_FLAG, FrameType } from "./trie.js";
 
@@ -18,10 +19,31 @@ const TYPE_CATEGORIES = [
   { label: "", hue: 30, light: [82, 74], dark: [50, 34] },
   { label: "Class", hue: 218, light: [74, 80], dark: [42, 41] },
 ];
+const JAVA_METHOD = /^(?:[\w$]+[./])*[A-Z][^\s]*\.[\w$<>]+(?:[:@]\d+)*$/;
 /** @type {Category} */
 const NEUTRAL = { label: "", hue: 220, light: [14, 86], dark: [9, 28] };
 /** @type {Category} */
 const MATCHED = { label: "Match", hue: 296, light: [80, 76], dark: [48, 45] };
+
+/** @type {Record<import("./packages.js").Origin, Category>} Only the application's are vivid. */
+const ORIGIN_CATEGORIES = {
+  application: { label: "Application", hue: 32, light: [96, 64], dark: [78, 35] },
+  library: { label: "Library", hue: 200, light: [48, 80], dark: [34, 30] },
+  jdk: { label: "JDK", hue: 220, light: [12, 87], dark: [8, 26] },
+  native: { label: "Native", hue: 275, light: [26, 85], dark: [14, 30] },
+  other: NEUTRAL,
+};
+/** How far each origin's packages spread around its hue. */
+const HUE_SPREADS = { application: 12, library: 30, jdk: 0, native: 0, other: 0 };
+
+export const INFERRED_SWATCH =
+  "repeating-linear-gradient(135deg, var(--muted) 0 1px, transparent 1px 3.5px)";
+
+/** @returns {[string, string][]} */
+export function packageLegend() {
+  const categories = Object.values(ORIGIN_CATEGORIES).filter(({ label }) => label !== "");
+  return categories.map((category) => [shade(category), category.label]);
+}
 
 /** @param {number} type */
 export function typeLabel(type) {
@@ -55,31 +77,55 @@ function guessCategory(name, isCode) {
   if (/^\[.*\]$/.test(name)) return NEUTRAL;
   if (!isCode) return TYPE_CATEGORIES[FrameType.PLAIN];
   if (name.includes("::")) return TYPE_CATEGORIES[FrameType.CPP];
-  const looksLikeJava = /^(?:[\w$]+[./])*[A-Z][^\s]*\.[\w$<>]+(?:[:@]\d+)*$/.test(name);
-  return TYPE_CATEGORIES[looksLikeJava ? FrameType.COMPILED : FrameType.PLAIN];
+  return TYPE_CATEGORIES[JAVA_METHOD.test(name) ? FrameType.COMPILED : FrameType.PLAIN];
+}
+
+/**
+ * From -1 to 1.
+ * @param {string} text
+ */
+function hashOf(text) {
+  let hash = 0;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x9e3779b1);
+  return hash / 2 ** 31;
+}
+
+/**
+ * @param {string} name
+ * @param {Category} byType
+ * @returns {Category}
+ */
+function packageCategory(name, byType) {
+  const { INTERPRETED, COMPILED, INLINED, C1 } = FrameType;
+  if (byType === NEUTRAL || byType === TYPE_CATEGORIES[CLASS_FLAG]) return NEUTRAL;
+  const isJava = [INTERPRETED, COMPILED, INLINED, C1].some(
+    (type) => TYPE_CATEGORIES[type] === byType,
+  );
+  // A Java method that is declared native has the type of a C function, and a stub that of Java.
+  if (!(isJava ? name.includes(".") : JAVA_METHOD.test(name))) return ORIGIN_CATEGORIES.native;
+  const { origin, prefix } = packageOf(name);
+  const category = ORIGIN_CATEGORIES[origin];
+  return { ...category, hue: category.hue + HUE_SPREADS[origin] * hashOf(prefix) };
 }
 
 /** @type {Map<number, string>} */
 const FRAME_COLORS = new Map();
 
 /**
- * By type, and varied by name so that neighbours stand apart.
+ * By type or by package, and varied by name so that neighbours stand apart.
  * @param {import("./weights.js").Weighed} weighed
- * @param {number} name
- * @param {number} type
+ * @param {{ name: number, type: number }} frame
+ * @param {boolean} byPackage
  * @param {boolean} dark
  */
-export function frameColor({ names, isOfCode }, name, type, dark = isDark()) {
-  const key = (name * (CLASS_FLAG + 1) + type) * 2 + Number(dark);
+export function frameColor({ names, isOfCode }, { name, type }, byPackage, dark = isDark()) {
+  const key = (name * (CLASS_FLAG + 1) + type) * 4 + 2 * Number(byPackage) + Number(dark);
   let color = FRAME_COLORS.get(key);
   if (color === undefined) {
     const text = names[name];
-    let hash = 0;
-    for (let at = 0; at < text.length; at++)
-      hash = Math.imul(hash ^ text.charCodeAt(at), 0x9e3779b1);
-    const category =
-      type === FrameType.PLAIN ? guessCategory(text, isOfCode) : TYPE_CATEGORIES[type];
-    color = name === 0 ? shade(NEUTRAL) : shade(category, hash / 2 ** 31);
+    const byType = type === FrameType.PLAIN ? guessCategory(text, isOfCode) : TYPE_CATEGORIES[type];
+    const category = byPackage ? packageCategory(text, byType) : byType;
+    color = name === 0 ? shade(NEUTRAL) : shade(category, hashOf(text));
     FRAME_COLORS.set(key, color);
   }
   return color;

@@ -1,8 +1,8 @@
-import { collapsedText, copyText, download, sceneImage } from "./export.js";
+import { collapsedText, copyText, csvText, download } from "./export.js";
 import { counted } from "./format.js";
+import { viewImage } from "./image.js";
 import { MatchSteps } from "./search.js";
 import { toggleTheme } from "./theme.js";
-import { scenesOf } from "./workspace.js";
 /** @import { App } from "./app.js" */
 /** @import { MenuItem } from "./menu.js" */
 
@@ -19,9 +19,10 @@ function fileNameFor({ head, store }, extension) {
 
 /** @param {App} app */
 function saveCollapsed(app) {
-  const scene = app.analysis && scenesOf(app.analysis).at(-1);
-  if (!scene) return;
-  const text = collapsedText(scene, !app.head.settings.noSuffix);
+  const text = collapsedText(
+    app.workspace.scenes[app.workspace.scenes.length - 1],
+    !app.head.settings.noSuffix,
+  );
   if (text) download(text, fileNameFor(app, "collapsed"));
   else
     app.status.say(
@@ -31,11 +32,38 @@ function saveCollapsed(app) {
 
 /** @param {App} app */
 async function saveImage(app) {
-  if (!app.analysis) return;
-  const title = `${app.head.settings.title} · ${app.analysis.series.title}`;
-  const image = await sceneImage(scenesOf(app.analysis), title, Math.max(innerWidth, 1200));
+  const { analysis, workspace } = app;
+  if (!analysis) return;
+  const table = analysis.state.table ? workspace.table.rowsOnScreen() : [];
+  const image = await viewImage(analysis, table, workspace.scenes, Math.max(innerWidth, 1200));
   if (image) download(image, fileNameFor(app, "png"));
   else app.status.say("The browser could not make the image.");
+}
+
+/**
+ * The ways to save what is on screen. Each takes its figures from the part that shows them.
+ * @param {App} app
+ * @returns {MenuItem[]}
+ */
+function saveActions(app) {
+  const { table, scenes } = app.workspace;
+  const isTable = app.store.state.table;
+  const isEmpty = app.analysis?.emptiness !== "" || (isTable && table.isEmpty);
+  /** @type {(label: string, key: string, save: () => void) => MenuItem} */
+  const item = (label, key, save) => ({
+    label,
+    key,
+    action: isEmpty ? () => app.status.say("There is nothing to save.") : save,
+  });
+  const image = item("Save as PNG", "p", () => void saveImage(app));
+  if (!isTable) return [item("Save as collapsed text", "s", () => saveCollapsed(app)), image];
+  const saveTable = () => download(csvText(table.allRows()), fileNameFor(app, "csv"));
+  const callees = item("Save the callees' stacks", "S", () => saveCollapsed(app));
+  return [
+    item("Save the table as CSV", "s", saveTable),
+    ...(scenes.length > 0 ? [callees] : []),
+    image,
+  ];
 }
 
 /**
@@ -53,10 +81,9 @@ export function makeCommands(app) {
     },
     reverse: () => app.store.change({ table: false, reverse: !app.store.state.reverse, zoom: "" }),
     fold: () => app.store.change({ table: false, fold: !app.store.state.fold, zoom: "" }),
-    threads: () => {
-      const { button } = app.toolbar.threads;
-      if (!button.hidden) button.click();
-    },
+    color: () =>
+      app.store.change({ color: app.store.state.color === "package" ? "type" : "package" }),
+    selectAll: () => app.store.change({ range: "", versus: "" }),
     undo: () => app.store.undo(),
     search: () => app.toolbar.search.input.select(),
     stepThroughMatches: (/** @type {number} */ direction) => {
@@ -70,8 +97,7 @@ export function makeCommands(app) {
         app.store.change(table ? { callers: "", callees: "" } : { zoom: "" });
       else app.store.change({ search: "" });
     },
-    saveCollapsed: () => saveCollapsed(app),
-    saveImage: () => void saveImage(app),
+    saveActions: () => saveActions(app),
     theme: () => {
       toggleTheme();
       app.render();

@@ -1,7 +1,4 @@
-import { make, prepareCanvas } from "./dom.js";
-import { Layout, ROW_HEIGHT } from "./layout.js";
-import { Painter } from "./paint.js";
-import { styleValue } from "./theme.js";
+import { make } from "./dom.js";
 import { TYPE_MASK } from "./trie.js";
 /** @import { Scene } from "./layout.js" */
 /** @import { Weighed } from "./weights.js" */
@@ -9,10 +6,6 @@ import { TYPE_MASK } from "./trie.js";
 /** By frame type. */
 const TYPE_SUFFIXES = ["_[0]", "_[j]", "_[i]", "", "", "_[k]", "_[1]", ""];
 const MOST_EXPORTED_FRAMES = 8e6;
-/** No browser makes a taller canvas for certain. */
-const TALLEST_IMAGE = 16384;
-const IMAGE_MARGIN = 12;
-const IMAGE_TITLE_HEIGHT = 36;
 
 /**
  * By the node where they end: the new and base weights of the stacks in the zoom.
@@ -65,61 +58,43 @@ export function collapsedText(scene, withSuffixes) {
   const leaves = weighLeaves(scene);
   if (isTooLarge(weighed, leaves.keys())) return null;
   const names = weighed.names.map((text) => text.replaceAll(";", "|"));
-  const threads = new Set(weighed.threadNames);
+  const roots = new Set(weighed.rootNames);
   /** @type {Map<string, number[]>} */
   const stacks = new Map();
   for (const [leaf, pair] of leaves) {
     const nodes = [];
     for (let node = leaf; node !== 0; node = parent[node]) nodes.push(node);
     if (!walk.isTowardsCallers) nodes.reverse();
-    else if (threads.has(name[nodes[nodes.length - 1]])) nodes.unshift(...nodes.splice(-1));
+    else if (roots.has(name[nodes[nodes.length - 1]])) nodes.unshift(...nodes.splice(-1));
     const frames = nodes.map(
       (node) => names[name[node]] + (withSuffixes ? TYPE_SUFFIXES[type[node] & TYPE_MASK] : ""),
     );
     addPair(stacks, frames.join(";"), pair);
   }
   const whole = (/** @type {number} */ number) => BigInt(Math.round(number));
+  // A scaled base keeps its fraction: rounded line by line, it would add up to other changes.
+  const scaled = (/** @type {number} */ base) =>
+    weighed.isNormalized ? Number((base * weighed.baseScale).toFixed(6)) : whole(base);
   const lines = [...stacks].map(([stack, [value, base]]) =>
     weighed.isComparison
-      ? `${stack} ${whole(base * weighed.baseScale)} ${whole(value)}\n`
+      ? `${stack} ${scaled(base)} ${whole(value)}\n`
       : `${stack} ${whole(value)}\n`,
   );
   return new Blob(lines.sort(), { type: "text/plain" });
 }
 
-/**
- * All rows of the scenes, one above the other, under a title.
- * @param {Scene[]} scenes
- * @param {string} title
- * @param {number} width
- * @returns {Promise<Blob | null>}
- */
-export function sceneImage(scenes, title, width) {
-  const mostRows = Math.floor(
-    (TALLEST_IMAGE - 2 * IMAGE_TITLE_HEIGHT) / ROW_HEIGHT / scenes.length,
+/** @param {(string | number)[][]} rows */
+export function csvText(rows) {
+  // The apostrophe keeps a spreadsheet from running a name as a formula.
+  const quoted = (/** @type {string} */ text) =>
+    `"${text.replace(/^[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
+  const lines = rows.map((row) =>
+    row.map((cell) => (typeof cell === "string" ? quoted(cell) : cell)),
   );
-  const layouts = scenes.map((scene) =>
-    new Layout(scene, width - 2 * IMAGE_MARGIN).extendTo(mostRows).slice(0, mostRows),
+  return new Blob(
+    lines.map((cells) => `${cells.join(",")}\r\n`),
+    { type: "text/csv" },
   );
-  const height = layouts.reduce(
-    (sum, rows) => sum + rows.length * ROW_HEIGHT + IMAGE_MARGIN,
-    IMAGE_TITLE_HEIGHT,
-  );
-  const canvas = make("canvas");
-  const context = prepareCanvas(canvas, width, height, 2 * height > TALLEST_IMAGE ? 1 : 2);
-  context.fillStyle = styleValue("page");
-  context.fillRect(0, 0, width, height);
-  context.fillStyle = styleValue("text");
-  context.font = `600 14px ${styleValue("font")}`;
-  context.fillText(title, IMAGE_MARGIN, 24, width - 2 * IMAGE_MARGIN);
-  context.translate(IMAGE_MARGIN, IMAGE_TITLE_HEIGHT);
-  layouts.forEach((rows, at) => {
-    const painter = new Painter(context, scenes[at]);
-    if (scenes[at].growsUp) rows.reverse();
-    rows.forEach((row, place) => painter.paintRow(row, place * ROW_HEIGHT));
-    context.translate(0, rows.length * ROW_HEIGHT + IMAGE_MARGIN);
-  });
-  return new Promise((resolve) => canvas.toBlob(resolve));
 }
 
 /**

@@ -1,8 +1,7 @@
+import { caveatOf, filtersOf } from "./describe.js";
 import { button, Choice, fill, iconButton, make, setPressed } from "./dom.js";
-import { formatRange } from "./format.js";
-import { withoutPackage } from "./names.js";
 /** @import { Analysis } from "./analysis.js" */
-/** @import { State } from "./state.js" */
+/** @import { Filter } from "./describe.js" */
 /** @import { Store } from "./store.js" */
 
 /** Shows each filter in force, with a way to drop it, and the settings of a comparison. */
@@ -33,28 +32,13 @@ export class FilterBar {
   }
 
   /** @param {Analysis} analysis */
-  show({ state, weighed, head, range, secondRange }) {
-    const listed = (/** @type {"thread" | "hide" | "only"} */ key, /** @type {string} */ label) =>
-      state[key].map((name) =>
-        this.#chip(label, name, { [key]: state[key].filter((each) => each !== name) }),
-      );
-    const { minWidthPercent } = head.settings;
-    const ranges =
-      range && secondRange
-        ? [
-            this.#chip("Base", formatRange(range), { range: state.versus, versus: "" }),
-            this.#chip("New", formatRange(secondRange), { versus: "" }),
-          ]
-        : [range && this.#chip("Time", formatRange(range), { range: "" })];
+  show(analysis) {
+    const { state, weighed } = analysis;
+    const caveat = caveatOf(analysis);
     fill(
       this.#chips,
-      ...ranges,
-      ...listed("thread", "Thread"),
-      ...listed("only", "Only"),
-      ...listed("hide", "Hidden"),
-      state.minwidth &&
-        minWidthPercent > 0 &&
-        this.#chip("At least", `${minWidthPercent}%`, { minwidth: false }),
+      ...filtersOf(analysis).map((filter) => this.#chip(filter)),
+      caveat !== "" && make("span", { class: "caveat" }, caveat),
     );
     this.widths.show(state.widths);
     setPressed(this.normalize, state.normalize);
@@ -62,19 +46,15 @@ export class FilterBar {
     this.element.hidden = !weighed.isComparison && !this.#chips.hasChildNodes();
   }
 
-  /**
-   * @param {string} label
-   * @param {string} text
-   * @param {Partial<State>} without
-   */
-  #chip(label, text, without) {
+  /** @param {Filter} filter */
+  #chip({ label, text, without }) {
     const remove = iconButton("close", "Remove", () => this.store.change(without));
     remove.setAttribute("aria-label", `Remove ${label} ${text}`);
     return make(
       "span",
       { class: "chip", title: text },
       make("small", {}, label),
-      make("span", {}, withoutPackage(text)),
+      make("span", {}, text),
       remove,
     );
   }

@@ -1,5 +1,7 @@
-/** @import { TimeRange, Weighed } from "./weights.js" */
+/** @import { TimeRange } from "./time.js" */
+/** @import { Weighed } from "./weights.js" */
 
+export const NS_PER_MS = 1e6;
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
 const TIME_UNITS = /** @type {const} */ ([
   ["h", 3600e9],

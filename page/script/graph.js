@@ -31,6 +31,9 @@ export class Graph {
   /** How far the view has scrolled from the root, in pixels. */
   #offset = 0;
   #isByPointer = false;
+  /** After a click the rows stay where they are, even if the new zoom has fewer. */
+  #heldOffset = 0;
+  #isClicking = false;
 
   /**
    * @param {string} label
@@ -60,7 +63,12 @@ export class Graph {
     const rowsBefore = scene.focus.depth - this.#offset / ROW_HEIGHT;
     const hasMoved =
       before?.focus.depth !== scene.focus.depth || before.tree.root.name !== scene.tree.root.name;
-    if (hasMoved && (rowsBefore < 0 || rowsBefore * ROW_HEIGHT > this.#height / 3)) {
+    this.#heldOffset = this.#isClicking ? this.#offset : 0;
+    if (
+      hasMoved &&
+      !this.#isClicking &&
+      (rowsBefore < 0 || rowsBefore * ROW_HEIGHT > this.#height / 3)
+    ) {
       this.#offset = (scene.focus.depth - CONTEXT_ROWS) * ROW_HEIGHT;
     }
     this.#arrange();
@@ -99,7 +107,9 @@ export class Graph {
     canvas.addEventListener("mouseleave", () => this.#isByPointer && this.#pointAt(null));
     canvas.addEventListener("click", (event) => {
       this.#pointAt(event);
+      this.#isClicking = true;
       if (this.current) listener.zoom(this, this.current);
+      this.#isClicking = false;
       this.#pointAt(event);
     });
     element.addEventListener("contextmenu", (event) => {
@@ -110,6 +120,11 @@ export class Graph {
       if (isByKey) this.openMenu();
       else listener.menu(this, event.clientX, event.clientY);
     });
+  }
+
+  /** Forgets the current box. */
+  leave() {
+    if (this.current) this.#pointAt(null);
   }
 
   /** Opens the current box's menu beside it. */
@@ -162,7 +177,10 @@ export class Graph {
   /** @param {number} offset */
   #scrollTo(offset) {
     this.#layout?.extendTo((Math.max(0, offset) + this.#height) / ROW_HEIGHT + CONTEXT_ROWS);
-    this.#scrollRoom = Math.max(0, (this.#rows.length + 1) * ROW_HEIGHT - this.#height);
+    this.#scrollRoom = Math.max(
+      this.#heldOffset,
+      (this.#rows.length + 1) * ROW_HEIGHT - this.#height,
+    );
     this.spacer.style.height = `${this.#height + this.#scrollRoom}px`;
     this.#offset = Math.max(0, Math.min(offset, this.#scrollRoom));
     // The canvas must fit first: a larger one would hold the scroll position back.

@@ -1,6 +1,9 @@
+import { NS_PER_MS } from "./format.js";
+import { labelFrame, readLabels } from "./labels.js";
 import { NameTable, threadGroupOf } from "./names.js";
 import { findSections, openReport, openSection } from "./sections.js";
 /** @import { Cursor } from "./cursor.js" */
+/** @import { Charts, Findings } from "./overview.js" */
 /** @import { Leaks } from "./leak_cards.js" */
 
 /**
@@ -10,7 +13,6 @@ import { findSections, openReport, openSection } from "./sections.js";
  */
 
 const MIN_WIDTH_STEPS_PER_PERCENT = 1e6;
-export const NS_PER_MS = 1e6;
 
 /** @param {Cursor} from */
 function readSettings(from) {
@@ -119,27 +121,49 @@ function readSeries(from, unclaimedBlocks) {
     title: from.text(),
   };
   const fields = from.unsigned();
-  return { ...series, hasInferred: (fields & 1) !== 0, hasLabels: (fields & 2) !== 0 };
+  return {
+    ...series,
+    hasInferred: (fields & 1) !== 0,
+    hasLabels: (fields & 2) !== 0,
+    showsTotals: (fields & 4) !== 0,
+    /** By process and then by time, and numbered from 1. */
+    snapshots: from
+      .list(() => ({ process: from.unsigned(), timeMs: from.signed() / NS_PER_MS }))
+      .map((snapshot, at) => ({ ...snapshot, number: at + 1 })),
+  };
 }
 
 /** Reads all of the page's data but the blocks of stacks. docs/page.md has the format. */
 export async function readHead() {
   const open = (/** @type {string} */ tag) => openSection(findSections(tag)[0]);
-  const [settings, recording, diagnostics, names, series, leaks] = await Promise.all([
-    open("settings"),
-    open("recording"),
-    open("diagnostics"),
-    open("names"),
-    Promise.all(findSections("series").map(openSection)),
-    openReport("leaks"),
-  ]);
+  const [settings, recording, diagnostics, names, labels, series, leaks, findings, charts] =
+    await Promise.all([
+      open("settings"),
+      open("recording"),
+      open("diagnostics"),
+      open("names"),
+      open("labels"),
+      Promise.all(findSections("series").map(openSection)),
+      openReport("leaks"),
+      openReport("findings"),
+      openReport("charts"),
+    ]);
   const blocks = findSections("block");
-  return {
+  const head = {
     settings: readSettings(settings),
     ...readRecording(recording),
     diagnostics: diagnostics.list(() => readDiagnostic(diagnostics)),
     ...readNames(names),
+    ...readLabels(labels),
     series: series.map((from) => readSeries(from, blocks)),
     leaks: /** @type {Leaks | null} */ (leaks),
+    findings: /** @type {Findings | null} */ (findings),
+    charts: /** @type {Charts | null} */ (charts),
   };
+  // Links hold the numbers of names, so the frames that a split by label can make get theirs now.
+  for (const set of head.labelSets) {
+    for (const key of set.labels.keys())
+      [set, head.labelSets[0]].forEach((each) => head.names.add(labelFrame(each, key)));
+  }
+  return head;
 }

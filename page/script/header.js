@@ -1,6 +1,6 @@
 import { fill, iconButton, make } from "./dom.js";
 import { counted, formatAmount, formatCount, formatDuration, formatMoment } from "./format.js";
-import { NS_PER_MS } from "./head.js";
+import { NS_PER_MS } from "./format.js";
 /** @import { Analysis } from "./analysis.js" */
 /** @import { Commands } from "./commands.js" */
 /** @import { Head } from "./head.js" */
@@ -44,13 +44,26 @@ function recordingFacts(head) {
   });
 }
 
+/** @param {Head} head */
+export function recordingText(head) {
+  return recordingFacts(head)
+    .flatMap((fact) => (fact ? [fact.textContent] : []))
+    .join(" · ");
+}
+
 /** @param {Analysis} analysis */
 function eventFact({ head, series: { events, source, period, unit } }) {
   // The sum of a difference's two sides means nothing; the status bar gives each.
   if (head.settings.diff) return source !== "" && make("span", {}, source);
   const interval =
     period > 0 && unit !== "samples" ? `, one every ${formatAmount(period, unit)}` : "";
-  return make("span", {}, `${counted(events, "sample")}${source && ` of ${source}`}${interval}`);
+  const types = source.split(", ");
+  const named = types.length > 2 ? counted(types.length, "event type") : source;
+  return make(
+    "span",
+    { title: source },
+    `${counted(events, "sample")}${named && ` of ${named}`}${interval}`,
+  );
 }
 
 /** Says what was recorded. */

@@ -1,17 +1,18 @@
-import { button, fill, make, prepareCanvas, setPressed, swatch } from "./dom.js";
-import { formatAmount, formatDuration, formatMoment, formatRange } from "./format.js";
-import { NS_PER_MS } from "./head.js";
+import { button, fill, make, prepareCanvas, swatch } from "./dom.js";
+import { formatAmount, formatDuration, formatMoment, formatRange, NS_PER_MS } from "./format.js";
 import { CELLS_HEIGHT, HEATMAP_HEIGHT, outlineRange, paintHeat } from "./heatmap_paint.js";
+import { RangeChooser } from "./range_chooser.js";
 import { remembering } from "./remembering.js";
-import { parseRange } from "./state.js";
 import { styleValue } from "./theme.js";
+import { formatLength, parseRange } from "./time.js";
 import { TimeGrid } from "./time_grid.js";
+import { matchedWeights } from "./weights.js";
 /** @import { Analysis } from "./analysis.js" */
+/** @import { App } from "./app.js" */
 /** @import { Head } from "./head.js" */
 /** @import { Heat } from "./heatmap_paint.js" */
 /** @import { Stacks } from "./stacks.js" */
-/** @import { Store } from "./store.js" */
-/** @import { Tooltip } from "./tooltip.js" */
+/** @import { TimeRange } from "./time.js" */
 
 /**
  * @param {Head} head
@@ -23,16 +24,13 @@ import { TimeGrid } from "./time_grid.js";
  * @returns {Heat}
  */
 function measureHeat(head, stacks, weights, mask, spanText, width) {
-  const { timeMs, firstMs, lastMs, trie, leaves, thread } = stacks;
+  const { timeMs, firstMs, lastMs } = stacks;
   const span = parseRange(spanText) ?? [
     Math.max(0, Math.min(firstMs, head.startMs - head.originMs)),
     Math.max(lastMs + head.bucketMs, head.endMs - head.originMs),
   ];
   const grid = new TimeGrid(span, head.bucketMs, width);
-  const holds = mask && trie.markSubtrees(trie.outermost(mask));
-  const sums = grid.sum(timeMs, (at) =>
-    !holds || holds[leaves[at]] || mask[head.threads[thread[at]].name] ? weights[at] : 0,
-  );
+  const sums = grid.sum(timeMs, mask ? matchedWeights(head, stacks, weights, mask) : weights);
   // A few extreme cells should not wash out the rest.
   const warm = sums.filter((sum) => sum > 0).sort();
   const hottest = warm[Math.floor(warm.length * 0.995)] ?? 1;
@@ -54,123 +52,75 @@ export class Heatmap {
   #analysis = null;
   /** @type {Heat | null} */
   #heat = null;
-  /** The cell that the keys or the pointer have reached, and where a range being made began. */
-  #cell = 0;
-  /** @type {number | null} */
-  #anchor = null;
-  #makesSecond = false;
 
-  /**
-   * @param {Store} store
-   * @param {Tooltip} tooltip
-   * @param {(message: string) => void} say
-   */
-  constructor(store, tooltip, say) {
-    this.store = store;
-    this.tooltip = tooltip;
-    this.say = say;
-    this.compare = button("Compare with…", () => this.#arm(!this.#makesSecond), {
-      title: "Then drag a second range",
+  /** @param {App} app */
+  constructor(app) {
+    const { store } = app;
+    this.chooser = new RangeChooser(app, {
+      cellUnder: (event) => this.#cellUnder(event),
+      clamp: (cell) => this.#heat?.grid.clamp(cell) ?? 0,
+      rangeOf: (first, last) => this.#heat?.grid.rangeOf(first, last) ?? [0, 0],
+      moves: () => {
+        const rows = this.#heat?.grid.rows ?? 1;
+        const sideways = {
+          ArrowRight: rows,
+          ArrowLeft: -rows,
+          PageDown: 10 * rows,
+          PageUp: -10 * rows,
+        };
+        return { ArrowUp: 1, ArrowDown: -1, ...sideways };
+      },
+      describe: (range) => this.#describe(range),
+      draw: () => this.#draw(),
     });
-    this.zoomIn = button("Zoom in", () => store.change({ span: this.#selectedSpan() }));
-    this.zoomOut = button("Zoom out", () => store.change({ span: "" }));
+    const zoomTo = (/** @type {string[]} */ spans) => store.change({ span: spans.join("_") });
+    this.zoomIn = button("Zoom in", () => zoomTo([...this.#spans, this.#selectedSpan]));
+    this.zoomOut = button("Zoom out", () => zoomTo(this.#spans.slice(0, -1)));
     this.all = button("Select all", () => store.change({ range: "", versus: "" }));
-    const bar = make("div", { class: "end" }, this.compare, this.zoomIn, this.zoomOut, this.all);
+    const buttons = [this.chooser.compare, this.zoomIn, this.zoomOut, this.all];
     this.frame = make("div", { style: `height:${HEATMAP_HEIGHT}px` }, this.#canvas);
     this.element = make(
       "section",
       { class: "heatmap", hidden: "" },
-      make("div", { class: "caption" }, this.#caption, bar),
+      make("div", { class: "caption" }, this.#caption, make("div", { class: "end" }, ...buttons)),
       this.frame,
     );
     new ResizeObserver(() => this.#draw()).observe(this.frame);
-    this.#listen();
+    this.chooser.listenTo(this.#canvas);
   }
 
   /** @param {Analysis} analysis */
   show(analysis) {
     this.#analysis = analysis;
-    this.element.hidden = !analysis.hasHeatmap;
-    this.compare.disabled = this.zoomIn.disabled = this.all.disabled = analysis.range === null;
-    this.zoomOut.hidden = parseRange(analysis.state.span) === null;
+    this.element.hidden = !analysis.hasTimes || !analysis.head.settings.heatmap;
+    this.chooser.compare.disabled = this.all.disabled = analysis.ranges.length === 0;
+    this.zoomIn.disabled = this.all.disabled || this.#selectedSpan === this.#spans.at(-1);
+    this.zoomOut.disabled = this.#spans.length === 0;
     this.#draw();
   }
 
-  #listen() {
-    const canvas = this.#canvas;
-    canvas.addEventListener("pointerdown", (event) => {
-      if (event.button !== 0) return;
-      canvas.setPointerCapture(event.pointerId);
-      this.#anchor = this.#cell = this.#cellUnder(event);
-      if (event.shiftKey) this.#arm(true);
-      this.#draw();
-    });
-    canvas.addEventListener("pointermove", (event) => {
-      const before = this.#cell;
-      this.#cell = this.#cellUnder(event);
-      if (this.#anchor !== null && this.#cell !== before) this.#draw();
-      this.tooltip.show(
-        event,
-        ...this.#describe().map((line, at) => make(at === 0 ? "strong" : "div", {}, line)),
-      );
-    });
-    canvas.addEventListener("pointerup", () => this.#anchor !== null && this.#commit());
-    canvas.addEventListener("pointercancel", () => this.#cancel());
-    canvas.addEventListener("pointerleave", () => this.tooltip.hide());
-    canvas.addEventListener("keydown", (event) => this.#onKey(event));
-    canvas.addEventListener("focus", () => this.#draw());
-    canvas.addEventListener("blur", () => this.#draw());
+  /** Each that has been zoomed to, the one on show last. */
+  get #spans() {
+    return this.#analysis?.state.span.split("_").filter(parseRange) ?? [];
   }
 
-  /** @param {boolean} makesSecond */
-  #arm(makesSecond) {
-    this.#makesSecond = makesSecond && this.#analysis?.range !== null;
-    setPressed(this.compare, this.#makesSecond);
-  }
-
-  #selectedSpan() {
-    const ends = this.#ranges().flat();
+  get #selectedSpan() {
+    const ends = this.chooser.ranges.flat();
     return `${Math.min(...ends)}-${Math.max(...ends)}`;
-  }
-
-  /** Those in force, or as they will be when the one being made is done. */
-  #ranges() {
-    const { range = null, secondRange = null } = this.#analysis ?? {};
-    const made =
-      this.#anchor === null ? null : (this.#heat?.grid.rangeOf(this.#anchor, this.#cell) ?? null);
-    const ranges = !made ? [range, secondRange] : this.#makesSecond ? [range, made] : [made];
-    return ranges.filter((each) => each !== null);
-  }
-
-  #commit() {
-    const [range, versus = ""] = this.#ranges().map((each) => each.join("-"));
-    this.#anchor = null;
-    this.#arm(false);
-    this.store.change({ range, versus });
-  }
-
-  #cancel() {
-    this.#anchor = null;
-    this.#arm(false);
-    this.#draw();
   }
 
   /** @param {PointerEvent} event */
   #cellUnder({ offsetX, offsetY }) {
     if (!this.#heat) return 0;
-    const { grid } = this.#heat;
-    const row = Math.max(
-      0,
-      Math.min(Math.floor(grid.rows * (1 - offsetY / CELLS_HEIGHT)), grid.rows - 1),
-    );
-    return grid.clamp(Math.floor(offsetX / grid.columnWidth) * grid.rows + row);
+    const { rows, columnWidth } = this.#heat.grid;
+    const row = Math.max(0, Math.min(Math.floor(rows * (1 - offsetY / CELLS_HEIGHT)), rows - 1));
+    return Math.floor(offsetX / columnWidth) * rows + row;
   }
 
-  /** The cell, or the range being made. */
-  #describe() {
+  /** @param {TimeRange} range */
+  #describe(range) {
     if (!this.#heat || !this.#analysis) return [];
     const { grid, sums, paused, isOfMatches } = this.#heat;
-    const range = grid.rangeOf(this.#anchor ?? this.#cell, this.#cell);
     const [first, last] = grid.cellsOf(range);
     const sumOf = (/** @type {Float64Array} */ cells) =>
       cells.subarray(first, last + 1).reduce((a, b) => a + b, 0);
@@ -182,68 +132,27 @@ export class Heatmap {
     ];
   }
 
-  /** @param {KeyboardEvent} event */
-  #onKey(event) {
-    if (!this.#heat || event.ctrlKey || event.metaKey || event.altKey) return;
-    const { grid } = this.#heat;
-    /** @type {Record<string, number>} */
-    const moves = {
-      ArrowUp: 1,
-      ArrowDown: -1,
-      ArrowRight: grid.rows,
-      ArrowLeft: -grid.rows,
-      PageDown: 10 * grid.rows,
-      PageUp: -10 * grid.rows,
-      Home: -Infinity,
-      End: Infinity,
-    };
-    if (event.key in moves) {
-      this.#anchor = event.shiftKey ? (this.#anchor ?? this.#cell) : null;
-      this.#cell = grid.clamp(this.#cell + moves[event.key]);
-      this.#draw();
-      this.say(this.#describe().join(" · "));
-    } else if (event.key === "Enter") {
-      this.#anchor ??= this.#cell;
-      if (event.shiftKey) this.#arm(true);
-      this.#commit();
-    } else if (event.key === "Escape" && (this.#anchor !== null || this.#makesSecond)) {
-      this.#cancel();
-    } else {
-      return;
-    }
-    event.preventDefault();
-  }
-
   #draw() {
     const width = this.frame.clientWidth;
-    if (!this.#analysis?.hasHeatmap || width === 0) return;
-    const { head, stacks, filtered, matches, state } = this.#analysis;
-    const heat = (this.#heat = this.#measure(
-      head,
-      stacks,
-      filtered,
-      matches?.mask,
-      state.span,
-      width,
-    ));
+    if (!this.#analysis || width === 0) return;
+    const { head, stacks, filtered, matches, ranges } = this.#analysis;
+    const span = this.#spans.at(-1) ?? "";
+    const heat = (this.#heat = this.#measure(head, stacks, filtered, matches?.mask, span, width));
     const { grid } = heat;
-    this.#cell = grid.clamp(this.#cell);
     const context = prepareCanvas(this.#canvas, width, HEATMAP_HEIGHT);
-    paintHeat(context, heat, this.#ranges());
+    paintHeat(context, heat, this.chooser.ranges);
     if (this.#canvas.matches(":focus-visible")) {
-      outlineRange(context, grid, grid.rangeOf(this.#cell, this.#cell), styleValue("accent"));
+      const cell = grid.clamp(this.chooser.cell);
+      outlineRange(context, grid, grid.rangeOf(cell, cell), styleValue("accent"));
     }
-    const duration = (/** @type {number} */ ms) =>
-      formatDuration(ms * NS_PER_MS).replace(/\.0+ /, " ");
+    const [column, cell] = [grid.columnMs, grid.cellMs].map(formatLength);
+    const advice =
+      ranges.length > 0 ? "Shift-drag a second range to compare" : "Drag to choose a range";
     fill(
       this.#caption,
-      make("span", {}, `A column is ${duration(grid.columnMs)}, a cell ${duration(grid.cellMs)}`),
+      make("span", {}, `A column is ${column}, a cell ${cell}`),
       head.pauses.length > 0 && make("span", {}, swatch(styleValue("pause")), "GC pauses"),
-      make(
-        "span",
-        { class: "wide" },
-        this.#analysis.range ? "Shift-drag a second range to compare" : "Drag to choose a range",
-      ),
+      make("span", { class: "wide" }, advice),
     );
   }
 }

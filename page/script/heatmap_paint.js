@@ -3,7 +3,7 @@ import { formatOffset } from "./format.js";
 import { styleValue } from "./theme.js";
 import { roundStep } from "./time_grid.js";
 /** @import { TimeGrid } from "./time_grid.js" */
-/** @import { TimeRange } from "./weights.js" */
+/** @import { TimeRange } from "./time.js" */
 
 /**
  * @typedef {{ grid: TimeGrid, sums: Float64Array, paused: Float64Array, hottest: number,

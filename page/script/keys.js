@@ -5,11 +5,12 @@ import { iconButton, make } from "./dom.js";
 /** For the help: keys, with spaces between them, and what they do. */
 const KEY_HELP = {
   Views: [
-    ["1 9", "The kind of profile in that tab"],
+    ["1 9", "Open that tab"],
     ["t", "Samples or total"],
     ["i", "Flame graph or icicle"],
     ["m", "Table of methods"],
     ["r", "Reverse the stacks"],
+    ["k", "Colour by frame type or package"],
     ["d", "Light or dark"],
   ],
   Graph: [
@@ -17,7 +18,7 @@ const KEY_HELP = {
     ["Enter", "Zoom in, as a click does"],
     ["Backspace", "Zoom out one frame"],
     ["Esc", "Zoom out fully, then end the search"],
-    ["s", "Save as collapsed text"],
+    ["s", "Save the stacks as text, or the table as CSV"],
     ["p", "Save as PNG"],
   ],
   "The frame under the pointer or cursor": [
@@ -32,21 +33,22 @@ const KEY_HELP = {
     ["/", "Search, by text or pattern"],
     ["n N", "Next or previous match, widest first"],
     ["T", "Choose threads"],
+    ["L", "Choose labels"],
     ["f", "Fold recursion"],
-    ["u", "Undo the last filter"],
+    ["u", "Undo, as Back does"],
     ["?", "This list"],
   ],
-  "Heat map, once Tab has reached it": [
+  "A chart, once Tab has reached it": [
     ["← ↑ ↓ →", "Move; with Shift, mark a range"],
     ["Enter", "Show that range"],
     ["Shift+Enter", "Compare the first range with it"],
   ],
 };
 
-/** @param {boolean} hasHeatmap */
-export function helpDialog(hasHeatmap) {
+/** @param {boolean} hasTimes */
+export function helpDialog(hasTimes) {
   const sections = Object.entries(KEY_HELP)
-    .filter(([title]) => hasHeatmap || !title.startsWith("Heat map"))
+    .filter(([title]) => hasTimes || !title.startsWith("A chart"))
     .map(([title, entries]) => {
       const items = entries.flatMap(([keys, text]) => {
         const caps = keys.split(" ").map((key) => make("kbd", {}, key));
@@ -79,31 +81,34 @@ function actionOfKey(app, commands, { key, ctrlKey, metaKey, altKey, target }) {
   if (ctrlKey !== altKey || metaKey) {
     // The browser's own search finds nothing on a canvas; pressed twice, it still opens.
     if (altKey || isInSearch) return undefined;
-    return key === "f" ? commands.search : key === "z" ? commands.undo : undefined;
+    return key === "f" && app.analysis ? commands.search : key === "z" ? commands.undo : undefined;
   }
   if (isInSearch)
     return key === "Escape" || key === "ArrowDown" ? () => app.workspace.focus() : undefined;
   if (/^[1-9]$/.test(key)) return () => app.tabs.openAt(Number(key) - 1);
+  const anywhere = { d: commands.theme, u: commands.undo, "?": commands.help };
+  if (!app.analysis) return { ...anywhere, Escape: commands.selectAll }[key];
   /** @type {Record<string, () => void>} */
   const byKey = {
+    ...anywhere,
+    k: commands.color,
+    L: () => app.toolbar.labels.picker.open(),
     t: commands.total,
     i: commands.invert,
     m: commands.table,
     r: commands.reverse,
     f: commands.fold,
-    d: commands.theme,
-    T: commands.threads,
-    u: commands.undo,
-    s: commands.saveCollapsed,
-    p: commands.saveImage,
+    T: () => app.toolbar.threads.picker.open(),
     n: () => commands.stepThroughMatches(1),
     N: () => commands.stepThroughMatches(-1),
     "/": commands.search,
-    "?": commands.help,
     ".": () => app.currentGraph?.openMenu(),
     Escape: commands.back,
   };
-  return byKey[key] ?? app.currentActions().find((item) => item.key === key)?.action;
+  return (
+    byKey[key] ??
+    [...commands.saveActions(), ...app.currentActions()].find((item) => item.key === key)?.action
+  );
 }
 
 /**

@@ -11,6 +11,7 @@
  * @property {Matches | null} matches
  * @property {number} leastWidth Narrower boxes, by weight, are left out.
  * @property {string} unit
+ * @property {boolean} byPackage
  */
 
 /**

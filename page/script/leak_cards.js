@@ -1,11 +1,15 @@
 import { button, make } from "./dom.js";
-import { counted, formatBytes, formatCount, formatDuration } from "./format.js";
+import { counted, formatBytes, formatCount, formatDuration, formatShare } from "./format.js";
 import { withoutPackage } from "./names.js";
+import { exactQuery } from "./query.js";
+/** @import { Head } from "./head.js" */
+/** @import { State } from "./state.js" */
 
 /**
  * What `jfrkit leaks --json` prints, as far as the page uses it.
- * @typedef {{ measure: string, groupCount: number, notes: string[], groups: Finding[] }} Leaks
- * @typedef {object} Finding
+ * @typedef {{ measure: string, groupCount: number, notes: string[], groups: LeakGroup[],
+ *             verdict?: string, explainedShare?: number | null }} Leaks
+ * @typedef {object} LeakGroup
  * @property {number} rank
  * @property {string} trend
  * @property {string} class
@@ -16,7 +20,10 @@ import { withoutPackage } from "./names.js";
  * @property {number} growthPerMinute
  * @property {{ median: number } | null} ageSeconds
  * @property {number[]} history
- * @property {{ text: string } | null} holder
+ * @property {{ text: string, root: string, via: string[], path: string[] } | null} holder
+ * @property {string} evidence
+ * @property {string[]} [caveats]
+ * @property {number} stackCount
  * @property {{ method: string, line: number | null, application: boolean }[]} stack Leaf first.
  */
 
@@ -30,7 +37,7 @@ function historyChart(history) {
 }
 
 /**
- * @param {Finding} finding
+ * @param {LeakGroup} group
  * @param {string} measure
  */
 function figuresText(
@@ -51,20 +58,17 @@ function figuresText(
 }
 
 /**
- * A pattern for a method in any style of class name, with or without a line.
- * @param {string} method
+ * A line of a card. Its text leads to a frame, if the page has that kind of profile.
+ * @callback Line
+ * @param {string} label
+ * @param {string} text
+ * @param {string} kind
+ * @param {string} frame
+ * @returns {HTMLElement}
  */
-function patternFor(method) {
-  return `(^|[./])${withoutPackage(method).replace(/[^\w.<>]/g, "\\$&")}(:|@|$)`;
-}
 
-/**
- * @param {Finding} finding
- * @param {string} measure
- * @param {(pattern: string) => void} showSite
- */
-function findingCard(finding, measure, showSite) {
-  const { stack, site, holder, history } = finding;
+/** @param {LeakGroup} group */
+function stackList({ stack, stackCount }) {
   const frames = stack.map(({ method, line, application }) =>
     make(
       "li",
@@ -72,52 +76,74 @@ function findingCard(finding, measure, showSite) {
       make(application ? "b" : "span", {}, withoutPackage(method) + (line ? `:${line}` : "")),
     ),
   );
-  const method = (stack.find(({ application }) => application) ?? stack[0])?.method;
+  const summary = stackCount > 1 ? `The most common of ${stackCount} stacks` : "Stack";
+  return (
+    frames.length > 0 &&
+    make("details", {}, make("summary", {}, summary), make("ol", {}, ...frames))
+  );
+}
+
+/**
+ * @param {LeakGroup} group
+ * @param {string} measure
+ * @param {Line} line
+ */
+function leakCard(group, measure, line) {
+  const { site, holder, history, evidence } = group;
+  const caveats = group.caveats ?? (evidence === "ages" ? ["judged by ages"] : []);
+  const way =
+    holder && holder.root !== holder.path[0] && ["", ...holder.via, holder.path[0]].join(" → ");
   return make(
     "li",
     {},
     make(
       "div",
       { class: "title" },
-      make("b", { title: finding.class }, `${finding.rank}. ${withoutPackage(finding.class)}`),
+      make("b", { title: group.class }, `${group.rank}. ${withoutPackage(group.class)}`),
       history.length > 1 && historyChart(history),
-      make("span", { class: `trend ${finding.trend}` }, finding.trend),
+      make("span", { class: `trend ${group.trend}` }, group.trend),
     ),
-    make("small", {}, figuresText(finding, measure)),
-    site && method
-      ? make(
-          "p",
-          {},
-          make("small", {}, "Made in "),
-          button(withoutPackage(site), () => showSite(patternFor(method)), {
-            class: "link",
-            title: site,
-          }),
-        )
-      : null,
-    holder && make("p", {}, make("small", {}, "Held by "), holder.text.replaceAll("->", "→")),
-    frames.length > 0 &&
-      make("details", {}, make("summary", {}, "Stack"), make("ol", {}, ...frames)),
+    make("small", {}, [figuresText(group, measure), ...caveats].join(" · ")),
+    site ? line("Made in", withoutPackage(site), "live", site) : null,
+    holder && line("Held by", holder.text.replaceAll("->", "→"), "retained", holder.path[0]),
+    holder && way ? make("details", {}, make("summary", {}, `GC root ${holder.root}`), way) : null,
+    stackList(group),
   );
 }
 
 /**
- * The panel beside the graph of live objects, or null if the page has no findings.
- * @param {Leaks | null} leaks
- * @param {(pattern: string) => void} showSite
+ * The panel beside the graph of live objects, or null if the page has no report of leaks.
+ * @param {Head} head
+ * @param {(patch: Partial<State>) => void} change
  */
-export function findingsPanel(leaks, showSite) {
+export function leaksPanel({ leaks, series }, change) {
   if (!leaks) return null;
-  const { groups, groupCount, notes, measure } = leaks;
+  const { groups, groupCount, notes, measure, verdict, explainedShare } = leaks;
+  /** @type {Line} */
+  const line = (label, text, kind, frame) => {
+    // The report is of the last snapshots, so a range would hide what it names.
+    const show = () => change({ kind, search: exactQuery(frame), zoom: "", range: "", versus: "" });
+    const isInPage = series.some((each) => each.kind === kind);
+    const link = isInPage ? button(text, show, { class: "link", title: frame }) : text;
+    return make("p", {}, make("small", {}, `${label} `), link);
+  };
   const extent =
     groups.length < groupCount
       ? `the first ${groups.length} of ${formatCount(groupCount)}`
       : `${groups.length}`;
+  const summary = [
+    "Of the whole recording.",
+    verdict && `Verdict: ${verdict}.`,
+    typeof explainedShare === "number" &&
+      `They explain ${formatShare(explainedShare, 1)} of the heap.`,
+  ];
   return make(
     "aside",
     { "aria-label": "Leak candidates" },
     make("h2", {}, "Leak candidates ", make("small", {}, extent)),
-    make("ol", {}, ...groups.map((finding) => findingCard(finding, measure, showSite))),
-    ...notes.map((note) => make("p", {}, make("small", {}, note))),
+    ...[summary.filter(Boolean).join(" "), ...notes].map((note) =>
+      make("p", {}, make("small", {}, note)),
+    ),
+    make("ol", {}, ...groups.map((group) => leakCard(group, measure, line))),
   );
 }

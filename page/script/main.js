@@ -3,6 +3,7 @@ import { fill, make } from "./dom.js";
 import { readHead } from "./head.js";
 import { Header } from "./header.js";
 import { Notes } from "./notes.js";
+import { hasOverview } from "./state.js";
 import { applyTheme } from "./theme.js";
 
 const APP_ROOT = document.getElementById("app") ?? document.body;
@@ -24,7 +25,7 @@ function showFailure(error) {
 async function openPage() {
   applyTheme();
   const head = await readHead();
-  if (head.series.length > 0) {
+  if (head.series.length > 0 || hasOverview(head)) {
     new App(head, APP_ROOT, showFailure).render();
     return;
   }

@@ -1,26 +1,5 @@
 /** @import { Weighed } from "./weights.js" */
 
-/**
- * By name: 1 if it holds the query as text, or matches it as a pattern. So `byte[` and `lambda$0`
- * find what they spell.
- * @param {string[]} names
- * @param {string} query
- * @param {boolean} matchCase
- */
-export function matchNames(names, query, matchCase) {
-  const flags = matchCase && !query.startsWith("(?i)") ? "" : "i";
-  const literal = new RegExp(query.replace(/[^\w\s]/g, "\\$&"), flags);
-  let pattern = literal;
-  try {
-    pattern = new RegExp(query.replace(/^\(\?i\)/, ""), flags);
-  } catch {
-    // An unfinished pattern is only text.
-  }
-  return Uint8Array.from(names, (name, at) =>
-    at > 0 && (literal.test(name) || pattern.test(name)) ? 1 : 0,
-  );
-}
-
 /** Where in the stacks the names of a search are. */
 export class Matches {
   /** @type {Uint8Array | null} */
@@ -39,6 +18,9 @@ export class Matches {
       this.widthBefore[at + 1] = this.widthBefore[at] + weighed.widthOfNode(this.nodes[at]);
     }
     this.allWidth = this.widthBefore[this.nodes.length];
+    const { value, base } = weighed.totals;
+    this.allValue = this.nodes.reduce((sum, node) => sum + value[node], 0);
+    this.allBase = base ? this.nodes.reduce((sum, node) => sum + base[node], 0) : 0;
   }
 
   /** By node: 1 if it matches, or one above it does. */

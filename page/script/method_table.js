@@ -3,7 +3,6 @@ import { button, fill, make, swatch } from "./dom.js";
 import { formatChange, formatExact, formatShare, formatShort } from "./format.js";
 import { withoutPackage } from "./names.js";
 import { remembering } from "./remembering.js";
-import { isDark } from "./theme.js";
 /** @import { Analysis } from "./analysis.js" */
 /** @import { Method } from "./methods.js" */
 /** @import { Store } from "./store.js" */
@@ -31,8 +30,9 @@ const NUMBER_COLUMNS = [
     of: (it, weighed) => weighed.changeOf(it.total, it.baseTotal),
   },
 ];
-/** Rows are added this many at a time, as the reader scrolls towards the end. */
-const ROWS_PER_BATCH = 120;
+/** Only the rows on screen, and so many on each side, are in the document. */
+const SPARE_ROWS = 30;
+const BY_ALPHABET = new Intl.Collator("en", { numeric: true });
 
 /**
  * @param {Method[]} methods
@@ -44,17 +44,14 @@ function sortedMethods(methods, weighed, mask, sort) {
   const { names } = weighed;
   const direction = sort.startsWith("-") ? -1 : 1;
   const column = NUMBER_COLUMNS.find(({ key }) => key === sort.replace("-", ""));
-  /** @type {(a: Method, b: Method) => number} */
-  const byName = (a, b) => (names[a.name] < names[b.name] ? -1 : 1);
-  return methods
-    .filter(({ name }) => !mask || mask[name])
-    .sort((a, b) =>
-      column
-        ? direction * (column.of(a, weighed) - column.of(b, weighed)) ||
-          b.total - a.total ||
-          byName(a, b)
-        : direction * byName(a, b),
-    );
+  const listed = methods.filter(({ name }) => !mask || mask[name]);
+  if (column) {
+    const difference = (/** @type {Method} */ a, /** @type {Method} */ b) =>
+      direction * (column.of(a, weighed) - column.of(b, weighed)) || b.total - a.total;
+    return listed.sort((a, b) => difference(a, b) || (names[a.name] < names[b.name] ? -1 : 1));
+  }
+  const shown = names.map(withoutPackage);
+  return listed.sort((a, b) => direction * BY_ALPHABET.compare(shown[a.name], shown[b.name]));
 }
 
 /**
@@ -81,6 +78,25 @@ function numberCell(method, column, { weighed, unit }) {
   );
 }
 
+/**
+ * @param {Method} method
+ * @param {Analysis} analysis
+ */
+function nameCell(method, { weighed, byPackage }) {
+  const name = weighed.names[method.name];
+  const short = withoutPackage(name);
+  const packageName = name.slice(0, Math.max(0, name.length - short.length - 1));
+  const color = swatch(frameColor(weighed, method, byPackage));
+  return make(
+    "td",
+    { class: "name", title: name },
+    color,
+    short,
+    " ",
+    make("small", {}, packageName),
+  );
+}
+
 /** The sortable table of methods. The search narrows it. */
 export class MethodTable {
   #head = make("tr");
@@ -90,7 +106,8 @@ export class MethodTable {
   #methods = [];
   /** @type {Analysis | null} */
   #analysis = null;
-  #isDark = false;
+  /** The index of the first row in the document. */
+  #first = 0;
 
   /**
    * @param {Store} store
@@ -99,16 +116,14 @@ export class MethodTable {
   constructor(store, openMenu) {
     this.store = store;
     const table = make("table", {}, make("thead", {}, this.#head), this.#body);
+    this.sizer = make("div", {}, table);
     this.element = make(
       "div",
       { class: "methods", tabindex: "0", role: "region", "aria-label": "Methods" },
-      table,
+      this.sizer,
     );
-    this.element.addEventListener("scroll", () => {
-      const { scrollTop, scrollHeight, clientHeight } = this.element;
-      if (scrollTop + 2 * clientHeight > scrollHeight)
-        this.#addRows(this.#body.rows.length + ROWS_PER_BATCH);
-    });
+    this.element.addEventListener("scroll", () => this.#fillBody());
+    new ResizeObserver(() => this.#fillBody()).observe(this.element);
     this.element.addEventListener("keydown", (event) => this.#onKey(event));
     this.#body.addEventListener("click", (event) => this.#chooseRowOf(event));
     this.#body.addEventListener("contextmenu", (event) => {
@@ -121,18 +136,65 @@ export class MethodTable {
   /** @param {Analysis} analysis */
   show(analysis) {
     const { weighed, matches, state } = analysis;
-    const methods = this.#sorted(analysis.methods, weighed, matches?.mask, state.sort);
-    const isSameList = methods === this.#methods && this.#isDark === isDark();
+    const matched = this.#sorted(analysis.methods, weighed, matches?.mask, state.sort);
+    const before = this.#analysis;
+    const isSameList =
+      before?.weighed === weighed && before.matches === matches && before.state.sort === state.sort;
+    // The chosen method is listed even if the search leaves it out.
+    const name = analysis.head.names.find(state.method);
+    const chosen = analysis.methods.filter(
+      (it) => it.name === name && matches && !matches.mask[name],
+    );
     this.#analysis = analysis;
-    this.#methods = methods;
-    this.#isDark = isDark();
+    this.#methods = [...chosen, ...matched];
     if (!isSameList) {
       this.#fillHead(analysis);
-      fill(this.#body);
       this.element.scrollTop = 0;
-      this.#addRows(ROWS_PER_BATCH);
     }
-    this.#markChosen(isSameList);
+    this.#fillBody();
+    if (before?.state.sort !== state.sort && before) return;
+    const { scrollTop, clientHeight } = this.element;
+    const top = this.#chosenIndex() * this.#rowHeight;
+    const least = top + this.#rowHeight + this.#head.offsetHeight - clientHeight;
+    if (top >= 0 && (scrollTop > top || scrollTop < least)) {
+      this.element.scrollTop = Math.min(top, Math.max(scrollTop, least));
+      this.#fillBody();
+    }
+  }
+
+  get isEmpty() {
+    return this.#methods.length === 0;
+  }
+
+  /** The headings, and every row with its exact figures. */
+  allRows() {
+    if (!this.#analysis) return [];
+    const { weighed, unit } = this.#analysis;
+    const isPoints = (/** @type {Column} */ { isChange }) => isChange && weighed.isNormalized;
+    const headings = this.#columns().map(
+      (column) =>
+        `${column.title.replace("Δ", "Change in")} (${isPoints(column) ? "points" : unit})`,
+    );
+    const rows = this.#methods.map((method) => [
+      ...this.#columns().map(
+        (it) => it.of(method, weighed) * (isPoints(it) ? 100 / weighed.allValue : 1),
+      ),
+      weighed.names[method.name],
+    ]);
+    return [[...headings, "Method"], ...rows];
+  }
+
+  /** The headings and the rows in view, as they read. */
+  rowsOnScreen() {
+    const [first, end] = this.#rowsInView.map((row) => row - this.#first);
+    return [this.#head, ...[...this.#body.rows].slice(first, end)].map(({ cells }) =>
+      [...cells].map((cell) =>
+        [...cell.childNodes]
+          .map((it) => it.textContent)
+          .join("  ")
+          .trim(),
+      ),
+    );
   }
 
   /**
@@ -167,48 +229,44 @@ export class MethodTable {
     cells[focused]?.querySelector("button")?.focus();
   }
 
-  /** @param {number} count */
-  #addRows(count) {
+  /** The style sheet sets it, by the table's width. */
+  get #rowHeight() {
+    return parseFloat(getComputedStyle(this.#body).getPropertyValue("--row-height"));
+  }
+
+  get #rowsInView() {
+    const { scrollTop, clientHeight } = this.element;
+    return [
+      Math.floor(scrollTop / this.#rowHeight),
+      Math.ceil((scrollTop + clientHeight) / this.#rowHeight),
+    ];
+  }
+
+  #fillBody() {
     const analysis = this.#analysis;
-    if (!analysis) return;
-    const { names } = analysis.weighed;
-    for (const method of this.#methods.slice(this.#body.rows.length, count)) {
-      const name = names[method.name];
-      const short = withoutPackage(name);
-      const packageName = name.slice(0, Math.max(0, name.length - short.length - 1));
-      const color = swatch(frameColor(analysis.weighed, method.name, method.type));
-      const nameCell = make(
-        "td",
-        { class: "name", title: name },
-        color,
-        short,
-        " ",
-        make("small", {}, packageName),
-      );
-      this.#body.append(
+    if (!analysis || this.element.clientHeight === 0) return;
+    const [first, end] = this.#rowsInView;
+    const chosen = this.#chosenIndex();
+    this.#first = Math.max(0, first - SPARE_ROWS);
+    const height = this.#head.offsetHeight + this.#methods.length * this.#rowHeight;
+    this.sizer.style.height = `${height}px`;
+    this.sizer.style.paddingTop = `${this.#first * this.#rowHeight}px`;
+    const rows = this.#methods
+      .slice(this.#first, end + SPARE_ROWS)
+      .map((method, at) =>
         make(
           "tr",
-          {},
+          this.#first + at === chosen ? { "aria-current": "true" } : {},
           ...this.#columns().map((column) => numberCell(method, column, analysis)),
-          nameCell,
+          nameCell(method, analysis),
         ),
       );
-    }
+    fill(this.#body, ...rows);
   }
 
   #chosenIndex() {
     const name = this.#analysis?.head.names.find(this.store.state.method);
     return this.#methods.findIndex((method) => method.name === name);
-  }
-
-  /** @param {boolean} mayScroll */
-  #markChosen(mayScroll) {
-    const index = this.#chosenIndex();
-    if (mayScroll && index < this.#body.rows.length + ROWS_PER_BATCH) this.#addRows(index + 1);
-    this.#body.querySelector("[aria-current]")?.removeAttribute("aria-current");
-    const row = this.#body.rows[index];
-    row?.setAttribute("aria-current", "true");
-    if (mayScroll) row?.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {number} index */
@@ -223,13 +281,20 @@ export class MethodTable {
   /** @param {MouseEvent} event */
   #chooseRowOf({ target }) {
     const row = target instanceof Element && target.closest("tr");
-    if (row) this.store.change(this.#choiceOf(row.sectionRowIndex));
+    if (row) this.store.change(this.#choiceOf(this.#first + row.sectionRowIndex));
   }
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     /** @type {Record<string, number>} */
-    const moves = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20, Home: -Infinity };
+    const moves = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: 20,
+      PageUp: -20,
+      Home: -Infinity,
+      End: Infinity,
+    };
     if (!(event.key in moves)) return;
     event.preventDefault();
     this.move(moves[event.key]);

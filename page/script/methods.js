@@ -1,4 +1,4 @@
-import { CLASS_FLAG } from "./trie.js";
+import { CLASS_FLAG, shownType } from "./trie.js";
 /** @import { Weighed } from "./weights.js" */
 
 /**
@@ -33,7 +33,7 @@ function sumByName({ trie, leaves, names }, bySample, byNode, types) {
     total[at] += byNode[node];
     if (byNode[node] > heaviest[at]) {
       heaviest[at] = byNode[node];
-      types[at] = Math.min(type[node], CLASS_FLAG);
+      types[at] = shownType(type[node]);
     }
   }
   return { self, total };

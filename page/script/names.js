@@ -37,10 +37,21 @@ export class NameTable {
   }
 }
 
+/**
+ * Spells out the controls of direction, which would turn the text around them.
+ * @param {string} text
+ */
+export function withoutBidiControls(text) {
+  return text.replace(
+    /[\u202a-\u202e\u2066-\u2069]/g,
+    (it) => `\\u${it.charCodeAt(0).toString(16)}`,
+  );
+}
+
 /** @param {string} text */
-function printable(text) {
+export function printable(text) {
   // eslint-disable-next-line no-control-regex
-  return text.replace(/[\u0000-\u001f\u007f]/g, " ");
+  return withoutBidiControls(text).replace(/[\u0000-\u001f\u007f]/g, " ");
 }
 
 /**

@@ -62,8 +62,24 @@ function holdsMatch(run, tree, matches) {
   );
 }
 
+/**
+ * Slanted lines, for frames that were inferred.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} color A variable of the style sheet.
+ */
+export function hatching(context, color) {
+  const tile = new OffscreenCanvas(6, 6);
+  const pen = tile.getContext("2d");
+  if (pen) pen.fillStyle = styleValue(color);
+  for (let at = 0; at < 6; at++) pen?.fillRect(at, 5 - at, 2, 1);
+  return context.createPattern(tile, "repeat") ?? "transparent";
+}
+
 /** Draws the rows of one scene. */
 export class Painter {
+  /** @type {ReturnType<typeof hatching> | null} */
+  #hatching = null;
+
   /**
    * @param {CanvasRenderingContext2D} context
    * @param {Scene} scene
@@ -113,9 +129,10 @@ export class Painter {
   }
 
   /** @param {Box} box */
-  #colorOf({ name, type, value, base }) {
+  #colorOf(box) {
+    const { value, base } = box;
     const { weighed } = this.scene.tree;
-    if (!weighed.isComparison) return frameColor(weighed, name, type, this.dark);
+    if (!weighed.isComparison) return frameColor(weighed, box, this.scene.byPackage, this.dark);
     return changeColor(
       weighed.changeOf(value, base) / Math.max(value, base * weighed.baseScale),
       this.dark,
@@ -160,6 +177,11 @@ export class Painter {
       Math.max(span - gap, 1 / this.density),
       this.#snap(y + ROW_HEIGHT) - this.#snap(y) - this.#snap(1),
     );
+    if (box.inferred > 0) {
+      context.fillStyle = this.#hatching ??= hatching(context, "hatch");
+      const part = ((span - gap) * box.inferred) / (box.value + box.base);
+      context.fillRect(left + span - gap - part, this.#snap(y), part, ROW_HEIGHT - 1);
+    }
     if (run || span < NARROWEST_LABEL) return;
 
     const room = span - 2 * LABEL_PADDING;

@@ -1,5 +1,6 @@
+import { labelFrame } from "./labels.js";
 import { CLASS_FLAG, FrameType, Trie } from "./trie.js";
-/** @import { Thread } from "./head.js" */
+/** @import { Head } from "./head.js" */
 /** @import { Stacks } from "./stacks.js" */
 /** @import { Shape } from "./trie.js" */
 
@@ -8,7 +9,7 @@ import { CLASS_FLAG, FrameType, Trie } from "./trie.js";
  * @param {Shape} shape
  * @returns {Shape}
  */
-function inDepthFirstOrder({ trie, leaves, threadNames }) {
+function inDepthFirstOrder({ trie, leaves, rootNames }) {
   const sizes = new Int32Array(trie.count).fill(1);
   for (let node = trie.count - 1; node > 0; node--) sizes[trie.parent[node]] += sizes[node];
   const ordered = new Trie(trie.count);
@@ -22,57 +23,81 @@ function inDepthFirstOrder({ trie, leaves, threadNames }) {
     places[node] = ordered.add(parent, trie.name[node], trie.type[node]);
   }
   ordered.count = trie.count;
-  return { trie: ordered, leaves: leaves.map((leaf) => places[leaf]), threadNames };
+  return { trie: ordered, leaves: leaves.map((leaf) => places[leaf]), rootNames };
 }
 
 /**
- * Calls `visit` for each thread with the nodes that its stacks pass through, parents first.
- * @param {Stacks} stacks
- * @param {number[][]} samplesByThread
- * @param {(thread: number, nodes: number[]) => void} visit
+ * Calls `visit` for each group of samples with the nodes that its stacks pass through, parents first.
+ * @param {Shape} shape
+ * @param {number[][]} groups
+ * @param {(group: number, nodes: number[]) => void} visit
  */
-function forEachThread({ trie, leaves }, samplesByThread, visit) {
+function forEachGroup({ trie, leaves }, groups, visit) {
   const visitor = new Int32Array(trie.count).fill(-1);
-  samplesByThread.forEach((samples, thread) => {
+  groups.forEach((samples, group) => {
     /** @type {number[]} */
     const nodes = [];
-    visitor[0] = thread;
+    visitor[0] = group;
     for (const sample of samples) {
       const first = nodes.length;
-      for (let node = leaves[sample]; visitor[node] !== thread; node = trie.parent[node]) {
-        visitor[node] = thread;
+      for (let node = leaves[sample]; visitor[node] !== group; node = trie.parent[node]) {
+        visitor[node] = group;
         nodes.push(node);
       }
       for (let low = first, high = nodes.length - 1; low < high; low++, high--) {
         [nodes[low], nodes[high]] = [nodes[high], nodes[low]];
       }
     }
-    if (samples.length > 0) visit(thread, nodes);
+    if (samples.length > 0) visit(group, nodes);
   });
 }
 
 /**
- * Puts each stack under a frame for its thread.
- * @param {Stacks} stacks
- * @param {Thread[]} threads
+ * Puts each stack under one more frame.
+ * @param {Shape} shape
+ * @param {Int32Array} rootNames By sample: that frame's name, or 0 for none.
  */
-export function splitByThread(stacks, threads) {
-  const samplesByThread = threads.map(() => /** @type {number[]} */ ([]));
-  stacks.thread.forEach((thread, sample) => samplesByThread[thread].push(sample));
+function splitBy(shape, rootNames) {
+  /** By name, and sparse. @type {number[][]} */
+  const groups = [];
+  rootNames.forEach((name, sample) => (groups[name] ??= []).push(sample));
   let capacity = 1;
-  forEachThread(stacks, samplesByThread, (_, nodes) => (capacity += 1 + nodes.length));
+  forEachGroup(shape, groups, (_, nodes) => (capacity += 1 + nodes.length));
 
-  const { name, type, parent, count } = stacks.trie;
+  const { name, type, parent, count } = shape.trie;
   const trie = new Trie(capacity);
-  const leaves = new Int32Array(stacks.size);
+  const leaves = new Int32Array(rootNames.length);
   const copies = new Int32Array(count);
-  forEachThread(stacks, samplesByThread, (thread, nodes) => {
-    copies[0] = thread === 0 ? 0 : trie.add(0, threads[thread].name, FrameType.PLAIN);
+  forEachGroup(shape, groups, (root, nodes) => {
+    copies[0] = root === 0 ? 0 : trie.add(0, root, FrameType.PLAIN);
     for (const node of nodes) copies[node] = trie.add(copies[parent[node]], name[node], type[node]);
-    for (const sample of samplesByThread[thread]) leaves[sample] = copies[stacks.leaves[sample]];
+    for (const sample of groups[root]) leaves[sample] = copies[shape.leaves[sample]];
   });
-  const threadNames = stacks.thread.map((thread) => thread && threads[thread].name);
-  return inDepthFirstOrder({ trie, leaves, threadNames });
+  return inDepthFirstOrder({ trie, leaves, rootNames });
+}
+
+/**
+ * Puts each stack under a frame for its label, and that under one for its thread.
+ * @param {Head} head
+ * @param {Stacks} stacks
+ * @param {string} key The label's, or "" for no such frame.
+ * @param {boolean} byThread
+ */
+export function splitStacks(head, stacks, key, byThread) {
+  /** @type {Shape} */
+  let shape = stacks;
+  if (head.labelSets.some(({ labels }) => labels.has(key))) {
+    const names = head.labelSets.map((set) => head.names.find(labelFrame(set, key)));
+    shape = splitBy(
+      shape,
+      stacks.labelSet.map((set) => names[set]),
+    );
+  }
+  if (!byThread) return shape;
+  return splitBy(
+    shape,
+    stacks.thread.map((thread) => thread && head.threads[thread].name),
+  );
 }
 
 const RECENT_NODE_BITS = 15;
@@ -107,7 +132,7 @@ class TrieJoiner {
  * @param {Shape} shape
  * @param {number} nameCount
  */
-export function foldRecursion({ trie: source, leaves, threadNames }, nameCount) {
+export function foldRecursion({ trie: source, leaves, rootNames }, nameCount) {
   const joiner = new TrieJoiner(source.count);
   const { trie } = joiner;
   const copies = new Int32Array(source.count);
@@ -139,5 +164,5 @@ export function foldRecursion({ trie: source, leaves, threadNames }, nameCount) 
     path[depth] = copies[node] = joiner.child(parent, name, source.type[node]);
     depthOfName[name] = depths[copies[node]] = depth;
   }
-  return inDepthFirstOrder({ trie, leaves: leaves.map((leaf) => copies[leaf]), threadNames });
+  return inDepthFirstOrder({ trie, leaves: leaves.map((leaf) => copies[leaf]), rootNames });
 }

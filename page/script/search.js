@@ -1,5 +1,5 @@
+import { matchText } from "./describe.js";
 import { button, iconButton, make, setPressed } from "./dom.js";
-import { formatShare } from "./format.js";
 /** @import { Analysis } from "./analysis.js" */
 /** @import { Box } from "./box.js" */
 /** @import { Graph } from "./graph.js" */
@@ -55,20 +55,8 @@ export class SearchBox {
     if (this.input.value !== state.search) this.input.value = state.search;
     setPressed(this.matchCase, state.case);
     for (const step of this.steps) step.disabled = !matches || matches.allWidth === 0;
-    this.#share.value = matches ? shareText(analysis, matches) : "";
+    this.#share.value = matchText(analysis);
   }
-}
-
-/**
- * @param {Analysis} analysis
- * @param {Matches} matches
- */
-function shareText(analysis, matches) {
-  if (matches.allWidth === 0) return "No match";
-  const ofAll = formatShare(matches.allWidth, analysis.weighed.allWidth);
-  const focus = analysis.state.table ? null : analysis.focus;
-  if (!focus?.parent) return ofAll;
-  return `${ofAll} of all, ${formatShare(analysis.tree.matchedWidth(focus, matches), focus.width)} here`;
 }
 
 /** Goes from match to match in a graph, widest first. Each is found only when it is reached. */

@@ -1,4 +1,5 @@
 import { Cursor } from "./cursor.js";
+import { withoutBidiControls } from "./names.js";
 
 /**
  * The elements that hold one sort of the page's data, in order.
@@ -38,5 +39,8 @@ export async function openSection(section) {
  */
 export async function openReport(tag) {
   const [section] = findSections(tag);
-  return section ? JSON.parse(new TextDecoder().decode((await openSection(section)).bytes)) : null;
+  if (!section) return null;
+  return JSON.parse(new TextDecoder().decode((await openSection(section)).bytes), (_, value) =>
+    typeof value === "string" ? withoutBidiControls(value) : value,
+  );
 }

@@ -1,6 +1,7 @@
 import { Cursor } from "./cursor.js";
 import { openSection } from "./sections.js";
-import { CLASS_FLAG, Trie, TYPE_MASK } from "./trie.js";
+import { cellOfSnapshot } from "./snapshots.js";
+import { CLASS_FLAG, INFERRED_FLAG, Trie, TYPE_MASK } from "./trie.js";
 /** @import { Head, Series } from "./head.js" */
 
 /** One kind's samples, in columns, with their stacks. */
@@ -9,15 +10,17 @@ export class Stacks {
    * @param {number} nodeCapacity
    * @param {number} size The number of samples.
    * @param {boolean} hasTimes
+   * @param {boolean} hasSnapshots
    */
-  constructor(nodeCapacity, size, hasTimes) {
+  constructor(nodeCapacity, size, hasTimes, hasSnapshots) {
     this.trie = new Trie(nodeCapacity);
     this.size = size;
     this.leaves = new Int32Array(size);
     this.isNew = new Uint8Array(size);
     this.thread = new Int32Array(size);
-    /** How many frames at the root were inferred. */
-    this.inferredDepth = new Uint16Array(size);
+    this.labelSet = new Int32Array(size);
+    /** A number in the series' list. */
+    this.snapshot = new Int32Array(hasSnapshots ? size : 0);
     /** After the head's origin, or NaN. */
     this.timeMs = new Float64Array(hasTimes ? size : 0);
     /** The times of the first and last samples, if any has one. */
@@ -89,18 +92,30 @@ function closeNodes(trie, node, levels) {
 }
 
 /**
- * Reads the samples of the stack that ends at `node`, and returns the next sample's index.
+ * Ms after the origin, or NaN.
+ * @param {Head} head
+ * @param {Series} series
+ * @param {number} bucket A cell's number or, in a series of snapshots, a snapshot's.
+ */
+function timeOf(head, { snapshots }, bucket) {
+  if (bucket === 0) return NaN;
+  return snapshots.length > 0
+    ? cellOfSnapshot(head, snapshots[bucket - 1])
+    : (bucket - 1) * head.bucketMs;
+}
+
+/**
+ * Reads samples of the stack that ends at `node`, from `index` to `end`.
  * @param {Stacks} stacks
  * @param {Block} block
  * @param {Head} head
  * @param {number} node
  * @param {number} index
+ * @param {number} end
  */
-function readSamples(stacks, block, head, node, index) {
-  const { samples, classNodeOfFrame } = block;
+function readSamples(stacks, block, head, node, index, end) {
+  const { samples, classNodeOfFrame, series } = block;
   let bucket = 0;
-  const end = index + block.shapes.unsigned();
-  if (block.series.hasInferred) stacks.inferredDepth.fill(block.shapes.unsigned(), index, end);
   for (; index < end; index++) {
     stacks.isNew[index] = samples.unsigned() === 0 ? 0 : 1;
     stacks.thread[index] = head.threadIndexes.get(samples.unsigned()) ?? 0;
@@ -112,10 +127,12 @@ function readSamples(stacks, block, head, node, index) {
     stacks.leaves[index] = frame === 0 ? node : classNodeOfFrame[frame];
     if (head.bucketMs > 0) {
       bucket += samples.signed();
-      const ms = (stacks.timeMs[index] = bucket === 0 ? NaN : (bucket - 1) * head.bucketMs);
+      const ms = (stacks.timeMs[index] = timeOf(head, series, bucket));
+      if (series.snapshots.length > 0) stacks.snapshot[index] = bucket;
       if (ms < stacks.firstMs) stacks.firstMs = ms;
       if (ms > stacks.lastMs) stacks.lastMs = ms;
     }
+    if (series.hasLabels) stacks.labelSet[index] = samples.unsigned();
     const count = samples.signed();
     const total = samples.signed();
     if (count < 0) stacks.hasNegativeCounts = true;
@@ -123,7 +140,6 @@ function readSamples(stacks, block, head, node, index) {
     stacks.count[index] = Math.max(count, 0);
     stacks.total[index] = Math.max(total, 0);
   }
-  return index;
 }
 
 /**
@@ -136,10 +152,16 @@ function readBlock(stacks, block, head, index) {
   const { trie } = stacks;
   const { shapes } = block;
   let node = 0;
-  for (let left = block.stackCount; left > 0; left--) {
-    node = closeNodes(trie, node, shapes.unsigned());
-    node = openNodes(trie, block, node, shapes.unsigned());
-    index = readSamples(stacks, block, head, node, index);
+  for (let left = block.stackCount, depth = 0; left > 0; left--) {
+    const [dropped, added, count] = [shapes.unsigned(), shapes.unsigned(), shapes.unsigned()];
+    node = closeNodes(trie, node, dropped);
+    const first = trie.count;
+    node = openNodes(trie, block, node, added);
+    // Two stacks share no node that is inferred in only one of them.
+    const inferred = block.series.hasInferred ? shapes.unsigned() - (depth - dropped) : 0;
+    for (let at = first; at < first + inferred; at++) trie.type[at] |= INFERRED_FLAG;
+    depth += added - dropped;
+    readSamples(stacks, block, head, node, index, (index += count));
   }
   closeNodes(trie, node, trie.count);
   return index;
@@ -162,7 +184,12 @@ export async function loadStacks(head, series) {
   const frameCount = blocks.reduce((sum, block) => sum + block.frameCount, 0);
   const sampleCount = blocks.reduce((sum, block) => sum + block.sampleCount, 0);
   // Each sample may add a node for its class.
-  const stacks = new Stacks(1 + frameCount + sampleCount, sampleCount, head.bucketMs > 0);
+  const stacks = new Stacks(
+    1 + frameCount + sampleCount,
+    sampleCount,
+    head.bucketMs > 0,
+    series.snapshots.length > 0,
+  );
   let index = 0;
   for (const block of blocks) index = readBlock(stacks, block, head, index);
   stacks.trie.end[0] = stacks.trie.count;

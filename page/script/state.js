@@ -1,16 +1,41 @@
 /** @import { Head } from "./head.js" */
-/** @import { TimeRange } from "./weights.js" */
 
 /**
  * All that decides what the page shows. Its keys are those of the URL's fragment.
  * @typedef {ReturnType<typeof openingState>} State
  */
 
+/** The change that leads to a graph with nothing left out, for a link to build on. */
+export const WHOLE_VIEW = {
+  tab: "",
+  table: false,
+  thread: [],
+  hide: [],
+  only: [],
+  label: [],
+  request: "",
+  range: "",
+  versus: "",
+  search: "",
+  zoom: "",
+  callers: "",
+  callees: "",
+};
+
 /** @param {Head} head */
-export function openingState({ settings, series }) {
+export function hasOverview({ findings, charts }) {
+  return findings !== null || charts !== null;
+}
+
+/** @param {Head} head */
+export function openingState(head) {
+  const { settings, series } = head;
+  const first = series.find(({ kind }) => kind === settings.firstKind) ?? series.at(0);
   return {
-    kind: (series.find(({ kind }) => kind === settings.firstKind) ?? series[0]).kind,
-    total: settings.total,
+    /** overview, requests, or "" for the stacks of `kind`. */
+    tab: hasOverview(head) && (settings.overview || series.length === 0) ? "overview" : "",
+    kind: first?.kind ?? "",
+    total: settings.total || (first?.showsTotals ?? false),
     /** flame or icicle */
     layout: settings.reverse === settings.inverted ? "flame" : "icicle",
     reverse: settings.reverse,
@@ -20,6 +45,12 @@ export function openingState({ settings, series }) {
     thread: /** @type {string[]} */ ([]),
     hide: /** @type {string[]} */ ([]),
     only: /** @type {string[]} */ ([]),
+    /** Each KEY=VALUE. */
+    label: /** @type {string[]} */ ([]),
+    /** The key of the label to split by. */
+    by: "",
+    /** The number of one of the slowest requests. */
+    request: "",
     search: settings.highlight,
     case: settings.highlight !== "",
     zoom: "",
@@ -31,25 +62,33 @@ export function openingState({ settings, series }) {
     callees: "",
     range: "",
     versus: "",
+    /** The ranges that the heat map has zoomed to, one after another, with "_" between. */
     span: "",
     normalize: settings.normalize,
     /** both, new or base */
     widths: "both",
+    /** type or package */
+    color: "type",
   };
 }
 
 /**
- * Only what differs from the opening state.
+ * Only what differs from the opening state. A fragment that names no tab means the stacks, as it
+ * does in links to pages that have no Overview.
  * @param {State} state
  * @param {State} opening
  */
 export function toFragment(state, opening) {
   const fields = new URLSearchParams();
   for (const [key, value] of Object.entries(state)) {
+    if (key === "tab") continue;
     if (Array.isArray(value)) value.forEach((item) => fields.append(key, item));
     else if (value !== Reflect.get(opening, key))
       fields.set(key, typeof value === "string" ? value : `${Number(value)}`);
   }
+  const isOpening = `${fields}` === "" && state.tab === opening.tab;
+  if (state.tab !== "" && !isOpening) fields.set("tab", state.tab);
+  else if (`${fields}` === "" && !isOpening) fields.set("kind", state.kind);
   return `#${fields}`;
 }
 
@@ -59,7 +98,7 @@ export function toFragment(state, opening) {
  */
 export function fromFragment(fragment, opening) {
   const fields = new URLSearchParams(fragment.slice(1));
-  const state = { ...opening };
+  const state = { ...opening, tab: `${fields}` === "" ? opening.tab : "" };
   for (const [key, usual] of Object.entries(opening)) {
     const given = fields.get(key);
     if (given === null) continue;
@@ -81,13 +120,4 @@ export function pathText(box) {
 /** @param {string} text */
 export function parsePath(text) {
   return text ? text.split(".").map((step) => parseInt(step, 36)) : [];
-}
-
-/**
- * @param {string} text "FROM-TO"
- * @returns {TimeRange | null}
- */
-export function parseRange(text) {
-  const [from, to] = text.split("-").map(Number);
-  return from < to && Number.isFinite(to) ? [from, to] : null;
 }

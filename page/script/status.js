@@ -1,30 +1,34 @@
-import { changeColor, typeColor, typeLabel } from "./colors.js";
-import { fill, make, swatch } from "./dom.js";
-import { formatAmount } from "./format.js";
+import { legendOf, totalText } from "./describe.js";
+import { Choice, fill, make, swatch } from "./dom.js";
 import { summaryOf } from "./tooltip.js";
 /** @import { Analysis } from "./analysis.js" */
 /** @import { Graph } from "./graph.js" */
+/** @import { Store } from "./store.js" */
 
 /** The bottom line: the current frame or what just happened, and what the colours mean. */
 export class StatusBar {
   #text = make("div", { class: "status", role: "status" });
   #legend = make("div", { class: "legend" });
-  element = make("footer", {}, this.#text, this.#legend);
   #summary = "";
 
-  /** @param {Analysis} analysis */
-  show({ weighed, unit, stacks }) {
-    const { allValue, allBase, isComparison } = weighed;
-    const [base, value] = [formatAmount(allBase, unit), formatAmount(allValue, unit)];
-    this.#summary = isComparison ? `Base ${base} · New ${value}` : `${value} in all`;
+  /** @param {Store} store */
+  constructor(store) {
+    this.colors = new Choice("Colour by", { type: "Frame type", package: "Package" }, (color) =>
+      store.change({ color }),
+    );
+    const key = make("div", { class: "key" }, this.#legend, this.colors.element);
+    this.element = make("footer", {}, this.#text, key);
+  }
+
+  /** @param {Analysis | null} analysis */
+  show(analysis) {
+    this.#summary = analysis && !analysis.lacksSnapshot ? totalText(analysis) : "";
     this.say(this.#summary);
-    /** @type {(color: string, label: string) => HTMLElement} */
-    const entry = (color, label) => make("span", {}, swatch(color), label);
-    const changes = ["Only in base", "Less", "Same", "More", "Only in new"];
-    const entries = isComparison
-      ? changes.map((label, at) => entry(changeColor([-1, -0.35, 0, 0.35, 1][at]), label))
-      : stacks.types.filter(typeLabel).map((type) => entry(typeColor(type), typeLabel(type)));
-    fill(this.#legend, ...entries);
+    const entries = analysis ? legendOf(analysis) : [];
+    fill(this.#legend, ...entries.map(([color, label]) => make("span", {}, swatch(color), label)));
+    this.element.classList.toggle("bare", !analysis);
+    this.colors.element.hidden = !analysis?.mayColorByPackage;
+    this.colors.show(analysis?.byPackage ? "package" : "type");
   }
 
   /** @param {Graph} graph */
@@ -33,7 +37,7 @@ export class StatusBar {
     else
       fill(
         this.#text,
-        make("b", {}, scene.tree.weighed.names[current.name]),
+        make("b", {}, make("bdi", {}, scene.tree.weighed.names[current.name])),
         " ",
         make("span", {}, summaryOf(current, scene)),
       );

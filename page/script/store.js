@@ -1,22 +1,15 @@
 import { fromFragment, toFragment } from "./state.js";
 /** @import { State } from "./state.js" */
 
-/** The parts of the state that Undo restores. */
-const FILTER_KEYS = /** @type {const} */ ([
-  "thread",
-  "hide",
-  "only",
-  "fold",
-  "split",
-  "minwidth",
-  "range",
-  "versus",
-]);
-
-/** Holds the state, and keeps it in the URL so that links, Back and Forward work. */
+/**
+ * Holds the state, and keeps it in the URL so that links, Back and Forward work. The browser's
+ * history is the only one: Undo is Back, as far as the view that the page opened with.
+ */
 export class Store {
-  /** @type {Partial<State>[]} */
-  #undoable = [];
+  /** How many of the page's entries lie before the current one. @type {number} */
+  #step = history.state?.step ?? 0;
+  /** Going back takes a moment, and the browser drops a request that comes during it. */
+  #pendingUndos = 0;
 
   /**
    * @param {State} opening
@@ -26,8 +19,12 @@ export class Store {
     this.opening = opening;
     this.onChange = onChange;
     this.state = fromFragment(location.hash, opening);
-    addEventListener("hashchange", () => {
+    this.#record("replaceState", this.#step, location.href);
+    addEventListener("popstate", () => {
+      // An entry with no number is a fragment that the reader typed.
+      this.#record("replaceState", history.state?.step ?? this.#step + 1, location.href);
       this.state = fromFragment(location.hash, opening);
+      if (this.#pendingUndos > 0 && --this.#pendingUndos > 0) history.back();
       onChange();
     });
   }
@@ -37,13 +34,6 @@ export class Store {
    * @param {Partial<State>} patch
    */
   change(patch) {
-    const changed = FILTER_KEYS.filter(
-      (key) => key in patch && `${patch[key]}` !== `${this.state[key]}`,
-    );
-    if (changed.length > 0) {
-      const before = Object.fromEntries(FILTER_KEYS.map((key) => [key, this.state[key]]));
-      this.#undoable.push({ ...before, zoom: this.state.zoom });
-    }
     this.#apply(patch, true);
   }
 
@@ -52,16 +42,21 @@ export class Store {
    * @param {Partial<State>} patch
    */
   amend(patch) {
-    this.#apply(patch, false);
+    this.#apply(patch, this.#step === 0);
   }
 
   get canUndo() {
-    return this.#undoable.length > 0;
+    return this.#step > this.#pendingUndos;
+  }
+
+  get isUndoing() {
+    return this.#pendingUndos > 0;
   }
 
   undo() {
-    const patch = this.#undoable.pop();
-    if (patch) this.#apply(patch, true);
+    if (!this.canUndo) return;
+    if (this.#pendingUndos++ === 0) history.back();
+    this.onChange();
   }
 
   /**
@@ -71,12 +66,24 @@ export class Store {
   #apply(patch, isStep) {
     const before = toFragment(this.state, this.opening);
     this.state = { ...this.state, ...patch };
+    this.#pendingUndos = 0;
     const fragment = toFragment(this.state, this.opening);
+    if (fragment !== before)
+      this.#record(isStep ? "pushState" : "replaceState", this.#step + Number(isStep), fragment);
+    this.onChange();
+  }
+
+  /**
+   * @param {"pushState" | "replaceState"} method
+   * @param {number} step
+   * @param {string} url
+   */
+  #record(method, step, url) {
     try {
-      if (fragment !== before) history[isStep ? "pushState" : "replaceState"](null, "", fragment);
+      history[method]({ step }, "", url);
+      this.#step = step;
     } catch {
       // Sandboxed frames have no history, and Safari limits its rate. The view works without it.
     }
-    this.onChange();
   }
 }

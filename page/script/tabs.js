@@ -1,12 +1,12 @@
 import { button, Choice, make } from "./dom.js";
-/** @import { Analysis } from "./analysis.js" */
-/** @import { Head } from "./head.js" */
+import { hasOverview } from "./state.js";
+/** @import { Head, Series } from "./head.js" */
 /** @import { Store } from "./store.js" */
 
 /** @type {Record<string, string>} */
 const UNIT_TITLES = { ns: "Time", bytes: "Bytes", "sampled-bytes": "Sampled bytes" };
 
-/** The kinds of profile, and what the chosen one is weighed by. */
+/** The Overview, the kinds of profile and the requests, and what a profile is weighed by. */
 export class Tabs {
   /**
    * @param {Head} head
@@ -14,19 +14,28 @@ export class Tabs {
    */
   constructor(head, store) {
     this.store = store;
+    this.series = head.series;
     const kinds = head.series.map(({ kind }) => kind);
     // Live objects by site and by holder are two views of one tab.
     this.hasBothLiveViews = kinds.includes("live") && kinds.includes("retained");
-    this.kinds = kinds.filter((kind) => kind !== "retained" || !this.hasBothLiveViews);
-    this.tabs = this.kinds.map((kind) =>
-      button(head.series[kinds.indexOf(kind)].title, () => this.#open(kind), { role: "tab" }),
+    const profiles = head.series.filter(
+      ({ kind }) => kind !== "retained" || !this.hasBothLiveViews,
     );
-    const list = make("div", { role: "tablist", "aria-label": "Kind of profile" }, ...this.tabs);
+    /** Each has either a `tab` or a `kind`. */
+    this.entries = [
+      ...(hasOverview(head) ? [{ title: "Overview", tab: "overview", kind: "" }] : []),
+      ...profiles.map(({ title, kind }) => ({ title, tab: "", kind })),
+      ...(head.requests.length > 0 ? [{ title: "Requests", tab: "requests", kind: "" }] : []),
+    ];
+    this.tabs = this.entries.map(({ title }, at) =>
+      button(title, () => this.openAt(at), { role: "tab" }),
+    );
+    const list = make("div", { role: "tablist", "aria-label": "Views" }, ...this.tabs);
     list.addEventListener("keydown", (event) => this.#onKey(event));
     this.liveView = new Choice(
       "Group live objects by",
       { live: "Allocation site", retained: "Holder" },
-      (kind) => this.#open(kind),
+      (kind) => this.openKind(kind),
     );
     this.measure = new Choice("Weigh by", { count: "Samples", total: "Total" }, (measure) =>
       store.change({ total: measure === "total" }),
@@ -36,26 +45,34 @@ export class Tabs {
 
   /** @param {number} index */
   openAt(index) {
-    if (index in this.kinds) this.#open(this.kinds[index]);
-  }
-
-  /** @param {Analysis} analysis */
-  show({ series: { kind, unit }, state }) {
-    const chosen = this.kinds.includes(kind) ? kind : "live";
-    this.tabs.forEach((tab, at) => {
-      tab.setAttribute("aria-selected", `${this.kinds[at] === chosen}`);
-      tab.tabIndex = this.kinds[at] === chosen ? 0 : -1;
-    });
-    this.liveView.element.hidden = !this.hasBothLiveViews || chosen !== "live";
-    this.liveView.show(kind);
-    this.measure.element.hidden = unit === "samples";
-    this.measure.buttons.get("total")?.replaceChildren(UNIT_TITLES[unit] ?? "Total");
-    this.measure.show(state.total ? "total" : "count");
+    const entry = this.entries[index];
+    if (entry?.tab) this.store.change({ tab: entry.tab });
+    else if (entry) this.openKind(entry.kind);
   }
 
   /** @param {string} kind */
-  #open(kind) {
-    this.store.change({ kind, zoom: "", callers: "", callees: "" });
+  openKind(kind) {
+    const showsTotals = this.series.some((each) => each.kind === kind && each.showsTotals);
+    const total = showsTotals || this.store.state.total;
+    this.store.change({ tab: "", kind, total, zoom: "", callers: "", callees: "" });
+  }
+
+  /** @param {Series | null} series Null on a tab that is no profile. */
+  show(series) {
+    const { state } = this.store;
+    const kind = this.hasBothLiveViews && series?.kind === "retained" ? "live" : series?.kind;
+    this.tabs.forEach((tab, at) => {
+      const isChosen = series ? this.entries[at].kind === kind : this.entries[at].tab === state.tab;
+      if (isChosen && tab.ariaSelected !== "true") tab.scrollIntoView({ block: "nearest" });
+      tab.setAttribute("aria-selected", `${isChosen}`);
+      tab.tabIndex = isChosen ? 0 : -1;
+    });
+    this.liveView.element.hidden = !this.hasBothLiveViews || kind !== "live";
+    this.measure.element.hidden = !series || series.unit === "samples";
+    if (!series) return;
+    this.liveView.show(series.kind);
+    this.measure.buttons.get("total")?.replaceChildren(UNIT_TITLES[series.unit] ?? "Total");
+    this.measure.show(state.total ? "total" : "count");
   }
 
   /** @param {KeyboardEvent} event */

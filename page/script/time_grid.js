@@ -1,4 +1,4 @@
-/** @import { TimeRange } from "./weights.js" */
+/** @import { TimeRange } from "./time.js" */
 
 const NARROWEST_COLUMN = 6;
 
@@ -68,13 +68,13 @@ export class TimeGrid {
   /**
    * By cell: the sum of the weights.
    * @param {Float64Array} timesMs
-   * @param {(index: number) => number} weightOf
+   * @param {Float64Array} weights
    */
-  sum(timesMs, weightOf) {
+  sum(timesMs, weights) {
     const sums = new Float64Array(this.cellCount);
     for (let index = 0; index < timesMs.length; index++) {
       const cell = this.cellAt(timesMs[index]);
-      if (cell >= 0 && cell < sums.length) sums[cell] += weightOf(index);
+      if (cell >= 0 && cell < sums.length) sums[cell] += weights[index];
     }
     return sums;
   }

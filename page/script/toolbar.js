@@ -1,18 +1,21 @@
 import { button, Choice, iconButton, make, setPressed } from "./dom.js";
+import { LabelPicker } from "./label_picker.js";
 import { SearchBox } from "./search.js";
 import { ThreadPicker } from "./thread_picker.js";
 /** @import { Analysis } from "./analysis.js" */
 /** @import { Commands } from "./commands.js" */
+/** @import { Head } from "./head.js" */
 /** @import { Menu } from "./menu.js" */
 /** @import { Store } from "./store.js" */
 
 export class Toolbar {
   /**
+   * @param {Head} head
    * @param {Store} store
    * @param {Commands} commands
    * @param {Menu} menu
    */
-  constructor(store, commands, menu) {
+  constructor(head, store, commands, menu) {
     this.store = store;
     this.view = new Choice("View", { flame: "Flame", icicle: "Icicle", table: "Methods" }, (view) =>
       store.change(view === "table" ? { table: true } : { table: false, layout: view }),
@@ -28,14 +31,12 @@ export class Toolbar {
       },
     );
     this.threads = new ThreadPicker(store);
+    this.labels = new LabelPicker(head, store);
     this.search = new SearchBox(store, commands.stepThroughMatches);
-    this.undo = iconButton("undo", "Undo filter (u)", commands.undo);
+    this.undo = iconButton("undo", "Undo (u)", commands.undo);
     const save = iconButton("save", "Save", () => {
       const { left, bottom } = save.getBoundingClientRect();
-      menu.open(left, bottom + 4, [
-        { label: "Save as collapsed text", key: "s", action: commands.saveCollapsed },
-        { label: "Save as PNG", key: "p", action: commands.saveImage },
-      ]);
+      menu.open(left, bottom + 4, commands.saveActions());
     });
     save.setAttribute("aria-haspopup", "menu");
     this.element = make(
@@ -44,8 +45,7 @@ export class Toolbar {
       this.view.element,
       this.reverse,
       this.fold,
-      this.threads.button,
-      this.threads.panel,
+      ...[this.threads, this.labels].flatMap(({ picker }) => [picker.button, picker.panel]),
       make("div", { class: "end" }, this.search.element, this.undo, save),
     );
   }
@@ -59,6 +59,7 @@ export class Toolbar {
     this.reverse.disabled = this.fold.disabled = state.table;
     this.undo.disabled = !this.store.canUndo;
     this.threads.show(analysis);
+    this.labels.show(analysis);
     this.search.show(analysis);
   }
 }

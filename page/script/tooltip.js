@@ -1,6 +1,7 @@
-import { typeColor, typeLabel } from "./colors.js";
+import { INFERRED_SWATCH, typeColor, typeLabel } from "./colors.js";
 import { fill, make, placeNear, swatch } from "./dom.js";
 import { formatAmount, formatChange, formatExact, formatShare } from "./format.js";
+import { CLASS_FLAG } from "./trie.js";
 /** @import { Box } from "./box.js" */
 /** @import { Scene } from "./layout.js" */
 
@@ -42,8 +43,11 @@ function figuresOf(box, scene) {
   ];
   const rows = [row("Total", box.value)];
   if (!tree.walk.isTowardsCallers && box.name !== 0) {
-    const self = box.value - tree.childrenOf(box).reduce((sum, child) => sum + child.value, 0);
-    if (self > 0 && self < box.value) rows.push(row("Self", self));
+    // As in the table, an allocated or locked class is no callee.
+    const children = tree.childrenOf(box);
+    const callees = children.filter(({ type }) => type !== CLASS_FLAG);
+    const self = box.value - callees.reduce((sum, child) => sum + child.value, 0);
+    if (self > 0 && children.length > 0) rows.push(row("Self", self));
   }
   if (box.depth > focus.depth && focus.name !== 0)
     rows.push(["Of the zoom", "", formatShare(box.value, focus.value), ""]);
@@ -79,6 +83,7 @@ export function summaryOf(box, scene) {
     amount,
     share && `(${share})`,
   ]);
+  if (box.inferred > 0) parts.push(["Rejoined", formatShare(box.inferred, box.value + box.base)]);
   return parts.map((words) => words.filter(Boolean).join(" ")).join(" · ");
 }
 
@@ -105,6 +110,8 @@ export class Tooltip {
       make("tr", {}, ...cells.map((text) => make("td", {}, text))),
     );
     const types = typesOf(box);
+    const inferred = `Rejoined, not recorded ${formatShare(box.inferred, box.value + box.base)}`;
+    if (box.inferred > 0) types.push(make("span", {}, swatch(INFERRED_SWATCH), inferred));
     this.show(
       at,
       make("strong", {}, scene.tree.weighed.names[box.name]),

@@ -11,6 +11,16 @@ export const FrameType = Object.freeze({
 });
 export const TYPE_MASK = 7;
 export const CLASS_FLAG = 8;
+/** The frame was not recorded: --rejoin inferred it. */
+export const INFERRED_FLAG = 16;
+
+/**
+ * A node's frame type, or CLASS_FLAG.
+ * @param {number} stored
+ */
+export function shownType(stored) {
+  return stored & CLASS_FLAG || stored & TYPE_MASK;
+}
 
 /**
  * Stacks as a tree in flat arrays, in depth-first order, so that node n's subtree is n to end[n].
@@ -71,5 +81,6 @@ export class Trie {
  * @typedef {object} Shape
  * @property {Trie} trie
  * @property {Int32Array} leaves By sample: the node at which its stack ends.
- * @property {Int32Array} [threadNames] By sample, where stacks begin with their thread: its name, or 0.
+ * @property {Int32Array} [rootNames] By sample, where stacks begin with their thread or label: that
+ *   frame's name, or 0.
  */

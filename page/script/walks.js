@@ -83,7 +83,7 @@ class CallerWalk {
     this.starts = starts;
     this.weights = weights;
     this.startsAreRoot = startsAreRoot;
-    this.threadNames = startsAreRoot ? undefined : weighed.threadNames;
+    this.rootNames = startsAreRoot ? undefined : weighed.rootNames;
     this.next = startsAreRoot ? starts.map((node) => weighed.trie.parent[node]) : starts.slice();
     this.passed = {
       names: new Int32Array(starts.length),
@@ -109,15 +109,15 @@ class CallerWalk {
    * @param {BoxTree} tree
    */
   expand(box, tree) {
-    const { threadNames } = this;
+    const { rootNames } = this;
     const climbs =
-      threadNames && box.depth === 0 ? this.#handToThreads(box, tree, threadNames) : box.members;
+      rootNames && box.depth === 0 ? this.#handToRoots(box, tree, rootNames) : box.members;
     const { names, types, values } = this.#step(climbs);
     const { base } = this.weights;
     box.members = [];
     for (let at = 0; at < climbs.length; at++) {
       const climb = climbs[at];
-      const hasEnded = names[at] === 0 || names[at] === threadNames?.[climb];
+      const hasEnded = names[at] === 0 || names[at] === rootNames?.[climb];
       const target = hasEnded ? box : tree.childNamed(box, names[at]);
       target.members.push(climb);
       if (target !== box) target.add(types[at], values[at], base ? base[climb] : 0);
@@ -125,19 +125,19 @@ class CallerWalk {
   }
 
   /**
-   * Reversed stacks still begin with their thread. Returns the climbs that have none.
+   * Reversed stacks still begin with their thread or label. Returns the climbs that have none.
    * @param {Box} root
    * @param {BoxTree} tree
-   * @param {Int32Array} threadNames
+   * @param {Int32Array} rootNames
    */
-  #handToThreads(root, tree, threadNames) {
+  #handToRoots(root, tree, rootNames) {
     const { value, base } = this.weights;
-    for (const climb of root.members.filter((each) => threadNames[each] !== 0)) {
-      const thread = tree.childNamed(root, threadNames[climb]);
-      thread.members.push(climb);
-      thread.add(FrameType.PLAIN, value[climb], base ? base[climb] : 0);
+    for (const climb of root.members.filter((each) => rootNames[each] !== 0)) {
+      const first = tree.childNamed(root, rootNames[climb]);
+      first.members.push(climb);
+      first.add(FrameType.PLAIN, value[climb], base ? base[climb] : 0);
     }
-    return root.members.filter((climb) => threadNames[climb] === 0);
+    return root.members.filter((climb) => rootNames[climb] === 0);
   }
 
   /**

@@ -1,5 +1,9 @@
-/** @import { Head } from "./head.js" */
+import { matchLabels, setsUnderFrame } from "./labels.js";
+import { latestSnapshots } from "./snapshots.js";
+/** @import { Head, Series } from "./head.js" */
 /** @import { Stacks } from "./stacks.js" */
+/** @import { State } from "./state.js" */
+/** @import { TimeRange } from "./time.js" */
 /** @import { Shape } from "./trie.js" */
 
 /**
@@ -8,66 +12,103 @@
  */
 
 /**
- * From and to, in ms after the head's origin.
- * @typedef {[number, number]} TimeRange
- */
-
-/**
  * Sets to 0 the weight of each sample that holds one of the names, or of each that holds none.
  * @param {Float64Array} weights
  * @param {Head} head
  * @param {Stacks} stacks
- * @param {readonly string[]} names
+ * @param {Uint8Array} mask By name.
  * @param {boolean} dropHolders
  */
-function dropByName(weights, head, { trie, leaves, thread }, names, dropHolders) {
-  const mask = head.names.maskOf(names);
+function dropByName(weights, head, { trie, leaves, thread }, mask, dropHolders) {
   const holds = trie.markSubtrees(trie.outermost(mask));
   for (let sample = 0; sample < weights.length; sample++) {
     const isHolder = holds[leaves[sample]] === 1 || mask[head.threads[thread[sample]].name] === 1;
     if (isHolder === dropHolders) weights[sample] = 0;
   }
+  return weights;
+}
+
+/**
+ * @param {Head} head
+ * @param {Stacks} stacks
+ * @param {Float64Array} weights
+ * @param {Uint8Array} mask By name.
+ */
+export function matchedWeights(head, stacks, weights, mask) {
+  return dropByName(weights.slice(), head, stacks, mask, false);
+}
+
+/**
+ * @param {Float64Array} weights
+ * @param {Int32Array} column By sample.
+ * @param {boolean[]} isKept By the column's value.
+ */
+function keepBy(weights, column, isKept) {
+  for (let sample = 0; sample < weights.length; sample++) {
+    if (!isKept[column[sample]]) weights[sample] = 0;
+  }
+}
+
+/**
+ * The parts of the state that filterSamples() depends on.
+ * @param {State} state
+ */
+export function filterOf({ total, thread, hide, only, label, request }) {
+  return /** @type {const} */ ([total, thread, hide, only, label, request]);
 }
 
 /**
  * By sample: its weight, or 0 if a filter leaves it out.
  * @param {Head} head
  * @param {Stacks} stacks
- * @param {boolean} byTotal
- * @param {readonly string[]} threads Labels and groups; none means all.
- * @param {readonly string[]} hidden
- * @param {readonly string[]} required
+ * @param {ReturnType<typeof filterOf>} filter
  */
-export function filterSamples(head, stacks, byTotal, threads, hidden, required) {
+export function filterSamples(head, stacks, [byTotal, threads, hidden, required, labels, request]) {
   const weights = (byTotal ? stacks.total : stacks.count).slice();
   if (threads.length > 0) {
     const chosen = new Set(threads);
     const isChosen = head.threads.map(({ label, group }) => chosen.has(label) || chosen.has(group));
-    for (let sample = 0; sample < weights.length; sample++) {
-      if (!isChosen[stacks.thread[sample]]) weights[sample] = 0;
-    }
+    keepBy(weights, stacks.thread, isChosen);
   }
-  if (hidden.length > 0) dropByName(weights, head, stacks, hidden, true);
-  for (const name of required) dropByName(weights, head, stacks, [name], false);
+  if (labels.length > 0 || request !== "")
+    keepBy(weights, stacks.labelSet, matchLabels(head.labelSets, labels, request));
+  // The frames of a split by label are in no stack, but can be hidden or kept like the others.
+  const drop = (/** @type {string} */ name, /** @type {boolean} */ dropHolders) => {
+    const holders = setsUnderFrame(head.labelSets, name);
+    if (holders)
+      keepBy(
+        weights,
+        stacks.labelSet,
+        holders.map((isHolder) => isHolder !== dropHolders),
+      );
+    else dropByName(weights, head, stacks, head.names.maskOf([name]), dropHolders);
+  };
+  for (const name of hidden) drop(name, true);
+  for (const name of required) drop(name, false);
   return weights;
 }
 
 /**
+ * @param {Head} head
+ * @param {Series} series
  * @param {Stacks} stacks
  * @param {Float64Array} weights
- * @param {boolean} isDiff
- * @param {TimeRange | null} range
- * @param {TimeRange | null} secondRange
+ * @param {TimeRange[]} ranges
  * @returns {Sides}
  */
-export function chooseSides({ isNew, timeMs }, weights, isDiff, range, secondRange) {
-  const ofSide = (/** @type {number} */ side) =>
-    weights.map((weight, at) => (isNew[at] === side ? weight : 0));
-  const within = (/** @type {TimeRange} */ [from, to]) =>
-    weights.map((weight, at) => (timeMs[at] >= from && timeMs[at] < to ? weight : 0));
-  if (isDiff) return { value: ofSide(1), base: ofSide(0) };
-  if (range && secondRange) return { value: within(secondRange), base: within(range) };
-  return { value: range ? within(range) : weights, base: null };
+export function chooseSides(head, series, { isNew, timeMs, snapshot }, weights, ranges) {
+  const where = (/** @type {(sample: number) => boolean} */ isKept) =>
+    weights.map((weight, at) => (isKept(at) ? weight : 0));
+  const within = (/** @type {TimeRange | undefined} */ range) => {
+    if (series.snapshots.length > 0) {
+      const latest = new Set(latestSnapshots(head, series, range).map(({ number }) => number));
+      return where((at) => latest.has(snapshot[at]));
+    }
+    return range ? where((at) => timeMs[at] >= range[0] && timeMs[at] < range[1]) : weights;
+  };
+  if (head.settings.diff)
+    return { value: where((at) => isNew[at] === 1), base: where((at) => isNew[at] === 0) };
+  return { value: within(ranges.at(-1)), base: ranges.length === 2 ? within(ranges[0]) : null };
 }
 
 /**
@@ -103,13 +144,13 @@ export class Weighed {
    * @param {boolean} normalize
    * @param {string} widths In a comparison, which side gives a box its width: new, base or both.
    */
-  constructor(head, kind, { trie, leaves, threadNames }, samples, totals, normalize, widths) {
+  constructor(head, kind, { trie, leaves, rootNames }, samples, totals, normalize, widths) {
     this.names = head.names.texts;
     /** Otherwise the frames are fields and GC roots. */
     this.isOfCode = kind !== "retained";
     this.trie = trie;
     this.leaves = leaves;
-    this.threadNames = threadNames;
+    this.rootNames = rootNames;
     this.samples = samples;
     this.totals = totals;
     this.isComparison = totals.base !== null;

@@ -1,9 +1,10 @@
+import { filtersOf } from "./describe.js";
 import { button, fill, iconButton, make } from "./dom.js";
-import { findingsPanel } from "./leak_cards.js";
+import { leaksPanel } from "./leak_cards.js";
 import { Graph } from "./graph.js";
 import { MethodTable } from "./method_table.js";
 import { withoutPackage } from "./names.js";
-import { parsePath } from "./state.js";
+import { parsePath, WHOLE_VIEW } from "./state.js";
 /** @import { Analysis } from "./analysis.js" */
 /** @import { GraphListener } from "./graph.js" */
 /** @import { Head } from "./head.js" */
@@ -18,9 +19,17 @@ import { parsePath } from "./state.js";
  * @param {boolean} growsUp
  * @returns {Scene}
  */
-function sceneOf({ head, state, weighed, matches, unit }, tree, zoom, growsUp) {
+function sceneOf({ head, state, weighed, matches, unit, byPackage }, tree, zoom, growsUp) {
   const leastWidth = state.minwidth ? (weighed.allWidth * head.settings.minWidthPercent) / 100 : 0;
-  return { tree, focus: tree.follow(parsePath(zoom)), growsUp, matches, leastWidth, unit };
+  return {
+    tree,
+    focus: tree.follow(parsePath(zoom)),
+    growsUp,
+    matches,
+    leastWidth,
+    unit,
+    byPackage,
+  };
 }
 
 /** @param {Analysis} analysis */
@@ -32,7 +41,7 @@ function mainScene(analysis) {
  * What is drawn: the one graph, or the chosen method's callers and callees.
  * @param {Analysis} analysis
  */
-export function scenesOf(analysis) {
+function scenesOf(analysis) {
   const { state } = analysis;
   const trees = state.table && analysis.methodTrees;
   if (!trees) return [mainScene(analysis)];
@@ -45,6 +54,9 @@ export function scenesOf(analysis) {
 /** The middle of the page: the graph, or the table with a method's callers and callees. */
 export class Workspace {
   #chosenName = make("b");
+  #emptiness = make("p");
+  /** Those on screen. @type {Scene[]} */
+  scenes = [];
 
   /**
    * @param {Head} head
@@ -57,6 +69,12 @@ export class Workspace {
     this.callers = new Graph("Callers", "callers", listener);
     this.callees = new Graph("Callees", "callees", listener);
     this.table = new MethodTable(store, openMethodMenu);
+    // The keys act on the chosen row, not on a frame that was pointed at earlier.
+    for (const type of ["focusin", "keydown"])
+      this.table.element.addEventListener(type, (event) => {
+        const isFrameKey = event instanceof KeyboardEvent && event.key.length === 1;
+        if (!isFrameKey) this.graphs.forEach((graph) => graph.leave());
+      });
     const close = iconButton("close", "Close callers and callees", () =>
       store.change({ method: "" }),
     );
@@ -68,15 +86,16 @@ export class Workspace {
       make("h2", {}, "Callees"),
       this.callees.element,
     );
-    const clear = button("Remove all filters", () =>
-      store.change({ thread: [], hide: [], only: [], range: "", versus: "" }),
-    );
-    this.clear = make("p", {}, clear);
-    this.empty = make("div", { class: "notice" }, make("p", {}, "Nothing to show."), this.clear);
-    this.findings = findingsPanel(head.leaks, (search) => {
-      const kind = head.series.some((series) => series.kind === "live") ? "live" : store.state.kind;
-      store.change({ kind, search, case: true, zoom: "" });
+    this.clear = button("Remove all filters", () => {
+      const { table, search } = store.state;
+      store.change({ ...WHOLE_VIEW, table, search });
     });
+    this.empty = make("div", { class: "notice" }, this.#emptiness, make("p", {}, this.clear));
+    this.zoomOut = button("Reset zoom", () =>
+      store.change(store.state.table ? { callers: "", callees: "" } : { zoom: "" }),
+    );
+    this.zoomOut.title = "Esc";
+    this.leaks = leaksPanel(head, (patch) => store.change(patch));
     this.element = make(
       "main",
       {},
@@ -84,7 +103,8 @@ export class Workspace {
       this.table.element,
       this.sandwich,
       this.empty,
-      this.findings,
+      this.zoomOut,
+      this.leaks,
     );
   }
 
@@ -101,20 +121,23 @@ export class Workspace {
 
   /** @param {Analysis} analysis */
   show(analysis) {
-    const { state, weighed, series } = analysis;
-    const isEmpty = weighed.allWidth === 0;
+    const { state, series, emptiness } = analysis;
+    const isEmpty = emptiness !== "";
+    fill(this.#emptiness, emptiness);
     this.empty.hidden = !isEmpty;
-    this.clear.hidden =
-      state.thread.length + state.hide.length + state.only.length === 0 && !analysis.range;
+    this.clear.hidden = filtersOf(analysis).length === 0;
     this.graph.element.hidden = isEmpty || state.table;
     this.table.element.hidden = isEmpty || !state.table;
     this.sandwich.hidden = this.table.element.hidden || !analysis.methodTrees?.callees.root.width;
-    if (this.findings)
-      this.findings.hidden = !["live", "retained"].includes(series.kind) || !this.sandwich.hidden;
+    if (this.leaks)
+      this.leaks.hidden = !["live", "retained"].includes(series.kind) || !this.sandwich.hidden;
 
     if (!this.table.element.hidden) this.table.show(analysis);
     fill(this.#chosenName, withoutPackage(state.method));
     const { graphs } = this;
-    if (graphs.length > 0) scenesOf(analysis).forEach((scene, at) => graphs[at].show(scene));
+    this.scenes = graphs.length > 0 ? scenesOf(analysis) : [];
+    this.scenes.forEach((scene, at) => graphs[at].show(scene));
+    this.zoomOut.hidden = this.scenes.every(({ focus }) => focus.depth === 0);
+    this.zoomOut.className = `zoom-out on ${state.table ? "of-callers" : state.layout === "icicle" ? "low" : ""}`;
   }
 }

@@ -1,33 +1,20 @@
-// What the browser tests share: making pages with jfr2flame, and using them as a reader would.
+// What the browser tests share: using a page in Chromium as a reader would.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { after, afterEach } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
+import { installed, linesOf, skip } from "./pages.js";
 
-const SKIPPED = 77;
+export * from "./pages.js";
+
 const ROW_HEIGHT = 18;
 // Chromium silently drops a page's eleventh download within a second.
 const DOWNLOAD_GAP_MS = 110;
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const JFR2FLAME = join(process.env.JFRKIT_BIN ?? join(ROOT, "build/dev/bin"), "jfr2flame");
-
-function skip(reason) {
-  console.log(`skipped: ${reason}`);
-  process.exit(SKIPPED);
-}
 
 const { chromium } = await import("playwright-core").catch(() => skip("run `npm ci` first"));
-const executablePath =
-  process.env.PATH.split(":")
-    .map((folder) => join(folder, "chromium"))
-    .find(existsSync) ?? skip("chromium is not installed");
-const browser = await chromium.launch({ executablePath });
-const folder = mkdtempSync(join(tmpdir(), "jfrkit-page-"));
-let fileCount = 0;
+const browser = await chromium.launch({ executablePath: installed("chromium") });
+let openCount = 0;
 let problems = [];
 // Tests hand their tabs on, since a new one costs more than most tests do.
 const usualContext = await newContext({});
@@ -47,6 +34,7 @@ async function newContext(options) {
     "request",
     (request) =>
       (request.isNavigationRequest() && request.url().startsWith("file:")) ||
+      request.url().startsWith("blob:") ||
       problems.push(request.url()),
   );
   return context;
@@ -59,55 +47,7 @@ afterEach(async () => {
   assert.deepEqual(seen, [], "the page logged something, threw, or used the network");
 });
 
-after(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
-});
-
-export const recording = (name) => join(ROOT, "testdata", `${name}.jfr.gz`);
-
-export function fileWith(content, extension = "collapsed") {
-  const path = join(folder, `${++fileCount}.${extension}`);
-  writeFileSync(path, content);
-  return path;
-}
-
-function jfr2flame(words, status) {
-  try {
-    return execFileSync(JFR2FLAME, words, { stdio: "pipe", maxBuffer: 1 << 28 }).toString();
-  } catch (error) {
-    if (error.status !== status) throw error;
-    return "";
-  }
-}
-
-export function pageOf(...words) {
-  return pageWithStatus(0, ...words);
-}
-
-export function pageWithStatus(status, ...words) {
-  const path = join(folder, `${++fileCount}.html`);
-  jfr2flame([...words, "--out", path], status);
-  return path;
-}
-
-/** Collapsed text as sorted lines. */
-export const linesOf = (text) => text.split("\n").filter(Boolean).sort();
-
-export const collapsed = (...words) =>
-  linesOf(jfr2flame(["-o", "collapsed", "--out", "-", ...words], 0));
-
-/** The collapsed output as { frames, value }, without suffixes. */
-export function stacksOf(...words) {
-  return collapsed("--no-suffix", ...words).map((line) => {
-    const space = line.lastIndexOf(" ");
-    return { frames: line.slice(0, space).split(";"), value: Number(line.slice(space + 1)) };
-  });
-}
-
-export const sumOf = (stacks) => stacks.reduce((sum, { value }) => sum + value, 0);
-export const grouped = (number) => number.toLocaleString("en-US");
-export const percent = (part, whole) => `${((100 * part) / whole).toFixed(2)}%`;
+after(() => browser.close());
 
 class Reader {
   constructor(page) {
@@ -120,6 +60,7 @@ class Reader {
 
   async press(...keys) {
     for (const key of keys) await this.page.keyboard.press(key);
+    if (keys.includes("u")) await this.ready();
   }
 
   async click(name, role = "button") {
@@ -149,6 +90,7 @@ class Reader {
 
   async search(query) {
     await this.page.getByRole("searchbox", { name: "Search" }).fill(query);
+    if (/[*+?]/.test(query)) await this.ready();
     return this.text(".share");
   }
 
@@ -170,6 +112,17 @@ class Reader {
 
   async clickFrame(...place) {
     await this.page.mouse.click(...(await this.pointOf(...place)));
+  }
+
+  /** Drags across a chart, between two shares of its width to the right of its labels. */
+  async drag(chart, fromShare, toShare) {
+    const canvas = this.page.getByRole("application", { name: chart, exact: true });
+    const { x, y, width } = await canvas.boundingBox();
+    const left = chart === "Timeline" ? 0 : 64;
+    await this.page.mouse.move(x + left + fromShare * (width - left), y + 20);
+    await this.page.mouse.down();
+    await this.page.mouse.move(x + left + toShare * (width - left), y + 20);
+    await this.page.mouse.up();
   }
 
   /** What is painted there, as [red, green, blue, alpha]. */
@@ -208,9 +161,9 @@ class Reader {
   }
 
   /** The view as the page saves it. */
-  async saved() {
+  async saved(key = "s") {
     await this.click("Save");
-    return linesOf((await this.download(() => this.press("s"))).toString());
+    return linesOf((await this.download(() => this.press(key))).toString());
   }
 }
 
@@ -221,7 +174,7 @@ export async function open(path, fragment = "", options = null) {
     : (usualContext.pages()[tabsInUse++] ?? (await usualContext.newPage()));
   await page.mouse.move(0, 0);
   // The query makes it a new document, where a fragment alone would not.
-  await page.goto(`${pathToFileURL(path)}?${++fileCount}${fragment}`);
+  await page.goto(`${pathToFileURL(path)}?${++openCount}${fragment}`);
   const reader = new Reader(page);
   await reader.ready();
   return reader;

@@ -25,7 +25,7 @@ test("a frame's stacks can be hidden or kept, and that can be undone", async () 
   assert.match(await reader.text("main .notice"), /^Nothing to show/);
   await reader.press("u", "u");
   assert.equal(await reader.status(), "35 samples in all");
-  await reader.click("Undo filter");
+  await reader.click("Undo");
   assert.deepEqual(await reader.saved(), linesOf(SMALL_PROFILE));
 });
 
@@ -95,13 +95,13 @@ test("the table counts recursion once, sorts, and follows the search", async () 
   assert.equal(await names(), "byte[] token write");
 });
 
-test("a long table grows as it is scrolled", async () => {
+test("a long table scrolls to its end", async () => {
   const lines = Array.from({ length: 400 }, (_, index) => `f${index} ${400 - index}\n`);
   const reader = await open(pageOf(fileWith(lines.join(""))), "#table=1");
   await reader.page.waitForFunction(() => {
     const table = document.querySelector(".methods");
     table.scrollTo(0, table.scrollHeight);
-    return table.querySelectorAll("tbody tr").length === 400;
+    return table.querySelector("tbody tr:last-child .name").title === "f399";
   });
   assert.deepEqual((await reader.rows()).at(-1), ["1", "1", "f399"]);
 });
@@ -118,7 +118,7 @@ test("a chosen method shows its callers and callees", async () => {
   assert.match(await reader.hover(0.5, 1, callers), /^main Total 60 samples/);
   assert.match(await reader.hover(0.5, 1, callees), /^lex Total 30 samples/);
   await reader.clickFrame(0.5, 1, callees);
-  assert.deepEqual(await reader.saved(), ["main;parse_[i];lex;parse_[j];token 30"]);
+  assert.deepEqual(await reader.saved("S"), ["main;parse_[i];lex;parse_[j];token 30"]);
 });
 
 const base = fileWith("main;gone 20\nmain;grows 10\nmain;same 30\n");

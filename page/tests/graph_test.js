@@ -179,13 +179,13 @@ test("a narrow, dense screen gets a sharp graph and no sideways scrolling", asyn
   }
 });
 
-test("the image holds every row at twice the size", async () => {
+test("the image holds a caption, every row and a legend, at twice the size", async () => {
   const reader = await open(small);
   const image = await reader.download(() => reader.press("p"));
   assert.equal(image.toString("latin1", 1, 4), "PNG");
   assert.deepEqual(
     [image.readUInt32BE(16), image.readUInt32BE(20)],
-    [2400, 2 * (36 + 6 * 18 + 12)],
+    [2400, 2 * (12 + 24 + 2 * 18 + 6 * 18 + 26 + 12)],
   );
 });
 

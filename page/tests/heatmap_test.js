@@ -77,7 +77,17 @@ test("the keys choose ranges too, and GC pauses are marked", async () => {
 });
 
 test("other pages have no heat map", async () => {
-  const reader = await open(pageOf("--alloc", jdk), "#range=0-20");
+  const reader = await open(pageOf("--alloc", jdk));
   assert.equal(await reader.page.locator(".heatmap").isVisible(), false);
   assert.equal(await reader.status(), `${samplesIn()} samples in all`);
+});
+
+test("Zoom out goes back one level, and no button moves", async () => {
+  const reader = await open(page, "#range=200-600&span=0-2000_100-800");
+  const place = () => reader.page.getByRole("button", { name: "Zoom in" }).boundingBox();
+  const before = await place();
+  await reader.click("Zoom out");
+  assert.equal(await reader.fragment(), "#range=200-600&span=0-2000");
+  await reader.click("Zoom out");
+  assert.deepEqual(await place(), before);
 });

@@ -8,6 +8,7 @@ import {
   collapsed,
   fileWith,
   grouped,
+  jfrkitJson,
   linesOf,
   open,
   pageOf,
@@ -35,7 +36,9 @@ test("each kind has a tab, whose samples and totals are those of the collapsed o
     "Native memory": ["--nativemem", "Bytes"],
   };
   const reader = await open(pageOf(profiler));
-  assert.deepEqual(await tabsOf(reader), Object.keys(kinds));
+  const others = ["Overview", "Waiting"];
+  const profiles = (await tabsOf(reader)).filter((tab) => !others.includes(tab));
+  assert.deepEqual(profiles, Object.keys(kinds));
   for (const [tab, [option, measure]] of Object.entries(kinds)) {
     await reader.click(tab, "tab");
     await reader.click("Samples");
@@ -72,7 +75,7 @@ test("the table, the search and the tooltips agree with the collapsed output", a
   const stacks = stacksOf("--cpu", pool);
   const holding = (name) => sumOf(stacks.filter(({ frames }) => frames.includes(name)));
   const endingIn = (name) => sumOf(stacks.filter(({ frames }) => frames.at(-1) === name));
-  const reader = await open(poolPage);
+  const reader = await open(poolPage, "#kind=cpu");
   const matched = sumOf(
     stacks.filter(({ frames }) => frames.some((frame) => frame.startsWith("java/util/"))),
   );
@@ -114,7 +117,7 @@ test("threads are chosen one by one, or by the group that their names make", asy
 
   const reader = await open(poolPage, "#kind=alloc");
   await reader.press("T");
-  const box = (name) => reader.page.locator(`.threads input[name="${name}"]`);
+  const box = (name) => reader.page.locator(`.options input[name="${name}"]`);
   await box(member).check();
   assert.equal(
     await reader.status(),
@@ -127,7 +130,7 @@ test("threads are chosen one by one, or by the group that their names make", asy
   );
   await reader.page.getByPlaceholder("Find a thread").fill("THREAD-3");
   assert.match(
-    await reader.text(".threads"),
+    await reader.text(".options:visible"),
     /^pool-#-thread-#[\d.]+%\[pool-1-thread-3 tid=\d+\][\d.]+%$/,
   );
   await reader.click("All threads");
@@ -147,7 +150,7 @@ test("odd names of threads stay text", async () => {
 });
 
 test("the header names the JVM, the time and the events", async () => {
-  const reader = await open(poolPage);
+  const reader = await open(poolPage, "#kind=cpu");
   const facts = await reader.text(".facts");
   assert.match(facts, /^OpenJDK 64-Bit Server VM 25\S*, pid \d+/);
   assert.match(facts, /\d{4}-\d\d-\d\d \d\d:\d\d:\d\d to .* UTC \([\d.]+ m?s\)/);
@@ -163,7 +166,7 @@ test("the header warns of damage", async () => {
 });
 
 test("the header warns of truncated stacks, kind by kind", async () => {
-  const reader = await open(poolPage);
+  const reader = await open(poolPage, "#kind=cpu");
   assert.match(
     await reader.text(".notes.warning summary"),
     /^\d+% of the stacks are truncated.*stackdepth/,
@@ -181,13 +184,12 @@ test("the header warns of truncated stacks, kind by kind", async () => {
 test("a note about one kind stands on its tab alone", async () => {
   const reader = await open(jdkPage, "#kind=wall");
   assert.match(await reader.text(".notes"), /not wall time/);
-  await reader.press("1");
-  await reader.ready();
+  await reader.click("CPU", "tab");
   assert.doesNotMatch(await reader.text(".notes"), /not wall time/);
 });
 
 test("old objects show by site or by holder, beside the findings", async () => {
-  const reader = await open(jdkPage);
+  const reader = await open(jdkPage, "#kind=cpu");
   assert.equal(await reader.page.locator("aside").isVisible(), false);
   await reader.click("Live objects", "tab");
   assert.match(await reader.text("aside > ol"), /Held by .*Sampler\./);
@@ -195,7 +197,12 @@ test("old objects show by site or by holder, beside the findings", async () => {
   assert.deepEqual(await reader.saved(), collapsed("--live", "--retained", jdk));
   await reader.page.locator("aside .link").first().click();
   await reader.ready();
-  assert.match(await reader.fragment(), /kind=live&search=/);
+  const site = jfrkitJson("leaks", jdk).groups[0].site.replace(/:\d+$/, "");
+  assert.equal(await reader.fragment(), `#kind=live&search="${site}"`);
+  assert.match(await reader.text(".share"), /^[\d.]+%$/);
+  await reader.page.locator("aside p", { hasText: "Held by" }).first().getByRole("button").click();
+  await reader.ready();
+  assert.match(await reader.fragment(), /^#kind=retained&search="/);
   assert.match(await reader.text(".share"), /^[\d.]+%$/);
 });
 

@@ -51,7 +51,8 @@ static void classify_rows(const resolver *self)
         partial->rows[at].event_source = (uint8_t)event_source;
         partial->rows[at].counts =
             sum->count > 0 && (!state.data || request_wants_state(self->request, state)) &&
-            (event_source != SOURCE_OLD_OBJECT || sum->key.bucket_ns == snapshot_ns);
+            (event_source != SOURCE_OLD_OBJECT || self->request->options->every_snapshot ||
+             sum->key.bucket_ns == snapshot_ns);
         partial->event_sources |= SOURCE_BIT(event_source);
         partial->units[event_source] = event->unit;
         if (event->rule->value <= VALUE_BATCH)

@@ -12,6 +12,7 @@
  * spans, a chunk is therefore summed, and read again if it turns out to have some; and all chunks
  * are read again if a span turns out to reach into one that had none. */
 #include "profile/collect/collector.h"
+#include "profile/time_cells.h"
 
 static jfr_status build_result(chunk_result *partial, const jfr_dataset_chunk *chunk,
                                event_plan *plan, const collect_request *request, jfr_error *err)
@@ -88,6 +89,11 @@ static void set_times(const collector *self)
     model->from_ns = self->request.from_ns;
     model->to_ns = self->request.to_ns;
     model->bucket_ns = self->request.options->bucket_ns;
+    if (self->request.options->fits_cells) {
+        span = selected_span(model);
+        model->bucket_ns =
+            JFR_MAX(self->bucket_ns, cell_width_for(subtract_clamped(span.end_ns, span.start_ns)));
+    }
     jfr_vec_sort(&model->gc_pauses, compare_pauses);
 }
 

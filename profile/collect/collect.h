@@ -25,6 +25,8 @@ typedef struct {
     bool every_kind;      /* With no kinds named: those on request too. */
     unsigned key_fields;
     int64_t bucket_ns; /* Key samples by time, and gather GC pauses. */
+    bool fits_cells; /* In its place: key them by cells whose width suits the recordings' length. */
+    bool every_snapshot; /* Of live objects, not only the latest. Needs times and KEY_PROCESS. */
     name_style style;
     bool mark_truncated;
     const char *event, *weight; /* For KIND_EVENT. */

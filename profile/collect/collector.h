@@ -33,6 +33,7 @@ struct collector {
     jfr_interner event_names, span_fields; /* Only if the options have names to check. */
     const jfr_schema *named_schema;        /* The latest that those were taken from. */
     size_t earlier_pause_count;            /* In the model before the scan. */
+    int64_t bucket_ns;                     /* The widest cells of any chunk. */
     unsigned kinds_held;                   /* Asked for or not, as far as is known. */
     int64_t idle_park_ns, busy_park_ns;    /* Parks that are not on locks. */
     int64_t longest_park_ns;

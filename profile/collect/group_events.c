@@ -2,15 +2,18 @@
  * the raw ids that they hold, and names are looked up afterwards, once for each group.
  *
  * An event takes the cheapest of three ways. A plain one, whose row holds all that is needed, comes
- * from jfr_events_sum() already added to its like. Where times matter, it comes alone, and is still
- * never decoded. Any other is decoded: to weigh it, to read its labels, or because it is a context
- * event. Two sorts wait for the end of the pass: each thread's earliest allocation sample, and the
- * batches of wall-clock samples. */
+ * from jfr_events_sum() already added to its like. Where exact times matter, it comes alone, and is
+ * still never decoded. Any other is decoded: to weigh it, to read its labels, or because it is a
+ * context event. Two sorts wait for the end of the pass: each thread's earliest allocation sample,
+ * and the batches of wall-clock samples. */
 #include "profile/collect/group_events.h"
 
 #include "profile/collect/slices.h"
+#include "profile/time_cells.h"
 
 enum {
+    LARGE_CHUNK_BYTES = 8 << 20,
+    LARGE_CHUNK_CELL_NS = 1000 * 1000 * 1000,
     MAX_BATCH_PIECES = 1 << 14 /* So that a few bytes of input cannot ask for gigabytes. */
 };
 
@@ -29,16 +32,25 @@ typedef struct {
     chunk_context *chunk_context;
     const event_plan *plan;
     const collect_request *request;
-    uint64_t summed_tags;
+    slice_request summing;
     /* The earliest allocation sample of each thread is held back to the end. */
     jfr_idmap earliest_by_thread;
     JFR_VEC(jfr_row) earliest;
     JFR_VEC(wall_batch) batches;
 } group_run;
 
-static int64_t bucket_of(int64_t time_ns, int64_t bucket_ns)
+/* The whole span is not known yet, but its cells will be at least as wide as this chunk alone would
+ * need. Finer ones than a second would make too many groups in a large chunk. */
+static int64_t bucket_width(const jfr_dataset_chunk *chunk, const collect_request *request)
 {
-    return bucket_ns > 0 ? time_ns - time_ns % bucket_ns : 0;
+    if (!request->options->fits_cells)
+        return request->options->bucket_ns;
+    size_t size;
+    jfr_chunk_bytes(chunk->chunk, &size);
+    int64_t width_ns = cell_width_for(subtract_clamped(JFR_MIN(chunk->end_ns, request->to_ns),
+                                                       JFR_MAX(chunk->start_ns, request->from_ns)));
+    bool is_large = size > LARGE_CHUNK_BYTES && request_sums_events(request);
+    return is_large ? JFR_MAX(width_ns, LARGE_CHUNK_CELL_NS) : width_ns;
 }
 
 static bool is_selected(const group_run *run, int64_t time_ns)
@@ -51,8 +63,8 @@ static void add_timed(group_run *run, const planned_event *event, group_key key,
 {
     grouped_chunk *table = run->table;
     bool is_snapshot = event->rule->event_source == SOURCE_OLD_OBJECT;
-    key.bucket_ns = is_snapshot ? timed_event.time_ns
-                                : bucket_of(timed_event.time_ns, run->request->options->bucket_ns);
+    key.bucket_ns =
+        is_snapshot ? timed_event.time_ns : bucket_of(timed_event.time_ns, run->table->bucket_ns);
     event_group *sum = group_add(&table->sums, key, timed_event.count, timed_event.total);
     if (is_snapshot)
         table->context.snapshot_ns = JFR_MAX(table->context.snapshot_ns, timed_event.time_ns);
@@ -212,9 +224,8 @@ static __attribute__((noinline)) void add_unusual(group_run *run, const jfr_row 
 static void add_row(void *context, const jfr_row *row, uint64_t count)
 {
     group_run *run = context;
-    if (JFR_LIKELY(is_summed(run->summed_tags, row)))
-        group_add(&run->table->sums, group_key_of(row, run->request->keeps_threads), (int64_t)count,
-                  row->columns[COLUMN_VALUE]);
+    if (JFR_LIKELY(is_summed(run->summing.summed_tags, row)))
+        add_summed_row(&run->table->sums, &run->summing, row, count);
     else
         add_unusual(run, row);
 }
@@ -233,15 +244,13 @@ static void add_slice(group_run *run, const chunk_slice *slice)
 
 static void add_events(group_run *run, const jfr_dataset_chunk *chunk)
 {
-    slice_request slicing = {run->plan->query, run->summed_tags, run->request->keeps_threads};
     slice_list slices = {0};
-    if (run->summed_tags && sum_in_slices(&slices, chunk, &slicing)) {
+    if (run->summing.summed_tags && sum_in_slices(&slices, chunk, &run->summing)) {
         JFR_VEC_FOR_EACH (slice, &slices)
             add_slice(run, slice);
     } else {
         jfr_events events = chunk->events;
-        jfr_sum_request sums = {run->summed_tags, COLUMN_VALUE, add_row, run};
-        run->table->failed |= jfr_events_sum(&events, run->plan->query, &sums, NULL) != JFR_OK;
+        run->table->failed |= !sum_events(&events, &run->summing, add_row, run);
     }
     slices_free(&slices);
 }
@@ -274,7 +283,7 @@ static void spread_batch(group_run *run, const wall_batch *batch, double interva
 {
     const planned_event *planned = &run->plan->events.items[batch->key.event];
     bool keeps_each = run->request->timed_event_event_sources & SOURCE_BIT(SOURCE_PROFILER_WALL);
-    int64_t bucket_ns = run->request->options->bucket_ns;
+    int64_t bucket_ns = run->table->bucket_ns;
     double gaps = batch->count > 1 ? batch->count - 1 : 1;
     double span_ns = batch->span_ns > 0 ? (double)batch->span_ns : gaps * interval_ns;
     uint32_t piece = batch->count / MAX_BATCH_PIECES + 1;
@@ -300,15 +309,19 @@ bool group_events(grouped_chunk *table, const jfr_dataset_chunk *chunk, const ev
 {
     if (!group_table_init(&table->sums))
         return false;
-    group_run run = {.table = table,
-                     .chunk = chunk->chunk,
-                     .end_ns = chunk->end_ns,
-                     .chunk_context = chunk_context_of(chunk),
-                     .plan = plan,
-                     .request = request};
+    table->bucket_ns = bucket_width(chunk, request);
+    group_run run = {
+        .summing = {plan->query, 0, request->keeps_threads, chunk->chunk, table->bucket_ns},
+        .table = table,
+        .chunk = chunk->chunk,
+        .end_ns = chunk->end_ns,
+        .chunk_context = chunk_context_of(chunk),
+        .plan = plan,
+        .request = request};
     for (size_t tag = 0;
-         tag < JFR_MIN(plan->events.count, MAX_SUMMED_EVENTS) && !request->needs_times; tag++)
-        run.summed_tags |= (uint64_t)plan->events.items[tag].is_plain << tag;
+         tag < JFR_MIN(plan->events.count, MAX_SUMMED_EVENTS) && request_sums_events(request);
+         tag++)
+        run.summing.summed_tags |= (uint64_t)plan->events.items[tag].is_plain << tag;
     add_events(&run, chunk);
     run.chunk_context->is_complete = true;
     JFR_VEC_FOR_EACH (row, &run.earliest) {

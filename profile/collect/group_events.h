@@ -11,6 +11,7 @@ typedef struct {
     JFR_VEC(uint64_t) sampled_threads; /* All that have a FIRST_OF_THREAD, in the range or not. */
     jfr_interner leaf_names;
     context_events context;
+    int64_t bucket_ns; /* The width of this chunk's cells, or 0. */
     bool failed;
 } grouped_chunk;
 

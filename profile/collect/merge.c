@@ -42,6 +42,7 @@ static bool merge_context(const chunk_merge *merge)
 {
     collector *self = merge->self;
     const context_events *context = &merge->partial->table.context;
+    self->bucket_ns = JFR_MAX(self->bucket_ns, merge->partial->table.bucket_ns);
     self->bytes_lost = add_clamped(self->bytes_lost, context->bytes_lost);
     merge_limits(self, merge->chunk);
     bool enough_memory = true;
@@ -104,7 +105,6 @@ static sample_key key_of(const chunk_merge *merge, const event_group *sum,
                          const resolved_group *row)
 {
     const constant_numbers *numbers = &merge->numbers;
-    int64_t bucket_ns = merge->self->request.options->bucket_ns;
     return (sample_key){
         .stack = numbers->stacks[row->stack],
         .thread = numbers->threads[row->thread],
@@ -112,7 +112,7 @@ static sample_key key_of(const chunk_merge *merge, const event_group *sum,
                                  frame_type_of(row->object_class)),
         .state = numbers->texts[row->state],
         .labels = merge->label_numbers[sum->key.extra & ~FIRST_OF_THREAD],
-        .time_ns = bucket_ns > 0 ? sum->key.bucket_ns - sum->key.bucket_ns % bucket_ns : 0,
+        .time_ns = merge->partial->table.bucket_ns > 0 ? sum->key.bucket_ns : 0,
     };
 }
 

@@ -150,7 +150,7 @@ jfr_status request_make(collect_request *request, const collect_options *options
     else if (options->leak)
         request->timed_event_event_sources = SOURCE_BIT(SOURCE_MALLOC);
     request->needs_times = request->timed_event_event_sources || options->bucket_ns > 0 ||
-                           from_ns != INT64_MIN || to_ns != INT64_MAX;
+                           options->fits_cells || from_ns != INT64_MIN || to_ns != INT64_MAX;
     bool names_labels = options->labels.count > 0 || options->by_labels.count > 0;
     request->reads_labels = names_labels || (options->key_fields & (KEY_LABELS | KEY_TRACE_IDS));
     if (request->within_spans || names_labels || options->spans.count > 0)

@@ -1,5 +1,6 @@
 /* The same work is never counted twice: in each process one source of a kind counts. */
 #include "profile/collect/collector.h"
+#include "profile/time_cells.h"
 
 enum {
     PREFETCH_ROWS = 8
@@ -150,6 +151,35 @@ static void describe_series(source_selection *run, const pending_entry *entry, i
 }
 
 /* Turns a pending key into the model's. False if a filter drops the sample. */
+static bool keeps_snapshots(const source_selection *run)
+{
+    return run->kind == KIND_LIVE && run->self->request.options->every_snapshot;
+}
+
+/* Old objects carry the time of their snapshot. The others are written as their chunk ends. */
+static int64_t final_time(const source_selection *run, const pending_entry *entry, int64_t time_ns)
+{
+    const profile *model = run->self->model;
+    if (keeps_snapshots(run))
+        return entry->event_source == SOURCE_OLD_OBJECT ? time_ns : entry->chunk.end_ns;
+    if (run->self->request.options->fits_cells)
+        return cell_of(model, time_ns);
+    return model->bucket_ns > 0 ? time_ns - time_ns % model->bucket_ns : 0;
+}
+
+/* The entry's latest one counts even if it holds no object. */
+static void list_snapshots(const source_selection *run, const pending_entry *entry,
+                           const profile_sample *rows)
+{
+    profile *model = run->self->model;
+    uint32_t process = (uint32_t)model->processes.count + process_of(run, entry);
+    for (size_t at = 0; at <= entry->row_count; at++) {
+        int64_t time_ns = at < entry->row_count ? rows[at].key.time_ns : entry->snapshot_ns;
+        profile_add_snapshot(model, run->kind,
+                             (profile_snapshot){final_time(run, entry, time_ns), process});
+    }
+}
+
 static bool finish_key(const source_selection *run, const pending_entry *entry, sample_key *key,
                        uint32_t span_labels)
 {
@@ -159,6 +189,7 @@ static bool finish_key(const source_selection *run, const pending_entry *entry, 
     key->process = key_fields & KEY_PROCESS
                        ? (uint32_t)self->model->processes.count + process_of(run, entry)
                        : 0;
+    key->time_ns = final_time(run, entry, key->time_ns);
     return label_sample(self, key, span_labels);
 }
 
@@ -244,6 +275,8 @@ static jfr_status take_entry(source_selection *run, const pending_entry *entry,
         entry->timed_event_count ? events_of_source + entry->first_timed_event : NULL;
     profile_sample *rows;
     JFR_TRY(pending_read(&self->pending, entry, &rows, err));
+    if (keeps_snapshots(run))
+        list_snapshots(run, entry, rows);
     bool meets_spans =
         entry->fits_spans && (self->spans.list.count > 0 || self->request.within_spans);
     if (events && (meets_spans || is_native_leak_entry(self, entry)))
@@ -278,8 +311,12 @@ static jfr_status take_event_source(source_selection *run, event_source_id event
         if (candidate < 0)
             continue;
         const process_sources *process = &run->processes[process_of(run, entry)];
-        if (run->kind == KIND_LIVE && entry->snapshot_ns != process->latest_snapshot_ns[candidate])
+        if (run->kind == KIND_LIVE &&
+            entry->snapshot_ns != process->latest_snapshot_ns[candidate]) {
+            if (keeps_snapshots(run) && candidate == process->chosen)
+                JFR_TRY(take_entry(run, entry, timed_events, err));
             continue;
+        }
         bool counts = candidate == process->chosen || run->kind == KIND_EVENT;
         int64_t *samples =
             counts ? &run->outcome->counted[candidate] : &run->outcome->left_out[candidate];

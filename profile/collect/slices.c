@@ -1,6 +1,7 @@
 #include "profile/collect/slices.h"
 
 #include "base/workers.h"
+#include "reader/sum.h"
 
 enum {
     SLICE_BYTES = 16 << 20,
@@ -38,12 +39,19 @@ static size_t guess_start(const jfr_chunk *chunk, size_t near)
     return 0;
 }
 
+bool sum_events(jfr_events *events, const slice_request *request,
+                void (*take)(void *context, const jfr_row *row, uint64_t count), void *context)
+{
+    jfr_sum_request sums = {request->summed_tags, COLUMN_VALUE, take, context};
+    jfr_time_cells cells = {COLUMN_TIME, request->bucket_ns};
+    return jfr_events_sum_by_time(events, request->query, &sums, cells, NULL) == JFR_OK;
+}
+
 static void take_row(void *context, const jfr_row *row, uint64_t count)
 {
     chunk_slice *slice = context;
     if (is_summed(slice->request->summed_tags, row))
-        group_add(&slice->sums, group_key_of(row, slice->request->with_threads), (int64_t)count,
-                  row->columns[COLUMN_VALUE]);
+        add_summed_row(&slice->sums, slice->request, row, count);
     else
         slice->sums.failed |= !jfr_vec_push(&slice->other_events, row->offset_bytes);
 }
@@ -54,10 +62,9 @@ static void sum_slice(void *context, size_t index, unsigned worker)
     const slice_job *job = context;
     chunk_slice *slice = &job->slices->items[index];
     jfr_events events = jfr_chunk_events_between(job->chunk, slice->from_bytes, slice->to_bytes);
-    jfr_sum_request sums = {slice->request->summed_tags, COLUMN_VALUE, take_row, slice};
     slice->is_sound = group_table_init(&slice->sums) &&
-                      jfr_events_sum(&events, slice->request->query, &sums, NULL) == JFR_OK &&
-                      !slice->sums.failed && jfr_events_offset(&events) == slice->to_bytes;
+                      sum_events(&events, slice->request, take_row, slice) && !slice->sums.failed &&
+                      jfr_events_offset(&events) == slice->to_bytes;
 }
 
 bool sum_in_slices(slice_list *slices, const jfr_dataset_chunk *chunk, const slice_request *request)

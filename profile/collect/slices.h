@@ -10,7 +10,30 @@ typedef struct {
     const jfr_query *query;
     uint64_t summed_tags;
     bool with_threads;
+    const jfr_chunk *chunk;
+    int64_t bucket_ns; /* Or 0. */
 } slice_request;
+
+static inline int64_t bucket_of(int64_t time_ns, int64_t bucket_ns)
+{
+    return bucket_ns > 0 ? time_ns - time_ns % bucket_ns : 0;
+}
+
+/* Adds a row that stands for `count` events with one of the summed tags. */
+static inline void add_summed_row(group_table *sums, const slice_request *request,
+                                  const jfr_row *row, uint64_t count)
+{
+    group_key key = group_key_of(row, request->with_threads);
+    if (request->bucket_ns > 0)
+        key.bucket_ns =
+            bucket_of(jfr_chunk_ticks_to_epoch_ns(request->chunk, row->columns[COLUMN_TIME]),
+                      request->bucket_ns);
+    group_add(sums, key, (int64_t)count, row->columns[COLUMN_VALUE]);
+}
+
+/* Gives `take` every selected event. False when memory runs out. */
+bool sum_events(jfr_events *events, const slice_request *request,
+                void (*take)(void *context, const jfr_row *row, uint64_t count), void *context);
 
 typedef struct {
     size_t from_bytes, to_bytes;
