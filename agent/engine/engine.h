@@ -18,7 +18,9 @@ typedef enum {
 typedef struct {
     bool (*wanted)(const agent_options *options);
     /* It needs a drain only before each flush, or else calls agent_wake. */
+    /* It needs a drain only before each flush, or else calls agent_wake. */
     bool runs_without_polling;
+    bool (*polls_for_now)(void); /* An exception to that, asked before each sleep. */
 
     /* These run on the recording thread, one at a time. That thread blocks all signals but faults,
      * and is attached to the JVM whenever there is one: see agent_recording_jni. */

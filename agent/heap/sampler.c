@@ -4,6 +4,7 @@
 #include "agent/heap/evidence.h"
 #include "agent/heap/snapshot.h"
 #include "agent/heap/weights.h"
+#include "agent/os/guard.h"
 
 #define JVM_DEFAULT_INTERVAL (512 * 1024)
 /* At this interval the JVM's calls cost little, and each thread can thin them out for itself. */
@@ -40,7 +41,7 @@ static int64_t jvm_interval(const agent_options *options)
 /* The JVM drew the distance to this sample when it took the thread's last one. */
 static int64_t interval_of_this_sample(const agent_recording *recording)
 {
-    static _Thread_local struct {
+    static SIGNAL_SAFE_LOCAL struct {
         uint64_t seed; /* Tells the recordings apart. */
         int64_t interval;
     } last;
@@ -64,8 +65,11 @@ static void take_sample(agent_recording *recording, JNIEnv *jni, jthread thread,
     heap_live *live = the_live;
     int64_t now = agent_now(), interval = interval_of_this_sample(recording);
     int64_t wanted = ceiling_scale_bytes(CEILING_ALLOC, jvm_interval(options));
-    if (wanted > interval_wanted)
+    if (wanted > interval_wanted) {
         interval_wanted = wanted;
+        if (JFR_MIN(wanted, MAX_RAISED_INTERVAL) > interval_in_force)
+            agent_wake();
+    }
     uint64_t random = recording->seed ^ (uint64_t)now ^ (uintptr_t)jni << 24;
     double allocated = 0, kept = 0;
     if (options->alloc_bytes != AGENT_OFF)
@@ -277,8 +281,15 @@ static bool wanted(const agent_options *options)
     return jvm_interval(options) != AGENT_OFF;
 }
 
+static bool watches_live_objects(void)
+{
+    return the_live != NULL;
+}
+
 const agent_engine agent_heap_engine = {
     .wanted = wanted,
+    .runs_without_polling = true,
+    .polls_for_now = watches_live_objects,
     .start = start,
     .jvm_arrived = on_jvm,
     .drain = drain,

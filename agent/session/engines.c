@@ -113,7 +113,8 @@ void agent_engines_jvm_arrived(agent_recording *recording)
 bool agent_engines_run_without_polling(void)
 {
     for (size_t at = 0; at < started_count; at++) {
-        if (!started[at]->runs_without_polling)
+        const agent_engine *engine = started[at];
+        if (!engine->runs_without_polling || (engine->polls_for_now && engine->polls_for_now()))
             return false;
     }
     return true;
