@@ -120,12 +120,17 @@ uint64_t method_fingerprint(const hotspot *vm, uintptr_t method)
     return hash_symbol(pool_symbol(vm, constant, vm->method.name_index), hash);
 }
 
-jmethodID method_id(const hotspot *vm, uintptr_t method)
+uintptr_t method_listed_id(const hotspot *vm, uintptr_t method)
 {
     uintptr_t constant = constant_part(vm, method);
     uintptr_t ids = peek(holder_of(vm, constant) + vm->method.ids);
     uintptr_t number = vm_unsigned(constant, vm->method.number);
-    uintptr_t id = ids && number < peek(ids) ? peek_slot(ids, (intptr_t)number + 1) : 0;
+    return ids && number < peek(ids) ? peek_slot(ids, (intptr_t)number + 1) : 0;
+}
+
+jmethodID method_id(const hotspot *vm, uintptr_t method)
+{
+    uintptr_t id = method_listed_id(vm, method);
     /* Up to JDK 25 an id points to its Method. From 26 on it is a counter (JDK-8268406). */
     return id <= UINT32_MAX || peek(id) == method ? (jmethodID)id : NULL;
 }

@@ -33,4 +33,7 @@ uint64_t method_fingerprint(const hotspot *vm, uintptr_t method);
 /* NULL unless the JVM has made one already. */
 jmethodID method_id(const hotspot *vm, uintptr_t method);
 
+/* The same as a mere number. It may be that of a later version of the method. */
+uintptr_t method_listed_id(const hotspot *vm, uintptr_t method);
+
 #endif

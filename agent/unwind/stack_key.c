@@ -21,8 +21,8 @@ static void add(key_walk *w, uint64_t place, uint64_t identity)
 static bool step_interpreted(key_walk *w)
 {
     uintptr_t fp = w->at.fp;
-    jmethodID id = method_id(w->vm, peek_slot(fp, SLOT_METHOD));
-    add(w, peek_slot(fp, w->vm->interpreter.bytecode_slot), (uintptr_t)id);
+    uintptr_t id = method_listed_id(w->vm, peek_slot(fp, SLOT_METHOD));
+    add(w, peek_slot(fp, w->vm->interpreter.bytecode_slot), id);
     w->at = linked_caller(fp);
     w->at.sp = peek_slot(fp, SLOT_SENDER_SP);
     return id;
