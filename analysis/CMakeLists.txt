@@ -24,5 +24,4 @@ jfrkit_python_test(leaks_compile_load leaks/tests/compile_load_test.py LABELS jv
 jfrkit_python_test(leaks_corpus leaks/tests/leaks_corpus_test.py LABELS corpus)
 
 jfrkit_python_test(fleet tests/fleet_test.py LABELS slow)
-jfrkit_python_test(fleet_spark ../examples/spark/tests/spark_test.py LABELS optional slow jvm
-                   TIMEOUT 600)
+jfrkit_unit_test(arrow_stream SOURCES arrow/tests/stream_test.c LINK jfrkit_analysis)

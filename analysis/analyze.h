@@ -88,11 +88,21 @@ jfr_status rule_analysis_finish(rule_analysis *analysis, analysis_result *result
 
 /* For those queries, after rule_analysis_finish(). NULL if the events outgrew its memory. */
 struct sql_engine *rule_analysis_engine(rule_analysis *analysis);
+/* All three steps, for a scan that has no other visitors. Free *out either way. */
+static inline jfr_status rule_analysis_run(rule_analysis **out, jfr_dataset *dataset,
+                                           analysis_result *result, jfr_error *err)
+{
+    jfr_visitor visitors[RULE_ANALYSIS_MAX_VISITORS];
+    JFR_TRY(rule_analysis_new(out, dataset, NULL, err));
+    JFR_TRY(jfr_dataset_scan(dataset, visitors, rule_analysis_visitors(*out, visitors), err));
+    return rule_analysis_finish(*out, result, err);
+}
 
 const char *finding_severity_name(finding_severity severity); /* "warning" */
 
 /* The members "findings" and "notEvaluated" of an object that the caller has begun. */
 void analysis_put_json(jfr_json *json, const analysis_result *result);
+void analysis_put_document(jfr_buffer *out, const analysis_result *result);
 void analysis_put_text(jfr_buffer *out, const analysis_result *result);
 
 #endif

@@ -3,7 +3,6 @@
 #include "convert/load.h"
 
 enum {
-    FORMAT_VERSION = 1,
     NO_GATE = -1,
 };
 
@@ -30,28 +29,12 @@ static jfr_status read_severity(const char *text, void *target, jfr_error *err)
     return jfr_fail(err, JFR_INVALID, "expected info, warning or critical");
 }
 
-static void put_document(jfr_buffer *out, const analysis_result *result)
-{
-    jfr_json json = {.out = out, .indented = true};
-    jfr_json_begin_object(&json, NULL);
-    jfr_json_signed(&json, "version", FORMAT_VERSION);
-    jfr_json_unsigned(&json, "jvmCount", result->jvm_count);
-    jfr_json_unsigned(&json, "ruleCount", result->rule_count);
-    analysis_put_json(&json, result);
-    jfr_json_end_object(&json);
-    jfr_buffer_put_u8(out, '\n');
-}
-
 static jfr_status analyze_recordings(void *context, jfr_dataset *dataset,
                                      const collect_options *collect, profile *model, jfr_error *err)
 {
     (void)collect, (void)model;
     analyze_run *run = context;
-    jfr_visitor visitors[RULE_ANALYSIS_MAX_VISITORS];
-    JFR_TRY(rule_analysis_new(&run->analysis, dataset, NULL, err));
-    JFR_TRY(
-        jfr_dataset_scan(dataset, visitors, rule_analysis_visitors(run->analysis, visitors), err));
-    return rule_analysis_finish(run->analysis, &run->result, err);
+    return rule_analysis_run(&run->analysis, dataset, &run->result, err);
 }
 
 /* Collapsed text and pages are analyzed only if there is no recording, since they name no JVM. */
@@ -94,7 +77,7 @@ static jfr_status write_report(analyze_run *run, cli_words inputs, const analyze
     if (status == JFR_OK) {
         jfr_buffer text = {0};
         bool is_json = settings->json || cli_output_is_named(settings->report.out, ".json");
-        (is_json ? put_document : analysis_put_text)(&text, &run->result);
+        (is_json ? analysis_put_document : analysis_put_text)(&text, &run->result);
         jfr_output_drain(output, &text);
         jfr_buffer_free(&text);
     }

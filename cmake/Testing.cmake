@@ -2,7 +2,7 @@
 #   slow, corpus  run in CI only; a corpus test needs the public recordings
 #   jvm, browser  start that tool, and do not run again under the sanitizers
 #   one-thread    does not run again under ThreadSanitizer
-#   optional      may be skipped even in CI, for want of a peer or of Spark
+#   optional      may be skipped even in CI, for want of a peer
 if(JFRKIT_TESTS)
   enable_testing()
   jfrkit_dependency(cmocka cmocka SHARED)

@@ -28,6 +28,15 @@ struct jfr_dataset {
 jfr_status dataset_opts_copy(jfr_dataset_opts *known, const jfr_dataset_opts *given,
                              jfr_error *err);
 
+/* Fails with JFR_INVALID if the output is one of its files. */
+static inline jfr_status dataset_refuse_as_output(const jfr_dataset *dataset, const char *output,
+                                                  jfr_error *err)
+{
+    JFR_VEC_FOR_EACH (file, &dataset->files.list)
+        JFR_TRY(input_refuse_as_output(&file->source, output, err));
+    return JFR_OK;
+}
+
 static inline bool dataset_has_range(const jfr_dataset *dataset)
 {
     return dataset->from_ns != INT64_MIN || dataset->to_ns != INT64_MAX;

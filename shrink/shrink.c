@@ -211,9 +211,7 @@ static jfr_status shrink_guarding(const char *guarded, const jfr_dataset_opts *i
     jfr_dataset *dataset;
     JFR_TRY(copy_options(&options, opts, err));
     JFR_TRY(open_dataset(&dataset, inputs, err));
-    jfr_status status = JFR_OK;
-    for (size_t at = 0; guarded && at < dataset->files.list.count && status == JFR_OK; at++)
-        status = input_refuse_as_output(&dataset->files.list.items[at].source, guarded, err);
+    jfr_status status = guarded ? dataset_refuse_as_output(dataset, guarded, err) : JFR_OK;
     shrinker self = {.options = &options, .listener = &dataset->listener, .sizes = sizes};
     self.selection = (event_selection){&options, dataset, &self.prescan};
     self.emitter = emitter_make(output, sizes, &self.prescan, codec != JFR_CODEC_NONE);

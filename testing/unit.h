@@ -29,4 +29,6 @@ static inline uint64_t test_random(uint64_t *seed)
     return mixed ^ mixed >> 31;
 }
 
+#define assert_ok(call) assert_int_equal(call, JFR_OK)
+
 #endif

@@ -197,3 +197,15 @@ void analysis_put_text(jfr_buffer *out, const analysis_result *result)
     for (size_t at = 0; at < result->unevaluated_count; at++)
         put_unevaluated(out, result, at);
 }
+
+void analysis_put_document(jfr_buffer *out, const analysis_result *result)
+{
+    jfr_json json = {.out = out, .indented = true};
+    jfr_json_begin_object(&json, NULL);
+    jfr_json_signed(&json, "version", 1);
+    jfr_json_unsigned(&json, "jvmCount", result->jvm_count);
+    jfr_json_unsigned(&json, "ruleCount", result->rule_count);
+    analysis_put_json(&json, result);
+    jfr_json_end_object(&json);
+    jfr_buffer_put_u8(out, '\n');
+}

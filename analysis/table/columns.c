@@ -238,6 +238,27 @@ void diagnose_too_many_fields(const jfr_listener *listener, const char *file, co
                     file, type_name, MAX_COLUMNS);
 }
 
+bool note_extra_column(const jfr_listener *listener, const column_set *columns,
+                       const jfr_type *type, const char *file)
+{
+    column_set own = {0};
+    columns_add_defaults(&own, type, false);
+    const char *extra = NULL;
+    for (size_t at = 0; at < own.list.count && !extra; at++) {
+        const char *header = own.list.items[at].header;
+        extra = jfr_interner_find(&columns->headers, header, strlen(header)) == JFR_ABSENT ? header
+                                                                                           : NULL;
+    }
+    if (extra)
+        diagnose_note(
+            listener, "extra-column",
+            "%s: %s has the column %s here, but not in the recording that began the table; "
+            "name this file first to get it",
+            file, jfr_type_name(type), extra);
+    columns_free(&own);
+    return extra != NULL;
+}
+
 void columns_free(column_set *columns)
 {
     jfr_vec_free(&columns->list);

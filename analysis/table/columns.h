@@ -56,6 +56,11 @@ bool columns_add_path(column_set *columns, const jfr_type *type, const char *pat
 void diagnose_too_many_fields(const jfr_listener *listener, const char *file,
                               const char *type_name);
 
+/* A table's header is fixed, so a field that a later recording adds has no column. Gives whether
+ * the type has one such, and notes it. */
+bool note_extra_column(const jfr_listener *listener, const column_set *columns,
+                       const jfr_type *type, const char *file);
+
 void columns_free(column_set *columns);
 
 typedef struct {

@@ -80,29 +80,6 @@ static jfr_status begin_table(table_set *tables, const jfr_type *type, const cha
     return JFR_OK;
 }
 
-/* The header is out by now, so a field that a later JDK added has no column. */
-static void note_extra_field(const table_set *tables, table *known, const jfr_type *type,
-                             const char *file)
-{
-    if (tables->options->fields || known->noted_extra_field)
-        return;
-    column_set own = {0};
-    columns_add_defaults(&own, type, false);
-    JFR_VEC_FOR_EACH (each, &own.list) {
-        size_t size = strlen(each->header);
-        if (jfr_interner_find(&known->columns.headers, each->header, size) == JFR_ABSENT) {
-            diagnose_note(
-                tables->listener, "extra-column",
-                "%s: %s has the column %s here, but not in the recording that began the table; "
-                "name this file first to get it",
-                file, jfr_type_name(type), each->header);
-            known->noted_extra_field = true;
-            break;
-        }
-    }
-    columns_free(&own);
-}
-
 jfr_status tables_find(table_set *tables, const jfr_type *type, const char *file, table **out,
                        jfr_error *err)
 {
@@ -111,7 +88,9 @@ jfr_status tables_find(table_set *tables, const jfr_type *type, const char *file
     uint32_t index = jfr_interner_find(&tables->event_names, name, strlen(name));
     if (index != JFR_ABSENT) {
         *out = tables->list.items[index];
-        note_extra_field(tables, *out, type, file);
+        if (!tables->options->fields && !(*out)->noted_extra_field)
+            (*out)->noted_extra_field =
+                note_extra_column(tables->listener, &(*out)->columns, type, file);
         return JFR_OK;
     }
     if (!tables->folder && tables->list.count > 0)

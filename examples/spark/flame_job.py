@@ -2,53 +2,57 @@
 
     spark-submit flame_job.py 'hdfs:///recordings/*' fleet.html --alloc --total
 
-Each executor turns its recordings into collapsed stacks with jfr2flame, Spark adds the stacks up,
-and jfr2flame on the driver draws the sums. Options that this job does not know go to the executors'
-jfr2flame; with none, it takes --cpu. The exit status is 3 if a file was damaged or no recording.
+Each executor turns its recordings into stacks with the jfrkit package, Spark adds the stacks up,
+and the driver draws the sums. Other flags, such as --threads and --norm, go to the conversion. The
+exit status is 3 if a file was damaged or no recording.
 """
 
 import argparse
 import operator
-import subprocess
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from functools import partial
 
 from pyspark import SparkContext  # type: ignore[import-not-found, unused-ignore]
 
+import jfrkit
+
+KINDS = ("cpu", "cpu-time", "wall", "wait", "alloc", "live", "lock", "nativelock", "nativemem")
 STACK, PROBLEM = 0, 1
 DAMAGED = 3
-Record = tuple[tuple[int, bytes], int]
+Record = tuple[tuple[int, str], int]
 
 
-def convert(program: str, options: list[str], file: tuple[str, bytes]) -> Iterator[Record]:
+def stacks_of(kind: str, flags: dict[str, bool], file: tuple[str, bytes]) -> Iterator[Record]:
     """A problem travels with the stacks, so that a task that is run twice reports it once."""
     name, content = file
-    command = [program, *options, "--quiet", "-o", "collapsed", "--out", "-", "-"]
-    done = subprocess.run(command, input=content, capture_output=True, check=False)
-    if done.returncode not in (0, 1, DAMAGED):
-        raise RuntimeError(f"{name}: {done.stderr.decode(errors='replace')}")
-    if done.returncode != 0:
-        yield (PROBLEM, name.encode() + b": " + done.stderr.strip()), 1
-    for line in done.stdout.splitlines():
-        stack, _, value = line.rpartition(b" ")
-        yield (STACK, stack), int(value)
+    with warnings.catch_warnings(record=True) as problems:
+        warnings.simplefilter("always", jfrkit.DamageWarning)
+        warnings.simplefilter("ignore", jfrkit.Note)
+        try:
+            stacks = jfrkit.open(content).profile(kind, **flags)
+        except jfrkit.Error as error:
+            stacks = {}
+            warnings.warn(jfrkit.DamageWarning(error), stacklevel=1)
+    yield from (((PROBLEM, f"{name}: {problem.message}"), 1) for problem in problems)
+    yield from (((STACK, stack), value) for stack, value in stacks.items())
 
 
-def draw(program: str, output: str, records: Iterable[Record]) -> int:
-    """Hands the sums to jfr2flame, and gives the job's exit status."""
-    stacks = bytearray()
+def draw(output: str, kind: str, total: bool, records: Iterable[Record]) -> int:
+    """Gives the job's exit status."""
+    lines = []
     status = 0
     for (sort, text), value in records:
         if sort == STACK:
-            stacks += b"%s %d\n" % (text, value)
+            lines.append(f"{text} {value}\n")
         else:
-            print(text.decode(errors="replace"), file=sys.stderr)
+            print(text, file=sys.stderr)
             status = DAMAGED
-    if not stacks:
+    if not lines:
         sys.exit("no recording has samples of this kind")
-    drawn = subprocess.run([program, "--out", output, "-"], input=stacks, check=False)
-    return drawn.returncode or status
+    jfrkit.open("".join(lines).encode()).convert(output, kinds=kind, total=total, title="Fleet")
+    return status
 
 
 def main() -> int:
@@ -57,16 +61,19 @@ def main() -> int:
     )
     parser.add_argument("recordings", help="a directory or glob that Spark can read")
     parser.add_argument("output", help="a file on the driver; its extension gives the format")
-    parser.add_argument("--jfr2flame", default="jfr2flame", help="its path on every machine")
+    for kind in KINDS:
+        parser.add_argument(f"--{kind}", dest="kind", action="store_const", const=kind)
+    parser.add_argument("--total", action="store_true", help="add up time or bytes, not samples")
     parser.add_argument("--partitions", type=int, help="at least this many tasks")
-    args, options = parser.parse_known_args()
+    parser.add_argument("--jfr2flame", help=argparse.SUPPRESS)  # Scripts may still give it.
+    args, others = parser.parse_known_args()
+    kind = args.kind or "cpu"
+    flags = {name.lstrip("-").replace("-", "_"): True for name in others} | {"total": args.total}
 
     with SparkContext(appName="jfrkit flame graph") as spark:
         files = spark.binaryFiles(args.recordings, args.partitions or spark.defaultParallelism)
-        records = files.flatMap(partial(convert, args.jfr2flame, options or ["--cpu"]))
-        return draw(
-            args.jfr2flame, args.output, records.reduceByKey(operator.add).toLocalIterator()
-        )
+        records = files.flatMap(partial(stacks_of, kind, flags)).reduceByKey(operator.add)
+        return draw(args.output, kind, args.total, records.toLocalIterator())
 
 
 if __name__ == "__main__":

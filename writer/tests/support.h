@@ -11,8 +11,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define assert_ok(call) assert_int_equal(call, JFR_OK)
-
 enum {
     MAX_CHUNKS = 64
 };

@@ -5,13 +5,14 @@ import re
 import shutil
 
 from fleet import make_fleet
+from python_package import install_wheel, python
 
 import harness
 
 
 class SparkTest(harness.TestCase):
     def test_two_executors_agree_with_one_machine(self):
-        submit = harness.tool("spark-submit")
+        submit = os.path.join(os.path.dirname(python()), "spark-submit")
         _, cut, foreign = make_fleet(self.dir / "fleet", 60)
         for name in ("jdk17", "jdk25", "async-profiler"):
             shutil.copy(harness.TESTDATA / f"{name}.jfr.gz", self.dir / "fleet")
@@ -26,6 +27,8 @@ class SparkTest(harness.TestCase):
             **os.environ,
             # spark-submit looks for pyspark with the first Python on PATH.
             "PATH": os.path.dirname(os.path.realpath(submit)) + os.pathsep + os.environ["PATH"],
+            "PYTHONPATH": str(install_wheel(self.dir)),
+            "JAVA_HOME": str(harness.jdk(17)),
             "SPARK_LOCAL_IP": "127.0.0.1",
             "SPARK_LOCAL_DIRS": str(self.dir),
         }
@@ -33,7 +36,7 @@ class SparkTest(harness.TestCase):
             *(submit, "--master", "local-cluster[2,1,512]"),
             *(word for setting in settings for word in ("--conf", setting)),
             *(harness.ROOT / "examples/spark/flame_job.py", self.dir / "fleet", "fleet.html"),
-            *("--jfr2flame", harness.BIN / "jfr2flame", "--partitions", 4, "--cpu"),
+            *("--partitions", 4, "--cpu"),
             env=environment,
             status=3,
             timeout=500,
@@ -41,7 +44,7 @@ class SparkTest(harness.TestCase):
         log = result.out + result.err
         self.assertEqual(set(re.findall(r"Finished task .*\(executor (\d+)\)", log)), {"0", "1"})
         for name in cut + foreign:
-            self.assertIn(f"{name}: jfr2flame:", log)
+            self.assertIn(f"{name}: <bytes>:", log)
         alone = self.collapsed("--cpu", "fleet", status=3)
         self.assertGreater(len(alone), 10)
         self.assertEqual(self.collapsed("fleet.html"), alone)
