@@ -68,11 +68,10 @@ static bool looks_like_class(jfr_string name)
            !jfr_string_contains(name, "::");
 }
 
-/* None of these types has a suffix, so a wrong guess changes only a colour. */
+/* For a name that has neither a suffix nor a Java class. Brackets mark a profiler's own labels. */
 static frame_type guess_type(jfr_string name)
 {
-    if (jfr_string_contains(name, "::") || jfr_string_starts_with(name, "-[") ||
-        jfr_string_starts_with(name, "+["))
+    if (jfr_string_contains(name, "::"))
         return FRAME_CPP;
     return jfr_string_starts_with(name, "[") ? FRAME_PLAIN : FRAME_NATIVE;
 }
