@@ -21,6 +21,7 @@ jfrkit_python_test(analyze analyze/tests/analyze_test.py)
 jfrkit_unit_test(leaks_trend SOURCES leaks/tests/trend_test.c LINK jfrkit_analysis)
 jfrkit_python_test(leaks leaks/tests/leaks_test.py)
 jfrkit_python_test(leaks_compile_load leaks/tests/compile_load_test.py LABELS jvm slow)
+jfrkit_python_test(leaks_tomcat leaks/tests/tomcat_test.py LABELS jvm slow)
 jfrkit_python_test(leaks_corpus leaks/tests/leaks_corpus_test.py LABELS corpus)
 
 jfrkit_python_test(fleet tests/fleet_test.py LABELS slow)

@@ -3,6 +3,7 @@
 $JFRKIT_BENCH_JDKS lists the releases to run on (default: 25).
 """
 
+import json
 import os
 import re
 import statistics
@@ -10,11 +11,14 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import harness
 
 MIB, GIB = 1 << 20, 1 << 30
+SEARCH_COLUMNS = ["Pause s", "Extra MiB", "File bytes", "First group"]
 OURS, PEER = "jfrkit", "async-profiler"
 AGENTS = {OURS: harness.LIB / "libjfrkit-agent.so"}
 if peer := harness.peer("ASYNC_PROFILER"):
@@ -123,16 +127,68 @@ class Bench:
                 rows.append(["paced" if pause_us else "flat out", options or "none", mib, stalls])
         self.table("ZGC with 128 MiB for 4 s", ["Load", "Options", "MiB allocated", "Stalls"], rows)
 
+    @contextmanager
+    def holding(self, shape: str, count: int, *flags: str) -> Iterator[int]:
+        """The pid of a JVM that keeps so many strings."""
+        logging = f"-Xlog:safepoint:file={self.folder}/safepoints.log::filecount=0"
+        command = self.java(None, "", "-Xms3g", "-Xmx3g", "-XX:+AlwaysPreTouch", logging, *flags)
+        command += ["HeapLoad", shape, str(count)]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as jvm:
+            assert jvm.stdout
+            next(line for line in jvm.stdout if line == b"ready\n")
+            try:
+                yield jvm.pid
+            finally:
+                jvm.kill()
+
+    def pause_and_memory(self, pid: int, operation: str, *command: object) -> list[str]:
+        """The longest such safepoint, and how far the resident size rose, during a command."""
+
+        def kilobytes(name: str) -> int:
+            status = Path(f"/proc/{pid}/status").read_text()
+            return int(status.partition(f"{name}:")[2].split()[0])
+
+        Path(f"/proc/{pid}/clear_refs").write_text("5")  # Resets the peak.
+        before = kilobytes("VmRSS")
+        run(*command)
+        log = (self.folder / "safepoints.log").read_text()
+        pauses = [int(ns) for ns in re.findall(rf'"{operation}".*Total: (\d+) ns', log)]
+        return [f"{max(pauses) / 1e9:.2f}", f"{(kilobytes('VmHWM') - before) / 1024:.0f}"]
+
+    def search(self, pid: int, budget: str) -> list[str]:
+        jfrkit = harness.program("jfrkit")
+        record = [jfrkit, "record", "-d", "1s", "--existing", "--rootspause", budget]
+        record += ["--agent", AGENTS[OURS], "-f", self.file, pid]
+        costs = self.pause_and_memory(pid, "HeapWalkOperation", *record)
+        groups = json.loads(run(jfrkit, "leaks", "--json", "--top", 0, "-q", self.file))["groups"]
+        held = sum(group["estimatedBytes"] for group in groups if group["holder"])
+        share = held / sum(group["estimatedBytes"] for group in groups)
+        found = f"{groups[0]['name']}, {groups[0]['estimatedBytes'] / MIB:.0f} MiB"
+        return [*costs, str(self.file.stat().st_size), f"{found}; {share:.1%} held"]
+
     def roots(self) -> None:
+        rows, jcmd = [], self.jdk / "bin/jcmd"
+        for budget in ("3s", "60s"):
+            with self.holding("map", 10**7, "-XX:+UseG1GC") as pid:
+                rows.append([f"existing,rootspause={budget}", *self.search(pid, budget)])
+        with self.holding("map", 10**7, "-XX:+UseG1GC") as pid:
+            dump = self.folder / "heap.hprof"
+            costs = self.pause_and_memory(pid, "HeapDumper", jcmd, pid, "GC.heap_dump", dump)
+            rows.append(["GC.heap_dump", *costs, str(dump.stat().st_size), ""])
+            dump.unlink()
+        with self.holding("map", 10**7, "-XX:+UseG1GC", "-XX:StartFlightRecording") as pid:
+            words = ["JFR.dump", "name=1", "path-to-gc-roots=true", f"filename={self.file}"]
+            costs = self.pause_and_memory(pid, "JFROldObject", jcmd, pid, *words)
+            rows.append(["JFR.dump path-to-gc-roots", *costs, str(self.file.stat().st_size), ""])
+        self.table("A HashMap of 10 million strings under G1", ["Tool", *SEARCH_COLUMNS], rows)
+
+    def collectors(self) -> None:
         rows = []
-        for count in (1_000_000, 10_000_000):
-            load = ["-Xmx2g", "-Xlog:safepoint", "HeapLoad", "map", count]
-            log = run(*self.java(OURS, "live,roots", *load))
-            pause = re.search(r'"HeapWalkOperation".*Total: (\d+) ns', log)
-            printed = run(self.jdk / "bin/jfr", "print", "--events", "OldObjectSample", self.file)
-            found = f"{printed.count('root = {')} of {printed.count('root = ')}"
-            rows.append([str(count), f"{int(pause[1]) / 1e9:.2f}" if pause else "?", found])
-        self.table("The search for roots in a HashMap", ["Entries", "Pause s", "Paths"], rows)
+        for collector in ("G1", "Parallel", "Serial", "Z", "Shenandoah"):
+            for shape, count in (("map", 10**7), ("list", 5 * 10**6)):
+                with self.holding(shape, count, f"-XX:+Use{collector}GC") as pid:
+                    rows.append([collector, f"{shape} of {count}", *self.search(pid, "60s")])
+        self.table("existing,rootspause=60s", ["Collector", "Strings", *SEARCH_COLUMNS], rows)
 
 
 def run(*words: object) -> str:
@@ -145,6 +201,7 @@ CASES = {
     "live": Bench.live,
     "cost": Bench.cost,
     "roots": Bench.roots,
+    "collectors": Bench.collectors,
     "stalls": Bench.stalls,
     "size": Bench.size,
     "memory": Bench.memory,

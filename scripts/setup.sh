@@ -8,7 +8,7 @@ BUILD_PACKAGES=(gcc:cc libc6-dev cmake:cmake ninja-build:ninja pkg-config:pkg-co
     libarchive-dev nettle-dev liblzma-dev libbz2-dev libisal-dev esbuild:esbuild)
 JDK_PACKAGE=default-jdk-headless:javac
 TEST_PACKAGES=("$JDK_PACKAGE" libcmocka-dev python3:python3 g++:c++ lz4:lz4 zstd:zstd zip:zip time
-    libjemalloc2 libtcmalloc-minimal4)
+    libjemalloc2 libtcmalloc-minimal4 tomcat10-common)
 
 PROJECT_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 

@@ -12,6 +12,8 @@ enum {
     FINAL_REFERENCE,
     BUILT_IN_LOADER,
     DIRECT_BUFFER,
+    THREAD_LOCAL,
+    THREAD_LOCAL_ENTRY,
     KNOWN_COUNT,
 };
 
@@ -21,6 +23,8 @@ static const char *const known_signatures[KNOWN_COUNT] = {
     [FINAL_REFERENCE] = "Ljava/lang/ref/FinalReference;",
     [BUILT_IN_LOADER] = "Ljdk/internal/loader/BuiltinClassLoader;",
     [DIRECT_BUFFER] = "Ljava/nio/DirectByteBuffer;",
+    [THREAD_LOCAL] = "Ljava/lang/ThreadLocal;",
+    [THREAD_LOCAL_ENTRY] = "Ljava/lang/ThreadLocal$ThreadLocalMap$Entry;",
 };
 
 static bool is_leaf(const char *signature)
@@ -100,6 +104,8 @@ bool heap_classes_list(heap_classes *classes, jvmtiEnv *jvmti, JNIEnv *jni)
         heap_class_facts *facts = &classes->facts[at];
         facts->is_permanent = is_permanent(jvmti, jni, type, known[BUILT_IN_LOADER]);
         facts->is_direct_buffer = type == classes->direct_buffer;
+        facts->is_thread_local = extends(jni, type, known[THREAD_LOCAL]);
+        facts->is_thread_local_entry = type == known[THREAD_LOCAL_ENTRY];
         facts->referent = facts->discovered = -1;
         if (!extends(jni, type, known[REFERENCE]))
             continue;

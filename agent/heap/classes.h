@@ -12,7 +12,7 @@ typedef struct {
     bool is_leaf;      /* Its objects refer to nothing. */
     bool is_cleanup;   /* A phantom or final reference, as in the lists of cleaners. */
     bool is_permanent; /* Its loader is built in, so it is never unloaded. */
-    bool is_direct_buffer;
+    bool is_direct_buffer, is_thread_local, is_thread_local_entry;
 } heap_class_facts;
 
 typedef struct {

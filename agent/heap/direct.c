@@ -68,12 +68,12 @@ static bool is_set(JNIEnv *jni, jobject object, jfieldID field)
 
 void heap_weigh_direct_buffers(heap_candidates *buffers, JNIEnv *jni, jclass type)
 {
-    jfieldID capacity = field_of(jni, type, "capacity"), owner = field_of(jni, type, "att");
+    jfieldID capacity = field_of(jni, type, "capacity"), cleaner = field_of(jni, type, "cleaner");
     jfieldID file = field_of(jni, type, "fd");
     size_t kept = 0;
     JFR_VEC_FOR_EACH (sample, buffers) {
         jobject buffer = (*jni)->NewLocalRef(jni, sample->object);
-        bool owns = buffer && capacity && owner && file && !is_set(jni, buffer, owner) &&
+        bool owns = buffer && capacity && cleaner && file && is_set(jni, buffer, cleaner) &&
                     !is_set(jni, buffer, file);
         sample->size = owns ? (*jni)->GetIntField(jni, buffer, capacity) : 0;
         sample->weight *= (double)sample->size;

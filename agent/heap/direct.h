@@ -17,7 +17,7 @@ int64_t heap_direct_used(heap_direct_memory *memory, JNIEnv *jni, bool at_once);
 void heap_direct_free(heap_direct_memory *memory, JNIEnv *jni);
 
 /* Turns samples of DirectByteBuffers that are weighted by count into samples of their native
- * bytes. Drops those that own none: slices, duplicates and mapped files. */
+ * bytes. Drops those that own none: slices, mapped files, and views of memory from elsewhere. */
 void heap_weigh_direct_buffers(heap_candidates *buffers, JNIEnv *jni, jclass type);
 
 #endif

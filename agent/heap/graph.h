@@ -16,8 +16,9 @@ typedef struct {
 } heap_edge;
 
 typedef struct {
-    heap_edge edge; /* The one by which the walk came. */
-    uint32_t type;  /* Its class's tag, or 0. */
+    heap_edge edge;    /* The one by which the walk came. */
+    uint64_t variable; /* For an entry of a thread's map, the key of its ThreadLocal. */
+    uint32_t type;     /* Its class's tag, or 0. */
     uint32_t tag;
     int32_t length; /* Of an array. */
 

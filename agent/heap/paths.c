@@ -35,7 +35,8 @@ static uint32_t add_text(heap_paths *paths, const char *prefix, const char *text
     return end_text(paths, offset);
 }
 
-static uint32_t describe_class(heap_path_builder *b, uint32_t tag)
+static uint32_t describe_class(heap_path_builder *b, const char *prefix, uint32_t tag,
+                               const char *field)
 {
     char *signature = NULL;
     (*b->jvmti)->GetClassSignature(b->jvmti, b->graph->classes.items[tag - 1], &signature, NULL);
@@ -46,9 +47,10 @@ static uint32_t describe_class(heap_path_builder *b, uint32_t tag)
         name[strlen(name) - 1] = '\0';
     for (char *slash = name; (slash = strchr(slash, '/'));)
         *slash = '.';
-    uint32_t text = add_text(b->paths, "Class Name: ", name);
+    uint32_t text = begin_text(b->paths);
+    jfr_buffer_printf(&b->paths->texts, "%s%s%s%s", prefix, name, *field ? "." : "", field);
     agent_jvmti_free(b->jvmti, signature);
-    return text;
+    return end_text(b->paths, text);
 }
 
 static uint32_t describe_thread(heap_path_builder *b, uint32_t tag)
@@ -69,8 +71,29 @@ static uint32_t describe_thread(heap_path_builder *b, uint32_t tag)
 static uint32_t describe(heap_path_builder *b, uint32_t tag)
 {
     if (heap_tag_is_class(b->graph, tag))
-        return describe_class(b, tag);
+        return describe_class(b, "Class Name: ", tag, "");
     return heap_tag_is_thread(b->graph, tag) ? describe_thread(b, tag) : 0;
+}
+
+/* By the field that holds the ThreadLocal. */
+static uint32_t describe_variable(heap_path_builder *b, uint64_t key)
+{
+    uint32_t node = jfr_idmap_get(&b->tree->nodes_by_key, key);
+    if (node == JFR_ABSENT)
+        return 0;
+    const heap_edge *edge = &b->tree->branches[node].edge;
+    const heap_node *holder = &b->graph->nodes.items[edge->holder];
+    uint32_t type = edge->kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD ? holder->tag
+                    : edge->kind == JVMTI_HEAP_REFERENCE_FIELD      ? holder->type
+                                                                    : 0;
+    if (!heap_tag_is_class(b->graph, type))
+        return 0;
+    jint modifiers;
+    char *field = heap_field_name(b->jvmti, b->recording->jni, b->graph->classes.items[type - 1],
+                                  edge->place, &modifiers);
+    uint32_t text = field ? describe_class(b, "ThreadLocal: ", type, field) : 0;
+    agent_jvmti_free(b->jvmti, field);
+    return text;
 }
 
 /* For the step that is about to be added. */
@@ -115,6 +138,8 @@ static uint32_t add_step(heap_path_builder *b, const hop *h, uint32_t holder)
                       .length = node->length,
                       .kind = h->edge.kind,
                       .place = h->edge.place};
+    if (node->variable)
+        step.description = describe_variable(b, node->variable);
     if (heap_tag_is_class(graph, node->type))
         step.type =
             agent_class_of(b->recording, b->recording->jni, graph->classes.items[node->type - 1]);

@@ -210,6 +210,9 @@ static bool enter_node(walker *w, const pending_object *object, uint32_t type, u
                       .first_edge = (uint32_t)graph->edges.count,
                       .first_pending = (uint32_t)w->pending.count,
                       .run = continues ? (uint16_t)(holder->run + 1) : 0};
+    /* The field that holds a ThreadLocal gives its entries their name. */
+    node.is_needed = heap_facts_of(graph, type)->is_thread_local &&
+                     (object->edge.kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD || !w->is_crowded);
     w->skipped = 0;
     w->node = (uint32_t)graph->nodes.count;
     return jfr_vec_push(&graph->nodes, node);
@@ -242,13 +245,15 @@ static int32_t thread_tag(const walker *w, jlong thread_id)
 }
 
 /* False for a reference that keeps nothing alive, or that is the search's own. */
-static bool find_place(const walker *w, const jvmtiHeapReferenceInfo *info, jlong holder_class,
-                       jlong tag, heap_edge *edge)
+static bool find_place(walker *w, const jvmtiHeapReferenceInfo *info, jlong holder_class, jlong tag,
+                       heap_edge *edge)
 {
     switch (edge->kind) {
     case JVMTI_HEAP_REFERENCE_FIELD: {
         const heap_class_facts *facts = heap_facts_of(w->graph, (uint64_t)holder_class);
         edge->place = info->field.index;
+        if (facts->is_thread_local_entry && edge->place == facts->referent)
+            w->graph->nodes.items[w->node].variable = edge->key;
         return edge->place != facts->referent && edge->place != facts->discovered &&
                !facts->is_opaque;
     }

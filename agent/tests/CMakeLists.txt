@@ -2,7 +2,7 @@ if(NOT JFRKIT_TESTS)
   return()
 endif()
 
-foreach(name options table candidates session file)
+foreach(name options table candidates pressure session file)
   jfrkit_unit_test(agent_${name}_test SOURCES ${name}_test.c LINK jfrkit_agent_core)
 endforeach()
 
@@ -53,6 +53,7 @@ foreach(release 8 25)
     COMMAND env JFRKIT_TEST_JDK=${release}
             ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/jfrsync_test.py)
 endforeach()
+jfrkit_python_test(agent_container_test container_test.py LABELS jvm slow optional)
 jfrkit_python_test(agent_evidence_test evidence_test.py LABELS jvm slow)
 jfrkit_command_test(agent_evidence_jdk25_test LABELS jvm slow
   COMMAND env JFRKIT_TEST_JDK=25 ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/evidence_test.py)

@@ -49,6 +49,14 @@ TEST(live_follows_alloc_unless_it_has_a_value)
     assert_events("start,alloc=0,live=1M,roots", "alloc=0,live=1m,roots");
 }
 
+TEST(existing_implies_live_and_roots)
+{
+    assert_events("start,existing,evidence=signal+heap", "live=512k,existing");
+    assert_true(options.roots);
+    assert_string_equal(agent_evidence_text(options.evidence, (char[AGENT_EVIDENCE_TEXT_BYTES]){0}),
+                        "heap+signal");
+}
+
 TEST(interval_belongs_to_the_event)
 {
     assert_events("start,interval=1ms,event=cpu-clock", "event=cpu-clock,interval=1ms");
@@ -92,6 +100,9 @@ TEST(a_wrong_option_is_named_in_one_line)
         {"start,interval=1", "interval= takes a time from 10us"},
         {"start,alloc,interval=1ms", "interval= needs event="},
         {"start,alloc,roots", "need live"},
+        {"start,live,evidence=heap+", "evidence= takes"},
+        {"start,live,evidence", "evidence= needs"},
+        {"start,live,heapfull=100", "heapfull= takes"},
         {"start,event=cycles", "not 'cycles'"},
         {"start,cstack=lbr", "not 'lbr'"},
         {"start,maxage=1h", "need loop="},
@@ -127,6 +138,7 @@ int main(void)
         cmocka_unit_test(nothing_asks_for_nothing),
         cmocka_unit_test(defaults_are_those_documented),
         cmocka_unit_test(live_follows_alloc_unless_it_has_a_value),
+        cmocka_unit_test(existing_implies_live_and_roots),
         cmocka_unit_test(interval_belongs_to_the_event),
         cmocka_unit_test(numbers_take_units_and_fractions),
         cmocka_unit_test(a_wrong_option_is_named_in_one_line),

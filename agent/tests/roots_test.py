@@ -39,6 +39,8 @@ class Roots(agent_harness.TestCase):
         if only_soft:  # Shenandoah's System.gc() clears soft references.
             self.assertEqual((path_of(only_soft), only_soft.root), ([], None))
         self.assertEqual(path_of(per_thread)[-1], "java/lang/Thread.threadLocals")
+        entry = per_thread.object.referrer.object
+        self.assertEqual(entry.description, "ThreadLocal: Holders.PER_THREAD")
         self.assertEqual(per_thread.root.description, "Thread Name: holder")
         self.assertEqual(
             (path_of(local), local.root.type, local.root.description),

@@ -74,6 +74,9 @@ void leak_analysis_free(leak_analysis *analysis)
     jfr_interner_free(&analysis->paths);
     jfr_vec_free(&analysis->samples);
     jfr_vec_free(&analysis->marks);
+    jfr_vec_free(&analysis->settings);
+    jfr_vec_free(&analysis->stretches);
+    jfr_vec_free(&analysis->contents);
     jfr_idmap_free(&analysis->methods);
     jfr_idmap_free(&analysis->known_stacks);
     jfr_idmap_free(&analysis->known_steps);

@@ -4,6 +4,9 @@
 enum {
     ROWS_AT_ONCE = 256,
     TAG_SNAPSHOT = LIVE_SOURCE_COUNT,
+    TAG_DIRECT_BUFFER,
+    TAG_SETTING,
+    TAG_COLLECTOR,
     /* Paths share their links in the file, and are written out in full here. */
     BASE_LINKS = 1 << 20,
     LINKS_PER_CHUNK_BYTE = 4,
@@ -25,6 +28,13 @@ static jfr_status select_live_events(const jfr_schema *schema, jfr_query **query
     for (live_source source = LIVE_DATADOG; source <= LIVE_ASYNC_PROFILER; source++)
         JFR_TRY(jfr_query_select(*query, jfr_schema_find_type(schema, live_source_name(source)),
                                  source, NULL, 0, err));
+    JFR_TRY(jfr_query_select(*query, jfr_schema_find_type(schema, "jfrkit.DirectBuffer"),
+                             TAG_DIRECT_BUFFER, NULL, 0, err));
+    JFR_TRY(jfr_query_select(*query, jfr_schema_find_type(schema, "jdk.GCConfiguration"),
+                             TAG_COLLECTOR, NULL, 0, err));
+    if (producer_of(schema) == PRODUCER_JFRKIT)
+        JFR_TRY(jfr_query_select(*query, jfr_schema_find_type(schema, "jdk.ActiveSetting"),
+                                 TAG_SETTING, NULL, 0, err));
     return jfr_query_select(*query, jfr_schema_find_type(schema, "jfrkit.Snapshot"), TAG_SNAPSHOT,
                             NULL, 0, err);
 }
@@ -79,8 +89,15 @@ static void read_old_object(leak_analysis *analysis, const jfr_event *event, lea
     sample->weight = size_field(event, "weight");
     sample->path =
         read_path(analysis, jfr_event_get(event, "object"), jfr_event_get(event, "root"));
-    if (sample->source == LIVE_AGENT)
-        sample->identity[1] = jfr_value_long(jfr_event_get(event, "sampleId"));
+    if (sample->source != LIVE_AGENT)
+        return;
+    sample->identity[1] = jfr_value_long(jfr_event_get(event, "sampleId"));
+    if (sample->is_direct) {
+        sample->identity[0] = 0;
+        sample->size = size_field(event, "capacity");
+    } else {
+        sample->is_existing = jfr_event_get(event, "eventThread").kind == JFR_KIND_NULL;
+    }
 }
 
 /* A profiler writes all that is alive as it ends a chunk. */
@@ -93,9 +110,10 @@ static void read_profilers_object(const jfr_event *event, leak_sample *sample)
     sample->weight = weight > 0 ? round_clamped(weight) : 0;
 }
 
-static void read_sample(leak_analysis *analysis, const jfr_event *event, live_source source,
+static void read_sample(leak_analysis *analysis, const jfr_event *event, uint32_t tag,
                         uint32_t stream)
 {
+    live_source source = tag == TAG_DIRECT_BUFFER ? LIVE_AGENT : tag;
     bool is_old_object = source == LIVE_AGENT || source == LIVE_JDK;
     jfr_value allocated = jfr_event_get(event, "allocationTime");
     if (allocated.kind == JFR_KIND_NULL)
@@ -106,6 +124,7 @@ static void read_sample(leak_analysis *analysis, const jfr_event *event, live_so
         .identity = {jfr_value_long(allocated),
                      jfr_value_long(jfr_event_get(event, "eventThread.javaThreadId"))},
         .source = source,
+        .is_direct = tag == TAG_DIRECT_BUFFER,
         .stream = stream,
         .chunk = analysis->chunk_count,
         .class_name = leaks_add_string(analysis, jfr_value_string(name)),
@@ -121,12 +140,59 @@ static void read_sample(leak_analysis *analysis, const jfr_event *event, live_so
     analysis->failed |= !jfr_vec_push(&analysis->samples, sample);
 }
 
+static jfr_string text_field(const jfr_event *event, const char *name)
+{
+    return jfr_value_string(jfr_event_get(event, name));
+}
+
+static search_end search_end_of(jfr_string text)
+{
+    if (jfr_string_is(text, "complete"))
+        return SEARCH_COMPLETE;
+    if (jfr_string_is(text, "pause budget"))
+        return SEARCH_OUT_OF_TIME;
+    if (jfr_string_is(text, "memory budget"))
+        return SEARCH_OUT_OF_MEMORY;
+    return text.size > 0 ? SEARCH_FAILED : SEARCH_UNKNOWN;
+}
+
 static void read_snapshot(leak_analysis *analysis, const jfr_event *event, uint32_t stream)
 {
     int64_t time_ns = jfr_event_start_ns(event);
-    snapshot_mark mark = {JFR_MAX(time_ns, 0), stream,
-                          jfr_value_long(jfr_event_get(event, "rootsCutShort"))};
+    jfr_string reason = text_field(event, "reason");
+    snapshot_mark mark = {
+        .time_ns = JFR_MAX(time_ns, 0),
+        .heap_used = size_field(event, "heapUsed"),
+        .heap_after_gc = size_field(event, "heapAfterGc"),
+        .heap_max = size_field(event, "heapMax"),
+        .heap_reached = size_field(event, "reachedBytes"),
+        .direct_used = size_field(event, "directUsed"),
+        .stream = stream,
+        .reason = leaks_add_string(analysis, reason),
+        .search = search_end_of(text_field(event, "searchEnd")),
+        .roots_cut_short = jfr_value_long(jfr_event_get(event, "rootsCutShort")),
+        .is_heap_full =
+            jfr_string_is(reason, "exhaustion") || jfr_string_is(reason, "heap nearly full"),
+    };
+    if (mark.search != SEARCH_UNKNOWN)
+        mark.search_ns = jfr_value_ns(jfr_event_get(event, "searchTime"));
+    mark.is_uncollected = mark.heap_max > 0 && mark.heap_after_gc == 0;
     analysis->failed |= !jfr_vec_push(&analysis->marks, mark);
+}
+
+static void read_setting(leak_analysis *analysis, const jfr_event *event, uint32_t stream)
+{
+    while (!analysis->failed && analysis->settings.count <= stream)
+        analysis->failed |= !jfr_vec_push(&analysis->settings, (leak_settings){0});
+    if (analysis->failed)
+        return;
+    leak_settings *settings = &analysis->settings.items[stream];
+    jfr_string name = text_field(event, "name"), value = text_field(event, "value");
+    settings->is_shenandoah |= jfr_string_is(text_field(event, "oldCollector"), "Shenandoah");
+    settings->has_live |= jfr_string_is(name, "live");
+    settings->has_roots |= jfr_string_is(name, "roots") && jfr_string_is(value, "true");
+    settings->has_existing |= jfr_string_is(name, "existing") && jfr_string_is(value, "true");
+    settings->has_evidence |= jfr_string_is(name, "evidence") && jfr_string_contains(value, "heap");
 }
 
 static jfr_status read_events(void *context, const jfr_dataset_chunk *chunk, void *result,
@@ -149,9 +215,12 @@ static jfr_status read_events(void *context, const jfr_dataset_chunk *chunk, voi
             continue;
         if (each->tag == TAG_SNAPSHOT)
             read_snapshot(analysis, &event, chunk->stream);
+        else if (each->tag == TAG_SETTING || each->tag == TAG_COLLECTOR)
+            read_setting(analysis, &event, chunk->stream);
         else
             read_sample(analysis, &event, each->tag, chunk->stream);
     }
+    find_holders(analysis);
     if (analysis->links_left == 0)
         add_note(analysis, "a chunk's paths from GC roots are past the limit on their total "
                            "length, so some reachable objects have no path");

@@ -33,6 +33,15 @@ typedef struct {
 void leaks_put_text(jfr_buffer *out, const leak_analysis *analysis, leak_report_limits limits);
 void leaks_put_json(jfr_buffer *out, const leak_analysis *analysis, leak_report_limits limits);
 
+typedef struct {
+    const char *name;  /* "growing", "stable" or "unknown". */
+    const char *doubt; /* Why the data cannot rule growth out, or NULL. */
+    double fastest_per_minute;
+    bool is_in_bytes; /* Otherwise in samples. */
+} leak_verdict;
+
+leak_verdict leaks_verdict(const leak_analysis *analysis);
+
 /* Says what the recordings lack, and which setting gives it. */
 void leaks_report_notes(const leak_analysis *analysis, const jfr_listener *listener);
 

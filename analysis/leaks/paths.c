@@ -1,10 +1,12 @@
 /* Reads an old object's chain of referrers as a path from its GC root. */
 #include "analysis/leaks/analysis.h"
+#include "dataset/event_filter.h"
 
 enum {
     MAX_QUOTED_BYTES = 400,
     MODIFIER_STATIC = 8,
     KIND_BITS = 3,
+    FLAG_BITS = KIND_BITS + 1,
 };
 
 static jfr_string short_string(jfr_value object, const char *path)
@@ -31,7 +33,7 @@ static path_step root_step(leak_analysis *analysis, jfr_value root)
     if (name.size == 0 || jfr_string_is(name, "<unknown>"))
         name = jfr_string_of("Unknown Root");
     return (path_step){STEP_ROOT, leaks_add_string(analysis, name),
-                       .thread_name = leaks_add_string(analysis, described(root, "Thread Name: "))};
+                       .detail = leaks_add_string(analysis, described(root, "Thread Name: "))};
 }
 
 /* Core classes go by their simple names. */
@@ -50,7 +52,28 @@ static code_origin put_owner(leak_analysis *analysis, jfr_string owner)
     return origin;
 }
 
-static path_step describe_step(leak_analysis *analysis, jfr_value reference, jfr_value holder)
+/* Their fields say nothing of who uses them. */
+static bool is_collection(jfr_string class_name)
+{
+    static const char patterns[] =
+        "java?util?*List*,java?util?*Map*,java?util?*Set*,java?util?*Queue*,java?util?*Deque*,"
+        "java?util?Vector,java?util?Hashtable*,java?util?Collections$*,com?google?common?collect?*,"
+        "com?google?common?cache?*,com?github?benmanes?caffeine?*,it?unimi?dsi?fastutil?*,"
+        "org?apache?commons?collections*,org?eclipse?collections?*,*jctools?*,gnu?trove?*,"
+        "com?carrotsearch?hppc?*,org?agrona?collections?*";
+    return filter_matches_name(patterns, class_name);
+}
+
+/* An application's subclass of a collection inherits such fields. */
+static bool leads_into_collection(jfr_string field, jfr_value held)
+{
+    return jfr_string_is(field, "elementData") ||
+           filter_matches_name("*java?util?*Map$Node*,java?util?*Map$Entry,java?util?*List$Node",
+                               short_string(held, "type.name"));
+}
+
+static path_step describe_step(leak_analysis *analysis, jfr_value reference, jfr_value holder,
+                               jfr_value held)
 {
     jfr_buffer *text = &analysis->text;
     jfr_string owner = short_string(holder, "type.name");
@@ -77,18 +100,24 @@ static path_step describe_step(leak_analysis *analysis, jfr_value reference, jfr
         if (field.size > 0)
             jfr_buffer_printf(text, ".%.*s", JFR_STRING_ARGS(field));
     }
-    return (path_step){kind, .text = leaks_add_string(analysis, jfr_buffer_string(text))};
+    return (path_step){kind, .text = leaks_add_string(analysis, jfr_buffer_string(text)),
+                       .is_in_collection =
+                           kind != STEP_STATIC &&
+                           (is_collection(owner) || leads_into_collection(field, held))};
 }
 
 /* Samples share the root end of their chains. */
-static path_step step_of(leak_analysis *analysis, jfr_value reference, jfr_value holder)
+static path_step step_of(leak_analysis *analysis, jfr_value reference, jfr_value holder,
+                         jfr_value held)
 {
     uint32_t known = jfr_idmap_get(&analysis->known_steps, (uintptr_t)reference.data);
     if (known != JFR_ABSENT)
-        return (path_step){known & ((1 << KIND_BITS) - 1), .text = known >> KIND_BITS};
-    path_step step = describe_step(analysis, reference, holder);
-    analysis->failed |= !jfr_idmap_put(&analysis->known_steps, (uintptr_t)reference.data,
-                                       step.text << KIND_BITS | step.kind);
+        return (path_step){known & ((1 << KIND_BITS) - 1), .text = known >> FLAG_BITS,
+                           .is_in_collection = known >> KIND_BITS & 1};
+    path_step step = describe_step(analysis, reference, holder, held);
+    analysis->failed |=
+        !jfr_idmap_put(&analysis->known_steps, (uintptr_t)reference.data,
+                       step.text << FLAG_BITS | step.is_in_collection << KIND_BITS | step.kind);
     return step;
 }
 
@@ -99,18 +128,38 @@ static bool is_link(jfr_value holder, jfr_value held)
            !jfr_string_starts_with(name, "[") && !jfr_string_is(name, "java/lang/Class");
 }
 
+static path_stretch stretch_above(const leak_analysis *analysis, jfr_value held)
+{
+    return (path_stretch){.held = (uintptr_t)held.data,
+                          .held_class = (uintptr_t)jfr_value_get(held, "type").data,
+                          .sample = (uint32_t)analysis->samples.count};
+}
+
+/* Until the path is whole, `step` counts from its lower end. */
+static void end_stretch(leak_analysis *analysis, path_stretch stretch, jfr_value owner, size_t step)
+{
+    stretch.owner = (uintptr_t)owner.data;
+    stretch.step = (uint32_t)step;
+    analysis->failed |= !jfr_vec_push(&analysis->stretches, stretch);
+}
+
 uint32_t read_path(leak_analysis *analysis, jfr_value object, jfr_value root)
 {
     path_step steps[MAX_PATH_LINKS + 1], *end = steps + JFR_COUNT_OF(steps), *first = end;
+    size_t first_stretch = analysis->stretches.count;
+    path_stretch stretch = stretch_above(analysis, object);
+    bool is_above_static = false;
     for (size_t links = 0; links < MAX_PATH_LINKS; links++) {
         jfr_value reference = jfr_value_get(object, "referrer");
         jfr_value holder = jfr_value_get(reference, "object");
         if (holder.kind != JFR_KIND_OBJECT)
             break;
-        if (analysis->links_left == 0)
+        if (analysis->links_left == 0) {
+            analysis->stretches.count = first_stretch;
             return 0;
+        }
         analysis->links_left--;
-        path_step step = step_of(analysis, reference, holder);
+        path_step step = step_of(analysis, reference, holder, object);
         if (is_link(holder, object)) {
             int64_t skipped = jfr_value_long(jfr_value_get(reference, "skip"));
             if (first == end || first->kind != STEP_LINK)
@@ -121,11 +170,27 @@ uint32_t read_path(leak_analysis *analysis, jfr_value object, jfr_value root)
         } else {
             *--first = step;
         }
+        if (first->kind == STEP_CORE)
+            first->detail = leaks_add_string(analysis, described(holder, "ThreadLocal: "));
+        uint32_t size = (uint32_t)jfr_value_long(jfr_value_get(reference, "array.size"));
+        stretch.width = JFR_MAX(stretch.width, JFR_MAX(size, first->repeats));
+        stretch.width = JFR_MAX(stretch.width, first->is_in_collection);
+        if (!is_above_static && !first->is_in_collection &&
+            (first->kind == STEP_STATIC || first->kind == STEP_FIELD)) {
+            end_stretch(analysis, stretch, holder, (size_t)(end - first));
+            stretch = stretch_above(analysis, holder);
+            is_above_static = first->kind == STEP_STATIC;
+        }
         object = holder;
     }
     if (first == end && root.kind == JFR_KIND_NULL)
         return 0;
     *--first = root_step(analysis, root);
+    if (!is_above_static)
+        end_stretch(analysis, stretch, object, (size_t)(end - first));
+    for (size_t at = first_stretch; at < analysis->stretches.count; at++)
+        analysis->stretches.items[at].step =
+            (uint32_t)(end - first) - analysis->stretches.items[at].step;
     return leaks_intern(analysis, &analysis->paths, first, (size_t)(end - first) * sizeof *first);
 }
 

@@ -3,7 +3,8 @@
 #include "base/quantities.h"
 
 enum {
-    FORMAT_VERSION = 1
+    FORMAT_VERSION = 1,
+    MAX_CONTENTS = 20,
 };
 
 typedef struct {
@@ -37,6 +38,7 @@ static void put_process(json_report *report, const leak_process *process)
     jfr_json *json = &report->json;
     jfr_json_begin_object(json, NULL);
     put_known(json, "pid", process->pid != 0, process->pid);
+    jfr_json_unsigned(json, "jvm", process->jvm);
     jfr_json_text(json, "source", live_source_name(process->source));
     jfr_json_begin_array(json, "snapshots");
     for (size_t at = 0; at < process->snapshot_count; at++) {
@@ -64,19 +66,20 @@ static void put_step_list(json_report *report, const char *key, leak_path path, 
     jfr_json_end_array(&report->json);
 }
 
-static void put_holder(json_report *report, leak_path path)
+static void put_holder(json_report *report, const leak_group *group)
 {
+    leak_path path = leaks_path(report->analysis, group->path);
     if (path.length == 0) {
         jfr_json_null(&report->json, "holder");
         return;
     }
     jfr_json_begin_object(&report->json, "holder");
-    put_steps(&report->text, report->analysis, path, path.anchor, path.length);
+    put_steps(&report->text, report->analysis, path, group->holder_step, path.length);
     put_made_text(report, "text");
     put_step(&report->text, report->analysis, path.steps);
     put_made_text(report, "root");
-    put_step_list(report, "via", path, 1, path.anchor);
-    put_step_list(report, "path", path, path.anchor, path.length);
+    put_step_list(report, "via", path, 1, group->holder_step);
+    put_step_list(report, "path", path, group->holder_step, path.length);
     jfr_json_end_object(&report->json);
 }
 
@@ -117,6 +120,43 @@ static void put_growth(json_report *report, const leak_group *group)
     jfr_json_end_array(json);
 }
 
+static void put_text_or_null(jfr_json *json, const char *key, const char *text)
+{
+    if (text)
+        jfr_json_text(json, key, text);
+    else
+        jfr_json_null(json, key);
+}
+
+static void put_site(json_report *report, uint32_t stack)
+{
+    if (!stack) {
+        jfr_json_null(&report->json, "site");
+        return;
+    }
+    put_leak_frame(&report->text, report->analysis,
+                   site_frame(leaks_stack(report->analysis, stack)));
+    put_made_text(report, "site");
+}
+
+static void put_contents(json_report *report, const leak_group *group)
+{
+    jfr_json *json = &report->json;
+    const leak_content *contents = report->analysis->contents.items + group->first_content;
+    jfr_json_unsigned(json, "contentCount", group->content_count);
+    jfr_json_begin_array(json, "contents");
+    for (size_t at = 0; at < JFR_MIN(group->content_count, MAX_CONTENTS); at++) {
+        jfr_json_begin_object(json, NULL);
+        jfr_json_string(json, "class", leaks_string(report->analysis, contents[at].class_name));
+        put_site(report, contents[at].stack);
+        jfr_json_bool(json, "existing", contents[at].is_existing);
+        jfr_json_unsigned(json, "samples", contents[at].samples);
+        put_amount(json, "amount", contents[at].amount);
+        jfr_json_end_object(json);
+    }
+    jfr_json_end_array(json);
+}
+
 static void put_group(json_report *report, size_t index, size_t frames)
 {
     const leak_analysis *analysis = report->analysis;
@@ -128,17 +168,22 @@ static void put_group(json_report *report, size_t index, size_t frames)
     jfr_json_text(json, "trend", trend_name(group->trend));
     jfr_json_text(json, "evidence", group->by_snapshots ? "snapshots" : "ages");
     jfr_json_string(json, "class", leaks_string(analysis, group->class_name));
-    if (stack.depth > 0) {
-        put_leak_frame(&report->text, analysis, site_frame(stack));
-        put_made_text(report, "site");
-    } else {
-        jfr_json_null(json, "site");
-    }
+    put_site(report, group->stack);
+    put_group_name(&report->text, analysis, group);
+    put_made_text(report, "name");
+    put_text_or_null(json, "kind", holder_kind_name(group->kind));
+    put_text_or_null(json, "advice", advice_for(group));
+    jfr_json_begin_array(json, "caveats");
+    if (missing_holder_text(group))
+        jfr_json_text(json, NULL, missing_holder_text(group));
+    jfr_json_end_array(json);
+    put_amount(json, "existingAmount", group->existing_amount);
+    put_contents(report, group);
     jfr_json_unsigned(json, "samples", group->samples);
     put_known(json, "estimatedBytes", analysis->weighted, group->weight);
     put_known(json, "sampledBytes", analysis->sized, group->size);
     put_growth(report, group);
-    put_holder(report, leaks_path(analysis, group->path));
+    put_holder(report, group);
     jfr_json_unsigned(json, "stackCount", group->stack_count);
     put_stack(report, stack, frames);
     jfr_json_end_object(json);
@@ -150,6 +195,12 @@ static void put_document(jfr_json style, const leak_analysis *analysis, leak_rep
     jfr_json *json = &report.json;
     jfr_json_begin_object(json, NULL);
     jfr_json_signed(json, "version", FORMAT_VERSION);
+    jfr_json_text(json, "verdict", leaks_verdict(analysis).name);
+    double share = explained_share(analysis);
+    if (share < 0)
+        jfr_json_null(json, "explainedShare");
+    else
+        jfr_json_double(json, "explainedShare", share);
     jfr_json_text(json, "measure", analysis->weighted ? "estimatedBytes" : "samples");
     jfr_json_unsigned(json, "samples", analysis->sample_count);
     jfr_json_unsigned(json, "groupCount", analysis->groups.count);

@@ -7,6 +7,7 @@
 enum {
     HISTORY_POINTS = 8,
     PROCESSES_LISTED = 5,
+    CONTENTS_LISTED = 4,
 };
 
 #define CONTINUED "               "
@@ -29,6 +30,42 @@ static void put_count(jfr_buffer *out, uint64_t count, const char *noun)
     jfr_buffer_printf(out, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
 }
 
+static void put_amount(text_report *report, double amount)
+{
+    if (report->analysis->weighted)
+        put_rounded_bytes(report->out, amount);
+    else
+        put_count(report->out, (uint64_t)amount, "sample");
+}
+
+static void put_rate(text_report *report, const leak_group *group)
+{
+    jfr_buffer_put_text(report->out, " by ");
+    if (report->analysis->weighted)
+        put_rounded_bytes(report->out, group->growth_per_minute);
+    else
+        jfr_buffer_printf(report->out,
+                          group->growth_per_minute < 100 ? "%.3g samples" : "%.0f samples",
+                          group->growth_per_minute);
+    jfr_buffer_put_text(report->out, " a minute");
+}
+
+static void put_verdict(text_report *report)
+{
+    const leak_analysis *analysis = report->analysis;
+    leak_verdict verdict = leaks_verdict(analysis);
+    jfr_buffer_printf(report->out, "Verdict: %s", verdict.name);
+    if (verdict.fastest_per_minute > 0) {
+        jfr_buffer_put_text(report->out, ". Fastest is ");
+        put_group_name(report->out, analysis, analysis->groups.items);
+        jfr_buffer_put_text(report->out, ",");
+        put_rate(report, analysis->groups.items);
+    } else if (verdict.doubt) {
+        jfr_buffer_printf(report->out, ", as %s", verdict.doubt);
+    }
+    end_line(report);
+}
+
 static void put_process(text_report *report, uint32_t number)
 {
     const leak_process *process = &report->analysis->processes.items[number];
@@ -45,17 +82,23 @@ static void put_process(text_report *report, uint32_t number)
         jfr_buffer_put_text(out, " for an estimated ");
         put_rounded_bytes(out, latest->amount);
     }
+    if (process->latest.reason)
+        jfr_buffer_printf(out, " (reason: %s)",
+                          leaks_string(report->analysis, process->latest.reason).data);
     end_line(report);
 }
 
 static void put_title(text_report *report, const leak_group *group, size_t rank)
 {
     const leak_analysis *analysis = report->analysis;
-    jfr_buffer_printf(report->out, "%zu. %s", rank, leaks_string(analysis, group->class_name).data);
-    if (group->stack) {
-        jfr_buffer_put_text(report->out, " from ");
-        put_leak_frame(report->out, analysis, site_frame(leaks_stack(analysis, group->stack)));
-    }
+    jfr_buffer_printf(report->out, "%zu. ", rank);
+    put_group_name(report->out, analysis, group);
+    end_line(report);
+    if (!holder_kind_name(group->kind))
+        return;
+    jfr_buffer_printf(report->out, "   Kind        %s", holder_kind_name(group->kind));
+    if (advice_for(group))
+        jfr_buffer_printf(report->out, ": %s", advice_for(group));
     end_line(report);
 }
 
@@ -63,20 +106,18 @@ static void put_trend(text_report *report, const leak_group *group)
 {
     jfr_buffer *out = report->out;
     jfr_buffer_printf(out, "   Trend       %s", trend_name(group->trend));
-    if (group->trend == TREND_GROWING) {
-        jfr_buffer_put_text(out, " by ");
-        if (report->analysis->weighted)
-            put_rounded_bytes(out, group->growth_per_minute);
-        else
-            jfr_buffer_printf(out, "%.3g samples", group->growth_per_minute);
-        jfr_buffer_put_text(out, " a minute");
-    }
+    if (group->trend == TREND_GROWING)
+        put_rate(report, group);
     if (group->trend == TREND_RECENT)
         jfr_buffer_put_text(out, ": too young to tell");
     else if (group->samples < MIN_SAMPLES_TO_GROW)
         jfr_buffer_put_text(out, " as far as so few samples can tell");
+    else if (!group->by_snapshots && group->existing_amount >= group->amount)
+        jfr_buffer_put_text(out, " as far as one snapshot can tell");
     else if (!group->by_snapshots)
         jfr_buffer_put_text(out, ", judged by ages");
+    else if (group->trend == TREND_STABLE && group->turns_over)
+        jfr_buffer_put_text(out, ": it replaces its objects, as a full cache does");
     end_line(report);
 }
 
@@ -106,7 +147,8 @@ static void put_size_and_ages(text_report *report, const leak_group *group)
     jfr_buffer_put_text(out, "   Size        ");
     if (report->analysis->weighted) {
         put_rounded_bytes(out, (double)group->weight);
-        jfr_buffer_put_text(out, " estimated, from ");
+        jfr_buffer_printf(out, "%s estimated, from ",
+                          group->kind == HOLDER_DIRECT_BUFFERS ? " of native memory" : "");
     }
     put_count(out, group->samples, "sample");
     if (!report->analysis->weighted && report->analysis->sized) {
@@ -119,7 +161,15 @@ static void put_size_and_ages(text_report *report, const leak_group *group)
         put_count(out, group->process_count, "JVM");
     }
     end_line(report);
+    if (group->kind == HOLDER_DIRECT_BUFFERS)
+        return;
     jfr_buffer_put_text(out, "   Age         ");
+    if (group->existing_amount > 0) {
+        jfr_buffer_printf(out, "%.0f%% is older than the recording",
+                          100 * group->existing_amount / group->amount);
+        end_line(report);
+        return;
+    }
     put_rounded_duration(out, group->youngest_ns);
     if (group->samples > 1) {
         jfr_buffer_put_text(out, " to ");
@@ -130,19 +180,39 @@ static void put_size_and_ages(text_report *report, const leak_group *group)
     end_line(report);
 }
 
+static void put_contents(text_report *report, const leak_group *group)
+{
+    const leak_content *contents = report->analysis->contents.items + group->first_content;
+    for (size_t at = 0; group->holder && at < JFR_MIN(group->content_count, CONTENTS_LISTED);
+         at++) {
+        jfr_buffer_put_text(report->out, at == 0 ? "   Contents    " : CONTINUED);
+        put_amount(report, contents[at].amount);
+        jfr_buffer_put_text(report->out, " of ");
+        put_content(report->out, report->analysis, contents[at].class_name, contents[at].stack);
+        if (contents[at].is_existing)
+            jfr_buffer_put_text(report->out, " from before the recording");
+        end_line(report);
+    }
+    if (group->content_count > CONTENTS_LISTED) {
+        jfr_buffer_printf(report->out, CONTINUED "... %zu more",
+                          group->content_count - CONTENTS_LISTED);
+        end_line(report);
+    }
+}
+
 static void put_holder(text_report *report, const leak_group *group)
 {
     leak_path path = leaks_path(report->analysis, group->path);
-    if (path.length == 0 && !group->unreached)
+    if (path.length == 0 && !missing_holder_text(group))
         return;
     jfr_buffer_put_text(report->out, "   Held by     ");
     if (path.length == 0)
-        jfr_buffer_put_text(report->out, "no path found: it may be garbage that awaits collection");
-    put_steps(report->out, report->analysis, path, path.anchor, path.length);
+        jfr_buffer_put_text(report->out, missing_holder_text(group));
+    put_steps(report->out, report->analysis, path, group->holder_step, path.length);
     end_line(report);
-    if (path.anchor > 0) {
+    if (group->holder_step > 0) {
         jfr_buffer_put_text(report->out, "   GC root     ");
-        put_steps(report->out, report->analysis, path, 0, path.anchor);
+        put_steps(report->out, report->analysis, path, 0, group->holder_step);
         end_line(report);
     }
 }
@@ -178,6 +248,7 @@ static void put_stack(text_report *report, const leak_group *group, size_t wante
 void leaks_put_text(jfr_buffer *out, const leak_analysis *analysis, leak_report_limits limits)
 {
     text_report report = {analysis, out, out->size};
+    put_verdict(&report);
     for (uint32_t at = 0; at < JFR_MIN(analysis->processes.count, PROCESSES_LISTED); at++)
         put_process(&report, at);
     if (analysis->processes.count > PROCESSES_LISTED) {
@@ -187,9 +258,11 @@ void leaks_put_text(jfr_buffer *out, const leak_analysis *analysis, leak_report_
     }
     size_t growing = 0, shown = JFR_MIN(analysis->groups.count, limits.groups);
     JFR_VEC_FOR_EACH (group, &analysis->groups)
-        growing += group->trend == TREND_GROWING;
+        growing += is_leak(group);
     put_count(out, analysis->groups.count, "group");
     jfr_buffer_printf(out, " of live objects, %zu growing", growing);
+    if (explained_share(analysis) >= 0)
+        jfr_buffer_printf(out, ", for %.0f%% of the used heap", 100 * explained_share(analysis));
     if (shown < analysis->groups.count)
         jfr_buffer_printf(out, "; the first %zu:", shown);
     end_line(&report);
@@ -200,6 +273,7 @@ void leaks_put_text(jfr_buffer *out, const leak_analysis *analysis, leak_report_
         put_trend(&report, group);
         put_history(&report, group);
         put_size_and_ages(&report, group);
+        put_contents(&report, group);
         put_holder(&report, group);
         put_stack(&report, group, limits.frames);
     }

@@ -45,7 +45,7 @@ bool leaks_add_retained(profile *model, const leak_analysis *analysis, name_styl
     jfr_buffer name = {0};
     style.dot = true; /* As the class is written in the other kinds. */
     JFR_VEC_FOR_EACH (sample, &analysis->samples) {
-        if (!every_snapshot && !is_in_latest(analysis, sample))
+        if (sample->is_direct || (!every_snapshot && !is_in_latest(analysis, sample)))
             continue;
         sample_key key = {.stack = add_path(model, analysis, sample->path)};
         if (every_snapshot) {

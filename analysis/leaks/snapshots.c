@@ -1,6 +1,8 @@
 /* Sorts the samples into processes and snapshots, so that each object counts once. */
 #include "analysis/leaks/analysis.h"
 
+#define AFTERMATH_NS INT64_C(60000000000)
+
 typedef struct {
     bool present, has_paths, has_stacks, has_sizes, has_weights;
 } source_facts;
@@ -88,6 +90,8 @@ static void list_processes(leak_analysis *analysis, const stream_table *streams,
             continue;
         leak_process *process = &analysis->processes.items[facts[at].number];
         process->start_ns = JFR_MAX(streams->processes.items[at].start_ns, 0);
+        process->jvm = at;
+        process->judged_ns = INT64_MAX;
         process->pid = streams->processes.items[at].jvm.pid;
     }
 }
@@ -122,6 +126,64 @@ static void keep_best_sources(leak_analysis *analysis, const stream_table *strea
     jfr_vec_sort(&analysis->samples, by_object_then_time);
 }
 
+/* NULL unless the mark belongs to the source that counts. */
+static leak_process *process_of(leak_analysis *analysis, const stream_table *streams,
+                                const process_facts *facts, const snapshot_mark *mark)
+{
+    const process_facts *process = &facts[streams->list.items[mark->stream].process];
+    return process->best == LIVE_AGENT ? &analysis->processes.items[process->number] : NULL;
+}
+
+static int by_time(const void *left, const void *right)
+{
+    return ORDER_OF(((const snapshot_mark *)left)->time_ns,
+                    ((const snapshot_mark *)right)->time_ns);
+}
+
+/* After a signal the shutdown hooks let objects go, and after an OutOfMemoryError the unwinding
+ * does. So if the recording ends soon after either, that snapshot is the one to judge. */
+static void find_last_evidence(leak_analysis *analysis, const stream_table *streams,
+                               const process_facts *facts)
+{
+    jfr_vec_sort(&analysis->marks, by_time);
+    JFR_VEC_FOR_EACH (mark, &analysis->marks) {
+        leak_process *process = process_of(analysis, streams, facts, mark);
+        jfr_string reason = leaks_string(analysis, mark->reason);
+        if (!process)
+            continue;
+        bool is_evidence = jfr_string_is(reason, "signal") || jfr_string_is(reason, "exhaustion");
+        bool is_aftermath =
+            process->judged_ns < INT64_MAX && mark->time_ns - process->judged_ns < AFTERMATH_NS;
+        if (!is_aftermath)
+            process->judged_ns = is_evidence ? mark->time_ns : INT64_MAX;
+    }
+    JFR_VEC_FOR_EACH (mark, &analysis->marks) {
+        leak_process *process = process_of(analysis, streams, facts, mark);
+        if (!process || mark->time_ns > process->judged_ns)
+            continue;
+        process->latest = *mark;
+        if (mark->search_ns == mark->time_ns)
+            process->direct_at_search = mark->direct_used;
+        if (mark->stream < analysis->settings.count)
+            process->settings = analysis->settings.items[mark->stream];
+    }
+}
+
+static void inherit(const leak_analysis *analysis, leak_sample *sample, const leak_sample *earlier)
+{
+    const snapshot_mark *latest = &analysis->processes.items[sample->process].latest;
+    bool is_released =
+        latest->search == SEARCH_COMPLETE && sample->snapshot_ns >= latest->search_ns;
+    sample->object = earlier->object;
+    sample->stack = sample->stack ? sample->stack : earlier->stack;
+    if (sample->path || is_released)
+        return;
+    sample->path = earlier->path;
+    sample->holder = earlier->holder;
+    sample->holder_step = earlier->holder_step;
+    sample->kind = earlier->kind;
+}
+
 /* A snapshot that two chunks hold counts once, and an object keeps the path and the stack that an
  * earlier snapshot gave it. */
 static void join_sightings(leak_analysis *analysis)
@@ -129,15 +191,19 @@ static void join_sightings(leak_analysis *analysis)
     size_t kept = 0;
     JFR_VEC_FOR_EACH (sample, &analysis->samples) {
         const leak_sample *earlier = kept ? &analysis->samples.items[kept - 1] : NULL;
-        if (sample->path) {
-            leak_process *process = &analysis->processes.items[sample->process];
+        leak_process *process = &analysis->processes.items[sample->process];
+        if (sample->snapshot_ns > process->judged_ns)
+            continue;
+        if (process->latest.search != SEARCH_UNKNOWN)
+            process->searched_ns = process->latest.search_ns;
+        else if (sample->path)
             process->searched_ns = JFR_MAX(process->searched_ns, sample->snapshot_ns);
-        }
+        sample->object = (uint32_t)kept;
         if (earlier && compare_objects(earlier, sample) == 0) {
             if (earlier->snapshot_ns == sample->snapshot_ns && earlier->chunk != sample->chunk)
                 continue;
-            sample->path = sample->path ? sample->path : earlier->path;
-            sample->stack = sample->stack ? sample->stack : earlier->stack;
+            if (earlier->snapshot_ns < sample->snapshot_ns)
+                inherit(analysis, sample, earlier);
         }
         analysis->samples.items[kept++] = *sample;
     }
@@ -185,18 +251,31 @@ static void list_snapshots(leak_analysis *analysis, const stream_table *streams,
     process_snapshots found = {0};
     JFR_VEC_FOR_EACH (mark, &analysis->marks) {
         const process_facts *process = &facts[streams->list.items[mark->stream].process];
-        if (process->best == LIVE_AGENT)
+        if (process->best != LIVE_AGENT ||
+            mark->time_ns > analysis->processes.items[process->number].judged_ns)
+            continue;
+        leak_snapshot *snapshot =
             find_snapshot(analysis, &keys, &found, process->number, mark->time_ns);
+        if (!snapshot)
+            break;
+        snapshot->direct_used = mark->direct_used;
+        snapshot->has_search = mark->search_ns == mark->time_ns;
     }
     JFR_VEC_FOR_EACH (sample, &analysis->samples) {
         leak_snapshot *snapshot =
             find_snapshot(analysis, &keys, &found, sample->process, sample->snapshot_ns);
         if (!snapshot)
             break;
+        leak_process *process = &analysis->processes.items[sample->process];
+        if (sample->is_direct) {
+            if (sample->snapshot_ns == process->latest.time_ns)
+                process->direct_amount += amount_of(analysis, sample);
+            continue;
+        }
         snapshot->samples++;
         snapshot->amount += amount_of(analysis, sample);
-        leak_process *process = &analysis->processes.items[sample->process];
         process->start_ns = JFR_MIN(process->start_ns, sample->allocated_ns);
+        process->youngest_ns = JFR_MAX(process->youngest_ns, sample->allocated_ns);
     }
     jfr_vec_sort(&found, by_process_then_time);
     for (size_t first = 0, end = 0; first < found.count; first = end) {
@@ -220,6 +299,7 @@ void choose_snapshots(leak_analysis *analysis, const stream_table *streams, int6
     list_processes(analysis, streams, facts);
     if (!analysis->failed) {
         keep_best_sources(analysis, streams, facts);
+        find_last_evidence(analysis, streams, facts);
         join_sightings(analysis);
         list_snapshots(analysis, streams, facts);
     }

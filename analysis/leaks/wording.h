@@ -6,6 +6,17 @@
 
 const char *trend_name(trend_kind trend);
 
+/* These three give NULL if there is nothing to say. */
+const char *holder_kind_name(holder_kind kind);
+const char *advice_for(const leak_group *group);
+const char *missing_holder_text(const leak_group *group);
+
+/* "byte[] from Class.method:line", or the class alone. */
+void put_content(jfr_buffer *out, const leak_analysis *analysis, uint32_t class_name,
+                 uint32_t stack);
+/* Its holder, or else as above. */
+void put_group_name(jfr_buffer *out, const leak_analysis *analysis, const leak_group *group);
+
 /* Class.method:line */
 void put_leak_frame(jfr_buffer *out, const leak_analysis *analysis, leak_frame frame);
 

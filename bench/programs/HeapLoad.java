@@ -5,13 +5,15 @@ import java.util.*;
  *
  *   HeapLoad sites BYTES         so many from each of several methods
  *   HeapLoad leak BYTES          keeps so many, amid seven times as much garbage
- *   HeapLoad map COUNT           keeps a HashMap of so many strings
+ *   HeapLoad map COUNT           keeps a HashMap of so many strings, prints a line, and waits for one
+ *   HeapLoad list COUNT          the same with a LinkedList
  *   HeapLoad stalls PAUSE_US     garbage from two threads for 4 s, pausing after each MiB; prints the MiB
  */
 public class HeapLoad {
     static volatile Object sink;
     static final List<Object> KEPT = new ArrayList<>();
     static final Map<Integer, String> MAP = new HashMap<>();
+    static final List<String> LIST = new LinkedList<>();
 
     // The names give the size of each array with its header.
     static void size64() { sink = new byte[64 - 16]; }
@@ -49,13 +51,16 @@ public class HeapLoad {
         System.out.println(rounds);
     }
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws Exception {
         long amount = Long.parseLong(args[1]);
         if (args[0].equals("sites")) sites(amount);
         if (args[0].equals("stalls")) stalls(amount);
-        if (args[0].equals("map")) {
-            repeat(() -> MAP.put(MAP.size(), Integer.toString(MAP.size())), amount);
+        if (args[0].equals("map")) repeat(() -> MAP.put(MAP.size(), Integer.toString(MAP.size())), amount);
+        if (args[0].equals("list")) repeat(() -> LIST.add(Integer.toString(LIST.size())), amount);
+        if (MAP.size() + LIST.size() > 0) {
             System.gc();
+            System.out.println("ready");
+            System.in.read();
         }
         if (args[0].equals("leak")) {
             repeat(() -> { leak(); repeat(HeapLoad::garbage, 7); }, amount / 1024);

@@ -17,6 +17,7 @@ CACHE = (
     "[]",
     "java.util.HashMap$Node.value",
 )
+RECENT = ("static app.Cache.RECENT", *CACHE[1:])
 
 
 class Snapshot(Chunk):
@@ -51,10 +52,11 @@ class Snapshot(Chunk):
     def referrer(self, path):
         reference = 0
         for step in path:
+            step, _, which = step.partition("#")  # Tells objects of one class apart.
             owner, _, field = step.removeprefix("static ").rpartition(".")
             static = step.startswith("static ")
             name = "java.lang.Class" if static else owner or "[Ljava.lang.Object;"
-            about = f"Class Name: {owner}" if static else None
+            about = f"Class Name: {owner}" if static else which or None
             holder = self.constant("jdk.types.OldObject", self.java_class(name), about, reference)
             field_id = self.constant("jdk.types.OldObjectField", field, 8 * static) if owner else 0
             reference = self.constant("jdk.types.Reference", field_id, holder, 0)
@@ -92,7 +94,7 @@ def service(snapshot, now):
     last = now == 240
     snapshot.add("leak", range(5, now, 10), last and LIST)
     snapshot.add("warmUp", [at / 10 for at in range(100)], last and CACHE)
-    snapshot.add("recentlyUsed", range(now - 55, now, 5), last and CACHE)
+    snapshot.add("recentlyUsed", range(now - 55, now, 5), last and RECENT)
     snapshot.add("work", [now - 1 + at / 100 for at in range(50 if last else 5)])
 
 
@@ -131,14 +133,16 @@ class LeaksTest(harness.TestCase):
         text = self.jfrkit("leaks", "--top", 1, "--application", "app.*", "-", stdin=data).out
         self.assertEqual(
             text,
+            "Verdict: growing. Fastest is static app.Store.ALL, by 6.0 MB a minute\n"
             "JVM 42: 4 snapshots of jdk.OldObjectSample; the latest, at 2023-11-14T22:17:20Z, "
             "has 185 samples for an estimated 185.0 MB\n"
             "4 groups of live objects, 1 growing; the first 1:\n\n"
-            "1. byte[] from lib.Codec.read:5\n"
+            "1. static app.Store.ALL\n"
             "   Trend       growing by 6.0 MB a minute\n"
             "   History     6.0 MB, 12.0 MB, 18.0 MB, 24.0 MB\n"
             "   Size        24.0 MB estimated, from 24 samples\n"
             "   Age         5.00 s to 3 m 55 s, median 2 m 5 s\n"
+            "   Contents    24.0 MB of byte[] from lib.Codec.read:5\n"
             "   Held by     static app.Store.ALL -> ArrayList.elementData -> [n]\n"
             '   GC root     Stack Variable of thread "worker"\n'
             "   Allocated   java.util.Arrays.copyOf:3\n"
@@ -218,6 +222,76 @@ class LeaksTest(harness.TestCase):
             filled["holder"]["text"],
             "static app.Cache.ENTRIES -> HashMap.table -> [n] -> HashMap$Node.value",
         )
+
+    def test_the_holder_is_where_the_paths_fan_out_to_objects_of_one_class(self):
+        snapshot = Snapshot(240)
+        beans = ("static lib.Context.CURRENT", "lib.Context.beans", "[]")
+        for bean in range(30):
+            snapshot.add("start", [0], (*beans, f"app.Bean{bean}.buffer"))
+        for at in range(5, 240, 10):
+            session = (*beans, "lib.Manager.sessions", "[]", f"lib.Session.cart#{at}")
+            snapshot.add("login", [at], session)
+            for item in range(3):
+                snapshot.add(
+                    "buy", [at + item], (*session, "app.Cart.items", "[]", f"app.Item.image#{item}")
+                )
+        first = self.leaks(snapshot)["groups"][0]
+        self.assertEqual((first["name"], first["kind"]), ("lib.Manager.sessions", "sessions"))
+        self.assertEqual([part["samples"] for part in first["contents"]], [72, 24])
+        self.assertEqual(first["holder"]["via"], list(beans[:2]) + ["[n]"])
+
+    def test_well_known_holders_are_named(self):
+        entry = "java.lang.ThreadLocal$ThreadLocalMap$Entry.value"
+        for kind, name, path in (
+            ("listeners", "static app.Bus.LISTENERS", ("static app.Bus.LISTENERS", *LIST[1:])),
+            ("queue", "app.Pool.work", ("app.Pool.work", "java.util.ArrayDeque.elements", "[]")),
+            (
+                "ThreadLocal",
+                "ThreadLocal with byte[]",
+                ("java.lang.Thread.threadLocals", "[]", entry),
+            ),
+            (None, CACHE[0], (CACHE[0], "com.google.common.cache.LocalCache.segments", "[]")),
+        ):
+            with self.subTest(name):
+                (group,) = self.leaks(Snapshot(10).add("read", [1], path))["groups"]
+                self.assertEqual((group["kind"], group["name"]), (kind, name))
+
+    def test_a_cache_that_has_filled_is_stable(self):
+        def fill(snapshot, now):
+            snapshot.add(
+                "read", [*range(1, min(now, 150)), *[400] * (now > 400)], now == 480 and CACHE
+            )
+
+        report = self.leaks(*history(fill, range(60, 481, 60)))
+        self.assertEqual(
+            (report["verdict"], self.verdicts(report)), ("stable", [("read", "stable")])
+        )
+
+    def test_the_gate_never_passes_for_want_of_data(self):
+        def steady(snapshot, _):
+            snapshot.add("read", [1, 2, 3], CACHE)
+
+        for status, limit, chunks in (
+            (4, "5m", history(service)),
+            (0, "7m", history(service)),
+            (0, "0", history(steady)),
+            (1, "1g", history(steady, (60, 120))),
+            (1, "1g", history(steady, agent=False)),
+            (1, "1g", history(lambda *_: None)),
+            (1, "1g", [harness.unpacked(harness.TESTDATA / "jdk25-killed.jfr.gz")]),
+        ):
+            with self.subTest(status=status, limit=limit):
+                self.jfrkit(
+                    "leaks", "--fail-above", limit, "-", stdin=b"".join(chunks), status=status
+                )
+
+    def test_under_shenandoah_the_advice_is_the_agent(self):
+        chunk = Chunk()
+        chunk.declare_event("jdk.GCConfiguration", f"oldCollector:{TEXT}")
+        chunk.event("jdk.GCConfiguration", 0, "Shenandoah")
+        report = self.leaks(chunk)
+        self.assertEqual((report["verdict"], report["explainedShare"]), ("unknown", None))
+        self.assertIn("jfrkit record --existing", report["notes"][0])
 
     def test_a_run_of_links_is_one_step(self):
         snapshot = Snapshot(10).add("read", [1], (*["app.Node.next"] * 40, "app.Node.payload"))
@@ -342,7 +416,9 @@ class RetainedTest(harness.TestCase):
             stacks,
             {
                 f"{root};static app.Store.ALL;ArrayList.elementData;[n];byte[]": 24 * MB,
-                f"{root};static app.Cache.ENTRIES;HashMap.table;[n];HashMap$Node.value;byte[]": 111
+                f"{root};static app.Cache.ENTRIES;HashMap.table;[n];HashMap$Node.value;byte[]": 100
+                * MB,
+                f"{root};static app.Cache.RECENT;HashMap.table;[n];HashMap$Node.value;byte[]": 11
                 * MB,
                 "[no path];byte[]": 50 * MB,
             },
