@@ -11,6 +11,8 @@ enum {
     /* Past these, what has been learnt is dropped and learnt again. */
     MAX_RESOLVED_FRAMES = 1 << 18,
     MAX_KNOWN_STACKS = 1 << 18,
+
+    SHORTEST_SPAN_NS = 1000,
 };
 
 static const char *const note_names[NOTE_COUNT] = {
@@ -149,15 +151,24 @@ static agent_id thread_of(agent_recording *recording, const sample_record *sampl
                                    text.failed ? "" : (const char *)text.data);
 }
 
+/* One look at a thread can stand for several ticks. If the event had no span, readers would spread
+ * them over the next intervals, when the thread may have other labels. */
+static int64_t span_of(const sample_record *sample)
+{
+    if (sample->kind != SAMPLE_WALL)
+        return 0;
+    return sample->amount || sample->count == 1 ? (int64_t)sample->amount : SHORTEST_SPAN_NS;
+}
+
 void sample_writer_write(agent_recording *recording, const sample_record *sample)
 {
     agent_origin origin = {sample->time, thread_of(recording, sample),
                            sample->frame_count ? stack_of(recording, sample) : 0};
     unfinished[sample->error] += sample->count;
+    int64_t span_ns = span_of(sample);
     if (sample->labels_length)
-        agent_write_labels(recording, origin,
-                           sample->kind == SAMPLE_WALL ? (int64_t)sample->amount : 0,
-                           sample_labels(sample), sample->labels_length);
+        agent_write_labels(recording, origin, span_ns, sample_labels(sample),
+                           sample->labels_length);
     switch (sample->kind) {
     case SAMPLE_CPU:
         cpu_samples += sample->count;
@@ -165,8 +176,7 @@ void sample_writer_write(agent_recording *recording, const sample_record *sample
             agent_write_cpu_sample(recording, origin);
         break;
     case SAMPLE_WALL:
-        agent_write_wall_sample(recording, origin, sample->state, sample->count,
-                                (int64_t)sample->amount);
+        agent_write_wall_sample(recording, origin, sample->state, sample->count, span_ns);
         break;
     case SAMPLE_MALLOC:
         agent_write_malloc(recording, origin, sample->address, sample->amount);

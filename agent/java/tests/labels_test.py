@@ -73,7 +73,8 @@ class Labels(profiled.TestCase):
     def check_requests(self, release, threads, options, kinds):
         words = [f"-agentpath:{AGENT}", "Requests", f"{options},file=out.jfr", threads]
         result = self.run_program(*command(release, "-Xcheck:jni", *words))
-        self.assertEqual((result.out.split().count("true"), result.err), (3, ""))
+        # The JVM's warning about the SIGSEGV handler may come in the middle of a line.
+        self.assertEqual((result.out.count("true"), result.err), (3, ""), result.out)
         self.assertNotRegex(
             result.out, "in native method(?!.*CallStaticObjectMethod)|JNI local refs"
         )
@@ -91,6 +92,13 @@ class Labels(profiled.TestCase):
 
     def test_every_kind_on_virtual_threads(self):
         self.check_requests(25, "virtual", EVERYTHING, KINDS)
+        for kind in ["cpu", "wall", "alloc", "live", "lock", "nativemem"]:
+            stacks = self.collapsed(f"--{kind}", "--no-suffix", "--by-label", "endpoint", "out.jfr")
+            for frames in (stack.split(";") for stack in stacks):
+                for method in EXPECTED.keys() & frames:
+                    endpoint = EXPECTED[method].get("endpoint")
+                    root = f"[endpoint={endpoint}]" if endpoint else "[no endpoint]"
+                    self.assertEqual(frames[0], root, (kind, frames))
 
     def test_java_8(self):
         self.check_requests(8, "platform", "event=cpu,interval=1ms", KINDS[:1])
