@@ -60,8 +60,15 @@ static jfr_status finish_overview(const shared_scan *scan, jfr_error *err)
     jfr_json_end_object(&json);
     if (json.out->failed)
         return jfr_fail_nomem(err);
-    return charts_put_json(&reports->json[REPORT_CHARTS], rule_analysis_engine(scan->rules),
-                           scan->loaded->model, err);
+    jfr_buffer *charts = &reports->json[REPORT_CHARTS];
+    jfr_status status =
+        charts_put_json(charts, rule_analysis_engine(scan->rules), scan->loaded->model, err);
+    if (status == JFR_OK || status == JFR_NOMEM)
+        return status;
+    /* The graphs are worth having without them. */
+    charts->size = 0;
+    diagnose_note(&scan->c->listener, "no-charts", "the page has no charts: %s", err->message);
+    return JFR_OK;
 }
 
 static jfr_status finish_leaks(const shared_scan *scan, jfr_error *err)

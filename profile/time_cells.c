@@ -169,7 +169,10 @@ void coarsen_times(profile *model)
     time_span span = selected_span(model);
     int64_t duration_ns = subtract_clamped(span.end_ns, span.start_ns);
     /* Pages that were read together may span more time than each did. */
-    model->bucket_ns = next_width(JFR_MAX(model->bucket_ns, cell_width_for(duration_ns)) - 1);
+    int64_t width_ns = cell_width_for(duration_ns);
+    while (width_ns < model->bucket_ns)
+        width_ns = next_width(width_ns);
+    model->bucket_ns = width_ns;
     for (profile_kind kind = 0; kind < KIND_COUNT; kind++)
         thin_snapshots(model, kind);
     size_t count = align_times(model);

@@ -45,8 +45,10 @@ static jfr_status write_graph(profile *model, const format_options *options, jfr
 {
     /* Only a heat map marks each pause, and the sides of a diff have no time in common. */
     model->gc_pauses.count = 0;
-    if (options->diff)
+    if (options->diff) {
         model->bucket_ns = 0;
+        model->slowest_spans.count = 0;
+    }
     coarsen_times(model);
     return model->failed ? jfr_fail_nomem(err) : write_page(model, options, false, output, err);
 }

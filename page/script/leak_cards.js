@@ -22,6 +22,9 @@ import { exactQuery } from "./query.js";
  * @property {number[]} history
  * @property {{ text: string, root: string, via: string[], path: string[] } | null} holder
  * @property {string} evidence
+ * @property {string} [name]
+ * @property {string | null} [advice]
+ * @property {number} [existingAmount] Of objects older than the recording, whose ages are unknown.
  * @property {string[]} [caveats]
  * @property {number} stackCount
  * @property {{ method: string, line: number | null, application: boolean }[]} stack Leaf first.
@@ -41,7 +44,7 @@ function historyChart(history) {
  * @param {string} measure
  */
 function figuresText(
-  { samples, estimatedBytes, sampledBytes, growthPerMinute, ageSeconds },
+  { samples, estimatedBytes, sampledBytes, growthPerMinute, ageSeconds, existingAmount },
   measure,
 ) {
   const growth =
@@ -52,7 +55,7 @@ function figuresText(
       : sampledBytes !== null && `${formatBytes(sampledBytes)} sampled`,
     counted(samples, "sample"),
     growthPerMinute > 0 && `+${growth} a minute`,
-    ageSeconds && `median age ${formatDuration(ageSeconds.median * 1e9)}`,
+    ageSeconds && !existingAmount && `median age ${formatDuration(ageSeconds.median * 1e9)}`,
   ];
   return figures.filter(Boolean).join(" · ");
 }
@@ -89,7 +92,8 @@ function stackList({ stack, stackCount }) {
  * @param {Line} line
  */
 function leakCard(group, measure, line) {
-  const { site, holder, history, evidence } = group;
+  const { site, holder, history, evidence, advice, name = group.class } = group;
+  // A report from a page of version 1 has no caveats.
   const caveats = group.caveats ?? (evidence === "ages" ? ["judged by ages"] : []);
   const way =
     holder && holder.root !== holder.path[0] && ["", ...holder.via, holder.path[0]].join(" → ");
@@ -99,7 +103,7 @@ function leakCard(group, measure, line) {
     make(
       "div",
       { class: "title" },
-      make("b", { title: group.class }, `${group.rank}. ${withoutPackage(group.class)}`),
+      make("b", { title: name }, `${group.rank}. ${withoutPackage(name)}`),
       history.length > 1 && historyChart(history),
       make("span", { class: `trend ${group.trend}` }, group.trend),
     ),
@@ -107,6 +111,7 @@ function leakCard(group, measure, line) {
     site ? line("Made in", withoutPackage(site), "live", site) : null,
     holder && line("Held by", holder.text.replaceAll("->", "→"), "retained", holder.path[0]),
     holder && way ? make("details", {}, make("summary", {}, `GC root ${holder.root}`), way) : null,
+    advice ? make("small", {}, advice) : null,
     stackList(group),
   );
 }

@@ -2,8 +2,10 @@
 
 import base64
 import gzip
+import re
 from pathlib import Path
 
+from profiles import JdkChunk
 from synthetic import varint
 
 import harness
@@ -24,6 +26,36 @@ def page_of_ever_deeper_stacks(count):
         b'<script type="application/gzip">%s</script>' % base64.b64encode(gzip.compress(part))
         for part in (head, block)
     )
+
+
+def sections_of(page, tag):
+    found = re.findall(rf'data-section="{tag}">([^<]*)', page.read_text(encoding="utf-8"))
+    return [gzip.decompress(base64.b64decode(text)) for text in found]
+
+
+class TimeTest(harness.TestCase):
+    def test_events_that_are_summed_fall_in_the_cells_of_those_that_come_alone(self):
+        """A range of time, however wide, takes events off the summing path."""
+        for name in ("jdk11", "thread-pool", "async-profiler"):
+            for output in ("html", "heatmap"):
+                with self.subTest(name=name, output=output):
+                    words = ("-o", output, "--alloc", harness.TESTDATA / f"{name}.jfr.gz")
+                    self.jfr2flame(*words, "summed.html")
+                    self.jfr2flame("--to", "2100-01-01T00:00:00Z", *words, "alone.html")
+                    blocks = sections_of(self.dir / "summed.html", "block")
+                    self.assertTrue(blocks)
+                    self.assertEqual(blocks, sections_of(self.dir / "alone.html", "block"))
+
+    def test_cells_widen_until_the_page_is_small_and_lose_nothing(self):
+        chunk = JdkChunk(0, 200)
+        for second in range(200):
+            for method in range(200):
+                chunk.sample(f"m{method}", ms=second * 1000)
+        self.write("busy.jfr", bytes(chunk))
+        self.jfr2flame("--cpu", "busy.jfr", "busy.html")
+        # 40,000 samples in cells of 1 s are too many, and 20,000 in cells of 2 s are not.
+        self.assertIn(varint(2 * 2 * 10**9), sections_of(self.dir / "busy.html", "recording")[0])
+        self.assertEqual(self.collapsed("busy.html"), {f"App.m{at}": 200 for at in range(200)})
 
 
 class PageInputTest(harness.TestCase):

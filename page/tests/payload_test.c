@@ -1,6 +1,7 @@
 /* A model goes into a page and comes back the same; a spoilt page is refused. */
 #include "page/page.h"
 #include "page/sections.h"
+#include "profile/time_cells.h"
 #include "testing/unit.h"
 
 #include <stdio.h>
@@ -225,6 +226,28 @@ TEST(of_a_difference_only_the_new_side_is_read_with_a_note)
     profile_free(copy);
 }
 
+TEST(of_many_snapshots_the_latest_of_each_process_is_kept_and_read)
+{
+    profile *model = profile_new();
+    model->bucket_ns = BUCKET_NS;
+    for (uint32_t at = 0; at < 30000; at++) {
+        sample_key key = key_of(model, "keep");
+        key.thread = profile_add_thread(model, (profile_thread){.id = 1 + at % 1000});
+        key.process = at / 1000 % 2;
+        key.time_ns = start_ns + at / 1000;
+        profile_add_snapshot(model, KIND_LIVE, (profile_snapshot){key.time_ns, key.process});
+        profile_add_sample(model, KIND_LIVE, &key, 1, 1);
+    }
+    coarsen_times(model);
+    assert_int_equal(model->series[KIND_LIVE].snapshots.count, 8);
+    assert_int_equal(model->series[KIND_LIVE].samples.count, 8000);
+    profile *copy = through_page(model, (page_options){.jobs = 1});
+    assert_int_equal(copy->series[KIND_LIVE].samples.count, 2000);
+    JFR_VEC_FOR_EACH (sample, &copy->series[KIND_LIVE].samples)
+        assert_true(sample->key.time_ns >= start_ns + 28);
+    profile_free(copy);
+}
+
 TEST(a_title_cannot_pass_for_markup_or_for_a_part)
 {
     profile *model = random_model(20);
@@ -344,6 +367,7 @@ int main(void)
         cmocka_unit_test(what_was_recorded_comes_back),
         cmocka_unit_test(a_name_that_no_sample_uses_stays_out_of_the_page),
         cmocka_unit_test(of_a_difference_only_the_new_side_is_read_with_a_note),
+        cmocka_unit_test(of_many_snapshots_the_latest_of_each_process_is_kept_and_read),
         cmocka_unit_test(a_title_cannot_pass_for_markup_or_for_a_part),
         cmocka_unit_test(a_cut_damaged_newer_or_foreign_page_is_refused_by_name),
         cmocka_unit_test(unknown_sections_and_fields_are_passed_over_and_nonsense_does_no_harm),
