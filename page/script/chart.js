@@ -114,7 +114,12 @@ function paintLine(context, { style, color }, places, floor) {
   if (style === "bars") {
     for (const [x, y, end] of places.filter(([, top]) => top < floor)) {
       const [span, height] = [Math.round(end) - Math.round(x), Math.max(1, floor - y)];
-      context.fillRect(Math.round(x), floor - height, Math.max(1, span - Number(span > 3)), height);
+      context.fillRect(
+        Math.round(x),
+        floor - height,
+        Math.max(1, span - Number(end - x > 4.5)),
+        height,
+      );
     }
     return;
   }

@@ -1,5 +1,5 @@
 // The view as a PNG that explains itself.
-import { INFERRED_SWATCH } from "./colors.js";
+import { INFERRED_SWATCH, matchColor } from "./colors.js";
 import { caveatOf, filtersOf, legendOf, matchText, totalText } from "./describe.js";
 import { make, prepareCanvas } from "./dom.js";
 import { recordingText } from "./header.js";
@@ -45,7 +45,9 @@ function legendBand(analysis) {
     paint: (context) => {
       context.font = `12px ${styleValue("font")}`;
       let x = 0;
-      for (const [color, label] of legendOf(analysis)) {
+      const isMarked = analysis.matches && !analysis.weighed.isComparison;
+      const entries = [...legendOf(analysis), ...(isMarked ? [[matchColor(), "Match"]] : [])];
+      for (const [color, label] of entries) {
         context.fillStyle = color === INFERRED_SWATCH ? hatching(context, "muted") : color;
         context.fillRect(x, 10, 10, 10);
         context.fillStyle = styleValue("muted");

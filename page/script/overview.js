@@ -41,6 +41,20 @@ function rangeOf(head, { from, to }) {
 }
 
 /**
+ * Text whose lines break inside a long name at its dots, and never after an option's dash.
+ * @param {string} text
+ */
+function prose(text) {
+  /** @type {(word: string) => (string | Node)[]} */
+  const partsOf = (word) => {
+    if (word.startsWith("-")) return [make("span", { class: "option" }, word)];
+    if (word.length < 24) return [word];
+    return word.split(/(?<=\.)/).flatMap((part) => [part, make("wbr")]);
+  };
+  return text.split(/(?<= )/).flatMap(partsOf);
+}
+
+/**
  * A list that opens, or nothing if it would be empty.
  * @param {string} summary
  * @param {string[][]} entries A term and its text.
@@ -135,9 +149,9 @@ export class Overview {
         ` · ${rule}`,
         range && ` · ${rangeText(this.app.head, range)}`,
       ),
-      make("h3", {}, title),
-      make("p", {}, evidence),
-      advice !== "" && make("p", { class: "advice" }, advice),
+      make("h3", {}, ...prose(title)),
+      make("p", {}, ...prose(evidence)),
+      advice !== "" && make("p", { class: "advice" }, ...prose(advice)),
       make("div", { class: "actions" }, ...this.#links(finding, range?.join("-") ?? "")),
       command ? make("code", {}, command) : null,
     );

@@ -55,6 +55,7 @@ function scenesOf(analysis) {
 export class Workspace {
   #chosenName = make("b");
   #emptiness = make("p");
+  #searchShown = "";
   /** Those on screen. @type {Scene[]} */
   scenes = [];
 
@@ -119,6 +120,19 @@ export class Workspace {
     (this.graph.element.hidden ? this.table : this.graph).element.focus(quietly);
   }
 
+  /**
+   * A link names its frame exactly, and in a deep graph that frame would be out of view.
+   * @param {Analysis} analysis
+   */
+  #revealLinkedFrame({ state, matches }) {
+    const search = `${state.kind} ${state.search}`;
+    const isNew = search !== this.#searchShown;
+    this.#searchShown = search;
+    if (!isNew || !matches || !state.search.startsWith('"') || this.graph.element.hidden) return;
+    const widest = this.scenes[0].tree.matchingBoxes(matches).next().value;
+    if (widest) this.graph.moveTo(widest);
+  }
+
   /** @param {Analysis} analysis */
   show(analysis) {
     const { state, series, emptiness } = analysis;
@@ -137,6 +151,7 @@ export class Workspace {
     const { graphs } = this;
     this.scenes = graphs.length > 0 ? scenesOf(analysis) : [];
     this.scenes.forEach((scene, at) => graphs[at].show(scene));
+    this.#revealLinkedFrame(analysis);
     this.zoomOut.hidden = this.scenes.every(({ focus }) => focus.depth === 0);
     this.zoomOut.className = `zoom-out on ${state.table ? "of-callers" : state.layout === "icicle" ? "low" : ""}`;
   }

@@ -67,6 +67,7 @@ test("the findings are those of the command, and one leads to its frame", async 
   const { frame } = findings.find(({ rule }) => rule === "allocation.hot-spot");
   assert.equal(await reader.page.getByRole("searchbox").inputValue(), `"${frame}"`);
   assert.ok(parseFloat(await reader.text(".share")) > 20);
+  assert.equal(await reader.text(".status b"), frame);
 });
 
 test("a secret that a finding is about is nowhere in the page", async () => {
