@@ -1,6 +1,8 @@
 jfrkit_layer(analysis USES dataset profile)
 target_link_libraries(jfrkit_analysis PUBLIC deps::sqlite m)
 jfrkit_embed_sql(jfrkit_analysis known_column_lists sql known_columns.txt)
+jfrkit_embed_sql(jfrkit_analysis view_files views/queries)
+jfrkit_embed_sql(jfrkit_analysis view_clauses views/with)
 
 jfrkit_python_test(summary tests/summary_test.py)
 jfrkit_python_test(summary_jdk tests/summary_jdk_test.py LABELS jvm)
@@ -26,3 +28,9 @@ jfrkit_python_test(leaks_corpus leaks/tests/leaks_corpus_test.py LABELS corpus)
 
 jfrkit_python_test(fleet tests/fleet_test.py LABELS slow)
 jfrkit_unit_test(arrow_stream SOURCES arrow/tests/stream_test.c LINK jfrkit_analysis)
+jfrkit_python_test(fleet_spark ../examples/spark/tests/spark_test.py LABELS optional slow jvm
+                   TIMEOUT 600)
+
+jfrkit_python_test(sql sql/tests/sql_test.py)
+jfrkit_python_test(views views/tests/views_test.py)
+jfrkit_python_test(views_corpus views/tests/views_corpus_test.py LABELS jvm corpus)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 enum {
     LONGEST_WORD = 64
@@ -50,6 +51,11 @@ void nearest_words_consider(nearest_words *nearest, const char *candidate)
 {
     nearest_word one = nearest_to(jfr_string_of(nearest->word));
     nearest_word_consider(&one, candidate);
+    /* People leave out an ending such as _ns, and mistype the rest. */
+    char stem[LONGEST_WORD + 1];
+    if (!one.best && strchr(candidate, '_') &&
+        snprintf(stem, sizeof stem, "%.*s", (int)strcspn(candidate, "_"), candidate) > 0)
+        nearest_word_consider(&one, stem);
     if (!one.best && (one.word.size < 3 || !strcasestr(candidate, nearest->word)))
         return;
     size_t distance = one.best ? one.distance : strlen(candidate) - one.word.size, at = 0;

@@ -71,3 +71,20 @@ void jfr_buffer_blank_controls(jfr_buffer *text)
         at += length ? length : 1;
     }
 }
+
+void put_visible_lines(jfr_buffer *out, jfr_string text, const char *indent)
+{
+    size_t start = 0;
+    for (size_t at = 0; at < text.size; at++) {
+        if (text.data[at] != '\n' && text.data[at] != '\t')
+            continue;
+        jfr_buffer_put_visible(out, (jfr_string){text.data + start, at - start});
+        start = at + 1;
+        if (text.data[at] == '\t')
+            jfr_buffer_put_u8(out, '\t');
+        else if (start < text.size)
+            jfr_buffer_printf(out, "\n%s", indent);
+    }
+    if (start < text.size)
+        jfr_buffer_put_visible(out, (jfr_string){text.data + start, text.size - start});
+}

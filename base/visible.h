@@ -7,6 +7,10 @@
 /* Of UTF-8. Gives the number of characters that it appends. */
 size_t jfr_buffer_put_visible(jfr_buffer *out, jfr_string text);
 
+/* The same, but line feeds stay, each with the indent after it, and tabs too. A last line feed is
+ * dropped. */
+void put_visible_lines(jfr_buffer *out, jfr_string text, const char *indent);
+
 /* The same to what the buffer holds from `start` on. */
 void jfr_buffer_make_visible(jfr_buffer *out, size_t start);
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import harness
 from harness import Command
 
-CASES = ("print", "summary", "table", "leaks", "memory")
+CASES = ("print", "summary", "table", "view", "leaks", "memory")
 EVENT = "jdk.ObjectAllocationInNewTLAB"
 
 
@@ -46,7 +46,12 @@ def table(runs: int) -> None:
     events = harness.recording("events")
     found = subprocess.check_output([harness.program("jfrkit"), "summary", "--json", events])
     count = next(each["count"] for each in json.loads(found)["events"] if each["name"] == EVENT)
-    forms: tuple[list[str], ...] = ([], ["--jsonl"], ["--sort", "allocationSize", "--limit", "10"])
+    forms: tuple[list[str], ...] = (
+        [],
+        ["--jobs", "1"],
+        ["--jsonl"],
+        ["--sort", "allocationSize", "--limit", "10"],
+    )
     commands = [
         jfrkit(" ".join(form) or "CSV", "table", "--event", EVENT, *form, events) for form in forms
     ]
@@ -61,6 +66,15 @@ def table(runs: int) -> None:
     ]
     header = ["Form", "Median s", "Million rows/s", "Peak MB"]
     harness.print_table(f"table of the {count:,} TLAB events in events.jfr", header, rows)
+
+
+def view(runs: int) -> None:
+    for name in ("typical", "events"):
+        words: list[str | Path] = ["view", "hot-methods", harness.recording(name)]
+        beside_the_jdk(f"view hot-methods {name}.jfr", words, runs, 1)
+    beside_the_jdk(
+        "all views of typical.jfr", ["view", "all-views", harness.recording("typical")], runs, 1
+    )
 
 
 def leaks(runs: int) -> None:
@@ -84,7 +98,7 @@ def memory(_runs: int) -> None:
 
 def main() -> None:
     args = harness.arguments(__doc__, CASES)
-    cases = dict(zip(CASES, (print_events, summary, table, leaks, memory), strict=True))
+    cases = dict(zip(CASES, (print_events, summary, table, view, leaks, memory), strict=True))
     for case in args.cases:
         cases[case](args.runs)
 

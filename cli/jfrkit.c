@@ -16,6 +16,7 @@ static const struct {
     {"summary", summary_command, "Tell what recordings hold"},
     {"print", print_command, "Print events as text or JSON"},
     {"table", table_command, "Write events as rows of CSV or JSON Lines"},
+    {"view", view_command, "Show a ready-made table, such as hot-methods or gc"},
     {"sql", sql_command, "Query events and samples with SQL"},
     {"metadata", metadata_command, "List event types with their fields and units"},
 };

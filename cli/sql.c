@@ -43,6 +43,11 @@ int sql_command(int argc, char **argv)
                     "              WHERE kind = 'alloc' GROUP BY 1 ORDER BY 2 DESC LIMIT 10\" "
                     "recordings/\n",
     };
+    /* A query that begins with a comment would pass for an option. */
+    for (int at = 1; at < argc; at++) {
+        if (strncmp(argv[at], "-- ", 3) == 0)
+            argv[at] += strcspn(argv[at], "\n");
+    }
     cli_words words;
     int exit_status;
     if (!cli_parse(&command, argc, argv, &words, &exit_status))

@@ -20,6 +20,7 @@ jfr_status load_query_inputs(sql_engine *engine, profile *model, const jfr_datas
                             &JFR_CONVERT_OPTS(.format = "collapsed", .flags = JFR_CONVERT_DOT),
                             output, err));
     c.collect.first_kind_only = false;
+    c.collect.every_kind = true;
     sql_wants_samples(engine, &c.collect);
     c.scan = scan_for_queries;
     c.scan_context = engine;

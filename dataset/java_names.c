@@ -181,9 +181,11 @@ size_t put_method(jfr_buffer *out, jfr_value method)
 
 bool is_runtime_class(jfr_string name)
 {
-    static const char *const packages[] = {"java.",  "javax.",   "jdk.",
-                                           "sun.",   "com.sun.", "kotlin.",
-                                           "scala.", "groovy.",  "clojure.lang."};
+    static const char *const packages[] = {
+        "java.",           "javax.",       "jdk.",           "sun.",
+        "com.sun.crypto.", "com.sun.jmx.", "com.sun.jndi.",  "com.sun.management.",
+        "com.sun.net.",    "com.sun.org.", "com.sun.proxy.", "kotlin.",
+        "scala.",          "groovy.",      "clojure.lang."};
     for (size_t at = 0; at < JFR_COUNT_OF(packages); at++) {
         const char *rest = packages[at];
         for (size_t size = 0; *rest && size < name.size; size++, rest++) {

@@ -2,6 +2,7 @@
 
 #include "analysis/leaks/leaks.h"
 #include "analysis/reports.h"
+#include "analysis/views/views.h"
 #include "fuzz/target.h"
 #include "shrink/shrink.h"
 
@@ -74,6 +75,23 @@ static jfr_status tabulate_all(jfr_dataset *dataset, const void *options, jfr_ou
     return write_all_tables(dataset, options, &(table_folder){same_output, output}, err);
 }
 
+static jfr_status show_views(jfr_dataset *dataset, const void *options, jfr_output *output,
+                             jfr_error *err)
+{
+    sql_engine *engine;
+    JFR_TRY(sql_engine_new(&engine, &(sql_options){.memory_bytes = 256 << 20}, err));
+    jfr_visitor visitor = sql_visitor(engine, dataset);
+    jfr_status status = views_declare(engine, options, err);
+    if (status == JFR_OK)
+        status = jfr_dataset_scan(dataset, &visitor, 1, err);
+    if (status == JFR_OK)
+        status = sql_finish(engine, err);
+    if (status == JFR_OK)
+        status = views_write(engine, options, &(results_options){0}, output, err);
+    sql_engine_free(engine);
+    return status;
+}
+
 static const char *const include[] = {".*[a-z].*"}, *const exclude[] = {".*\\.park"};
 
 #define CONVERSION(...)                                                                            \
@@ -108,9 +126,11 @@ static const job jobs[] = {
      .options = &(const print_options){.format = PRINT_JSON, .stack_depth = 64}},
     {"table", tabulate,
      .options = &(const table_options){.filter.events = "ExecutionSample",
-                                       .json_lines = true,
+                                       .style.is_json = true,
                                        .sort = "startTime"}},
-    {"all-tables", tabulate_all, .options = &(const table_options){.json_lines = false}},
+    {"all-tables", tabulate_all, .options = &(const table_options){.style.is_json = false}},
+    {"views", show_views, .options = &(const view_options){"all-views", {80, true, 3}, false}},
+    {"event-views", show_views, .options = &(const view_options){.name = "all-events"}},
     {"shrink", .shrink = &(const jfr_shrink_opts){sizeof(jfr_shrink_opts), .join_bytes = 1 << 20}},
     {"shrink-redacted",
      .shrink = &(const jfr_shrink_opts){sizeof(jfr_shrink_opts),

@@ -28,6 +28,18 @@ static void put_quoted(jfr_buffer *out, jfr_string text)
     jfr_buffer_put_u8(out, '"');
 }
 
+/* A thread dump is one string. The indent keeps its lines from passing for fields or events. */
+static void put_string(jfr_buffer *out, jfr_string text)
+{
+    if (!jfr_string_contains(text, "\n")) {
+        put_quoted(out, text);
+        return;
+    }
+    jfr_buffer_put_u8(out, '"');
+    put_visible_lines(out, text, "    ");
+    jfr_buffer_put_text(out, jfr_string_ends_with(text, "\n") ? "\n    \"" : "\"");
+}
+
 static void put_plain_number(jfr_value value, jfr_buffer *out)
 {
     double number = jfr_value_double(value);
@@ -284,7 +296,7 @@ static void put_value(printer *p, jfr_value value, jfr_buffer *out)
         jfr_buffer_make_visible(out, start);
         break;
     case JFR_KIND_STRING:
-        put_quoted(out, jfr_value_string(value));
+        put_string(out, jfr_value_string(value));
         break;
     case JFR_KIND_OBJECT:
         put_object(p, value, out);

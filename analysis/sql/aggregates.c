@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char EXCLUSIVE; /* Its address marks percentile_exclusive(). */
+
 /* Its memory is SQLite's, so that the limit counts it. */
 typedef struct {
     double *values;
@@ -95,14 +97,18 @@ static void percentile_remove(sqlite3_context *context, int count, sqlite3_value
         memmove(state->values + at, state->values + at + 1, (--state->count - at) * sizeof number);
 }
 
-/* Between the two nearest ranks, as the standard's percentile_cont. */
+/* Between the two nearest ranks. With the ends included, that is the standard's percentile_cont.
+ * Without them, as in the JDK's views, the rank is the share of the count plus 1. */
 static void percentile_value(sqlite3_context *context)
 {
     percentile_state *state = sqlite3_aggregate_context(context, 0);
     if (!state || state->count == 0)
         return;
     sort_values(state);
-    double rank = state->percent * (double)(state->count - 1) / 100;
+    double last = (double)(state->count - 1);
+    double rank = sqlite3_user_data(context) == &EXCLUSIVE ? state->percent * (last + 2) / 100 - 1
+                                                           : state->percent * last / 100;
+    rank = JFR_MAX(0, JFR_MIN(rank, last));
     size_t below = (size_t)rank;
     double low = state->values[below], high = state->values[JFR_MIN(below + 1, state->count - 1)];
     sqlite3_result_double(
@@ -243,7 +249,9 @@ int sql_add_aggregates(sqlite3 *db)
         {"first", 2, first_add, extreme_finish, NULL, NULL},
         {"last", 2, last_add, extreme_finish, NULL, NULL},
     };
-    int result = SQLITE_OK;
+    int result = sqlite3_create_window_function(
+        db, "percentile_exclusive", 2, SQL_PURE_FUNCTION, (void *)&EXCLUSIVE, percentile_add,
+        percentile_finish, percentile_value, percentile_remove, NULL);
     for (size_t at = 0; at < JFR_COUNT_OF(aggregates) && result == SQLITE_OK; at++)
         result = sqlite3_create_window_function(db, aggregates[at].name,
                                                 aggregates[at].argument_count, SQL_PURE_FUNCTION,

@@ -22,6 +22,7 @@ jfr_status sql_engine_new(sql_engine **out, const sql_options *options, jfr_erro
     engine->events.memory_bytes =
         options && options->memory_bytes ? options->memory_bytes : DEFAULT_MEMORY_BYTES;
     engine->events.keeps_configuration = options && options->keeps_configuration;
+    engine->has_only_stored_samples = options && options->has_only_stored_samples;
     const fixed_table fixed[FIXED_TABLE_COUNT] = {
         {"samples", &engine->samples.table},
         {"frames", &engine->stacks.frames},
@@ -65,7 +66,7 @@ bool sql_wants_samples(const sql_engine *engine, collect_options *collect)
         if (collect->bucket_ns == 0 && query_has(query, "time_ns", ""))
             collect->bucket_ns = NS_PER_SECOND;
     }
-    return query_has(&engine->queries.all, "samples", "");
+    return !engine->has_only_stored_samples && query_has(&engine->queries.all, "samples", "");
 }
 
 jfr_visitor sql_visitor(sql_engine *engine, const jfr_dataset *dataset)

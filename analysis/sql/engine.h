@@ -19,7 +19,7 @@ typedef struct {
 struct sql_engine {
     sqlite3 *db; /* NULL until the first query. */
     jfr_listener listener;
-    bool has_range;
+    bool has_range, has_only_stored_samples;
     query_set queries;
     stack_store stacks;
     event_store events;

@@ -14,7 +14,8 @@ typedef struct {
 bool query_names_table(const query_words *query, const char *type_name, bool is_sums)
 {
     const char *suffix = is_sums ? SUMS_SUFFIX : "";
-    return query_has(query, simple_name_of(type_name), suffix) ||
+    return (query->names_every_type && !is_sums) ||
+           query_has(query, simple_name_of(type_name), suffix) ||
            query_has(query, type_name, suffix);
 }
 

@@ -58,8 +58,12 @@ static sql_value event_value(sql_table *base, size_t row, size_t index, jfr_buff
     }
     default: {
         int64_t number = column_int64(column, row);
-        if (column->type == COLUMN_UINT64 && number < 0) /* SQLite has no such integers. */
-            return (sql_value){SQL_REAL, .real = (double)(uint64_t)number};
+        if (column->type == COLUMN_UINT64 && number < 0) {
+            /* SQLite's integers end at 2^63, and a REAL would lose digits. It converts such text
+             * wherever it needs a number. */
+            jfr_buffer_put_unsigned(scratch, (uint64_t)number);
+            return sql_text(jfr_buffer_string(scratch));
+        }
         return sql_integer(number);
     }
     }

@@ -47,7 +47,7 @@ static bool keep_setting(event_types *types, const jfr_dataset_chunk *chunk, uin
 }
 
 bool event_types_add_chunk(event_types *types, const jfr_dataset_chunk *chunk,
-                           const uint64_t *counts, bool keeps_settings)
+                           const event_count *counts, bool keeps_settings)
 {
     const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
     for (size_t at = 0; at < jfr_schema_type_count(schema); at++) {
@@ -58,7 +58,13 @@ bool event_types_add_chunk(event_types *types, const jfr_dataset_chunk *chunk,
         if (number == JFR_ABSENT)
             return false;
         event_type *known = &types->list.items[number];
-        known->count += counts ? counts[at] : 0;
+        if (counts && counts[at].count > 0) {
+            known->first_ns =
+                known->count ? JFR_MIN(known->first_ns, counts[at].first_ns) : counts[at].first_ns;
+            known->last_ns =
+                known->count ? JFR_MAX(known->last_ns, counts[at].last_ns) : counts[at].last_ns;
+            known->count += counts[at].count;
+        }
         if (!known->type) {
             known->type = type;
             known->schema = jfr_schema_retain(schema);

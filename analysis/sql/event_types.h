@@ -5,12 +5,20 @@
 #include "base/interner.h"
 #include "dataset/dataset.h"
 
+/* Of one type, in the time range. The times are those at which events began, if they were counted.
+ */
+typedef struct {
+    uint64_t count;
+    int64_t first_ns, last_ns;
+} event_count;
+
 typedef struct {
     const char *name, *simple_name;
     const jfr_type *type; /* As first declared, in a retained schema. NULL if it is only known. */
     const jfr_schema *schema;
     bool is_set_on, is_set_off;
     uint64_t count; /* In the time range, where the events were counted or decoded. */
+    int64_t first_ns, last_ns;
 } event_type;
 
 typedef struct {
@@ -41,7 +49,7 @@ uint32_t event_types_add(event_types *types, jfr_string name);
 
 /* counts has the events at each type's index, or is NULL. False when memory runs out. */
 bool event_types_add_chunk(event_types *types, const jfr_dataset_chunk *chunk,
-                           const uint64_t *counts, bool keeps_settings);
+                           const event_count *counts, bool keeps_settings);
 
 /* By a full name, or a simple one in any case. Of several, one with events comes first, and then
  * the JDK's. NULL if there is none. */

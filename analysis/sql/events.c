@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     chunk_pass passes[2];
-    uint64_t *counts;
+    event_count *counts;
     size_t used_bytes; /* Its share of the store's, until it is merged. */
 } chunk_tables;
 
@@ -95,14 +95,24 @@ static jfr_status decode_pass(event_store *store, const jfr_dataset_chunk *chunk
     return status == JFR_END ? JFR_OK : status;
 }
 
-static uint64_t *count_events(const jfr_dataset *dataset, const jfr_dataset_chunk *chunk)
+/* Reading each event's time takes longer than counting it. */
+static event_count *count_events(const event_store *store, const jfr_dataset_chunk *chunk)
 {
-    uint64_t *counts =
+    event_count *counts =
         calloc(jfr_schema_type_count(jfr_chunk_schema(chunk->chunk)) + 1, sizeof *counts);
-    bool has_range = dataset_has_range(dataset);
+    const jfr_dataset *dataset = store->dataset;
+    bool reads_times = dataset_has_range(dataset) ||
+                       query_has(&store->queries->all, "firstTime_ns", "") ||
+                       query_has(&store->queries->all, "lastTime_ns", "");
     jfr_event event;
-    for (jfr_events events = chunk->events; counts && jfr_events_next(&events, &event);)
-        counts[jfr_type_index(event.type)] += !has_range || event_is_in_range(dataset, &event);
+    for (jfr_events events = chunk->events; counts && jfr_events_next(&events, &event);) {
+        int64_t time_ns = reads_times ? jfr_event_start_ns(&event) : 0;
+        if (time_ns < dataset->from_ns || time_ns > dataset->to_ns)
+            continue;
+        event_count *of = &counts[jfr_type_index(event.type)];
+        of->first_ns = of->count ? JFR_MIN(of->first_ns, time_ns) : time_ns;
+        of->last_ns = of->count++ ? JFR_MAX(of->last_ns, time_ns) : time_ns;
+    }
     return counts;
 }
 
@@ -117,8 +127,7 @@ static jfr_status decode_chunk(void *context, const jfr_dataset_chunk *chunk, un
     (void)worker;
     event_store *store = context;
     chunk_tables *result = *out = calloc(1, sizeof *result);
-    if (!result ||
-        (counts_all_types(store) && !(result->counts = count_events(store->dataset, chunk))))
+    if (!result || (counts_all_types(store) && !(result->counts = count_events(store, chunk))))
         return jfr_fail_nomem(err);
     for (size_t at = 0; at < JFR_COUNT_OF(result->passes); at++) {
         result->passes[at] = (chunk_pass){.store = store, .is_sums = at == 1};
@@ -232,7 +241,8 @@ void event_store_end_scan(event_store *store)
     JFR_VEC_FOR_EACH (each, &store->tables) {
         JFR_VEC_FOR_EACH (part, &(*each)->parts)
             part->process = (uint32_t)jfr_dataset_process_of(store->dataset, part->stream);
-        store->types.list.items[(*each)->type].count = (*each)->event_count;
+        if (!counts_all_types(store))
+            store->types.list.items[(*each)->type].count = (*each)->event_count;
     }
 }
 

@@ -68,8 +68,11 @@ static bool read_words(query_words *query, query_words *all, const char *at)
 {
     static const char *const before_star[] = {"select", "distinct", "all", NULL};
     static const char *const before_table[] = {"from", "join", NULL};
+    /* Unquoted, these are never names, though an event type may well be called Order. */
+    static const char *const reserved[] = {"order", "group", "limit", "select", "from",
+                                           "join",  "case",  "union", NULL};
     jfr_buffer word = {0};
-    bool star_takes_all = false, is_table_next = false, is_whole = true;
+    bool star_takes_all = false, is_table_next = false, is_alias_next = false, is_whole = true;
     while (*at && is_whole) {
         if (isspace((unsigned char)*at)) {
             at++;
@@ -78,20 +81,25 @@ static bool read_words(query_words *query, query_words *all, const char *at)
         } else if (!is_name_byte(*at) && !strchr("'\"`[", *at)) {
             query->takes_all |= *at == '*' && star_takes_all;
             star_takes_all = *at == ',' || *at == '.';
+            is_table_next = is_alias_next = false;
             at++;
         } else {
             /* SQLite takes a string for a name where only a name can stand. */
             bool is_string = *at == '\'' && !is_table_next;
+            bool is_bare = is_name_byte(*at);
             word.size = 0;
-            if (!is_name_byte(*at))
+            if (!is_bare)
                 at = read_quoted(at, &word);
             else
                 for (; is_name_byte(*at); at++)
                     jfr_buffer_put_u8(&word, (uint8_t)*at);
-            const char *name = is_string ? "" : jfr_buffer_text(&word);
+            const char *name = is_string || is_alias_next ? "" : jfr_buffer_text(&word);
+            is_alias_next = strcasecmp(name, "as") == 0;
             star_takes_all = is_one_of(name, before_star);
             is_table_next = is_one_of(name, before_table);
             query->takes_all |= strcasecmp(name, "natural") == 0;
+            if (is_bare && is_one_of(name, reserved))
+                continue;
             is_whole =
                 !word.failed && intern_name(&query->words, name) != JFR_ABSENT &&
                 intern_name(&all->words, name) != JFR_ABSENT &&

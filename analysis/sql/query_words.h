@@ -9,9 +9,10 @@
 
 /* Zeroed means empty. */
 typedef struct {
-    jfr_interner words; /* In lower case. */
-    jfr_interner paths; /* Quoted names with a dot in them, as written. */
-    bool takes_all;     /* It has SELECT * or a natural join. */
+    jfr_interner words;    /* In lower case. */
+    jfr_interner paths;    /* Quoted names with a dot in them, as written. */
+    bool takes_all;        /* It has SELECT * or a natural join. */
+    bool names_every_type; /* Only its owner sets this. */
 } query_words;
 
 typedef struct {

@@ -115,8 +115,10 @@ static const char *label_of(const jfr_annotation *label)
 void make_event_types_table(value_table *table, const event_types *types)
 {
     static const sql_column columns[] = {
-        {"name", SQL_TEXT, false},     {"fullName", SQL_TEXT, false},   {"label", SQL_TEXT, false},
-        {"count", SQL_INTEGER, false}, {"enabled", SQL_BOOLEAN, false},
+        {"name", SQL_TEXT, false},          {"fullName", SQL_TEXT, false},
+        {"label", SQL_TEXT, false},         {"count", SQL_INTEGER, false},
+        {"enabled", SQL_BOOLEAN, false},    {"firstTime_ns", SQL_INTEGER, true},
+        {"lastTime_ns", SQL_INTEGER, true},
     };
     begin_table(table, columns, JFR_COUNT_OF(columns));
     JFR_VEC_FOR_EACH (each, &types->list) {
@@ -128,6 +130,8 @@ void make_event_types_table(value_table *table, const event_types *types)
         add_text(table, label_of(jfr_type_find_annotation(each->type, "jdk.jfr.Label")));
         add_value(table, sql_integer((int64_t)each->count));
         add_value(table, is_enabled || each->is_set_off ? sql_integer(is_enabled) : (sql_value){0});
+        add_number(table, each->first_ns);
+        add_number(table, each->last_ns);
     }
 }
 

@@ -1,6 +1,5 @@
 #include "analysis/sql/results.h"
 
-#include "analysis/sql/grid.h"
 #include "analysis/sql/virtual_table.h"
 #include "base/json.h"
 
@@ -25,10 +24,20 @@ typedef struct {
     uint64_t row_count;
 } result_writer;
 
+bool result_is_boolean(sqlite3_stmt *statement, int column)
+{
+    const char *declared = sqlite3_column_decltype(statement, column);
+    return declared && strcmp(declared, sql_type_name(SQL_BOOLEAN)) == 0 &&
+           sqlite3_column_type(statement, column) == SQLITE_INTEGER &&
+           (uint64_t)sqlite3_column_int64(statement, column) <= 1;
+}
+
 void put_result_text(jfr_buffer *out, sqlite3_stmt *statement, int column)
 {
     int type = sqlite3_column_type(statement, column);
-    if (type == SQLITE_INTEGER) {
+    if (result_is_boolean(statement, column)) {
+        jfr_buffer_put_text(out, sqlite3_column_int(statement, column) ? "true" : "false");
+    } else if (type == SQLITE_INTEGER) {
         jfr_buffer_put_signed(out, sqlite3_column_int64(statement, column));
     } else if (type == SQLITE_FLOAT && isfinite(sqlite3_column_double(statement, column))) {
         jfr_json_put_double(out, sqlite3_column_double(statement, column));
@@ -39,12 +48,6 @@ void put_result_text(jfr_buffer *out, sqlite3_stmt *statement, int column)
     }
 }
 
-static bool is_declared_as(sqlite3_stmt *statement, int column, sql_type type)
-{
-    const char *declared = sqlite3_column_decltype(statement, column);
-    return declared && strcmp(declared, sql_type_name(type)) == 0;
-}
-
 static void put_value(result_writer *writer, int column)
 {
     sqlite3_stmt *statement = writer->statement;
@@ -52,17 +55,11 @@ static void put_value(result_writer *writer, int column)
     bool is_number = type == SQLITE_INTEGER || type == SQLITE_FLOAT;
     jfr_buffer *cell = &writer->cell;
     cell->size = 0;
-    if (type == SQLITE_INTEGER && is_declared_as(statement, column, SQL_BOOLEAN) &&
-        (uint64_t)sqlite3_column_int64(statement, column) <= 1)
-        jfr_buffer_put_text(cell, sqlite3_column_int(statement, column) ? "true" : "false");
-    else
-        put_result_text(cell, statement, column);
+    put_result_text(cell, statement, column);
     writer->out.failed |= cell->failed;
 
     if (writer->format == RESULTS_TEXT) {
-        grid_add(&writer->text_rows, jfr_buffer_string(cell));
-        if (is_number && !writer->text_rows.failed)
-            writer->text_rows.columns[column].is_numeric = true;
+        grid_add(&writer->text_rows, jfr_buffer_string(cell), is_number);
         return;
     }
     put_cell_lead(&writer->style, writer->names.list.items[column].header, column == 0,
@@ -108,7 +105,7 @@ static bool put_heading(result_writer *writer)
         jfr_buffer_put_u8(&writer->out, '[');
     else
         JFR_VEC_FOR_EACH (each, &writer->names.list)
-            grid_add(&writer->text_rows, jfr_string_of(each->header));
+            grid_add(&writer->text_rows, jfr_string_of(each->header), false);
     return true;
 }
 
@@ -119,7 +116,7 @@ jfr_status write_results(sql_engine *engine, sqlite3_stmt *statement,
     result_writer writer = {statement, sqlite3_column_count(statement), options->format,
                             .style = options->csv};
     writer.style.is_json = options->format == RESULTS_JSON;
-    grid_init(&writer.text_rows, (size_t)writer.column_count, 0);
+    grid_init(&writer.text_rows, (size_t)writer.column_count, (text_layout){0});
     jfr_status status = put_heading(&writer) ? JFR_OK : jfr_fail_nomem(err);
     while (status == JFR_OK && (status = sql_step(engine, statement, err)) == JFR_OK) {
         put_row(&writer);

@@ -2,6 +2,7 @@
 #ifndef JFRKIT_ANALYSIS_SQL_RESULTS_H
 #define JFRKIT_ANALYSIS_SQL_RESULTS_H
 
+#include "analysis/sql/grid.h"
 #include "analysis/sql/sql.h"
 #include "analysis/table/cells.h"
 #include "base/output.h"
@@ -19,6 +20,9 @@ typedef struct {
 
 /* What lists the tables and their columns. */
 extern const char LIST_TABLES_QUERY[];
+
+/* Whether a value of the current row is straight from a column of booleans. */
+bool result_is_boolean(sqlite3_stmt *statement, int column);
 
 /* Appends a value of the current row as valid UTF-8, and nothing for NULL. */
 void put_result_text(jfr_buffer *out, sqlite3_stmt *statement, int column);

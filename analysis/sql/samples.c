@@ -1,5 +1,6 @@
 #include "analysis/sql/samples.h"
 
+#include "base/json.h"
 #include "profile/collect/collect.h"
 
 enum {
@@ -14,6 +15,7 @@ enum {
     SAMPLES_COUNT,
     SAMPLES_TOTAL,
     SAMPLES_UNIT,
+    SAMPLES_LABELS,
     SAMPLES_STACK_TRACE,
     SAMPLES_TIME,
 };
@@ -30,6 +32,7 @@ static const sql_column columns[] = {
     [SAMPLES_COUNT] = {"count", SQL_INTEGER, false},
     [SAMPLES_TOTAL] = {"total", SQL_INTEGER, false},
     [SAMPLES_UNIT] = {"unit", SQL_TEXT, false},
+    [SAMPLES_LABELS] = {"labels", SQL_JSON, false},
     [SAMPLES_STACK_TRACE] = {"stackTrace", SQL_TEXT, true},
     [SAMPLES_TIME] = {"time_ns", SQL_INTEGER, true},
 };
@@ -40,10 +43,15 @@ unsigned samples_key_fields(const query_words *query)
         const char *word;
         unsigned field;
     } needs[] = {
-        {"thread", KEY_THREAD}, {"javaThreadId", KEY_THREAD}, {"state", KEY_STATE},
-        {"jvm", KEY_PROCESS},   {"line", KEY_LINE},           {"app_line", KEY_LINE},
+        {"labels", KEY_LABELS | KEY_TRACE_IDS},
+        {"thread", KEY_THREAD},
+        {"javaThreadId", KEY_THREAD},
+        {"state", KEY_STATE},
+        {"jvm", KEY_PROCESS},
+        {"line", KEY_LINE},
+        {"app_line", KEY_LINE},
     };
-    unsigned fields = query->takes_all ? KEY_THREAD | KEY_STATE | KEY_PROCESS : 0;
+    unsigned fields = query->takes_all ? KEY_THREAD | KEY_STATE | KEY_PROCESS | KEY_LABELS : 0;
     for (size_t at = 0; at < JFR_COUNT_OF(needs); at++)
         fields |= query_has(query, needs[at].word, "") ? needs[at].field : 0;
     return fields;
@@ -57,6 +65,20 @@ static sql_value string_or_null(const profile *model, uint32_t string)
 static sql_value integer_or_null(int64_t number)
 {
     return number ? sql_integer(number) : (sql_value){0};
+}
+
+static sql_value labels_as_json(const profile *model, uint32_t set, jfr_buffer *scratch)
+{
+    profile_labels labels = profile_labels_at(model, set);
+    if (set == 0 || labels.count == 0)
+        return (sql_value){0};
+    jfr_json json = {.out = scratch};
+    jfr_json_begin_object(&json, NULL);
+    for (const profile_label *each = labels.items; each < labels.items + labels.count; each++)
+        jfr_json_string(&json, profile_string_at(model, each->key).data,
+                        profile_string_at(model, each->value));
+    jfr_json_end_object(&json);
+    return sql_text(jfr_buffer_string(scratch));
 }
 
 static sql_value samples_value(sql_table *table, size_t row, size_t column, jfr_buffer *scratch)
@@ -96,6 +118,8 @@ static sql_value samples_value(sql_table *table, size_t row, size_t column, jfr_
         return sql_integer(sample->total);
     case SAMPLES_UNIT:
         return sql_text(jfr_string_of(unit_name(model->series[kind].unit)));
+    case SAMPLES_LABELS:
+        return labels_as_json(model, key->labels, scratch);
     case SAMPLES_STACK_TRACE:
         return stack_text(samples->stacks, key->stack, INT64_MAX, scratch);
     default:

@@ -17,6 +17,9 @@ typedef struct {
     size_t memory_bytes; /* For the decoded events, and as much again for SQLite. */
     /* Events that state a configuration once in a chunk, such as flags, ignore the time range. */
     bool keeps_configuration;
+    /* `samples` is not collected from recordings, and has only those of collapsed text and pages.
+     */
+    bool has_only_stored_samples;
 } sql_options;
 
 /* A file that jfrkit_embed_sql() in cmake/Layers.cmake compiled in. A list ends with {0}. */

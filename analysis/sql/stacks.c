@@ -6,17 +6,22 @@
 typedef struct {
     const profile *model;
     profile_stack frames;
+    bool has_parameters; /* After the name of each Java method. Only the stacks of events do. */
 } stored_stack;
 
-static profile_location method_location(profile *model, const stack_array *stacks, size_t method)
+static profile_location method_location(stack_store *store, const stack_array *stacks,
+                                        size_t method)
 {
     jfr_string name = text_array_at(&stacks->method_names, method);
     size_t class_size = (size_t)stacks->class_sizes.items[method];
     size_t start = class_size ? class_size + 1 : 0;
+    store->scratch.size = 0;
+    jfr_buffer_put(&store->scratch, name.data + start, name.size - start);
+    jfr_buffer_put_string(&store->scratch, text_array_at(&stacks->parameters, method));
+    store->of_events->failed |= store->scratch.failed;
     return (profile_location){
-        .class_name = profile_add_string(model, (jfr_string){name.data, class_size}),
-        .method_name =
-            profile_add_string(model, (jfr_string){name.data + start, name.size - start}),
+        .class_name = profile_add_string(store->of_events, (jfr_string){name.data, class_size}),
+        .method_name = profile_add_string(store->of_events, jfr_buffer_string(&store->scratch)),
     };
 }
 
@@ -31,7 +36,7 @@ uint32_t *stack_store_add(stack_store *store, const stack_array *stacks)
     JFR_VEC(profile_frame) frames = {0};
     model->failed |= !numbers || !methods;
     for (size_t at = 0; at < method_count && !model->failed; at++)
-        methods[at] = method_location(model, stacks, at);
+        methods[at] = method_location(store, stacks, at);
     for (size_t index = 0; index < count && !model->failed; index++) {
         frames.count = 0;
         for (int32_t at = stacks->offsets.items[index + 1]; at-- > stacks->offsets.items[index];) {
@@ -67,7 +72,8 @@ static stored_stack find_stack(const stack_store *store, int64_t id)
     const profile *model = id < first_of_events ? store->of_samples : store->of_events;
     return (stored_stack){
         model,
-        profile_stack_at(model, (uint32_t)(id < first_of_events ? id : id - first_of_events))};
+        profile_stack_at(model, (uint32_t)(id < first_of_events ? id : id - first_of_events)),
+        id > first_of_events};
 }
 
 /* Depth 0 is the top. */
@@ -86,23 +92,33 @@ static void put_frame_class(jfr_buffer *out, const profile *model, const profile
     put_class_name(out, profile_string_at(model, location->class_name), (name_style){.dot = true});
 }
 
-void put_frame_name(jfr_buffer *out, const profile *model, profile_frame frame)
+static void put_frame_name(jfr_buffer *out, stored_stack stack, size_t depth, bool with_parameters)
 {
-    const profile_location *location = profile_location_at(model, frame_location(frame));
+    const profile_location *location = location_at(stack, depth);
+    jfr_string name = profile_string_at(stack.model, location->method_name);
     if (location->class_name) {
-        put_frame_class(out, model, location);
+        put_frame_class(out, stack.model, location);
         jfr_buffer_put_u8(out, '.');
+        const char *parameters =
+            stack.has_parameters && !with_parameters ? memrchr(name.data, '(', name.size) : NULL;
+        name.size = parameters ? (size_t)(parameters - name.data) : name.size;
     }
-    jfr_buffer_put_string(out, profile_string_at(model, location->method_name));
+    jfr_buffer_put_string(out, name);
 }
 
-static sql_value name_at(stored_stack stack, size_t depth, jfr_buffer *scratch)
+static sql_value text_at(stored_stack stack, size_t depth, bool with_parameters,
+                         jfr_buffer *scratch)
 {
     if (depth >= stack.frames.depth)
         return (sql_value){0};
     scratch->size = 0;
-    put_frame_name(scratch, stack.model, frame_at(stack, depth));
+    put_frame_name(scratch, stack, depth, with_parameters);
     return sql_text(jfr_buffer_string(scratch));
+}
+
+static sql_value name_at(stored_stack stack, size_t depth, jfr_buffer *scratch)
+{
+    return text_at(stack, depth, false, scratch);
 }
 
 static sql_value line_at(stored_stack stack, size_t depth)
@@ -124,7 +140,7 @@ sql_value stack_text(const stack_store *store, int64_t id, int64_t max_depth, jf
         return (sql_value){0};
     for (size_t depth = (size_t)JFR_MIN(max_depth, stack.frames.depth); depth-- > 0;) {
         size_t start = scratch->size;
-        put_frame_name(scratch, stack.model, frame_at(stack, depth));
+        put_frame_name(scratch, stack, depth, false);
         end_stack_frame(scratch, start, location_at(stack, depth)->line, depth == 0);
     }
     return sql_text(jfr_buffer_string(scratch));
@@ -267,6 +283,14 @@ static void call_app_frame(sqlite3_context *context, int count, sqlite3_value **
                    call.scratch);
 }
 
+static void call_app_method(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    stack_call call = begin_call(context, arguments[0]);
+    sql_set_result(context, text_at(call.stack, application_depth(call.stack), true, call.scratch),
+                   call.scratch);
+}
+
 static void call_app_line(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
@@ -282,13 +306,39 @@ static void call_stack_has(sqlite3_context *context, int count, sqlite3_value **
     sql_set_result(context, sql_integer(depth < call.stack.frames.depth), call.scratch);
 }
 
-static void call_caller_of(sqlite3_context *context, int count, sqlite3_value **arguments)
+static void give_caller(sqlite3_context *context, sqlite3_value **arguments, bool with_parameters)
 {
-    (void)count;
     stack_call call = begin_call(context, arguments[0]);
     size_t depth = find_frame(call.stack, 0, arguments[1], true, call.scratch);
     depth = find_frame(call.stack, depth, arguments[1], false, call.scratch);
-    sql_set_result(context, name_at(call.stack, depth, call.scratch), call.scratch);
+    sql_set_result(context, text_at(call.stack, depth, with_parameters, call.scratch),
+                   call.scratch);
+}
+
+static void call_caller_of(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    give_caller(context, arguments, false);
+}
+
+static void call_caller_method(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    give_caller(context, arguments, true);
+}
+
+/* A line for each of the top frames, the outermost first. */
+static void call_stack_methods(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    stack_call call = begin_call(context, arguments[0]);
+    int64_t depth = JFR_MIN(sqlite3_value_int64(arguments[1]), call.stack.frames.depth);
+    while (depth-- > 0) {
+        put_frame_name(call.scratch, call.stack, (size_t)depth, true);
+        jfr_buffer_put_text(call.scratch, depth > 0 ? "\n" : "");
+    }
+    if (call.scratch->size > 0)
+        sql_set_result(context, sql_text(jfr_buffer_string(call.scratch)), call.scratch);
 }
 
 static void call_stack_text(sqlite3_context *context, int count, sqlite3_value **arguments)
@@ -301,10 +351,12 @@ static void call_stack_text(sqlite3_context *context, int count, sqlite3_value *
 int sql_add_stack_functions(sqlite3 *db, stack_store *store)
 {
     static const sql_function functions[] = {
-        {"top_frame", 1, call_frame_at},    {"frame_at", 2, call_frame_at},
-        {"app_frame", 1, call_app_frame},   {"app_line", 1, call_app_line},
-        {"stack_has", 2, call_stack_has},   {"caller_of", 2, call_caller_of},
-        {"stack_text", 1, call_stack_text}, {"stack_text", 2, call_stack_text},
+        {"app_method", 1, call_app_method},       {"caller_method", 2, call_caller_method},
+        {"stack_methods", 2, call_stack_methods}, {"top_frame", 1, call_frame_at},
+        {"frame_at", 2, call_frame_at},           {"app_frame", 1, call_app_frame},
+        {"app_line", 1, call_app_line},           {"stack_has", 2, call_stack_has},
+        {"caller_of", 2, call_caller_of},         {"stack_text", 1, call_stack_text},
+        {"stack_text", 2, call_stack_text},
     };
     return sql_add_function_list(db, functions, JFR_COUNT_OF(functions), store);
 }

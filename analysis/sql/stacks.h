@@ -28,9 +28,6 @@ static inline int64_t stack_id_of_event(const stack_store *store, uint32_t numbe
            (store->of_samples ? jfr_interner_count(&store->of_samples->stacks) : 0);
 }
 
-/* java.lang.String.format, without a line. */
-void put_frame_name(jfr_buffer *out, const profile *model, profile_frame frame);
-
 /* These give NULL for an unknown id. Their text lies in scratch, which must be empty. */
 sql_value stack_frame_at(const stack_store *store, int64_t id, int64_t depth, jfr_buffer *scratch);
 sql_value stack_text(const stack_store *store, int64_t id, int64_t max_depth, jfr_buffer *scratch);

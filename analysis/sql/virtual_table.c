@@ -218,6 +218,15 @@ static sql_value value_at(connection *self, size_t row, int column)
     return self->table->value(self->table, row, (size_t)column, &self->scratch);
 }
 
+/* A column of numbers gives those that are too great for SQLite as text. */
+static sql_value key_at(connection *self, size_t row, int column)
+{
+    sql_value value = value_at(self, row, column);
+    return value.type == SQL_TEXT && is_numeric(self->table->columns[column].type)
+               ? (sql_value){SQL_REAL, .real = strtod(jfr_buffer_text(&self->scratch), NULL)}
+               : value;
+}
+
 static double number_of(sql_value value)
 {
     return (value.type == SQL_REAL ? value.real : (double)value.integer) + 0.0; /* No -0.0. */
@@ -251,10 +260,10 @@ static bool build_index(connection *self, row_index *index)
         index_entry entry = {.hash = self->seed, .row = row};
         sql_value value = sql_integer(0);
         if (plan->bounded != NO_COLUMN)
-            value = value_at(self, row, plan->bounded);
+            value = key_at(self, row, plan->bounded);
         entry.key = number_of(value);
         for (int at = 0; at < plan->equal_count && value.type != SQL_NULL; at++) {
-            value = value_at(self, row, plan->equal[at]);
+            value = key_at(self, row, plan->equal[at]);
             entry.hash = add_to_hash(entry.hash, value);
         }
         if (value.type != SQL_NULL)

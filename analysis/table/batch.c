@@ -59,7 +59,7 @@ size_t stack_array_bytes(const stack_array *stacks)
 {
     return stack_array_count(stacks) * (sizeof(int32_t) + 1) +
            stacks->methods.count * (2 * sizeof(int32_t) + 1) +
-           text_array_bytes(&stacks->method_names);
+           text_array_bytes(&stacks->method_names) + text_array_bytes(&stacks->parameters);
 }
 
 void stack_array_free(stack_array *stacks)
@@ -70,6 +70,7 @@ void stack_array_free(stack_array *stacks)
     jfr_vec_free(&stacks->lines);
     jfr_vec_free(&stacks->types);
     text_array_free(&stacks->method_names);
+    text_array_free(&stacks->parameters);
     jfr_vec_free(&stacks->class_sizes);
 }
 

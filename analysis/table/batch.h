@@ -40,6 +40,7 @@ typedef struct {
     JFR_VEC(int32_t) lines;   /* 0 if unknown. */
     JFR_VEC(uint8_t) types;   /* frame_types. */
     text_array method_names;
+    text_array parameters;        /* By method: (String, int). Empty for native code. */
     JFR_VEC(int32_t) class_sizes; /* How much of each name is its class. 0 for native code. */
 } stack_array;
 

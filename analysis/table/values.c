@@ -115,11 +115,17 @@ static int32_t method_index(value_reader *reader, stack_array *stacks, int64_t i
     index = (uint32_t)stacks->class_sizes.count;
     jfr_buffer *text = &reader->text;
     text->size = 0;
-    size_t class_size = put_method(text, stack_method(&reader->layout, id));
-    if (!printer_charge(reader->printer, text->size))
-        text->size = class_size = 0;
+    jfr_value method = stack_method(&reader->layout, id);
+    size_t class_size = put_method(text, method), name_size = text->size;
+    if (class_size > 0)
+        put_parameters(text, jfr_value_string(jfr_value_get(method, "descriptor")));
+    if (text->failed || !printer_charge(reader->printer, text->size))
+        text->size = class_size = name_size = 0;
+    const char *name = jfr_buffer_string(text).data;
     reader->failed |= text->failed ||
-                      !text_array_add(&stacks->method_names, jfr_buffer_string(text)) ||
+                      !text_array_add(&stacks->method_names, (jfr_string){name, name_size}) ||
+                      !text_array_add(&stacks->parameters,
+                                      (jfr_string){name + name_size, text->size - name_size}) ||
                       !jfr_vec_push(&stacks->class_sizes, (int32_t)class_size) ||
                       !jfr_idmap_put(&reader->method_indexes, (uint64_t)id, index);
     return (int32_t)index;

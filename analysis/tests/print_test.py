@@ -48,7 +48,7 @@ class PrintTest(harness.TestCase):
 
     def test_text_shows_control_characters_escaped(self):
         text = self.jfrkit("print", "-", stdin=notes("a\x1b[2J\n\x9b\u202e😀")).out
-        self.assertIn('text = "a\\u001b[2J\\n\\u009b\\u202e😀"', text)
+        self.assertIn('text = "a\\u001b[2J\n    \\u009b\\u202e😀"', text)
 
     def test_json_and_json_lines_hold_the_same_events(self):
         document = json.loads(self.jfrkit("print", "--json", JDK17).out)

@@ -18,5 +18,6 @@ int shrink_command(int argc, char **argv);
 int sql_command(int argc, char **argv);
 int summary_command(int argc, char **argv);
 int table_command(int argc, char **argv);
+int view_command(int argc, char **argv);
 
 #endif

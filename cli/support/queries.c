@@ -51,7 +51,8 @@ int cli_run_queries(cli_words inputs, const query_settings *settings, const quer
     if (settings->csv && settings->json)
         return console_usage_error("choose one of --csv and --json");
     results_options results = results_options_of(settings);
-    sql_options options = {(size_t)settings->memory_bytes, settings->keeps_configuration};
+    sql_options options = settings->engine;
+    options.memory_bytes = (size_t)settings->memory_bytes;
     jfr_error err;
     jfr_output *output = NULL;
     sql_engine *engine = NULL;

@@ -10,7 +10,7 @@ typedef struct {
     report_settings report;
     bool csv, json, keeps_formulas;
     int64_t memory_bytes;
-    bool keeps_configuration;
+    sql_options engine; /* But for its memory. */
 } query_settings;
 
 #define QUERY_OPTIONS(settings)                                                                    \

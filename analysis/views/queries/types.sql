@@ -1,0 +1,7 @@
+-- Event Types
+-- group: environment
+SELECT name AS "Name",
+       fullName AS "Full Name",
+       count AS "Count"
+FROM event_types
+ORDER BY name
