@@ -6,13 +6,15 @@
 
 typedef struct {
     const jfr_type *type;
+    bool is_sums;
     event_columns columns;
 } bound_type;
 
-/* A type can be read both as it is and in sums, and a decoder reads it in one way. */
+/* A decoder reads a type in one way, so one that is named both with and without its sums takes a
+ * second pass over the chunk. */
 typedef struct {
     const event_store *store;
-    bool is_sums;
+    bool is_second;
     JFR_VEC(bound_type) types; /* By their batches' tags. */
     batch_set batches;
     printer limits;
@@ -24,14 +26,29 @@ typedef struct {
     size_t used_bytes; /* Its share of the store's, until it is merged. */
 } chunk_tables;
 
+static bool is_named(const event_store *store, const jfr_type *type, bool is_sums)
+{
+    return query_names_table(&store->queries->all, jfr_type_modern_name(type), is_sums);
+}
+
+static bool is_in_pass(const chunk_pass *pass, const jfr_type *type)
+{
+    if (!jfr_type_is_event(type))
+        return false;
+    return is_named(pass->store, type, false)
+               ? !pass->is_second || is_named(pass->store, type, true)
+               : !pass->is_second && is_named(pass->store, type, true);
+}
+
 static jfr_status bind_columns(void *context, const jfr_type *type, batch_request *request,
                                jfr_error *err)
 {
     chunk_pass *pass = context;
-    if (!jfr_vec_push(&pass->types, (bound_type){.type = type}))
+    bool is_sums = pass->is_second || !is_named(pass->store, type, false);
+    if (!jfr_vec_push(&pass->types, (bound_type){.type = type, .is_sums = is_sums}))
         return jfr_fail_nomem(err);
     event_columns *columns = &pass->types.items[pass->types.count - 1].columns;
-    event_columns_make(columns, type, pass->is_sums, pass->store->queries);
+    event_columns_make(columns, type, is_sums, pass->store->queries);
     *request = (batch_request){(uint32_t)pass->types.count - 1, &columns->decoded};
     return columns->failed ? jfr_fail_nomem(err) : JFR_OK;
 }
@@ -73,8 +90,7 @@ static jfr_status decode_pass(event_store *store, const jfr_dataset_chunk *chunk
     jfr_status status = decoder_init(&decoder, store->dataset, chunk, bind_columns, pass, err);
     for (size_t at = 0; status == JFR_OK && at < jfr_schema_type_count(schema); at++) {
         const jfr_type *type = jfr_schema_type(schema, at);
-        if (jfr_type_is_event(type) &&
-            query_names_table(&store->queries->all, jfr_type_modern_name(type), pass->is_sums))
+        if (is_in_pass(pass, type))
             status = decoder_select(&decoder, type,
                                     store->keeps_configuration && states_configuration(type), err);
     }
@@ -130,7 +146,7 @@ static jfr_status decode_chunk(void *context, const jfr_dataset_chunk *chunk, un
     if (!result || (counts_all_types(store) && !(result->counts = count_events(store, chunk))))
         return jfr_fail_nomem(err);
     for (size_t at = 0; at < JFR_COUNT_OF(result->passes); at++) {
-        result->passes[at] = (chunk_pass){.store = store, .is_sums = at == 1};
+        result->passes[at] = (chunk_pass){.store = store, .is_second = at == 1};
         JFR_TRY(decode_pass(store, chunk, result, &result->passes[at], err));
     }
     return JFR_OK;
@@ -180,7 +196,7 @@ static bool merge_pass(event_store *store, const jfr_dataset_chunk *chunk, chunk
         const bound_type *bound = &pass->types.items[(*each)->tag];
         const char *name = jfr_type_modern_name(bound->type);
         event_table *table =
-            table_of(store, event_types_add(&store->types, jfr_string_of(name)), pass->is_sums);
+            table_of(store, event_types_add(&store->types, jfr_string_of(name)), bound->is_sums);
         if (!table)
             return false;
         if (bound->columns.decoded.cut_short && table->parts.count == 0)

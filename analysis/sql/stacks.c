@@ -229,12 +229,28 @@ bool stack_store_make_frames(stack_store *store, bool has_rows)
 }
 
 /* The stack's depth if there is none. */
-static size_t application_depth(stored_stack stack)
+static size_t application_depth(stack_store *store, stored_stack stack)
 {
+    enum {
+        UNKNOWN,
+        APPLICATION,
+        OTHER
+    };
+    if (stack.frames.depth == 0)
+        return 0;
+    uint8_t **origins = &store->origins[stack.model == store->of_events];
+    if (!*origins && !(*origins = calloc(jfr_interner_count(&stack.model->locations), 1))) {
+        store->scratch.failed = true;
+        return stack.frames.depth;
+    }
     size_t depth = 0;
     for (; depth < stack.frames.depth; depth++) {
-        jfr_string name = profile_string_at(stack.model, location_at(stack, depth)->class_name);
-        if (name.size > 0 && !is_runtime_class(name))
+        uint8_t *origin = *origins + frame_location(frame_at(stack, depth));
+        if (*origin == UNKNOWN) {
+            jfr_string name = profile_string_at(stack.model, location_at(stack, depth)->class_name);
+            *origin = name.size > 0 && !is_runtime_class(name) ? APPLICATION : OTHER;
+        }
+        if (*origin == APPLICATION)
             break;
     }
     return depth;
@@ -279,7 +295,8 @@ static void call_app_frame(sqlite3_context *context, int count, sqlite3_value **
 {
     (void)count;
     stack_call call = begin_call(context, arguments[0]);
-    sql_set_result(context, name_at(call.stack, application_depth(call.stack), call.scratch),
+    sql_set_result(context,
+                   name_at(call.stack, application_depth(call.store, call.stack), call.scratch),
                    call.scratch);
 }
 
@@ -287,15 +304,17 @@ static void call_app_method(sqlite3_context *context, int count, sqlite3_value *
 {
     (void)count;
     stack_call call = begin_call(context, arguments[0]);
-    sql_set_result(context, text_at(call.stack, application_depth(call.stack), true, call.scratch),
-                   call.scratch);
+    sql_set_result(
+        context, text_at(call.stack, application_depth(call.store, call.stack), true, call.scratch),
+        call.scratch);
 }
 
 static void call_app_line(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
     stack_call call = begin_call(context, arguments[0]);
-    sql_set_result(context, line_at(call.stack, application_depth(call.stack)), call.scratch);
+    sql_set_result(context, line_at(call.stack, application_depth(call.store, call.stack)),
+                   call.scratch);
 }
 
 static void call_stack_has(sqlite3_context *context, int count, sqlite3_value **arguments)
@@ -365,5 +384,7 @@ void stack_store_free(stack_store *store)
 {
     profile_free(store->of_events);
     jfr_vec_free(&store->first_rows);
+    free(store->origins[0]);
+    free(store->origins[1]);
     jfr_buffer_free(&store->scratch);
 }

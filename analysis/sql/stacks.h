@@ -14,6 +14,8 @@ typedef struct {
     profile *of_events;         /* Or NULL. */
     JFR_VEC(size_t) first_rows; /* In `frames`, by stackId. */
     size_t latest_id;
+    uint8_t
+        *origins[2]; /* By each model's locations: whether it is the application's, once asked. */
     jfr_buffer scratch;
 } stack_store;
 
