@@ -18,7 +18,7 @@ from pathlib import Path
 import harness
 
 MIB, GIB = 1 << 20, 1 << 30
-SEARCH_COLUMNS = ["Pause s", "Extra MiB", "File bytes", "First group"]
+SEARCH_COLUMNS = ["Pause s", "CPU s", "Extra MiB", "File bytes", "First group"]
 OURS, PEER = "jfrkit", "async-profiler"
 AGENTS = {OURS: harness.LIB / "libjfrkit-agent.so"}
 if peer := harness.peer("ASYNC_PROFILER"):
@@ -132,6 +132,7 @@ class Bench:
         """The pid of a JVM that keeps so many strings."""
         logging = f"-Xlog:safepoint:file={self.folder}/safepoints.log::filecount=0"
         command = self.java(None, "", "-Xms3g", "-Xmx3g", "-XX:+AlwaysPreTouch", logging, *flags)
+        command += ["-XX:+EnableDynamicAgentLoading"] * (self.release >= 21)
         command += ["HeapLoad", shape, str(count)]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as jvm:
             assert jvm.stdout
@@ -142,22 +143,28 @@ class Bench:
                 jvm.kill()
 
     def pause_and_memory(self, pid: int, operation: str, *command: object) -> list[str]:
-        """The longest such safepoint, and how far the resident size rose, during a command."""
+        """During a command: the longest such safepoint, the JVM's CPU time, and how far its resident
+        size rose. jfrkit searches twice, at the start and at the stop."""
 
         def kilobytes(name: str) -> int:
             status = Path(f"/proc/{pid}/status").read_text()
             return int(status.partition(f"{name}:")[2].split()[0])
 
+        def cpu_seconds() -> float:
+            fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+            return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
         Path(f"/proc/{pid}/clear_refs").write_text("5")  # Resets the peak.
-        before = kilobytes("VmRSS")
+        before, cpu_before = kilobytes("VmRSS"), cpu_seconds()
         run(*command)
         log = (self.folder / "safepoints.log").read_text()
         pauses = [int(ns) for ns in re.findall(rf'"{operation}".*Total: (\d+) ns', log)]
-        return [f"{max(pauses) / 1e9:.2f}", f"{(kilobytes('VmHWM') - before) / 1024:.0f}"]
+        cpu, extra = cpu_seconds() - cpu_before, (kilobytes("VmHWM") - before) / 1024
+        return [f"{max(pauses) / 1e9:.2f}", f"{cpu:.1f}", f"{extra:.0f}"]
 
     def search(self, pid: int, budget: str) -> list[str]:
         jfrkit = harness.program("jfrkit")
-        record = [jfrkit, "record", "-d", "1s", "--existing", "--rootspause", budget]
+        record = [jfrkit, "record", "-q", "-d", "1s", "--existing", "--rootspause", budget]
         record += ["--agent", AGENTS[OURS], "-f", self.file, pid]
         costs = self.pause_and_memory(pid, "HeapWalkOperation", *record)
         groups = json.loads(run(jfrkit, "leaks", "--json", "--top", 0, "-q", self.file))["groups"]

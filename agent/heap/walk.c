@@ -312,8 +312,8 @@ static void count_object(walker *w, jlong *tag, jlong class_tag, jlong size)
         heap_facts_of(graph, (uint64_t)class_tag)->is_direct_buffer ? pick_buffer(w) : 0;
     if (weight == 0 && buffers == 0)
         return;
-    if (*tag == 0) {
-        if (!jfr_vec_push(&graph->tagged, (heap_tagged){0}))
+    if (index_of(*tag) == 0) {
+        if (*tag != 0 || !jfr_vec_push(&graph->tagged, (heap_tagged){0}))
             return;
         *tag = (jlong)graph->tagged.count - 1;
     }

@@ -13,10 +13,10 @@ CRASH = ["-XX:+CrashOnOutOfMemoryError", "-XX:-CreateCoredumpOnCrash"]
 
 
 class TestCase(agent_harness.TestCase):
-    def fill(self, *flags, steps=(), options=None):
+    def fill(self, *flags, steps=(), options=None, jdk=None):
         loading = [agentpath(f"start,{options},file=a.jfr")] if options else []
         words = ["-XX:TieredStopAtLevel=1", "-Xlog:disable", *flags, *loading, "Fill"]
-        jvm = agent_harness.Jvm(self, agent_harness.java_command(*words))
+        jvm = agent_harness.Jvm(self, agent_harness.java_command(*words, jdk=jdk))
         for step in steps:
             self.assertEqual(jvm.ask(step), "done")
         return jvm
@@ -68,6 +68,13 @@ class Existing(TestCase):
                 self.assertGreater(min(held["Fill::MAP"], held["Fill::LIST"]), 200_000 * 72 * 0.95)
                 self.assertLess(max(len(path_of(sample)) for sample in samples), 60)
                 self.assertEqual(self.settings()["collector"], name)
+
+    def test_a_parked_virtual_thread_holds_its_locals(self):
+        steps = ["virtual 20", "agent start,existing,file=a.jfr", "agent stop"]
+        self.assertEqual(self.fill(steps=steps, jdk=harness.jdk(25)).finish(), (0, ""))
+        snapshot, samples = self.snapshots()[0]
+        self.assertEqual(snapshot.searchEnd, "complete")
+        self.assert_near(bytes_by_step(samples)["java/lang/VirtualThread.<local>"], 20 * MIB, 0.02)
 
 
 class DirectBuffers(TestCase):

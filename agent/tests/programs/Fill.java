@@ -15,9 +15,24 @@ public class Fill {
         }
     }
 
-    static void obey(String what, int count) {
+    /** Each has 1 MiB in a local variable. By reflection, to compile for JDK 8. */
+    static void parkVirtualThreads(int count) throws Exception {
+        for (int i = 0; i < count; i++) {
+            Runnable work = () -> {
+                Object[] local = {new byte[1 << 20]};
+                java.util.concurrent.locks.LockSupport.park();
+                sink = local;
+            };
+            Thread thread = (Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, work);
+            while (thread.getState() != Thread.State.WAITING) Thread.yield();
+            LIST.add(thread);
+        }
+    }
+
+    static void obey(String what, int count) throws Exception {
         if (what.equals("keep")) keep((long) count << 20, 0);
         if (what.equals("exhaust")) keep(Long.MAX_VALUE, count);
+        if (what.equals("virtual")) parkVirtualThreads(count);
         if (what.equals("gc")) System.gc();
         for (int i = 0; i < count; i++) {
             if (what.equals("churn")) sink = new byte[4080];
