@@ -83,8 +83,6 @@ static int run(compare_settings *s, cli_words inputs)
     return fails_gate && exit_status != STATUS_FAILED ? STATUS_GATE_FAILED : exit_status;
 }
 
-#define KIND_OPTION(kind, help) OPTION_BIT(kind_name(kind), 0, &s.kinds, KIND_BIT(kind), help)
-
 int compare_command(int argc, char **argv)
 {
     compare_settings s = {.convert = JFR_CONVERT_OPTS(), .top = DEFAULT_CHANGES};
@@ -98,16 +96,11 @@ int compare_command(int argc, char **argv)
         OPTION_FLAG("json", 0, &s.json, "Write JSON"),
 
         OPTION_HEADING("Kind of profile, as in jfr2flame (default: the first present)"),
-        KIND_OPTION(KIND_CPU, "CPU time"),
-        KIND_OPTION(KIND_CPU_TIME, "CPU time by the sampler of JDK 25 and later"),
-        KIND_OPTION(KIND_WALL, "Wall-clock time"),
-        KIND_OPTION(KIND_ALLOC, "Bytes allocated on the Java heap"),
-        KIND_OPTION(KIND_LIVE, "Bytes that were still alive"),
-        KIND_OPTION(KIND_LOCK, "Time spent waiting for Java locks"),
-        KIND_OPTION(KIND_WAIT, "Time for which working threads were held up"),
-        KIND_OPTION(KIND_NATIVE_LOCK, "Time spent waiting for native locks"),
-        KIND_OPTION(KIND_TRACE, "Time in traced methods"),
-        KIND_OPTION(KIND_NATIVE_MEMORY, "Bytes of native allocations"),
+#define KIND(NAME, id)                                                                             \
+    OPTION_BIT(KIND_##NAME < KIND_EVENT ? kind_##id.name : "", 0, &s.kinds, KIND_BIT(KIND_##NAME), \
+               KIND_##NAME < KIND_EVENT ? kind_##id.help : NULL),
+#define KIND_OF_EVENTS KIND
+#include "dataset/kinds/kinds.def"
         OPTION_TEXT("event", 0, "NAME", &s.convert.event, "The number of events of this type"),
         OPTION_TEXT("weight", 0, "FIELD", &s.convert.weight, "With --event: the sum of this field"),
         OPTION_TEXT("source", 0, "EVENT", &s.convert.source, "Take the kind from this event type"),

@@ -229,7 +229,7 @@ bool settings_parse(settings *s, int argc, char **argv, cli_words *arguments, in
 {
     *s = (settings){.convert = JFR_CONVERT_OPTS()};
     jfr_buffer help = {0};
-    put_format_names(&help);
+    put_format_names(&help, 0);
     jfr_buffer_put_text(&help, " (default: by the output's extension, or html). A name ending in "
                                ".gz, .lz4, .zst or .xz is compressed");
     bool goes_on = parse(s, jfr_buffer_text(&help), argc, argv, arguments, exit_status);

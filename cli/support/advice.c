@@ -1,6 +1,7 @@
 #include "cli/support/advice.h"
 
 #include "base/macros.h"
+#include "convert/formats/format.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -37,16 +38,11 @@ static const code_advice additions[] = {
 
 /* These take its place, where it is all about options. */
 static const code_advice replacements[] = {
-    {"diff-format", "--diff writes html, collapsed, flat or traces"},
-    {"ignored-bci", "--bci applies only to html, collapsed, flat and traces"},
     {"ignored-for-text",
      "* applies only to recordings; collapsed text and pages count as they are"},
     {"ignored-leak",
      "--leak applies only to --nativemem; --live shows the Java objects that stayed alive"},
-    {"ignored-limit", "--limit applies only to flat and traces"},
-    {"ignored-minwidth", "--minwidth applies only to html, collapsed, flat and traces"},
     {"ignored-resource", "--service-name and --resource apply only to OTLP"},
-    {"ignored-reverse", "--reverse applies only to html, collapsed, flat and traces"},
     {"ignored-tail", "--tail applies only to --leak"},
     {"normalize-without-diff", "--normalize needs --diff; did you mean --norm?"},
     {"reduced-to-nothing", "nothing is left after --skip and --grain"},
@@ -60,6 +56,37 @@ static const code_advice replacements[] = {
     {"weight-without-event", "--weight needs --event"},
 };
 
+/* These take its place too, and end in the names of the formats that have the trait. */
+typedef struct {
+    const char *code, *advice;
+    unsigned trait;
+} format_advice;
+
+static const format_advice format_replacements[] = {
+    {"diff-format", "--diff writes", FORMAT_DIFF},
+    {"ignored-bci", "--bci applies only to", FORMAT_GRAPH},
+    {"ignored-limit", "--limit applies only to", FORMAT_TERMINAL},
+    {"ignored-minwidth", "--minwidth applies only to", FORMAT_GRAPH},
+    {"ignored-reverse", "--reverse applies only to", FORMAT_GRAPH},
+};
+
+static const format_advice *find_format_advice(const char *code)
+{
+    for (size_t at = 0; at < JFR_COUNT_OF(format_replacements); at++) {
+        if (strcmp(code, format_replacements[at].code) == 0)
+            return &format_replacements[at];
+    }
+    return NULL;
+}
+
+static void put_format_advice(char *out, size_t size, const format_advice *found)
+{
+    jfr_buffer names = {0};
+    put_format_names(&names, found->trait);
+    snprintf(out, size, "%s %s", found->advice, jfr_buffer_text(&names));
+    jfr_buffer_free(&names);
+}
+
 static const char *find(const code_advice *table, size_t count, const char *code)
 {
     for (size_t at = 0; at < count; at++) {
@@ -71,7 +98,8 @@ static const char *find(const code_advice *table, size_t count, const char *code
 
 bool advice_replaces_text(const jfr_diagnostic *diagnostic)
 {
-    return find(replacements, JFR_COUNT_OF(replacements), diagnostic->code) != NULL;
+    return find(replacements, JFR_COUNT_OF(replacements), diagnostic->code) ||
+           find_format_advice(diagnostic->code);
 }
 
 static void put_advice(char *out, size_t size, const char *advice, const char *names)
@@ -95,6 +123,9 @@ void advise_options(void *context, const jfr_diagnostic *diagnostic, char *advic
     (void)context;
     const char *found = find(additions, JFR_COUNT_OF(additions), diagnostic->code);
     found = found ? found : find(replacements, JFR_COUNT_OF(replacements), diagnostic->code);
+    const format_advice *about_formats = find_format_advice(diagnostic->code);
     if (found)
         put_advice(advice, size, found, diagnostic->subjects);
+    else if (about_formats)
+        put_format_advice(advice, size, about_formats);
 }

@@ -21,20 +21,22 @@ jfr_status format_of_name(const output_format **out, const char *name, jfr_error
             return JFR_OK;
     }
     jfr_buffer names = {0};
-    put_format_names(&names);
+    put_format_names(&names, 0);
     jfr_error_set(err, JFR_INVALID, "expected the format %s", jfr_buffer_text(&names));
     jfr_buffer_free(&names);
     return JFR_INVALID;
 }
 
-void put_format_names(jfr_buffer *out)
+void put_format_names(jfr_buffer *out, unsigned traits)
 {
-    for (size_t at = 0; at < JFR_COUNT_OF(formats); at++)
-        jfr_buffer_printf(out, "%s%s",
-                          at == 0                          ? ""
-                          : at + 1 < JFR_COUNT_OF(formats) ? ", "
-                                                           : " or ",
-                          formats[at]->name);
+    const char *names[JFR_COUNT_OF(formats)];
+    size_t count = 0;
+    for (size_t at = 0; at < JFR_COUNT_OF(formats); at++) {
+        if ((formats[at]->traits & traits) == traits)
+            names[count++] = formats[at]->name;
+    }
+    for (size_t at = 0; at < count; at++)
+        jfr_buffer_printf(out, "%s%s", at == 0 ? "" : at + 1 < count ? ", " : " or ", names[at]);
 }
 
 const output_format *format_of_path(const char *path)

@@ -63,7 +63,9 @@ typedef struct {
 
 /* JFR_INVALID lists the names. */
 jfr_status format_of_name(const output_format **out, const char *name, jfr_error *err);
-void put_format_names(jfr_buffer *out);
+
+/* Appends "a, b or c": the formats that have all of these FORMAT_ bits. */
+void put_format_names(jfr_buffer *out, unsigned traits);
 
 /* By the name's extension, with or without .gz or the like after it. NULL if it has no known one,
  * or path is NULL. */
