@@ -234,6 +234,12 @@ class Messages(Case):
     def test_an_option_without_effect_gets_a_note(self):
         self.assertIn("--tail applies only", self.jfr2flame("--tail", "5%", JDK).err)
 
+    def test_advice_names_the_formats_that_take_an_option(self):
+        self.write("in.collapsed", b"a 1\n")
+        notes = self.jfr2flame("--reverse", "--limit", "3", "in.collapsed", "a.pprof").err
+        self.assertRegex(notes, "--reverse applies only to html, collapsed, .*heatmap")
+        self.assertIn("--limit applies only to flat or traces", notes)
+
     def test_an_extension_of_no_format_gets_a_note(self):
         self.write("in.collapsed", b"a 1\n")
         self.assertIn("it gets HTML", self.jfr2flame("in.collapsed", "a.svg").err)
