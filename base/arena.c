@@ -28,7 +28,7 @@ void *jfr_alloc_large(size_t size)
     return memory;
 }
 
-/* Every block's size is, too, so what fits still fits when it is rounded up. */
+/* Block sizes are multiples of the alignment too, so rounding up cannot overrun one. */
 static size_t aligned(size_t size)
 {
     return (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);

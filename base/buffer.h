@@ -1,5 +1,5 @@
-/* Growing bytes. Zeroed means empty. Running out of memory is sticky: later writes may be lost, so
- * a writer checks `failed` once, at the end. */
+/* A growable byte buffer. Zeroed means empty. Running out of memory is sticky: later writes may be
+ * lost, so a writer checks `failed` once, at the end. */
 #ifndef JFRKIT_BASE_BUFFER_H
 #define JFRKIT_BASE_BUFFER_H
 

@@ -1,4 +1,4 @@
-/* Room on disk for what should not stay in memory. */
+/* Temporary files, for data that should not stay in memory. */
 #ifndef JFRKIT_BASE_SCRATCH_FILE_H
 #define JFRKIT_BASE_SCRATCH_FILE_H
 

@@ -1,4 +1,4 @@
-/* Bytes in order, from a file, from memory, or out of a container in the stream below. */
+/* Stacked input streams: a file or memory at the bottom, decompressors or archives on top. */
 #ifndef JFRKIT_BASE_STREAM_H
 #define JFRKIT_BASE_STREAM_H
 
@@ -10,11 +10,11 @@ enum {
 
 typedef struct jfr_stream jfr_stream;
 
-/* Each sort of stream begins its own struct with this one. */
+/* Each implementation has this as the first member of its struct. */
 struct jfr_stream {
     /* Gives some bytes, or 0 at the end or after setting `failure`. */
     size_t (*pull)(jfr_stream *stream, uint8_t *to, size_t room);
-    void (*destroy)(jfr_stream *stream); /* Frees what the sort adds. May be NULL. */
+    void (*destroy)(jfr_stream *stream); /* Frees the implementation's own state. May be NULL. */
     jfr_stream *below;
     uint8_t *ahead; /* ahead[ahead_from..ahead_to) has been pulled and not yet taken. */
     size_t ahead_from, ahead_to;
@@ -31,10 +31,10 @@ jfr_stream *jfr_stream_of_memory(const void *data, size_t size);
 /* Frees this stream alone, and gives the one below. */
 jfr_stream *jfr_stream_pop(jfr_stream *stream);
 
-/* Shows what comes next without taking it: at least `wanted` bytes, unless the stream ends. */
+/* Peeks at the next bytes: at least `wanted`, unless the stream ends. */
 size_t jfr_stream_peek(jfr_stream *stream, size_t wanted, const uint8_t **bytes);
 
-/* Takes bytes that were shown. */
+/* Consumes bytes that were peeked at. */
 static inline void jfr_stream_take(jfr_stream *stream, size_t size)
 {
     stream->ahead_from += size;

@@ -1,6 +1,6 @@
 /* Amounts with units, as users and recordings write them. Every command and the agent read them
- * here, so a spelling that works in one works in all. Units match in any case; no locale has a say.
- */
+ * here, so a spelling that works in one works in all. Units match in any case; the locale is
+ * ignored. */
 #ifndef JFRKIT_BASE_UNITS_H
 #define JFRKIT_BASE_UNITS_H
 

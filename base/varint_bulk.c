@@ -170,7 +170,7 @@ WIDE_VECTOR_CODE JFR_ALWAYS_INLINE size_t gather_blocks(jfr_cursor *c, jfr_varin
         uint64_t whole_rows = _pdep_u64(wanted, ends);
         size_t size = BLOCK_BYTES - _lzcnt_u64(whole_rows),
                rows = (size_t)_mm_popcnt_u64(whole_rows);
-        /* A branch, since the next block's place would have to wait for a mask. */
+        /* A branch, since with a mask the next block's address would depend on this load. */
         if (JFR_UNLIKELY(rows == 0 || size > (size_t)(end - pos) ||
                          _bzhi_u64(jfr_nine_byte_starts(~ends), size)))
             break;

@@ -7,7 +7,7 @@
 #include "profile/rejoin/evidence.h"
 
 typedef struct {
-    jfr_dataset_opts inputs; /* Its jobs are set. The listener that counts is the one below. */
+    jfr_dataset_opts inputs; /* With jobs filled in. Use `listener` below, not its own. */
     jfr_convert_opts opts;
     const output_format *format;
     collect_options collect;

@@ -7,7 +7,7 @@
 typedef struct {
     run_set *set;
     compare_options *options;
-    conversion conversion; /* Of the run in hand. */
+    conversion conversion; /* Of the current run. */
     jfr_listener listener; /* The caller's. */
     jfr_interner noted;    /* The codes of the notes so far. */
     run_side side;

@@ -23,7 +23,7 @@ static bool shows_leaks(const conversion *c)
     return (kinds & KIND_BIT(KIND_RETAINED)) || (has_live && (c->format->traits & FORMAT_LEAKS));
 }
 
-/* A grain picks among the samples in their order, which times would change. */
+/* `grain` keeps samples by their order, which splitting them by time would change. */
 static bool shows_time(const conversion *c)
 {
     return (c->format->traits & FORMAT_TIMELINE) && !conversion_has(c, JFR_CONVERT_DIFF) &&
@@ -119,7 +119,7 @@ static jfr_status run(shared_scan *scan, jfr_error *err)
 jfr_status collect_with_reports(const conversion *c, jfr_dataset *dataset, collect_options collect,
                                 loaded_profile *loaded, jfr_error *err)
 {
-    /* The collector knows live objects, and reports when there are none. */
+    /* The collector has no KIND_RETAINED; as KIND_LIVE it notes when there are no objects. */
     if (collect.kinds & KIND_BIT(KIND_RETAINED))
         collect.kinds = (collect.kinds & ~KIND_BIT(KIND_RETAINED)) | KIND_BIT(KIND_LIVE);
     if (shows_time(c)) {

@@ -62,7 +62,7 @@ static void keep_asked_kinds(const conversion *c, profile *model)
                       c->collect.event);
 }
 
-/* Otherwise all of the other side would pass for a change. */
+/* Otherwise all of the other side would show as a change. */
 static void note_empty_side(const conversion *c, const profile_series *series)
 {
     bool side_has_samples[2] = {false, false};

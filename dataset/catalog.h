@@ -50,7 +50,7 @@ enum {
 };
 
 typedef enum {
-    VALUE_INTERVAL, /* One sample, worth the sampling interval. */
+    VALUE_INTERVAL, /* One sample, weighted by the sampling interval. */
     VALUE_BATCH,    /* The field says how many such samples. */
     VALUE_FIELD,    /* The field as it is, or in nanoseconds if it is a time. */
     VALUE_SCALED,   /* The field times the event's `weight`. */

@@ -23,7 +23,7 @@ typedef struct {
     bool is_complete;       /* Set by whoever has handed over every such event. */
 } chunk_context;
 
-/* Every jfr_dataset_chunk that a visitor gets is the start of one of these. */
+/* Every jfr_dataset_chunk that a visitor gets is the first member of one of these. */
 typedef struct {
     jfr_dataset_chunk view;
     chunk_context context;

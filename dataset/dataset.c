@@ -1,4 +1,4 @@
-/* Opening a dataset, and what it tells. scan.c fills it. */
+/* Opening a dataset, and its accessors. scan.c fills it. */
 #include "dataset/dataset.h"
 
 #include "base/macros.h"

@@ -1,4 +1,4 @@
-/* The inside of a dataset, for the layers above it. */
+/* A dataset's private members, for the layers above it. */
 #ifndef JFRKIT_DATASET_DATASET_H
 #define JFRKIT_DATASET_DATASET_H
 

@@ -1,4 +1,4 @@
-/* Knows a chunk that comes again, as the earlier ones do in each dump of a recording. */
+/* Detects duplicate chunks: each dump of a recording repeats the chunks of the earlier dumps. */
 #ifndef JFRKIT_DATASET_DUPLICATES_H
 #define JFRKIT_DATASET_DUPLICATES_H
 

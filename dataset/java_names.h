@@ -15,7 +15,7 @@ typedef struct {
 /* Appends a class's name as the JVM gave it, in this style; an array as int[][]. */
 void put_class_name(jfr_buffer *out, jfr_string name, name_style style);
 
-/* By its package, with slashes or dots. */
+/* Whether the class belongs to the JDK, by its package, with slashes or dots. */
 bool class_is_of_jdk(jfr_string name);
 
 /* The types that are shown as more than their fields. */

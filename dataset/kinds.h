@@ -47,9 +47,11 @@ typedef enum {
 } frame_type;
 
 typedef struct {
-    const char *event, *value_field;
-    /* If set, stacks end in a frame [LEAF DETAIL], with the first of those fields that has a value
-     * as the detail. */
+    const char *event;       /* The type's full name. */
+    const char *value_field; /* Summed as the total. NULL, with UNIT_SAMPLES, only counts events. */
+    /* If `leaf` is set, stacks end in a frame [LEAF DETAIL]. DETAIL is the first of detail_fields,
+     * each a string or a class, that has a value: "throw", {"thrownClass"} gives
+     * [throw java.io.IOException]. */
     const char *leaf, *detail_fields[2];
 } listed_event;
 
@@ -72,7 +74,8 @@ typedef struct {
     const char *name;  /* Of its option, and wherever it is stored. */
     const char *title; /* Of its tab in a page. */
     const char *help;  /* Of its option. NULL if it has none. */
-    /* Its types of values in pprof and OTLP. No two kinds share one: a server would add them up. */
+    /* Its types of values in pprof and OTLP. No two kinds share one: a server would add them up.
+     * UNIT_SAMPLES needs no total_type. */
     const char *count_type, *total_type;
     profile_unit unit; /* Unless its source says otherwise. */
     bool is_sampled;   /* One event stands for many. */

@@ -1,5 +1,5 @@
-/* Which program wrote a chunk, and the habits of each. Those that bear on one subject are with it:
- * catalog.c, chunk_time.c, labels.c, settings.c and stacks.c. */
+/* Which program wrote a chunk, and the quirks of each. Those that concern one subject are in its
+ * file: catalog.c, chunk_time.c, labels.c, settings.c and stacks.c. */
 #ifndef JFRKIT_DATASET_PRODUCER_H
 #define JFRKIT_DATASET_PRODUCER_H
 

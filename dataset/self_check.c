@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Missing CPU time is told when it is past all three. The last keeps chance out of it. */
+/* Missing CPU time is reported when it exceeds all three. The last rules out sampling noise. */
 enum {
     MUCH_MISSING_PERCENT = 10,
     MUCH_MISSING_NS = 100000000,

@@ -1,4 +1,4 @@
-/* What the agent says about the completeness of its own recording, and the notes that tell it. */
+/* What the agent says about the completeness of its own recording, and the notes that report it. */
 #ifndef JFRKIT_DATASET_SELF_CHECK_H
 #define JFRKIT_DATASET_SELF_CHECK_H
 
@@ -33,7 +33,7 @@ typedef struct {
 void self_check_add_event(self_check *check, const jfr_event *event);
 void self_check_merge(self_check *check, const self_check *other);
 
-/* A note each for missing CPU time, dropped samples and back-off, where there is any to tell. */
+/* A note each for missing CPU time, dropped samples and back-off, where there is any. */
 void self_check_report(const self_check *check, bool with_cpu, const jfr_listener *listener);
 
 #endif

@@ -68,7 +68,7 @@ static inline frame_type stack_frame_type(const stack_layout *layout, uint64_t i
                                                  : find_frame_type(layout, id);
 }
 
-/* Whether the JVM hides it from stack traces, as it does a lambda's glue. */
+/* Whether the JVM hides it from stack traces, as it does a lambda's generated methods. */
 bool method_is_hidden(const stack_layout *layout, jfr_value method);
 
 /* Profilers give a C or kernel function its library, or nothing, as a class, and a descriptor that

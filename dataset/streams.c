@@ -20,7 +20,7 @@ static bool clock_carries_on(const stream_info *stream, const jfr_chunk_info *in
     if (by_wall <= 0 || by_ticks < 0 || gap < -SEAM_NS ||
         fabs((double)info->ticks_per_second - rate) > rate / 100)
         return false;
-    /* Some JVMs state a wrong tick rate, so at a seam the clocks need agree only roughly. */
+    /* Some JVMs state a wrong tick rate, so adjacent chunks' clocks need only roughly agree. */
     if (gap <= SEAM_NS)
         return by_ticks < 2 * by_wall + SEAM_NS && by_wall < 2 * by_ticks + SEAM_NS;
     return same_file && fabs(by_wall - by_ticks) <= SEAM_NS + by_wall / 100;
@@ -104,7 +104,8 @@ static int compare_neighbours(const void *left, const void *right)
     return a->stream < b->stream ? -1 : 1;
 }
 
-/* While processes are being found, `process` leads towards the first stream of the same one. */
+/* Union-find: until the processes are numbered, `process` links to an earlier stream of the same
+ * process. */
 static uint32_t first_of_process(stream_info *list, uint32_t stream)
 {
     while (list[stream].process != stream)

@@ -1,4 +1,4 @@
-/* How classes, frames, threads and kinds are written. */
+/* The names of the model's frames and threads, as text. */
 #ifndef JFRKIT_PROFILE_NAMES_H
 #define JFRKIT_PROFILE_NAMES_H
 

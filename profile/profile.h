@@ -54,7 +54,7 @@ enum {
 typedef struct {
     const profile_label *items; /* By the number of the key. */
     uint32_t count;
-    uint32_t span; /* The index plus 1 of the one of profile.slowest_spans that it is in, or 0. */
+    uint32_t span; /* Its span's index in profile.slowest_spans plus 1, or 0. */
 } profile_labels;
 
 /* A stretch of one thread's work, such as a request. */
@@ -80,7 +80,7 @@ typedef struct {
     int64_t count, total;
 } profile_sample;
 
-/* One event, where each event's time is kept. */
+/* One event with its time. Kept only where an output or a filter needs it. */
 typedef struct {
     int64_t time_ns;
     int64_t total;

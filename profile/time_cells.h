@@ -1,5 +1,5 @@
-/* Samples by time, at a resolution that keeps their number small. Each width of a cell divides the
- * next wider one, so sums made at any of them can be joined exactly. */
+/* Samples in time buckets (cells), at a resolution that keeps their number small. Each width
+ * divides the next wider one, so sums made at any of them can be joined exactly. */
 #ifndef JFRKIT_PROFILE_TIME_CELLS_H
 #define JFRKIT_PROFILE_TIME_CELLS_H
 

@@ -3,7 +3,7 @@
 enum {
     FRAMING_BYTES = 2 * JFR_VARINT_MAX_BYTES,
     SEARCH_STEP_BYTES = 256 << 10,
-    /* A header is known only when all of it, and what precedes it, is in sight. */
+    /* A header is recognized only when all of it, and what precedes it, is in the window. */
     SEARCH_OVERLAP_BYTES = JFR_HEADER_BYTES + 4,
 };
 
@@ -34,7 +34,7 @@ uint64_t jfr_framer_skip_to_next_header(jfr_framer *framer, bool *all_zero)
             *all_zero && (passed == 0 || (window->bytes[0] == 0 &&
                                           !memcmp(window->bytes, window->bytes + 1, passed - 1)));
         jfr_window_advance(window, passed);
-        /* An endless pipe, or a compression bomb, must not keep us for ever. */
+        /* An endless pipe, or a compression bomb, must not make the search endless. */
         framer->done =
             !arrived && window->stream && window->offset - start > framer->max_chunk_bytes;
         if (arrived || framer->done)

@@ -1,4 +1,4 @@
-/* The place in one file's content, and the search for the next chunk's header after damage. */
+/* The read position in one file's content, and the search for the next header after damage. */
 #ifndef JFRKIT_READER_FRAMER_H
 #define JFRKIT_READER_FRAMER_H
 

@@ -144,7 +144,7 @@ size_t jfr_events_next_rows_portable(jfr_events *events, const jfr_query *query,
 
 #if JFR_HAS_VECTOR_PATH
 
-/* Takes records for as long as they are of the common sort. */
+/* The fast path: takes records until one needs the general path. */
 JFR_VECTOR_CODE static size_t read_plain_rows(jfr_events *events, const jfr_query *query,
                                               jfr_row *rows, size_t capacity)
 {

@@ -17,7 +17,7 @@ typedef struct {
     size_t event_count;
 } jfr_salvage;
 
-/* Walks the records of a chunk that begins at bytes, as far as they hold together. */
+/* Walks the records of a chunk that begins at bytes, up to the first that is invalid. */
 jfr_salvage jfr_salvage_chunk(const uint8_t *bytes, size_t size);
 
 #endif

@@ -9,7 +9,7 @@
 
 #include <stdatomic.h>
 
-/* In place of a number of varints, for what is not a fixed run of them. */
+/* The varint count of a value that is not a fixed number of varints. */
 #define JFR_NOT_FLAT UINT32_MAX
 
 typedef struct {

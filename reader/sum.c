@@ -1,7 +1,7 @@
 /* Adds events up without parsing them.
  *
  * Nearly all of a large chunk is short records of a few types, each a row of varints. Parsing one
- * takes a branch for each byte, and the processor cannot foresee those. Two caches avoid that:
+ * takes a branch for each byte, and the processor cannot predict those. Two caches avoid that:
  *
  * - Layouts. One vector instruction gathers the top bits of a record's bytes, which mark where each
  *   varint ends. Records of one type and size with the same pattern have their fields in the same
@@ -41,7 +41,7 @@ static void give_rows(jfr_events *events, const jfr_query *query, const jfr_sum_
 #if JFR_HAS_VECTOR_PATH
 
 enum {
-    MAX_KEY_BYTES = 15,  /* One more tells the selection. */
+    MAX_KEY_BYTES = 15,  /* A 16th byte identifies the selection. */
     MAX_VALUE_BYTES = 4, /* So that a slot's count overflows before its sum does. */
     SUM_BITS = 32 + 7 * MAX_VALUE_BYTES / 2,
     LAYOUT_COUNT = 1024,
@@ -270,7 +270,7 @@ JFR_VECTOR_CODE JFR_ALWAYS_INLINE const uint8_t *add_hits(sum_cache *cache, cons
         uint64_t added =
             _pext_u64(load_word(at + layout->value_at), layout->value_mask) | ONE_EVENT;
         sum_slot *slot = &slots[home];
-        /* A key may also lie beside its home, so that two busy ones do not evict each other. */
+        /* The cache is two-way associative, so that two hot keys do not evict each other. */
         bool is_held = JFR_LIKELY(holds(slot, &key, wide, timed)) ||
                        holds(slot = &slots[home ^ 1], &key, wide, timed);
         uint64_t totals;
@@ -336,7 +336,7 @@ static jfr_status sum_with_vectors(jfr_events *events, const jfr_query *query,
     if (has_memory) {
         memset(cache.slots, 0, sizeof(sum_slot) << slot_bits);
         for (size_t at = 0; at < LAYOUT_COUNT; at++)
-            cache.layouts[at] = (record_layout){.head = 1}; /* Under no mask: it fits nothing. */
+            cache.layouts[at] = (record_layout){.head = 1}; /* With mask 0, no record matches. */
         sum_through_cache(&cache, events);
     }
     free(cache.layouts);

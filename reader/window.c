@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    TRUSTED_BYTES = 1 << 20, /* How much is set aside on a header's word alone. */
+    TRUSTED_BYTES = 1 << 20, /* The most that is allocated before the data has arrived. */
     GROWTH_FACTOR = 4,
 };
 

@@ -15,7 +15,7 @@ static __int128_t clock_error_ns(const jfr_chunk_facts *first, const jfr_chunk_f
     return error < 0 ? -error : error;
 }
 
-/* JDK 17 takes up a chunk's clock only when the metadata id changes. Joining across such a change
+/* JDK 17 reads a chunk's clock only when the metadata id changes. Joining across such a change
  * would alter the times that it shows, unless the clocks are the very same. */
 static bool clocks_agree(const jfr_chunk_facts *first, const jfr_chunk_facts *next)
 {

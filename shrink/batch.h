@@ -29,8 +29,8 @@ typedef struct {
 /* Whether the reduced chunk can join with no change to what any reader makes of either. */
 bool batch_takes(const chunk_batch *batch, const reduced_chunk *reduced, uint64_t join_bytes);
 
-/* Takes over the reduced chunk, even if memory runs out and the result is false. What the reduced
- * chunk repeats is added to its sum of duplicates. */
+/* Takes ownership of the reduced chunk, even if memory runs out and the result is false. Constants
+ * that the batch has already are counted as its duplicates. */
 bool batch_add(chunk_batch *batch, reduced_chunk *reduced);
 
 void batch_free(chunk_batch *batch); /* Leaves it empty. */

@@ -65,7 +65,7 @@ static jfr_status open_writer(chunk_emitter *self, const reduced_chunk *reduced,
     return declare_schema(self->writer, schema, self->type_ids.by_index.items, self->prescan, err);
 }
 
-/* JDK 17 and 21 take up a chunk's clock only when the metadata id changes. For them to show the
+/* JDK 17 and 21 read a chunk's clock only when the metadata id changes. For them to show the
  * same times as before, it changes where the input's did, and so the types must not vary between.
  * It is a hash so that it changes also where two outputs are concatenated. */
 static void next_metadata_id(chunk_emitter *self, const reduced_chunk *reduced)
@@ -134,7 +134,7 @@ static bool make_start_distinct(chunk_emitter *self, jfr_chunk_facts *facts)
            jfr_idmap_put(&self->start_times, wanted, steps);
 }
 
-/* The sizes have this batch's input by now, and not yet its output. */
+/* The size report already counts this batch's input, but not yet its output. */
 static uint64_t room_for(const chunk_emitter *self, const chunk_batch *batch)
 {
     const size_report *sizes = self->sizes;

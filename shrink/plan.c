@@ -36,7 +36,7 @@ static copy_step step_for_value(const jfr_type *type)
     return step;
 }
 
-/* What a merge's one clock does to a field. COPY_NUMBER: nothing. */
+/* How a field is converted to a merge's common clock. COPY_NUMBER: not at all. */
 static copy_action change_of_clock(const planner *self, const jfr_type *owner,
                                    const jfr_field *field)
 {

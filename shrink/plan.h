@@ -13,10 +13,9 @@ typedef enum {
     COPY_TYPE_ID,
     COPY_BLANK,     /* A string becomes empty. */
     COPY_NULL,      /* A reference becomes null. */
-    COPY_TIMESTAMP, /* These two turn ticks into nanoseconds. */
+    COPY_TIMESTAMP, /* These two convert ticks to nanoseconds. */
     COPY_TIMESPAN,
-    COPY_REFUSED, /* Ticks that would have to turn, in a field of `type` that is not a plain long.
-                   */
+    COPY_REFUSED, /* Ticks in a field of `type` that is no long, so not convertible. */
 } copy_action;
 
 typedef struct {

@@ -1,10 +1,10 @@
-/* Turns a chunk into a reduced chunk. */
+/* Copies a chunk's kept events, and the constants that they reach, into a reduced_chunk. */
 #ifndef JFRKIT_SHRINK_REDUCE_H
 #define JFRKIT_SHRINK_REDUCE_H
 
 #include "shrink/reduced_chunk.h"
 
-/* The reduced chunk is *out also after a failure, unless it is NULL. */
+/* The caller frees *out, which may be NULL, also after a failure. */
 jfr_status reduced_make(reduced_chunk **out, const jfr_dataset_chunk *chunk,
                         const event_selection *selection, jfr_error *err);
 

@@ -26,7 +26,7 @@ typedef struct {
     bool output_failed;
 } shrinker;
 
-/* The scan releases a result that the batch may have taken the reduced chunk from. */
+/* A visitor's result. The scan always releases it, even after the batch has taken `reduced`. */
 typedef struct {
     reduced_chunk *reduced;
 } reduced_holder;

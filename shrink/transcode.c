@@ -17,7 +17,7 @@ JFR_ALWAYS_INLINE uint32_t node_of_id(transcoder *self, uint32_t type, uint64_t 
 
 /* ---- Values: copied field by field, with a relocation for each reference ---- */
 
-/* Reads from a chunk and writes to a buffer that has room. */
+/* The positions in the chunk and in the output, for which room has been reserved. */
 typedef struct {
     jfr_cursor in;
     uint8_t *literal, *unrelocated;
@@ -83,7 +83,7 @@ JFR_ALWAYS_INLINE unsigned copy_numbers(const transcoder *self, copier *c, const
         c->in.pos += size_through(ends);
         return count;
     }
-    /* Some writers give a negative int nine bytes, on which jfrconv loses its place. */
+    /* Some writers give a negative int nine bytes, which jfrconv misparses. */
     uint64_t value = jfr_cursor_varint(&c->in) & UINT64_MAX >> (64 - step->bits);
     c->literal = jfr_varint_put(c->literal, value);
     return 1;

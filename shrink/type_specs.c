@@ -1,7 +1,7 @@
 /* A type with events is declared as it was, less its settings, which no reader consults. A type
  * that only a jdk.ActiveSetting names must be there for JDK Mission Control, and must have its
- * fields for the JDK's `jfr view`; it loses its prose. The writer adds what these two sorts name.
- */
+ * fields for the JDK's `jfr view`; it loses its descriptions and its fields' labels. The writer
+ * adds what these two sorts name. */
 #include "shrink/type_specs.h"
 
 #include "shrink/plan.h"

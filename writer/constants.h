@@ -13,7 +13,7 @@ typedef struct {
     bool interned;
     bool touched; /* In this chunk, so it outlasts the next rotation. */
     bool reached; /* By an event of this chunk. */
-    bool asked;   /* The resolver has had its chance in this chunk. */
+    bool asked;   /* The resolver has been called for it in this chunk. */
 } constant;
 
 typedef struct {

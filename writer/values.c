@@ -103,7 +103,7 @@ static jfr_status encode_scalar(encoder *e, const catalog_field *field)
     case STORED_16_BITS:
         number = (uint16_t)number;
         break;
-    case STORED_32_BITS: /* Five bytes at most: jfrconv loses its place on a longer int. */
+    case STORED_32_BITS: /* Five bytes at most: jfrconv misparses a longer int. */
         number = (uint32_t)number;
         break;
     case STORED_TYPE_ID:
@@ -163,7 +163,7 @@ jfr_status jfr_values_encode(value_encoding *out, const jfr_catalog *catalog,
     return out->bytes.failed ? jfr_fail_nomem(err) : status;
 }
 
-/* ---- Tracing ---- */
+/* ---- Finding references ---- */
 
 typedef struct {
     const uint8_t *pos;

@@ -112,7 +112,8 @@ static void put_values(jfr_buffer *out, line_values values, bool is_diff)
     jfr_buffer_put_signed(out, values.value);
 }
 
-/* With the frames "a" and "a 5b", the order of two lines hangs on a value, which ranks ignore. */
+/* With the frames "a" and "a 5b", the order of two lines depends on a value, which the sort
+ * ignores. */
 static bool order_depends_on_values(const collapsed_lines *lines)
 {
     for (size_t rank = 1; rank < lines->words.count; rank++) {

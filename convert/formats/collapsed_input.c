@@ -151,7 +151,7 @@ static void report_bad_line(collapsed_input *input, jfr_string last_word, bool h
         return;
     size_t left_out = last_word.size - JFR_MIN(last_word.size, QUOTED_BYTES);
     while (left_out < last_word.size && (last_word.data[left_out] & 0xc0) == 0x80)
-        left_out++; /* Not through a character. */
+        left_out++; /* Do not cut a UTF-8 sequence. */
     jfr_string quoted = {last_word.data + left_out, last_word.size - left_out};
     diagnose_damage(input->listener, "bad-line", input->name,
                     "%s: line %" PRIu64

@@ -18,7 +18,7 @@ typedef JFR_VEC(flat_row) flat_table; /* By the name's number, until it is ranke
 typedef struct {
     ranking ranking;
     flat_table methods, classes, threads;
-    flat_row spare; /* Stands in when memory runs out. */
+    flat_row spare; /* A dummy for when memory runs out. */
     bool has_inferred;
 } flat_profile;
 

@@ -1,5 +1,14 @@
 /* An output format: what it needs of the model, and the function that writes it. To add one, define
- * it in a new file and list it in formats.def. */
+ * it in a new file and list it in formats.def; traces.c is a short one. These help to write it:
+ *
+ *     profile/profile.h         the samples. Several may have the same stack, and a sample's
+ *                               object_class, if it has one, is one more frame at the leaf
+ *     profile/names.h           frames and threads as text
+ *     series.h                  which kind to write
+ *     analysis/table/cells.h    quoting for CSV and JSON
+ *
+ * Filters and transforms have been applied to the model. The format itself must honour `total` and
+ * `threads`, and the options that its traits promise. */
 #ifndef JFRKIT_CONVERT_FORMATS_FORMAT_H
 #define JFRKIT_CONVERT_FORMATS_FORMAT_H
 
@@ -47,9 +56,9 @@ enum {
 
 typedef struct {
     const char *name;
-    const char *extensions[5]; /* The first is the one that it gives. */
+    const char *extensions[5]; /* The first names a default output. See formats.def on ties. */
     unsigned traits;           /* FORMAT_ bits. */
-    unsigned key_fields;       /* The KEY_ bits that it needs, whatever the options. */
+    unsigned key_fields;       /* The KEY_ bits of collect.h that it always needs. */
     int64_t bucket_ns;         /* If it needs samples by time. */
     /* Writes every kind that has samples, or with FORMAT_ONE_KIND first_kind_with_samples(). It
      * leaves the output for the caller to commit, and may reorder the model's timed events. */

@@ -34,7 +34,7 @@ static void put_piece(int64_t *numbers, size_t count, column which, proto_stream
     proto_put(stream, &piece.base);
 }
 
-/* Each reading of the timed events is a pass over much memory, so none is made without need. */
+/* A pass over the timed events touches much memory, so it is skipped where possible. */
 static void read_column(sample_run *run, const profile_timed_event *timed_events, size_t count,
                         column which, int64_t *numbers)
 {

@@ -1,4 +1,5 @@
-/* Who was profiled: what the recording tells of its JVM, and what the user adds or overrides. */
+/* OTLP's resource attributes: what the recording tells of its JVM, and what the user adds or
+ * overrides. */
 #include "convert/formats/otlp_body.h"
 
 #include <otlp.pb-c.h>

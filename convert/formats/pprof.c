@@ -36,7 +36,7 @@ static void put_head(pprof_writer *w, const profile *model, const format_options
 {
     Pprof__ValueType types[2], *type_list[] = {&types[0], &types[1]};
     Pprof__Profile head = PPROF__PROFILE__INIT;
-    /* By convention, a count is called so. */
+    /* pprof's convention is samples/count, whatever is counted. */
     if (w->measures.count.type)
         types[head.n_sample_type++] = value_type(w, (measure){"samples", "count"});
     if (w->measures.total.type)
@@ -114,7 +114,7 @@ static void put_samples(pprof_writer *w, const profile_series *series)
         int64_t values[] = {sample->count, sample->total};
         entry.value = w->measures.count.type ? values : values + 1;
         entry.n_label = set_labels(w, &sample->key, thread_key, labels);
-        /* A bound spares the pass that finds the exact size. */
+        /* An upper bound saves the pass that finds the exact size. */
         w->scratch.size = 0;
         uint8_t *bytes = jfr_buffer_reserve(
             &w->scratch, proto_max_bytes(entry.n_location_id + 3 * entry.n_label));

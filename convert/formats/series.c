@@ -57,7 +57,7 @@ series_measures measures_of(const profile *model, profile_kind kind)
     series_measures measures = {.count = counted, .period_measure = counted, .period = 1};
     if (series->unit == UNIT_SAMPLES)
         return measures;
-    /* The sizes of the sampled objects must not pass for an estimate of all. */
+    /* The sizes of the sampled objects must not be mistaken for an estimate of all. */
     const char *type =
         series->unit == UNIT_SAMPLED_BYTES ? "sampled_space" : kind_definition_of(kind)->total_type;
     measures.total = (measure){type, unit_word(series->unit)};

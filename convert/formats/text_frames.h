@@ -1,5 +1,5 @@
 /* Turns frames written as text back into the model's classes, methods, lines and threads, so that
- * they meet the same frames from a recording. Writing them again gives the same text. */
+ * they merge with the same frames from a recording. Writing them again gives the same text. */
 #ifndef JFRKIT_CONVERT_TEXT_FRAMES_H
 #define JFRKIT_CONVERT_TEXT_FRAMES_H
 

@@ -40,8 +40,8 @@ void timed_event_groups_mark_used(timed_event_groups *groups, atomic_bool *is_us
     groups->has_batches = work.has_batches;
 }
 
-/* Each swap puts one timed event in its place. Not following the displaced one lets misses overlap.
- */
+/* Each swap puts one timed event in its place. The displaced one is not followed, so that cache
+ * misses overlap. */
 static void swap_into_parts(profile_timed_event *timed_events, const uint32_t *group_of,
                             size_t group_count, uint32_t *free_places, const uint32_t *ends)
 {

@@ -82,8 +82,8 @@ static ssize_t peek_once(int fd, bool is_socket, uint8_t *start)
     return size;
 }
 
-/* A slow writer gets a little time to show enough. One that fills the pipe with crumbs can write no
- * more, so the wait has a limit. */
+/* Waits briefly for a slow writer to send enough bytes. Many tiny writes can use up the pipe's
+ * buffers and block the writer, so the wait has a limit. */
 static ssize_t peek(int fd, bool is_socket, uint8_t *start)
 {
     ssize_t size = peek_once(fd, is_socket, start);

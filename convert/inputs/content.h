@@ -1,4 +1,4 @@
-/* What an input holds, under any compression, found without using up any of it. */
+/* Detects what an input holds, under any compression, without consuming any of it. */
 #ifndef JFRKIT_CONVERT_INPUTS_CONTENT_H
 #define JFRKIT_CONVERT_INPUTS_CONTENT_H
 
@@ -17,7 +17,7 @@ enum {
     CONTENT_PROBE_BYTES = 64 << 10
 };
 
-/* By its first bytes. What cannot be seen into counts as a recording. */
+/* By its first bytes. Content that cannot be inspected counts as a recording. */
 content_kind content_of(const void *start, size_t size);
 
 /* A file, a pipe or "-". Where the content says nothing or cannot be seen, the name decides. */

@@ -1,4 +1,4 @@
-/* The inputs, told apart into those for the reader of recordings and those that are text. */
+/* The inputs, divided into recordings and text. */
 #ifndef JFRKIT_CONVERT_INPUTS_SORTED_INPUTS_H
 #define JFRKIT_CONVERT_INPUTS_SORTED_INPUTS_H
 

@@ -46,7 +46,7 @@ static bool is_among(named_frame frame, const known_frame *known, size_t count)
     return false;
 }
 
-/* Not the JDK's, a lambda's glue or a C function. */
+/* Not the JDK's, a lambda's generated class or a C function. */
 static bool is_program_code(named_frame frame)
 {
     return frame.class_name.size > 0 && !class_is_of_jdk(frame.class_name) &&

@@ -1,4 +1,4 @@
-/* Bringing inputs of different sorts, and the two sides of a diff, into one model. */
+/* Merging text with recordings, and the two sides of a diff, into one model. */
 #include "profile/transform/stack_map.h"
 #include "profile/transform/transform.h"
 

@@ -42,7 +42,7 @@ void skip_frames(profile *model, uint64_t count, bool threads)
 
 typedef struct {
     long double grain;
-    long double seen[2], kept[2]; /* Apart for the two sides of a diff. */
+    long double seen[2], kept[2]; /* One for each side of a diff. */
 } coarsen_run;
 
 static int64_t clamped(long double value)
@@ -50,7 +50,8 @@ static int64_t clamped(long double value)
     return fabsl(value) < 0x1p63L ? (int64_t)value : value < 0 ? INT64_MIN : INT64_MAX;
 }
 
-/* What a sample cannot fill of a grain carries over to the next, so the sum stays right. */
+/* The remainder of a count divided by `grain` carries over to the next sample, so the sum stays
+ * right. */
 static bool coarsen_sample(void *context, profile_sample *sample)
 {
     coarsen_run *run = context;

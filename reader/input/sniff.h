@@ -19,7 +19,7 @@ typedef enum {
 /* Of content that is not compressed. For the last two, *description completes "it seems to be". */
 jfr_content jfr_sniff(const uint8_t *start, size_t size, const char **description);
 
-/* Of a chunk that does not hold together: how it was treated as text, or NULL. */
+/* For a corrupt chunk: the sign that it was transferred in text mode, or NULL. */
 const char *jfr_text_mode_damage(const uint8_t *bytes, size_t size);
 
 #endif

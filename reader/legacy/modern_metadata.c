@@ -213,7 +213,7 @@ static void put_primitives_and_annotations(metadata_writer *self)
     }
 }
 
-/* The types that format 0.9 had no like of. records.c writes their values. */
+/* The types that have no counterpart in format 0.9. records.c writes their values. */
 static void put_added_classes(metadata_writer *self)
 {
     declared_field thread[] = {plain("osName", ID_STRING), plain("osThreadId", ID_LONG),

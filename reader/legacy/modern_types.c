@@ -5,7 +5,7 @@
 
 #include <ctype.h>
 
-/* A field of today, and its name of old. Where the file lacks it, it is a zero of this type. */
+/* A format 2 field, and its name in format 0.9. If the file lacks it, it is 0 of this type. */
 typedef struct {
     const char *name, *old_name;
     uint64_t type_id;
@@ -220,7 +220,7 @@ static bool map_pools(legacy_chunk *chunk)
     return true;
 }
 
-/* An event's own field may not be called as one of those that events begin with. */
+/* An event's own field may not share a name with the standard fields that come first. */
 static void rename_clashes(modern_type *type, const legacy_event *event)
 {
     for (modern_field *field = type->fields; field < type->fields + type->field_count; field++) {

@@ -75,7 +75,7 @@ static void put_text(const translator *self, jfr_string text)
 static uint64_t put_reference(const translator *self, uint32_t content, uint64_t key)
 {
     const legacy_constant *constant = jfr_legacy_constant(self->chunk, content, key, self->ticks);
-    /* A Java thread's key must not pass for an OS thread's. */
+    /* A Java thread's key must not be mistaken for an OS thread's. */
     uint64_t id = constant                                                         ? constant->id
                   : content == CONTENT_JAVA_THREAD || content == CONTENT_VM_THREAD ? 0
                                                                                    : key;
@@ -185,7 +185,7 @@ static void put_struct(translator *self, jfr_cursor *in, const modern_type *type
     }
 }
 
-/* A sample's worth in time comes from the period that it was taken at. */
+/* A sample is weighted by the sampling period, so that setting is translated. */
 static void put_sampling_period(const translator *self, jfr_cursor setting, uint32_t layout)
 {
     const legacy_chunk *chunk = self->chunk;
@@ -253,7 +253,7 @@ static void put_events(translator *self, jfr_cursor records)
     }
 }
 
-/* One thread of today is an OS thread and, if it has one, the Java thread that refers to it. */
+/* A format 2 thread is an OS thread and, if it has one, the Java thread that refers to it. */
 static void put_thread(const translator *self, const legacy_constant *thread,
                        const jfr_idmap *java_threads)
 {

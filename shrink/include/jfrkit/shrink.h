@@ -29,7 +29,7 @@ typedef struct {
 
 enum {
     JFR_SHRINK_REDACT = 1 << 0, /**< Leave out the environment, properties and command lines. */
-    JFR_SHRINK_LAST_OLD_OBJECTS = 1 << 1, /**< Keep only each process's latest dump of them. */
+    JFR_SHRINK_LAST_OLD_OBJECTS = 1 << 1, /**< Keep each process's last old objects only. */
     JFR_SHRINK_SAMPLED_THREADS = 1 << 2,  /**< Thread filters look at sampledThread too. */
     JFR_SHRINK_NO_JOIN = 1 << 3,          /**< Write one chunk for each that is read. */
 };
