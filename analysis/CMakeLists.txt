@@ -19,6 +19,7 @@ jfrkit_python_test(table_duckdb tests/duckdb_test.py LABELS slow)
 
 jfrkit_embed_sql(jfrkit_analysis rule_files rules)
 jfrkit_python_test(analyze analyze/tests/analyze_test.py)
+jfrkit_python_test(analyze_problems rules/tests/problems_test.py)
 
 jfrkit_unit_test(leaks_trend SOURCES leaks/tests/trend_test.c LINK jfrkit_analysis)
 jfrkit_python_test(leaks leaks/tests/leaks_test.py)

@@ -1,12 +1,13 @@
 /* Gathers, in one scan, all that the rules' queries read, and then runs them. */
 #include "analysis/analyze/command.h"
 #include "analysis/analyze/evaluate.h"
+#include "analysis/analyze/short_stacks.h"
 #include "analysis/leaks/leaks.h"
 
 #include <stdatomic.h>
 
 enum {
-    LEAK_GROUPS = 100,
+    LEAK_GROUPS = 40, /* Those that grow come first. */
     LEAK_FRAMES = 1,
 };
 
@@ -28,6 +29,7 @@ struct rule_analysis {
     collect_options collect;
     collector *collector;
 
+    profile *short_samples;
     jfr_buffer leaks_json;
     evaluation evaluated;
     finding_list findings;
@@ -124,6 +126,7 @@ void rule_analysis_free(rule_analysis *self)
     if (self->collector)
         collector_free(self->collector);
     profile_free(self->samples);
+    profile_free(self->short_samples);
     leak_analysis_free(self->leaks);
     jfr_buffer_free(&self->leaks_json);
     evaluation_free(&self->evaluated);
@@ -178,7 +181,11 @@ static jfr_status define_tables(rule_analysis *self, jfr_error *err)
     if (self->has_too_many_events)
         return jfr_fail(err, JFR_LIMIT, "there are too many events; choose a shorter time");
     JFR_TRY(sql_finish(self->engine, err));
-    sql_set_samples(self->engine, self->options.samples);
+    self->short_samples =
+        with_short_stacks(self->options.samples, RULE_ANALYSIS_KINDS | KIND_BIT(KIND_TEXT));
+    if (!self->short_samples)
+        return jfr_fail_nomem(err);
+    sql_set_samples(self->engine, self->short_samples);
     for (const sql_file *file = rule_files; file->name; file++) {
         if (!is_rule(file))
             JFR_TRY(sql_define(self->engine, file->text, err));

@@ -69,7 +69,7 @@ static int64_t integer_named(sqlite3_stmt *row, const char *name)
     return column < 0 ? 0 : sqlite3_column_int64(row, column);
 }
 
-/* Widens a range to whole milliseconds, and forgets one that is most of the JVM's time. */
+/* Widens a range to whole milliseconds, and forgets one that is over half of the JVM's time. */
 static void set_range(finding *found, const jfr_dataset *dataset, int64_t from_ns, int64_t to_ns)
 {
     const int64_t ms = NS_PER_SECOND / 1000;
@@ -79,7 +79,7 @@ static void set_range(finding *found, const jfr_dataset *dataset, int64_t from_n
     from_ns = JFR_MAX(from_ns, start_ns);
     to_ns = JFR_MIN(to_ns, end_ns);
     if (from_ns <= 0 || to_ns < from_ns || to_ns > INT64_MAX - ms ||
-        (double)(to_ns - from_ns) > 0.75 * ((double)end_ns - (double)start_ns))
+        (double)(to_ns - from_ns) > 0.5 * ((double)end_ns - (double)start_ns))
         return;
     found->from_ns = from_ns / ms * ms;
     found->to_ns = (to_ns / ms + 1) * ms;

@@ -1,4 +1,5 @@
--- Tables that several rules read.
+-- Tables that several rules read. The stacks of `samples` have two frames here: the top one, and the
+-- first of the application.
 
 -- Rates are judged in equal windows of about 30 s, so that a bad minute shows in a long recording.
 CREATE TEMP TABLE spans AS
@@ -30,11 +31,8 @@ FROM GCHeapSummary JOIN collections USING (jvm, gcId) LEFT JOIN heap_limits USIN
 WHERE "when" = 'After GC';
 
 CREATE TEMP TABLE allocation_sites AS
-SELECT jvm, ifnull(app_frame(stackId), top_frame(stackId)) AS frame, class, sum(bytes) AS bytes,
-       sum(samples) AS samples
-FROM (SELECT jvm, stackId, class, total(total) AS bytes, sum(count) AS samples
-      FROM samples WHERE kind = 'alloc' AND unit = 'bytes' GROUP BY 1, 2, 3)
-GROUP BY 1, 2, 3;
+SELECT jvm, frame_at(stackId, -1) AS frame, class, total(total) AS bytes, sum(count) AS samples
+FROM samples WHERE kind = 'alloc' AND unit = 'bytes' GROUP BY 1, 2, 3;
 
 -- The method that allocates most in each JVM.
 CREATE TEMP TABLE top_allocators AS
@@ -44,15 +42,11 @@ FROM (SELECT jvm, frame, last(class, bytes) AS class, sum(bytes) AS bytes, sum(s
       FROM allocation_sites GROUP BY 1, 2)
 GROUP BY jvm;
 
--- The method with the most CPU samples in each JVM. Collapsed text has no JVM, and no kind but `samples`.
+-- The method with the most CPU samples in each JVM. Collapsed text is of the kind `samples`.
 CREATE TEMP TABLE top_methods AS
-WITH stacks AS MATERIALIZED (
-    SELECT ifnull(jvm, 0) AS jvm, kind, stackId, sum(count) AS samples
+WITH methods AS (
+    SELECT jvm, kind, topFrame AS frame, last(stackId, count) AS stackId, sum(count) AS samples
     FROM samples WHERE kind IN ('cpu', 'cpu-time', 'samples') GROUP BY 1, 2, 3),
-methods AS (
-    SELECT jvm, kind, top_frame(stackId) AS frame, last(stackId, samples) AS stackId,
-           sum(samples) AS samples
-    FROM stacks GROUP BY 1, 2, 3),
 kinds AS (
     SELECT jvm, kind, frame, stackId, 1.0 * max(samples) / sum(samples) AS cpu_share,
            sum(samples) AS samples
@@ -72,8 +66,9 @@ SELECT jvm, stackId, thrownClass AS class, sum(count) AS throws
 FROM JavaExceptionThrow_sums GROUP BY 1, 2, 3;
 
 CREATE TEMP TABLE sampled_threads AS
-SELECT jvm, total(count) AS samples, total(count * "stackTrace.truncated") AS truncated
-FROM ExecutionSample_sums GROUP BY jvm, sampledThread_javaThreadId;
+SELECT jvm, sampledThread_javaThreadId AS thread, total(count) AS samples,
+       total(count * "stackTrace.truncated") AS truncated
+FROM ExecutionSample_sums GROUP BY 1, 2;
 
 -- A JSON array is the shortest way to split text into words.
 CREATE TEMP TABLE arguments AS

@@ -1,8 +1,8 @@
 -- title: The code cache {state}
--- evidence: [It filled up {fills:count} times. ][{free_bytes:bytes} of {size_bytes:bytes} were free at the
+-- evidence: [Times that it filled up: {fills:count}. ][{free_bytes:bytes} of {size_bytes:bytes} were free at the
 --   lowest reading. ]While it is full, new hot code stays interpreted.
 -- advice: Raise -XX:ReservedCodeCacheSize.
--- command: jfrkit view code-cache-statistics {input}
+-- command: jfrkit view CodeCacheStatistics {input}
 -- warning: fills > 0 OR free_bytes < 0.05 * size_bytes
 -- missing: the event was not recorded; set jdk.CodeCacheStatistics#enabled=true
 

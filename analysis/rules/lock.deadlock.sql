@@ -22,7 +22,8 @@ found AS (
     FROM lines GROUP BY jvm)
 SELECT jvm, deadlocks, 100 AS score,
        (SELECT count(*) FROM lines WHERE jvm = found.jvm AND number < stacks_at AND line GLOB '"*":') AS threads,
-       (SELECT substr(line, 2, length(line) - 3) FROM lines WHERE jvm = found.jvm AND line GLOB '"*":') AS thread,
+       (SELECT substr(line, 2, length(line) - 3) FROM lines WHERE jvm = found.jvm AND line GLOB '"*":'
+        ORDER BY number) AS thread,
        (SELECT substr(line, 5, instr(line, '(') - 5) FROM lines
-        WHERE jvm = found.jvm AND line REGEXP '^\tat (?!java\.|jdk\.|sun\.).*\(.*') AS frame
+        WHERE jvm = found.jvm AND line REGEXP '^\tat (?!java\.|jdk\.|sun\.).*\(.*' ORDER BY number) AS frame
 FROM (SELECT DISTINCT jvm FROM ThreadDump) LEFT JOIN found USING (jvm)

@@ -30,5 +30,5 @@ heaps AS (
            nullif(max(0, min(used_bytes) FILTER (WHERE time_ns >= end_ns - span_ns / 3)
                          - min(used_bytes) FILTER (WHERE time_ns < start_ns + span_ns / 2)), 0) AS heap_rise
     FROM heap_after_gc JOIN spans USING (jvm) GROUP BY jvm)
-SELECT *, ifnull(holder, frame) AS subject, 1.0 * samples / all_samples AS score
+SELECT *, frame AS subject, 1.0 * samples / all_samples AS score
 FROM processes LEFT JOIN sites USING (process) LEFT JOIN heaps USING (jvm)

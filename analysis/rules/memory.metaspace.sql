@@ -16,8 +16,7 @@ limits AS (
     SELECT jvm, max(value) AS max_bytes FROM UnsignedLongFlag
     WHERE name = 'MaxMetaspaceSize' AND value BETWEEN 1 AND 1e15 GROUP BY jvm),
 failed AS (
-    SELECT jvm, count(*) AS failures, first(app_frame(stackId), startTime_ns) AS frame,
-           min(startTime_ns) AS from_ns, max(startTime_ns) AS to_ns
+    SELECT jvm, count(*) AS failures, first(app_frame(stackId), startTime_ns) AS frame
     FROM MetaspaceOOM GROUP BY jvm),
 loaded AS (
     SELECT jvm, max(loadedClassCount - unloadedClassCount) AS classes

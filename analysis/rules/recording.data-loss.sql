@@ -1,7 +1,7 @@
 -- title: The recorder dropped events
 -- evidence: It lost {lost_bytes:bytes} in {losses:count} buffers, so counts and totals are too low.
 -- advice: Record fewer events, or raise -XX:FlightRecorderOptions=memorysize.
--- command: jfrkit summary {input}
+-- command: jfrkit print --events DataLoss {input}
 -- warning: lost_bytes > 0
 -- needs: DataLoss
 

@@ -1,7 +1,7 @@
 -- title: The recording is too poor to judge the whole JVM
 -- evidence: It covers {span_ns:duration}[, and says nothing of {lacks}].
 -- advice: Record for a minute or more under load, with -XX:StartFlightRecording=settings=profile.
--- command: jfrkit summary {input}
+-- command: jfrkit view events-by-count {input}
 -- info: span_ns < 3e9 OR lacks IS NOT NULL
 
 WITH subjects(jvm, subject) AS (

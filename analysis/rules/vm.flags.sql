@@ -1,7 +1,7 @@
 -- title: Risky JVM options: {options}
 -- evidence: {effects}.
 -- advice: Remove them, unless this run is meant for debugging.
--- command: jfrkit view modified-flags {input}
+-- command: jfrkit view jvm-flags {input}
 -- info: options IS NOT NULL
 -- warning: is_harmful
 -- missing: the JVM's options are not in the file; they are in jdk.JVMInformation, unless redacted

@@ -3,9 +3,10 @@
 import json
 import shlex
 
-import harness
 from profiles import CLASS, TEXT, JdkChunk, joined
 from synthetic import DURATION, SECOND, STACK, THREAD
+
+import harness
 
 PROBLEMS = harness.TESTDATA / "problems"
 MS = 10**6
@@ -23,6 +24,10 @@ EVENTS = {
     "FileWrite": (DURATION, THREAD, STACK, f"path:{TEXT}"),
     "ContainerConfiguration": (f"memoryLimit:{BYTES}",),
     "ResidentSetSize": (f"size:{BYTES}",),
+    "CPULoad": tuple(
+        f"{name}:float@Percentage" for name in ("jvmUser", "jvmSystem", "machineTotal")
+    ),
+    "CPUInformation": ("hwThreads:int",),
     "DataLoss": (f"amount:{BYTES}",),
     "InitialEnvironmentVariable": PAIR,
     "InitialSystemProperty": PAIR,
@@ -170,6 +175,19 @@ class Analyze(harness.TestCase):
             "org.eclipse.jetty.util.thread.QueuedThreadPool.take",
         ):
             self.assertEqual(self.rules(Jvm().parked(idle)), [], idle)
+
+    def test_a_full_machine_is_a_warning_only_if_threads_queue(self):
+        def machine(threads):
+            chunk = Jvm().put("CPUInformation", 2)
+            for ms in range(0, 9000, 1000):
+                chunk.put("CPULoad", 0.95, 0.02, 0.98, ms=ms)
+                for number in range(threads):
+                    chunk.sample("work", thread=f"worker-{number}", ms=ms)
+            return chunk
+
+        self.assertEqual(self.rules(machine(threads=2)), [])
+        (found,) = self.alarms(machine(threads=8))
+        self.assertIn("8 busy threads on 2 processors", found["evidence"])
 
     def test_a_container_too_small(self):
         def container(heap, resident):
