@@ -1,5 +1,7 @@
 """All of jfrkit analyze, beside one view of the JDK's jfr tool (that of $JDK25_HOME, if set)."""
 
+from pathlib import Path
+
 import harness
 from harness import Command
 
@@ -10,7 +12,7 @@ def main() -> None:
     args = harness.arguments(__doc__, CASES)
     for case in args.cases:
         recording = harness.recording(case)
-        view = [harness.jdk(25) / "bin/jfr", "view", "hot-methods", recording]
+        view: list[str | Path] = [harness.jdk(25) / "bin/jfr", "view", "hot-methods", recording]
         commands = [
             Command("jfrkit analyze", [harness.program("jfrkit"), "analyze", recording]),
             Command("jfr view hot-methods", view, runs=None if case == "typical" else 1),
