@@ -9,7 +9,7 @@ list(REMOVE_ITEM sources session/preload.c)
 # The parsers of ELF files are a library of their own, for the fuzzers.
 set(elf_sources native/elf_symbols.c unwind/eh_frame.c)
 list(REMOVE_ITEM sources ${elf_sources})
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|aarch64|arm64)$")
   find_library(JFRKIT_IBERTY NAMES libiberty.a REQUIRED)
   add_library(jfrkit_agent_elf STATIC ${elf_sources})
   target_link_libraries(jfrkit_agent_elf PUBLIC jfrkit_base ${JFRKIT_IBERTY})

@@ -1,41 +1,34 @@
-/* What the walker knows of the processor: registers, HotSpot's frame slots, and instructions. */
+/* arch.h for x86-64. Only that file includes this one. */
 #ifndef JFRKIT_AGENT_ARCH_X86_64_H
 #define JFRKIT_AGENT_ARCH_X86_64_H
 
-#include "agent/os/guard.h"
-
-#include <errno.h>
-#include <stddef.h>
-#include <ucontext.h>
-
-typedef struct {
-    uintptr_t pc, sp, fp;
-} frame_registers;
-
 enum {
-    WORD = 8,
-    STACK_ALIGNMENT = 16,
-
     REGISTER_PC = REG_RIP,
     REGISTER_SP = REG_RSP,
     REGISTER_FP = REG_RBP,
-    REGISTER_RESULT = REG_RAX, /* Also the return address, while HotSpot moves arguments. */
     REGISTER_METHOD = REG_RBX,
-    REGISTER_RETURN_SP = REG_RBX,
-    REGISTER_SENDER_SP = REG_R13,
     REGISTER_BYTECODE = REG_R13,
-    REGISTER_RETURN_PC = REG_R13,
+    REGISTER_MOVED_RETURN = REG_RAX,
 
-    /* Slots from fp. That of the bytecode pointer differs between releases. */
-    SLOT_RETURN = 1,
-    SLOT_LINK = 0,
-    SLOT_SENDER_SP = -1,
-    SLOT_METHOD = -3,
     SLOT_BYTECODE = -8,
-    SLOT_BYTECODE_JDK8 = -7,
+    SLOT_CALL_WRAPPER = -6,
+
+    DWARF_FP = 6,
+    DWARF_SP = 7,
+    DWARF_RETURN_ADDRESS = 16,
+    DWARF_REGISTERS = 16,
+
+    RELOCATION_JUMP_SLOT = R_X86_64_JUMP_SLOT,
+    RELOCATION_GLOBAL_DATA = R_X86_64_GLOB_DAT,
+    RELOCATION_ADDRESS = R_X86_64_64,
+
+    PLT_HEADER_BYTES = 16,
+    INSTRUCTION_ALIGNMENT = 1,
+    SIGNAL_CONTEXT_OFFSET = 0,
+    HAS_LINK_REGISTER = false,
+    FRAMES_MAY_OVERLAP = false,
 };
 
-/* A context is the address of a ucontext_t. */
 static inline uintptr_t context_register(uintptr_t context, int which)
 {
     return peek_slot(context + offsetof(ucontext_t, uc_mcontext.gregs), which);
@@ -49,20 +42,43 @@ static inline uintptr_t context_dwarf_register(uintptr_t context, unsigned numbe
     return context_register(context, order[number & 15]);
 }
 
-static inline frame_registers context_frame(uintptr_t context)
+static inline size_t signal_frame_bytes(const ucontext_t *context)
 {
-    return (frame_registers){context_register(context, REGISTER_PC),
-                             context_register(context, REGISTER_SP),
-                             context_register(context, REGISTER_FP)};
+    const struct _fpx_sw_bytes *extent =
+        (const void *)((const char *)(context->uc_mcontext.fpregs + 1) - sizeof *extent);
+    return sizeof *context + extent->extended_size;
 }
 
-/* The caller of a frame that begins with the usual saved fp. */
-static inline frame_registers linked_caller(uintptr_t fp)
+/* The C library describes its own. */
+static inline bool is_signal_return(uintptr_t pc)
 {
-    return (frame_registers){peek_slot(fp, SLOT_RETURN), fp + 2 * WORD, peek_slot(fp, SLOT_LINK)};
+    (void)pc;
+    return false;
 }
 
-/* Where the current function will return to. A macro, as it must not have a frame of its own. */
+static inline uintptr_t plain_return_address(uintptr_t saved)
+{
+    return saved;
+}
+
+static inline frame_registers caller_at_entry(frame_registers at, uintptr_t context)
+{
+    (void)context;
+    return unlinked_caller(at, 0);
+}
+
+/* Instructions of any length are not worth decoding. */
+static inline frame_registers caller_by_instructions(frame_registers at, uintptr_t context)
+{
+    (void)at, (void)context;
+    return (frame_registers){0};
+}
+
+static inline frame_registers caller_without_rule(frame_registers at, uintptr_t context)
+{
+    return caller_at_entry(at, context);
+}
+
 #define CALLER_FRAME() linked_caller((uintptr_t)__builtin_frame_address(0))
 
 static inline uintptr_t plt_frame_size(uintptr_t pc)
@@ -120,7 +136,7 @@ static inline bool is_interrupted_system_call(uintptr_t context)
     const uint16_t syscall_instruction = 0x050f;
     uintptr_t pc = context_register(context, REGISTER_PC);
     return peek16(pc) == syscall_instruction ||
-           (context_register(context, REGISTER_RESULT) == (uintptr_t)-EINTR &&
+           (context_register(context, REG_RAX) == (uintptr_t)-EINTR &&
             peek16(pc - 2) == syscall_instruction);
 }
 
@@ -136,7 +152,6 @@ static inline bool is_after_call(uintptr_t pc)
     return false;
 }
 
-/* 0 if the instruction before this return address is not a direct call. */
 static inline uintptr_t direct_call_target(uintptr_t pc)
 {
     return peek8(pc - 5) == 0xe8 ? pc + (uintptr_t)(int32_t)peek32(pc - 4) : 0;
@@ -155,92 +170,130 @@ static inline uintptr_t prologue_reservation(uintptr_t start, uintptr_t pc)
     return 0;
 }
 
-/* How much of a compiled Java method's frame is on the stack. */
-typedef enum {
-    FRAME_ABSENT,
-    FRAME_LINK_ONLY,
-    FRAME_UNLINKED, /* Its full size, but fp has not been stored yet. */
-    FRAME_BUILT,
-} frame_progress;
-
-static inline frame_progress prologue_progress(uintptr_t entry, uintptr_t pc)
+/* fp lies above the locals and the saved registers, which may hold stale return addresses. */
+static inline uintptr_t lowest_possible_fp(frame_registers at, uintptr_t start, unsigned saved)
 {
-    uintptr_t at = entry;
-    while ((peek32(at) & 0xffffff) == 0x248489) /* The stack probe: mov [rsp - N], eax */
-        at += 7;
-    if (pc <= at)
-        return FRAME_ABSENT;
-    if (peek8(at) != 0x55) /* sub rsp, N; mov [rsp + N - 8], rbp */
-        return pc <= at + 7 ? FRAME_UNLINKED : FRAME_BUILT;
-    at += is_frame_link(at) ? 4 : 1;
-    return pc <= at ? FRAME_LINK_ONLY : FRAME_BUILT;
+    return start ? at.sp + prologue_reservation(start, at.pc) + (uintptr_t)saved * WORD : at.sp;
 }
 
-static inline frame_progress epilogue_progress(uintptr_t pc)
+static inline frame_registers caller_in_prologue(frame_registers at, uintptr_t context,
+                                                 uintptr_t entry, uintptr_t size)
 {
+    uintptr_t pc = entry;
+    while ((peek32(pc) & 0xffffff) == 0x248489) /* The stack probe: mov [rsp - N], eax */
+        pc += 7;
+    if (at.pc <= pc || size < 2 * WORD)
+        return caller_at_entry(at, context);
+    if (peek8(pc) != 0x55) /* sub rsp, N; mov [rsp + N - 8], rbp */
+        return at.pc <= pc + 7 ? unlinked_caller(at, size - WORD) : caller_by_size(at, size);
+    pc += is_frame_link(pc) ? 4 : 1;
+    return at.pc <= pc ? linked_caller(at.sp) : caller_by_size(at, size);
+}
+
+static inline frame_registers caller_after_prologue(frame_registers at, uintptr_t context,
+                                                    uintptr_t size)
+{
+    uintptr_t pc = at.pc;
+    if (!context || size < 2 * WORD)
+        return caller_by_size(at, size);
     if (peek8(pc) == 0x5d) /* pop rbp */
-        return FRAME_LINK_ONLY;
+        return linked_caller(at.sp);
     if (peek8(pc) == 0xc3) /* ret */
-        return FRAME_ABSENT;
+        return caller_at_entry(at, context);
     /* The safepoint poll between the two is one or two instructions, of these lengths. */
     static const uint8_t polls[][2] = {{6, 0}, {7, 3}, {4, 6}, {7, 6}};
-    for (size_t at = 0; at < sizeof polls / sizeof *polls; at++) {
-        uintptr_t first = polls[at][0], second = polls[at][1];
+    for (size_t index = 0; index < sizeof polls / sizeof *polls; index++) {
+        uintptr_t first = polls[index][0], second = polls[index][1];
         if ((peek8(pc - 1) == 0x5d && peek8(pc + first + second) == 0xc3) ||
             (peek8(pc - first - 1) == 0x5d && peek8(pc + second) == 0xc3))
-            return FRAME_ABSENT;
+            return caller_at_entry(at, context);
     }
-    return FRAME_BUILT;
+    return caller_by_size(at, size);
 }
 
-/* A method that takes value objects may move sp down before it builds its frame, and copy the
- * return address there. The slot below the saved fp then holds the distance from sp to the first
- * return address or, in later builds, to the word below it. */
-static inline bool is_extended_frame(uintptr_t sp, uintptr_t size)
+static inline int sender_sp_register(uintptr_t frame_link)
 {
-    const uintptr_t max_extension = 1 << 14;
-    uintptr_t distance = peek(sp + size - 3 * WORD), copy = peek(sp + size - WORD);
-    if (distance % WORD != 0 || distance - size >= max_extension)
-        return false;
-    return peek(sp + distance) == copy || peek(sp + distance + WORD) == copy;
+    (void)frame_link;
+    return REG_R13;
 }
 
-enum {
-    HANDLER_TAG_BYTES = 16
-};
+/* The entry links its frame, and then pushes one slot after another. */
+static inline bool is_entry_frame_partial(frame_registers at, uintptr_t context,
+                                          uintptr_t frame_link, int bytecode_slot,
+                                          frame_registers *caller)
+{
+    bool has_set_fp = at.pc > frame_link + 1;
+    if (has_set_fp && at.fp - at.sp > (uintptr_t)-bytecode_slot * WORD)
+        return false;
+    *caller = linked_caller(has_set_fp ? at.fp : at.sp);
+    caller->sp = has_set_fp && at.sp < at.fp ? peek_slot(at.fp, SLOT_SENDER_SP)
+                                             : context_register(context, REG_R13);
+    return true;
+}
 
-/* Defines the signal handler `name`, which jumps to `target` with &data as a fourth argument. The
- * tag and the distance to `data` lie before it, at a multiple of twice their size. */
-#define DEFINE_TAGGED_HANDLER(name, tag, data, target)                                             \
-    DEFINE_TAGGED_HANDLER_(name, tag, data, target)
+static inline frame_registers caller_after_leave(frame_registers at, uintptr_t context)
+{
+    uintptr_t pc = is_after_leave(at.pc) ? peek(at.sp) : context_register(context, REG_R13);
+    return (frame_registers){pc, context_register(context, REG_RBX), at.fp};
+}
+
+static inline uintptr_t after_endbr64(uintptr_t code)
+{
+    return code + (peek32(code) == 0xfa1e0ff3 ? 4 : 0);
+}
+
+/* A stub pushes the slot's number. What mold links has that in r11, which a call does not keep. */
+static inline bool can_call_lazy_stub(uintptr_t code)
+{
+    return peek8(after_endbr64(code)) == 0x68;
+}
+
+static inline bool is_lazy_stub(uintptr_t code)
+{
+    return can_call_lazy_stub(code) || peek16(after_endbr64(code)) == 0x5341; /* push r11 */
+}
+
+static inline uintptr_t call_lazy_stub(uintptr_t code, uintptr_t slot, const uintptr_t arguments[4])
+{
+    (void)slot;
+    return ((uintptr_t(*)(uintptr_t, uintptr_t, uintptr_t, uintptr_t))code)(
+        arguments[0], arguments[1], arguments[2], arguments[3]);
+}
+
+/* clang-format off */
 #define DEFINE_TAGGED_HANDLER_(name, tag, data, target)                                            \
     __attribute__((visibility("hidden"))) void name(int, siginfo_t *, void *);                     \
-    __asm__(".pushsection .text\n.balign 32\n.quad " #tag "\n.quad " #data " - " #name "\n"        \
-            ".globl " #name "\n.hidden " #name "\n"                                                \
-            ".type " #name ", @function\n" #name ":\n.cfi_startproc\n"                             \
-            "endbr64\n"                                                                            \
-            "lea " #data "(%rip), %rcx\n"                                                          \
-            "jmp " #target "\n.cfi_endproc\n.size " #name ", . - " #name "\n.popsection")
+    ASSEMBLY_FUNCTION(name, HANDLER_TAG(name, tag, data),                                          \
+        "endbr64\n"                                                                                \
+        "lea " #data "(%rip), %rcx\n"                                                              \
+        "jmp " #target "\n")
 
-static inline uintptr_t tagged_handler_data(uintptr_t handler)
-{
-    return handler + peek(handler - WORD);
-}
+#define PUSH(name) "push %" #name "\n.cfi_adjust_cfa_offset 8\n"
+#define POP(name) "pop %" #name "\n.cfi_adjust_cfa_offset -8\n"
 
-/* Defines `name`, which calls `before` with its own arguments (up to three), and jumps to the
- * function which that returns. For functions that care who calls them. */
 #define DEFINE_TRANSPARENT_HOOK(name, before)                                                      \
     __attribute__((visibility("hidden"))) void name(void);                                         \
-    __asm__(".pushsection .text\n.globl " #name "\n.hidden " #name "\n"                            \
-            ".type " #name ", @function\n" #name ":\n.cfi_startproc\n"                             \
-            "endbr64\n"                                                                            \
-            "push %rdi\n.cfi_adjust_cfa_offset 8\n"                                                \
-            "push %rsi\n.cfi_adjust_cfa_offset 8\n"                                                \
-            "push %rdx\n.cfi_adjust_cfa_offset 8\n"                                                \
-            "call " #before "\n"                                                                   \
-            "pop %rdx\n.cfi_adjust_cfa_offset -8\n"                                                \
-            "pop %rsi\n.cfi_adjust_cfa_offset -8\n"                                                \
-            "pop %rdi\n.cfi_adjust_cfa_offset -8\n"                                                \
-            "jmp *%rax\n.cfi_endproc\n.size " #name ", . - " #name "\n.popsection")
+    ASSEMBLY_FUNCTION(name, "",                                                                    \
+        "endbr64\n" PUSH(rdi) PUSH(rsi) PUSH(rdx)                                                  \
+        "call " #before "\n" POP(rdx) POP(rsi) POP(rdi)                                            \
+        "jmp *%rax\n")
+
+#define DEFINE_THUNKS_(name, count, find)                                                          \
+    extern const char name[] __attribute__((visibility("hidden")));                                \
+    ASSEMBLY_FUNCTION(name, ".balign 16\n",                                                        \
+        ".set .Lthunk_index, 0\n"                                                                  \
+        ".rept " #count "\n"                                                                       \
+        "endbr64\n"                                                                                \
+        "mov $.Lthunk_index, %r8d\n"                                                               \
+        "jmp 1f\n"                                                                                 \
+        ".balign 16\n"                                                                             \
+        ".set .Lthunk_index, .Lthunk_index + 1\n"                                                  \
+        ".endr\n"                                                                                  \
+        "1:\n" PUSH(rdi) PUSH(rsi) PUSH(rdx) PUSH(rcx) PUSH(r8)                                    \
+        "mov %r8, %rdi\n"                                                                          \
+        "call " #find "\n" POP(r8)                                                                 \
+        "mov %rdx, %r8\n" POP(rcx) POP(rdx) POP(rsi) POP(rdi)                                      \
+        "jmp *%rax\n")
+/* clang-format on */
 
 #endif

@@ -1,5 +1,6 @@
 #include "agent/cpu/signals.h"
 
+#include "agent/arch/arch.h"
 #include "agent/engine/engine.h"
 #include "agent/os/guard.h"
 #include "agent/os/tasks.h"
@@ -92,9 +93,7 @@ static bool has_room_to_walk(const ucontext_t *context)
     uintptr_t left = (uintptr_t)context - (uintptr_t)context->uc_stack.ss_sp;
     if (left >= context->uc_stack.ss_size)
         return true;
-    const struct _fpx_sw_bytes *extent =
-        (const void *)((const char *)(context->uc_mcontext.fpregs + 1) - sizeof *extent);
-    return left >= WALK_STACK_BYTES + sizeof *context + extent->extended_size;
+    return left >= WALK_STACK_BYTES + signal_frame_bytes(context);
 }
 
 static void tell_listeners(const siginfo_t *info, ucontext_t *context)

@@ -3,8 +3,10 @@
 #ifndef JFRKIT_AGENT_HOTSPOT_CODE_CACHE_H
 #define JFRKIT_AGENT_HOTSPOT_CODE_CACHE_H
 
-#include "agent/arch/x86_64.h"
+#include "agent/arch/arch.h"
 #include "agent/hotspot/hotspot.h"
+
+#include <stdatomic.h>
 
 static inline bool is_generated_code(const hotspot *vm, uintptr_t pc)
 {
@@ -19,8 +21,9 @@ static inline bool is_interpreter_code(const hotspot *vm, uintptr_t pc)
 /* The youngest Java frame that a JavaFrameAnchor holds. Its sp is 0 if there is none. */
 static inline frame_registers anchored_frame(const hotspot *vm, uintptr_t anchor)
 {
-    return (frame_registers){peek(anchor + vm->thread.anchor_pc),
-                             peek(anchor + vm->thread.anchor_sp),
+    uintptr_t sp = peek(anchor + vm->thread.anchor_sp);
+    atomic_thread_fence(memory_order_acquire); /* The thread stores sp last. */
+    return (frame_registers){peek_return_address(anchor + vm->thread.anchor_pc), sp,
                              peek(anchor + vm->thread.anchor_fp)};
 }
 
@@ -54,6 +57,18 @@ static inline uintptr_t blob_frame_size(const hotspot *vm, uintptr_t blob)
 {
     intptr_t words = vm_signed(blob, vm->blob.frame_size);
     return words > 0 ? (uintptr_t)words * WORD : 0;
+}
+
+/* A method that takes value objects may move sp down before it builds its frame, and copy the
+ * return address there. The slot below the saved fp then holds the distance from sp to the first
+ * return address or, in later builds, to the word below it. */
+static inline bool is_extended_frame(uintptr_t sp, uintptr_t size)
+{
+    const uintptr_t max_extension = 1 << 14;
+    uintptr_t distance = peek(sp + size - 3 * WORD), copy = peek(sp + size - WORD);
+    if (distance % WORD != 0 || distance - size >= max_extension)
+        return false;
+    return peek(sp + distance) == copy || peek(sp + distance + WORD) == copy;
 }
 
 /* Whether the compiled frame at sp, whose blob gives this size, is larger than that. */

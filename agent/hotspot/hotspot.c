@@ -1,6 +1,6 @@
 #include "agent/hotspot/hotspot.h"
 
-#include "agent/arch/x86_64.h"
+#include "agent/arch/arch.h"
 #include "base/macros.h"
 
 #include <limits.h>
@@ -102,7 +102,7 @@ static void read_thread_layout(hotspot *vm, vm_structs *t)
     vm->thread.anchor_pc = vm_require_offset(t, "JavaFrameAnchor::_last_Java_pc");
     vm->thread.anchor_fp = vm_require_offset(t, "JavaFrameAnchor::_last_Java_fp");
     vm->thread.wrapper_anchor = vm_require_offset(t, "JavaCallWrapper::_anchor");
-    vm->thread.wrapper_slot = vm_require_constant(t, "frame::entry_frame_call_wrapper_offset");
+    vm->thread.wrapper_slot = SLOT_CALL_WRAPPER;
     vm->thread.deoptimization = vm_require_offset(t, "JavaThread::_vframe_array_head");
     vm->thread.deoptimized_frames = vm_require_number(t, "vframeArray::_frames");
     vm->thread.os_thread = vm_require_offset(t, "JavaThread::_osthread Thread::_osthread");
@@ -163,8 +163,11 @@ static void read_interpreter(hotspot *vm, vm_structs *t)
         codelet->follows_call = !codelet->is_entry && code != MONITOR_ENTER_BYTECODE;
         codelet->is_return = (code >= FIRST_RETURN_BYTECODE && code <= LAST_RETURN_BYTECODE) ||
                              (text && peek_starts_with(text, "return_register_finalizer"));
-        for (uintptr_t pc = begin; codelet->is_entry && !codelet->frame_link && pc < next; pc++)
+        for (uintptr_t pc = begin; codelet->is_entry && !codelet->frame_link && pc < next;
+             pc += INSTRUCTION_ALIGNMENT)
             codelet->frame_link = is_frame_link(pc) ? pc : 0;
+        if (codelet->frame_link)
+            vm->interpreter.sender_sp_register = sender_sp_register(codelet->frame_link);
         begin = next;
     }
 }
@@ -195,6 +198,8 @@ static void read_all(void *context)
     if (!read_code_heaps(r->vm, &r->tables))
         r->problem = "it has too many code heaps";
     read_interpreter(r->vm, &r->tables);
+    if (!r->vm->interpreter.sender_sp_register)
+        r->problem = "its interpreter builds frames in an unknown way";
     if (!find_thread_key(r->vm, &r->tables, r->jni))
         r->problem = "its thread-local key was not found";
 }

@@ -67,7 +67,7 @@ typedef struct {
         uintptr_t begin, end;
         interpreter_codelet codelets[HOTSPOT_MAX_CODELETS];
         size_t codelet_count;
-        int bytecode_slot;
+        int bytecode_slot, sender_sp_register;
     } interpreter;
     struct {
         uintptr_t name;

@@ -1,6 +1,6 @@
 #include "agent/hotspot/objects.h"
 
-#include "agent/arch/x86_64.h"
+#include "agent/arch/arch.h"
 
 #include <stdatomic.h>
 

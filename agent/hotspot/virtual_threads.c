@@ -266,7 +266,8 @@ uintptr_t continuation_entry_fp(const hotspot *vm, uintptr_t carrier, uintptr_t 
     const virtual_thread_layout *l = &vm->virtual_threads;
     uintptr_t field = l->carrier.entry, code = blob_code(vm, stubs);
     /* Where VMStructs do not say, the return barrier does: it begins by loading sp from there. */
-    for (uintptr_t pc = code; l->is_known && !field && pc < code + MAX_THAW_STUB_BYTES; pc++)
+    for (uintptr_t pc = code; l->is_known && !field && pc < code + MAX_THAW_STUB_BYTES;
+         pc += INSTRUCTION_ALIGNMENT)
         field = thread_field_loaded_into_sp(pc);
     uintptr_t entry = l->is_known && field ? peek(carrier + field) : 0;
     return entry ? entry + l->entry_bytes : 0;

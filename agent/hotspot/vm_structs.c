@@ -40,8 +40,6 @@ jfr_status vm_structs_open(vm_structs *tables, void *libjvm, jfr_error *err)
     tables->fields =
         open_table(tables, libjvm, "Struct", "EntryTypeNameOffset", "EntryOffsetOffset");
     tables->types = open_table(tables, libjvm, "Type", "EntryTypeNameOffset", "EntrySizeOffset");
-    tables->constants =
-        open_table(tables, libjvm, "IntConstant", "EntryNameOffset", "EntryValueOffset");
     tables->field_name_column = exported(tables, libjvm, "Struct", "EntryFieldNameOffset");
     tables->type_string_column = exported(tables, libjvm, "Struct", "EntryTypeStringOffset");
     tables->is_static_column = exported(tables, libjvm, "Struct", "EntryIsStaticOffset");
@@ -141,14 +139,6 @@ uintptr_t vm_require_size(vm_structs *tables, const char *type)
     if (!size)
         note_missing(tables, "the size of ", type);
     return size;
-}
-
-int32_t vm_require_constant(vm_structs *tables, const char *name)
-{
-    uintptr_t row = find_row(&tables->constants, tables->constants.rows, jfr_string_of(name));
-    if (!row)
-        note_missing(tables, "", name);
-    return row ? (int32_t)peek32(row + tables->constants.value_column) : 0;
 }
 
 vm_flag vm_find_flag(vm_structs *tables, const char *name)

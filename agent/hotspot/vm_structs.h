@@ -11,7 +11,7 @@ typedef struct {
 } vm_table;
 
 typedef struct {
-    vm_table fields, types, constants;
+    vm_table fields, types;
     uintptr_t field_name_column, type_string_column, is_static_column, address_column;
     char missing[160]; /* The first required item that was not found. */
 } vm_structs;
@@ -32,7 +32,6 @@ vm_field vm_find(const vm_structs *tables, const char *names);
 vm_field vm_require_number(vm_structs *tables, const char *names);
 uintptr_t vm_require_offset(vm_structs *tables, const char *names);
 uintptr_t vm_require_size(vm_structs *tables, const char *type);
-int32_t vm_require_constant(vm_structs *tables, const char *name);
 
 /* One of the JVM's -XX flags. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include "agent/native/elf_symbols.h"
 
+#include "agent/arch/arch.h"
 #include <elf.h>
 
 enum {
@@ -163,14 +164,18 @@ static void add_plt(elf_symbols *table, elf_bytes file)
         !read_section(file, relocations.sh_link, &symbols))
         return;
     elf_bytes slots = contents(file, &relocations), strings = contents_at(file, symbols.sh_link);
-    uint64_t first_entry = plt.sh_addr + (is_second ? 0 : PLT_ENTRY_BYTES), first_slot = UINT64_MAX;
+    /* Entries that authenticate their slots are longer, and go without names. */
+    if (plt.sh_size > PLT_HEADER_BYTES + (slots.size / sizeof(Elf64_Rela) + 2) * PLT_ENTRY_BYTES)
+        return;
+    uint64_t first_entry = plt.sh_addr + (is_second ? 0 : PLT_HEADER_BYTES),
+             first_slot = UINT64_MAX;
     Elf64_Rela slot;
     for (uint64_t index = 0; read_item(slots, index, &slot, sizeof slot); index++)
         first_slot = JFR_MIN(first_slot, slot.r_offset);
     for (uint64_t index = 0; read_item(slots, index, &slot, sizeof slot); index++) {
         Elf64_Sym symbol;
         uint64_t position = (slot.r_offset - first_slot) / sizeof(Elf64_Addr);
-        if (ELF64_R_TYPE(slot.r_info) == R_X86_64_JUMP_SLOT &&
+        if (ELF64_R_TYPE(slot.r_info) == RELOCATION_JUMP_SLOT &&
             read_item(contents(file, &symbols), ELF64_R_SYM(slot.r_info), &symbol, sizeof symbol))
             add_symbol(table, first_entry + position * PLT_ENTRY_BYTES, PLT_ENTRY_BYTES,
                        string_at(strings, symbol.st_name), "@plt");

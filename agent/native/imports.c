@@ -1,5 +1,6 @@
 #include "agent/native/imports.h"
 
+#include "agent/arch/arch.h"
 #include "agent/native/definitions.h"
 #include "agent/native/lazy_slots.h"
 #include "agent/native/libraries.h"
@@ -109,9 +110,8 @@ static bool is_unrelocated(const import_slot *slot)
 
 static bool is_lazy(const import_slot *slot)
 {
-    return slot->type == R_X86_64_JUMP_SLOT && lies_in(slot->object, slot->target) &&
-           !native_definitions_hold(slot->definitions, slot->target) &&
-           native_is_lazy_stub(slot->target);
+    return slot->type == RELOCATION_JUMP_SLOT && lies_in(slot->object, slot->target) &&
+           !native_definitions_hold(slot->definitions, slot->target) && is_lazy_stub(slot->target);
 }
 
 static bool is_only_definition(const native_definitions *found, const native_import *import)
@@ -146,7 +146,7 @@ static void patch_slot(slot_scan *scan, const import_slot *slot)
         write_slot(slot, (uintptr_t)slot->import->hook);
     else if (is_lazy(slot))
         patch_lazy_slot(slot);
-    else if (is_unrelocated(slot) && !slot->is_weak && slot->type != R_X86_64_64)
+    else if (is_unrelocated(slot) && !slot->is_weak && slot->type != RELOCATION_ADDRESS)
         has_work_left = true;
 }
 
@@ -154,7 +154,7 @@ static void patch_slot(slot_scan *scan, const import_slot *slot)
  */
 static void count_if_taken(slot_scan *scan, const import_slot *slot)
 {
-    if (slot->type == R_X86_64_64 || is_unrelocated(slot) || is_spared(slot))
+    if (slot->type == RELOCATION_ADDRESS || is_unrelocated(slot) || is_spared(slot))
         return;
     if (slot->target == (uintptr_t)slot->import->real) {
         has_work_left = true; /* Given back by a tool, or bound by the loader over our hook. */
@@ -184,7 +184,8 @@ static void scan_relocations(slot_scan *scan, const loaded_object *object, int64
     size_t first = address_tag == DT_RELA ? native_dynamic_value(info, DT_RELACOUNT) : 0;
     for (size_t at = first; symbols && strings && relocations && at < count; at++) {
         uint64_t type = ELF64_R_TYPE(relocations[at].r_info);
-        if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_64) ||
+        if ((type != RELOCATION_JUMP_SLOT && type != RELOCATION_GLOBAL_DATA &&
+             type != RELOCATION_ADDRESS) ||
             relocations[at].r_offset % sizeof(uintptr_t) != 0)
             continue;
         const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocations[at].r_info)];

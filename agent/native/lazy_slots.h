@@ -16,9 +16,6 @@ struct native_lazy_slot {
 bool native_lazy_call(const native_lazy_slot *lazy, const uintptr_t arguments[4],
                       uintptr_t *result);
 
-/* Whether this code, to which a slot points in its own object, asks the loader to bind it. */
-bool native_is_lazy_stub(uintptr_t code);
-
 /* Code that enters the import's first_call for this slot, or 0. One caller at a time. */
 uintptr_t native_lazy_thunk(native_lazy_slot lazy);
 bool native_is_lazy_thunk(uintptr_t code);

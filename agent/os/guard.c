@@ -1,6 +1,6 @@
 #include "agent/os/guard.h"
 
-#include "agent/arch/x86_64.h"
+#include "agent/arch/arch.h"
 #include "base/macros.h"
 
 #include <dlfcn.h>

@@ -2,7 +2,7 @@
 #ifndef JFRKIT_AGENT_OS_THREAD_STATUS_H
 #define JFRKIT_AGENT_OS_THREAD_STATUS_H
 
-#include "agent/arch/x86_64.h"
+#include "agent/arch/arch.h"
 
 #include <sys/types.h>
 

@@ -1,6 +1,6 @@
 #include "agent/sampling/loader_watch.h"
 
-#include "agent/arch/x86_64.h"
+#include "agent/arch/arch.h"
 #include "agent/engine/engine.h"
 #include "agent/native/imports.h"
 #include "agent/sampling/this_thread.h"

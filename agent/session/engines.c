@@ -69,8 +69,8 @@ jfr_status agent_engines_start(agent_recording *recording, jfr_error *err)
     const agent_options *options = agent_recording_options(recording);
     const char *missing = missing_event(options);
     if (missing)
-        return jfr_fail(err, JFR_UNSUPPORTED, "%s needs an x86-64 processor; alloc and live do not",
-                        missing);
+        return jfr_fail(err, JFR_UNSUPPORTED,
+                        "%s needs an x86-64 or aarch64 processor; alloc and live do not", missing);
     for (size_t at = 0; at < JFR_COUNT_OF(engines); at++) {
         if (!engines[at] || !engines[at]->wanted(options))
             continue;

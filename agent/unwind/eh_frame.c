@@ -32,6 +32,7 @@ enum {
     CFA_VAL_OFFSET = 0x14,
     CFA_VAL_OFFSET_SF = 0x15,
     CFA_VAL_EXPRESSION = 0x16,
+    CFA_NEGATE_RA_STATE = 0x2d, /* The return address is signed from here on, or no longer. */
     CFA_GNU_ARGS_SIZE = 0x2e,
     /* These hold an operand in their low six bits. */
     CFA_ADVANCE_LOC = 0x40,
@@ -60,7 +61,7 @@ typedef struct {
 typedef struct {
     unwind_rule rule;
     enum {
-        RETURN_ON_STACK,
+        RETURN_BY_RULE,
         RETURN_NOWHERE,
         RETURN_ELSEWHERE
     } return_address;
@@ -183,7 +184,7 @@ static bool read_augmentation(jfr_cursor *c, const uint8_t *letters, common_entr
             jfr_cursor_u8(&data);
         else if (*letters == 'S')
             common->is_signal_frame = true;
-        else
+        else if (*letters != 'B' && *letters != 'G') /* A signing key, and memory tags. */
             return false;
     }
     return !data.failed;
@@ -209,18 +210,23 @@ static bool read_common_entry(jfr_cursor c, common_entry *common)
 static void save_register(program *p, uint64_t number, uint64_t factored_offset)
 {
     int64_t offset = (int64_t)(factored_offset * p->common->data_factor);
-    if (number == DWARF_RETURN_ADDRESS)
-        p->now.return_address = offset == -8 ? RETURN_ON_STACK : RETURN_ELSEWHERE;
+    if (number == DWARF_RETURN_ADDRESS) {
+        bool is_usual = HAS_LINK_REGISTER ? offset < 0 : offset == -WORD;
+        p->now.return_address = is_usual ? RETURN_BY_RULE : RETURN_ELSEWHERE;
+        p->now.rule.return_slot = offset;
+    }
     if (number == DWARF_FP)
         p->now.rule.fp_slot = offset;
-    if (number < DWARF_RETURN_ADDRESS)
+    if (number < DWARF_REGISTERS)
         p->now.rule.saved_registers |= 1u << number;
 }
 
 static void restore_register(program *p, uint64_t number)
 {
-    if (number == DWARF_RETURN_ADDRESS)
-        p->now.return_address = RETURN_ON_STACK;
+    if (number == DWARF_RETURN_ADDRESS) {
+        p->now.return_address = RETURN_BY_RULE;
+        p->now.rule.return_slot = HAS_LINK_REGISTER ? UNWIND_RETURN_IN_REGISTER : -WORD;
+    }
     if (number == DWARF_FP)
         p->now.rule.fp_slot = UNWIND_FP_UNCHANGED;
 }
@@ -233,21 +239,21 @@ static void lose_register(program *p, uint64_t number)
 
 static void set_cfa_register(unwind_rule *rule, uint64_t number)
 {
-    rule->kind = number < DWARF_RETURN_ADDRESS ? UNWIND_REGISTER : UNWIND_UNKNOWN;
-    rule->cfa_register = number & 15;
+    rule->kind = number < DWARF_REGISTERS ? UNWIND_REGISTER : UNWIND_UNKNOWN;
+    rule->cfa_register = number % DWARF_REGISTERS;
 }
 
 /* Knows the few expressions that compilers, linkers and common assembly code use. */
 static void set_cfa_expression(unwind_rule *rule, jfr_cursor expression)
 {
     unsigned base = jfr_cursor_u8(&expression) - (unsigned)OP_BREG0;
-    rule->cfa_register = base & 15;
+    rule->cfa_register = base % DWARF_REGISTERS;
     rule->cfa_offset = (int64_t)read_sleb(&expression);
     rule->kind = UNWIND_UNKNOWN;
     uint8_t next = jfr_cursor_u8(&expression);
     if (base == DWARF_SP && next == OP_BREG0 + DWARF_RETURN_ADDRESS)
         rule->kind = UNWIND_PLT;
-    else if (base >= DWARF_RETURN_ADDRESS || next != OP_DEREF)
+    else if (base >= DWARF_REGISTERS || next != OP_DEREF)
         return;
     else if (jfr_cursor_left(&expression) == 0)
         rule->kind = UNWIND_STORED;
@@ -303,6 +309,7 @@ static void run_extended_instruction(program *p, uint8_t opcode, jfr_cursor *c)
     unwind_rule *rule = &p->now.rule;
     switch (opcode) {
     case CFA_NOP:
+    case CFA_NEGATE_RA_STATE:
         break;
     case CFA_ADVANCE_LOC1:
     case CFA_ADVANCE_LOC2:
@@ -386,6 +393,7 @@ unwind_rule eh_frame_find(const uint8_t *image_data, size_t size, size_t header,
         read_block(&c);
 
     program p = {.common = &common, .location = start, .now.rule.function_start = start};
+    restore_register(&p, DWARF_RETURN_ADDRESS);
     if (!run_until(&p, common.instructions, pc) || !run_until(&p, c, pc) ||
         p.now.return_address == RETURN_ELSEWHERE)
         return unknown;

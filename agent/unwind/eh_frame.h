@@ -1,19 +1,15 @@
-/* Finds in .eh_frame how to get from a pc to its caller, for x86-64. It allocates nothing and reads
+/* Finds in .eh_frame how to get from a pc to its caller. It allocates nothing and reads
  * only inside the image, so it serves signal handlers and damaged input alike. */
 #ifndef JFRKIT_AGENT_UNWIND_EH_FRAME_H
 #define JFRKIT_AGENT_UNWIND_EH_FRAME_H
+
+#include "agent/arch/arch.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum {
-    DWARF_FP = 6,
-    DWARF_SP = 7,
-    DWARF_RETURN_ADDRESS = 16,
-};
-
-/* The canonical frame address (CFA) is the caller's sp. The return address lies just below it. */
+/* The canonical frame address (CFA) is the caller's sp. */
 typedef enum {
     UNWIND_UNKNOWN,   /* No description, or one that we cannot follow. */
     UNWIND_OUTERMOST, /* The thread starts here. */
@@ -21,12 +17,13 @@ typedef enum {
     UNWIND_STORED,    /* CFA = *(register + offset), as after realigning the stack. */
     UNWIND_STORED_SP, /* CFA = *(register + offset) + 8 */
     UNWIND_PLT,
-    UNWIND_SIGNAL, /* sp points to a ucontext. */
+    UNWIND_SIGNAL, /* A ucontext lies above sp. */
 } unwind_kind;
 
 enum {
     UNWIND_FP_UNCHANGED = 0,
-    UNWIND_FP_AT_FP = 1,
+    UNWIND_FP_AT_FP = WORD,
+    UNWIND_RETURN_IN_REGISTER = 0,
 };
 
 typedef struct {
@@ -34,6 +31,7 @@ typedef struct {
     unsigned cfa_register;
     int64_t cfa_offset;
     int64_t fp_slot; /* The caller's fp is at this offset from the CFA, or an UNWIND_FP_ value. */
+    int64_t return_slot;      /* The same for the return address, or UNWIND_RETURN_IN_REGISTER. */
     uint32_t saved_registers; /* A bit for each that the function has stored so far. */
     uint64_t function_start;
 } unwind_rule;

@@ -58,7 +58,8 @@ bool frozen_frames_next(frozen_frames *f, frozen_frame *frame)
     if (!find_chunk_with_frames(f))
         return false;
     f->last_method = 0;
-    *frame = (frozen_frame){.at = {.pc = peek_slot(f->chunk.sp, -1), .sp = f->unextended_sp}};
+    *frame = (frozen_frame){
+        .at = {.pc = peek_return_address(f->chunk.sp - WORD), .sp = f->unextended_sp}};
     return is_interpreter_code(f->vm, frame->at.pc) ? step_interpreted(f, frame)
                                                     : step_compiled(f, frame);
 }

@@ -7,7 +7,7 @@
 #ifndef JFRKIT_AGENT_UNWIND_FROZEN_FRAMES_H
 #define JFRKIT_AGENT_UNWIND_FROZEN_FRAMES_H
 
-#include "agent/arch/x86_64.h"
+#include "agent/arch/arch.h"
 #include "agent/hotspot/virtual_threads.h"
 
 typedef struct {

@@ -16,10 +16,11 @@ bool is_interpreted_frame(const hotspot *vm, frame_registers at)
 {
     if (at.fp % WORD != 0 || at.fp - at.sp >= MAX_INTERPRETED_FRAME_BYTES)
         return false;
-    uintptr_t method = peek_slot(at.fp, SLOT_METHOD);
-    return is_generated_code(vm, peek_slot(at.fp, SLOT_RETURN)) && method > UINT16_MAX &&
-           method % WORD == 0 &&
-           peek_slot(at.fp, SLOT_SENDER_SP) - at.fp < MAX_INTERPRETED_FRAME_BYTES;
+    uintptr_t method = peek_slot(at.fp, SLOT_METHOD), sender_sp = peek_slot(at.fp, SLOT_SENDER_SP);
+    bool is_near = sender_sp - at.fp < MAX_INTERPRETED_FRAME_BYTES ||
+                   (FRAMES_MAY_OVERLAP && at.fp - sender_sp < MAX_INTERPRETED_FRAME_BYTES);
+    return is_generated_code(vm, linked_caller(at.fp).pc) && method > UINT16_MAX &&
+           method % WORD == 0 && is_near;
 }
 
 /* Gives the frame's size if it is a compiled method's, whose caller has yet to be looked at. */
@@ -62,27 +63,12 @@ static bool accept(const hotspot *vm, frame_registers candidate, frame_registers
     return is_java_caller(vm, candidate);
 }
 
-/* The caller if the return address is `distance` bytes up and fp has not been touched. */
-static frame_registers unlinked_caller(frame_registers at, uintptr_t distance)
-{
-    return (frame_registers){peek(at.sp + distance), at.sp + distance + WORD, at.fp};
-}
-
-static frame_registers caller_at(frame_registers at, frame_progress progress, uintptr_t size)
-{
-    if (progress == FRAME_ABSENT || size < 2 * WORD)
-        return unlinked_caller(at, 0);
-    if (progress == FRAME_UNLINKED)
-        return unlinked_caller(at, size - WORD);
-    return linked_caller(progress == FRAME_LINK_ONLY ? at.sp : at.sp + size - 2 * WORD);
-}
-
 /* Looks upwards from `from` for the nearest return address that leads somewhere. */
 static bool search_stack(const hotspot *vm, frame_registers at, uintptr_t from,
                          frame_registers *caller)
 {
     for (uintptr_t distance = from; distance < from + MAX_EXTRA_BYTES; distance += WORD) {
-        if (is_generated_code(vm, peek(at.sp + distance)) &&
+        if (is_generated_code(vm, peek_return_address(at.sp + distance)) &&
             (accept(vm, linked_caller(at.sp + distance - WORD), caller) ||
              accept(vm, unlinked_caller(at, distance), caller)))
             return true;
@@ -96,7 +82,7 @@ bool is_in_own_call_stub(const hotspot *vm, uintptr_t nmethod, const walk_start 
     uintptr_t stubs = nmethod + vm_unsigned(nmethod, vm->nmethod.stubs);
     if (!frame->context || frame->at.pc < stubs)
         return false;
-    *caller = unlinked_caller(frame->at, 0);
+    *caller = caller_at_entry(frame->at, frame->context);
     return caller->pc > nmethod && caller->pc <= stubs && is_java_caller(vm, *caller);
 }
 
@@ -105,18 +91,18 @@ bool find_caller_of_method(const hotspot *vm, uintptr_t nmethod, const walk_star
 {
     frame_registers at = frame->at;
     uintptr_t size = blob_frame_size(vm, nmethod);
-    frame_progress progress = FRAME_BUILT;
+    frame_registers likely;
     if (frame->context && at.pc >= nmethod + vm_unsigned(nmethod, vm->nmethod.stubs))
-        progress = FRAME_ABSENT;
+        likely = caller_at_entry(at, frame->context);
     else if (frame->context && at.pc < blob_frame_complete(vm, nmethod))
-        progress = prologue_progress(nmethod_entry(vm, nmethod), at.pc);
-    else if (frame->context)
-        progress = epilogue_progress(at.pc);
-    if (accept(vm, caller_at(at, progress, size), caller))
+        likely = caller_in_prologue(at, frame->context, nmethod_entry(vm, nmethod), size);
+    else
+        likely = caller_after_prologue(at, frame->context, size);
+    if (accept(vm, likely, caller))
         return true;
-    if (frame->context && (accept(vm, caller_at(at, FRAME_BUILT, size), caller) ||
-                           accept(vm, caller_at(at, FRAME_ABSENT, size), caller) ||
-                           accept(vm, caller_at(at, FRAME_LINK_ONLY, size), caller)))
+    if (frame->context && (accept(vm, caller_by_size(at, size), caller) ||
+                           accept(vm, caller_at_entry(at, frame->context), caller) ||
+                           accept(vm, linked_caller(at.sp), caller)))
         return true;
     return search_stack(vm, at, size, caller);
 }
@@ -125,13 +111,15 @@ bool find_caller_of_method(const hotspot *vm, uintptr_t nmethod, const walk_star
 static bool accept_frameless(const hotspot *vm, const walk_start *frame, frame_registers *caller)
 {
     frame_registers at = frame->at;
-    uintptr_t sender_sp = context_register(frame->context, REGISTER_SENDER_SP);
-    uintptr_t in_register = context_register(frame->context, REGISTER_RESULT);
+    uintptr_t sender_sp = context_register(frame->context, vm->interpreter.sender_sp_register);
+    uintptr_t in_register =
+        plain_return_address(context_register(frame->context, REGISTER_MOVED_RETURN));
+    frame_registers at_entry = caller_at_entry(at, frame->context);
     if (sender_sp - at.sp >= MAX_INTERPRETED_FRAME_BYTES || sender_sp % WORD != 0)
-        return accept(vm, unlinked_caller(at, 0), caller) ||
+        return accept(vm, at_entry, caller) ||
                accept(vm, (frame_registers){in_register, at.sp, at.fp}, caller);
-    return accept(vm, (frame_registers){peek(at.sp), sender_sp, at.fp}, caller) ||
-           accept(vm, unlinked_caller(at, 0), caller) ||
+    return accept(vm, (frame_registers){at_entry.pc, sender_sp, at.fp}, caller) ||
+           accept(vm, at_entry, caller) ||
            accept(vm, (frame_registers){in_register, sender_sp, at.fp}, caller) ||
            accept(vm, (frame_registers){in_register, at.sp, at.fp}, caller);
 }
@@ -168,18 +156,24 @@ bool find_caller_of_stub(const hotspot *vm, uintptr_t blob, const walk_start *fr
     frame_registers at = frame->at;
     if (frame->context && is_adapter(vm, blob) && accept_frameless(vm, frame, caller))
         return true;
+    frame_registers proven = caller_by_instructions(at, frame->context);
+    if (proven.pc && (accept(vm, proven, caller) || accept_native(proven, caller)))
+        return true;
+    frame_registers at_entry = caller_at_entry(at, frame->context);
+    /* A link register that points into the stub is left over from a call of its own. */
+    if (HAS_LINK_REGISTER && blob_at(vm, at_entry.pc) == blob)
+        at_entry.pc = 0;
     bool may_be_linked = at.fp - at.sp < MAX_EXTRA_BYTES && !is_interpreted_frame(vm, at);
     if (at.pc - (vm->code.call_stub_return - CALL_STUB_BYTES / 2) < CALL_STUB_BYTES &&
-        (accept_native(unlinked_caller(at, 0), caller) ||
+        (accept_native(at_entry, caller) ||
          (may_be_linked && accept_native(linked_caller(at.fp), caller))))
         return true;
     if (may_be_linked && accept(vm, linked_caller(at.fp), caller))
         return true;
     uintptr_t size = blob_frame_size(vm, blob), complete = blob_frame_complete(vm, blob);
     bool is_built = size && (!frame->context || (complete && at.pc >= complete));
-    return (is_built && accept(vm, caller_at(at, FRAME_BUILT, size), caller)) ||
-           accept(vm, unlinked_caller(at, 0), caller) ||
-           (frame->context && accept_native(unlinked_caller(at, 0), caller)) ||
+    return (is_built && accept(vm, caller_by_size(at, size), caller)) ||
+           accept(vm, at_entry, caller) || (frame->context && accept_native(at_entry, caller)) ||
            search_for_call_of(vm, blob, at, caller) || search_stack(vm, at, WORD, caller) ||
            (may_be_linked && accept_native(linked_caller(at.fp), caller));
 }
@@ -188,14 +182,11 @@ static interpreter_phase find_entry_phase(const hotspot *vm, const walk_start *f
                                           uintptr_t frame_link, frame_registers *caller)
 {
     frame_registers at = frame->at;
-    uintptr_t sender_sp = context_register(frame->context, REGISTER_SENDER_SP);
     if (!frame_link || at.pc <= frame_link)
         return accept_frameless(vm, frame, caller) ? INTERPRETER_ENTERING : INTERPRETER_LOST;
-    bool has_set_fp = at.pc > frame_link + 1;
-    if (has_set_fp && at.fp - at.sp > (uintptr_t)-vm->interpreter.bytecode_slot * WORD)
+    if (!is_entry_frame_partial(at, frame->context, frame_link, vm->interpreter.bytecode_slot,
+                                caller))
         return INTERPRETER_IN_METHOD;
-    *caller = linked_caller(has_set_fp ? at.fp : at.sp);
-    caller->sp = has_set_fp && at.sp < at.fp ? peek_slot(at.fp, SLOT_SENDER_SP) : sender_sp;
     return is_java_caller(vm, *caller) ? INTERPRETER_ENTERING : INTERPRETER_LOST;
 }
 
@@ -206,12 +197,10 @@ interpreter_phase find_interpreter_phase(const hotspot *vm, const walk_start *fr
     const interpreter_codelet *codelet = codelet_at(vm, at.pc);
     if (codelet->is_entry)
         return find_entry_phase(vm, frame, codelet->frame_link, caller);
-    uintptr_t pc = context_register(frame->context, REGISTER_RETURN_PC);
-    if (codelet->is_return && is_after_leave(at.pc))
-        pc = peek(at.sp);
-    if (!codelet->is_return || !is_generated_code(vm, pc))
+    if (!codelet->is_return)
         return INTERPRETER_IN_METHOD;
-    uintptr_t sp = context_register(frame->context, REGISTER_RETURN_SP);
-    return accept(vm, (frame_registers){pc, sp, at.fp}, caller) ? INTERPRETER_LEAVING
-                                                                : INTERPRETER_LOST;
+    *caller = caller_after_leave(at, frame->context);
+    if (!is_generated_code(vm, caller->pc))
+        return INTERPRETER_IN_METHOD;
+    return is_java_caller(vm, *caller) ? INTERPRETER_LEAVING : INTERPRETER_LOST;
 }

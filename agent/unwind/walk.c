@@ -88,7 +88,7 @@ static void go_to(walk *w, frame_registers at, bool is_vouched_for)
 {
     w->frame.at = at;
     w->frame.context = 0;
-    w->frame.fp_is_unknown = false;
+    w->frame.fp_is_unknown = w->frame.sp_is_too_low = false;
     w->is_vouched_for = is_vouched_for;
 }
 
@@ -98,8 +98,9 @@ static void go_to_anchor(walk *w)
     w->anchor.sp = 0;
     /* Without a pc, the call is still to come, is over, or has left its return address. */
     if (!anchor.pc) {
-        bool is_in_call = at.sp < anchor.sp && is_generated_code(w->vm, peek_slot(anchor.sp, -1));
-        anchor.pc = is_in_call ? peek_slot(anchor.sp, -1) : at.pc;
+        bool is_in_call =
+            at.sp < anchor.sp && is_generated_code(w->vm, peek_return_address(anchor.sp - WORD));
+        anchor.pc = is_in_call ? peek_return_address(anchor.sp - WORD) : at.pc;
     }
     go_to(w, anchor, true);
     if (!is_generated_code(w->vm, anchor.pc))
@@ -145,7 +146,7 @@ static void step_native(walk *w)
 
 static void return_to_java(walk *w, frame_registers caller)
 {
-    if (caller.sp <= w->frame.at.sp || !is_generated_code(w->vm, caller.pc))
+    if (!is_above(&w->frame, caller.sp) || !is_generated_code(w->vm, caller.pc))
         fail(w, ERROR_RETURN_ADDRESS);
     go_to(w, caller, true);
 }
@@ -225,7 +226,9 @@ static void step_interpreted(walk *w)
     if (w->is_done)
         return;
     frame_registers caller = linked_caller(w->frame.at.fp);
-    caller.sp = peek_slot(w->frame.at.fp, SLOT_SENDER_SP);
+    uintptr_t sender_sp = peek_slot(w->frame.at.fp, SLOT_SENDER_SP);
+    if (!FRAMES_MAY_OVERLAP || sender_sp > caller.sp)
+        caller.sp = sender_sp;
     return_to_java(w, caller);
 }
 
@@ -249,7 +252,7 @@ static bool hides_compiled_caller(const walk *w, uintptr_t nmethod)
 {
     uintptr_t sp = w->frame.at.sp, size = blob_frame_size(w->vm, nmethod);
     return frame_exceeds_size(w->vm, sp, size) &&
-           !is_interpreter_code(w->vm, peek(sp + size - WORD));
+           !is_interpreter_code(w->vm, peek_return_address(sp + size - WORD));
 }
 
 static bool is_continuation_method(const walk *w, uintptr_t nmethod, const char *name)
@@ -366,7 +369,8 @@ static void step_stub(walk *w, uintptr_t blob)
     uintptr_t size = blob_frame_size(vm, blob);
     if (is_thaw)
         step_thaw(w, blob);
-    else if (w->is_vouched_for && size && is_generated_code(vm, peek(at.sp + size - WORD)))
+    else if (w->is_vouched_for && size &&
+             is_generated_code(vm, peek_return_address(at.sp + size - WORD)))
         return_to_java(w, linked_caller(at.sp + size - 2 * WORD));
     else if (w->has_seen_java && !size && at.fp > at.sp) /* A foreign function's call of Java. */
         go_to(w, linked_caller(at.fp), false);

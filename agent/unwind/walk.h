@@ -2,7 +2,7 @@
 #ifndef JFRKIT_AGENT_UNWIND_WALK_H
 #define JFRKIT_AGENT_UNWIND_WALK_H
 
-#include "agent/arch/x86_64.h"
+#include "agent/arch/arch.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/options.h"
 
@@ -46,9 +46,16 @@ typedef struct {
     frame_registers at;
     uintptr_t context;  /* The ucontext, if `at` was interrupted; else its pc follows a call. */
     bool fp_is_unknown; /* As in a thread that sleeps in the kernel. */
+    bool sp_is_too_low; /* After a step by fp, where that need not lie at its frame's top. */
     bool is_elsewhere;  /* Not the calling thread, so java_thread must be given. */
     uintptr_t java_thread;
 } walk_start;
+
+/* Whether the frame's caller may have this sp. Only an interrupted frame can be empty. */
+static inline bool is_above(const walk_start *frame, uintptr_t sp)
+{
+    return sp > frame->at.sp || (HAS_LINK_REGISTER && frame->context && sp == frame->at.sp);
+}
 
 typedef struct {
     walk_frame *frames; /* Leaf first. An error's note may take one more than `capacity`. */

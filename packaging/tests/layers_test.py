@@ -100,7 +100,7 @@ def subfolder(path):
     return Path(*path.parts[:2])
 
 
-NOT_YET_ACYCLIC = {"analysis", "agent"}
+NOT_YET_ACYCLIC = {"analysis"}
 
 
 class Layers(harness.TestCase):

@@ -16,13 +16,15 @@ enum {
 static const uint8_t image[] = {
     1, 0x1b, 0x03, 0x3b, 16, 0, 0, 0, 1, 0, 0, 0, 0x00, 0x10, 0, 0, FDE, 0, 0, 0,
     /* CIE */
-    20, 0, 0, 0, 0, 0, 0, 0, 1, 'z', 'R', 0, 1, 0x78, 16, 1, 0x1b, 0x0c, 7, 8, 0x90, 1, 0, 0,
+    20, 0, 0, 0, 0, 0, 0, 0, 1, 'z', 'R', 0, 1, 0x78, DWARF_RETURN_ADDRESS, 1, 0x1b,
+    /* Its rule at the entry. */
+    0x0c, DWARF_SP, 8, 0x80 | DWARF_RETURN_ADDRESS, 1, 0, 0,
     /* FDE */
     29, 0, 0, 0, 28, 0, 0, 0, 0xcc, 0x0f, 0, 0, 32, 0, 0, 0, 0,
     /* push rbp; mov rbp, rsp */
-    0x41, 0x0e, 16, 0x86, 2, 0x43, 0x0d, 6,
+    0x41, 0x0e, 16, 0x80 | DWARF_FP, 2, 0x43, 0x0d, DWARF_FP,
     /* The early return. */
-    0x46, 0x0a, 0x0c, 7, 8, 0xc6, 0x41, 0x0b};
+    0x46, 0x0a, 0x0c, DWARF_SP, 8, 0xc0 | DWARF_FP, 0x41, 0x0b};
 
 static void assert_rule(uint64_t pc, unsigned base, int64_t offset, int64_t fp_slot)
 {

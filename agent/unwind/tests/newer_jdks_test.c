@@ -12,6 +12,20 @@ enum {
     MAX_FRAMES = 8,
 };
 
+#ifdef __aarch64__
+#define CALL                                                                                       \
+    {                                                                                              \
+        0, 0, 0, 0x94                                                                              \
+    }
+#define CALL_BYTES 4
+#else
+#define CALL                                                                                       \
+    {                                                                                              \
+        0xe8                                                                                       \
+    }
+#define CALL_BYTES 5
+#endif
+
 typedef struct {
     _Alignas(1 << SEGMENT_SHIFT) uintptr_t is_used;
     const char *name;
@@ -27,14 +41,14 @@ static walk_result result = {.frames = frames, .capacity = MAX_FRAMES};
 
 static uintptr_t return_into(const fake_nmethod *method)
 {
-    return (uintptr_t)method->call + 5;
+    return (uintptr_t)method->call + CALL_BYTES;
 }
 
 static void add_heap_of(fake_nmethod *method)
 {
     static const uint8_t segment_map[1];
     static const uintptr_t high = UINTPTR_MAX;
-    *method = (fake_nmethod){1, "nmethod", FRAME_WORDS, sizeof *method, 0, {0xe8}};
+    *method = (fake_nmethod){1, "nmethod", FRAME_WORDS, sizeof *method, 0, CALL};
     vm.code.heaps[vm.code.heap_count++] =
         (code_heap){(uintptr_t)method, (uintptr_t)(method + 1), (uintptr_t)&high,
                     (uintptr_t)segment_map, SEGMENT_SHIFT};

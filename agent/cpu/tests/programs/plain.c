@@ -176,11 +176,16 @@ OWN_FRAME void handle_own_faults(void)
     }
 }
 
+#ifdef __aarch64__
+#define COUNT_DOWN ".cfi_offset 30, -8\nmov w0, 0x18000000\n1: subs w0, w0, 1\nb.ne 1b\n"
+#else
+#define COUNT_DOWN "mov $400000000, %eax\n1: dec %eax\njnz 1b\n"
+#endif
+
 /* The frame claims a size that puts its caller outside the address space. */
 void with_false_unwind_rule(void);
 __asm__(".pushsection .text\n.type with_false_unwind_rule, @function\nwith_false_unwind_rule:\n"
-        ".cfi_startproc\n.cfi_def_cfa_offset 0x7000000000000\nmov $400000000, %eax\n"
-        "1: dec %eax\njnz 1b\nret\n.cfi_endproc\n"
+        ".cfi_startproc\n.cfi_def_cfa_offset 0x7000000000000\n" COUNT_DOWN "ret\n.cfi_endproc\n"
         ".size with_false_unwind_rule, . - with_false_unwind_rule\n.popsection");
 
 OWN_FRAME void mislead(void)
