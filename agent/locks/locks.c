@@ -1,48 +1,8 @@
-#include "agent/locks/locks.h"
-
-#include "agent/engine/ceiling.h"
-#include "agent/os/random.h"
-
-#include <stdatomic.h>
-
-/* A wait that is picked stands for no more than this, so long waits are always recorded. */
-#define MAX_REPEATED_NS (10 * AGENT_MILLISECOND)
+/* lock=: time spent waiting for monitors and for the locks of java.util.concurrent. */
+#include "agent/locks/park.h"
+#include "agent/locks/waits.h"
 
 static jvmtiEnv *own_jvmti; /* Kept for good, since a callback may still be running. */
-static _Atomic int64_t threshold_ns = AGENT_OFF, watched_since;
-
-bool locks_are_watched(void)
-{
-    return threshold_ns != AGENT_OFF;
-}
-
-/* In a thread that has backed off, one short wait is picked at random to stand for several. */
-static bool pick(agent_java_event *wait)
-{
-    uint32_t factor = ceiling_factor(CEILING_LOCK);
-    while (factor > 1 && wait->amount > MAX_REPEATED_NS / factor)
-        factor /= 2;
-    wait->repeats = factor - 1;
-    return agent_random(&(uint64_t){(uint64_t)wait->time}) * factor < 1;
-}
-
-void locks_report(JNIEnv *jni, jthread thread, jobject lock, agent_java_event *wait)
-{
-    int64_t threshold = threshold_ns;
-    wait->amount = agent_now() - wait->time;
-    if (threshold == AGENT_OFF || wait->amount < threshold || wait->time < watched_since)
-        return;
-    ceiling_add_lock_wait(wait->amount);
-    agent_recording *recording = pick(wait) ? agent_enter() : NULL;
-    if (!recording)
-        return;
-    ceiling_timing timing = ceiling_begin(wait->time + wait->amount);
-    jclass type = (*jni)->GetObjectClass(jni, lock);
-    agent_post(recording, jni, thread, type, wait);
-    (*jni)->DeleteLocalRef(jni, type);
-    ceiling_end(CEILING_LOCK, timing);
-    agent_leave();
-}
 
 /* JVMTI's storage follows a virtual thread, which may get the monitor on another carrier. */
 static void JNICALL on_contended(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor)
@@ -101,14 +61,13 @@ static jfr_status start(agent_recording *recording, jfr_error *err)
         return JFR_OK;
     JFR_TRY(park_hook_install(jvm, jni, err));
     JFR_TRY(watch_monitors(jvm, err));
-    watched_since = agent_now();
-    threshold_ns = agent_recording_options(recording)->lock_ns;
+    locks_set_threshold(agent_recording_options(recording)->lock_ns);
     return JFR_OK;
 }
 
 static void deactivate(void)
 {
-    threshold_ns = AGENT_OFF;
+    locks_set_threshold(AGENT_OFF);
 }
 
 static void stop(agent_recording *recording)

@@ -3,9 +3,10 @@
  * Other agents wrap it too. Whatever function is bound to it, now or later, gets a hook of its own,
  * which is bound in its place and calls it. A hook never changes its target, so an agent that has
  * saved one can call it or bind it again, and gets what it would have got without us. */
+#include "agent/locks/park.h"
 #include "agent/hotspot/native_method.h"
 #include "agent/hotspot/probe_class.h"
-#include "agent/locks/locks.h"
+#include "agent/locks/waits.h"
 #include "base/macros.h"
 
 #include <stdatomic.h>
