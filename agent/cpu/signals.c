@@ -74,7 +74,7 @@ bool sampling_signal_is_ours(const siginfo_t *info)
 void sampling_signal_put_back(siginfo_t *info)
 {
     if (info->si_code == SI_TKILL)
-        syscall(SYS_tgkill, getpid(), gettid(), info->si_signo);
+        syscall(SYS_tgkill, getpid(), task_self(), info->si_signo);
     else if (syscall(SYS_rt_sigqueueinfo, getpid(), info->si_signo, info) != 0)
         kill(getpid(), info->si_signo); /* Only the main thread may repeat any siginfo. */
 }

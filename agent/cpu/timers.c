@@ -213,7 +213,7 @@ static int add_timer(pid_t tid, int64_t first_ns, bool has_small_stack)
         return -1;
     *timer = (thread_timer){.tid = tid, .seen_at = agent_now()};
     set_state(timer, has_small_stack ? TIMER_NEVER : TIMER_WAITING);
-    if (!has_small_stack && !arm(timer, first_ns, tid == gettid())) {
+    if (!has_small_stack && !arm(timer, first_ns, tid == task_self())) {
         free_entry(timer);
         return -1;
     }

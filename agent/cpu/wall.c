@@ -20,7 +20,7 @@
 #include "base/idmap.h"
 #include "base/macros.h"
 
-#include <semaphore.h>
+#include <linux/futex.h>
 #include <string.h>
 
 enum {
@@ -57,7 +57,7 @@ static _Atomic uint32_t ticks_per_look[MAX_THREADS];
 
 static pthread_t ticker;
 static pid_t recording_tid;
-static sem_t stop_request;
+static atomic_int is_stopping; /* A futex. */
 static int64_t interval_ns;
 
 static void lose_ticks(uint64_t ticks)
@@ -253,8 +253,9 @@ static void tick(const task_ids *tids, int64_t now, uint32_t ticks)
 static bool sleep_until(int64_t deadline)
 {
     int64_t left = JFR_MAX(deadline - agent_now(), 0);
-    struct timespec until = agent_timespec(agent_read_clock(CLOCK_MONOTONIC) + left);
-    return sem_clockwait(&stop_request, CLOCK_MONOTONIC, &until) != 0;
+    struct timespec duration = agent_timespec(left);
+    syscall(SYS_futex, &is_stopping, FUTEX_WAIT_PRIVATE, 0, &duration, NULL, 0);
+    return !is_stopping;
 }
 
 static void *run_ticker(void *unused)
@@ -297,7 +298,7 @@ static jfr_status start(agent_recording *recording, jfr_error *err)
     recording_tid = this_thread_id();
     signal_hooks_install();
     JFR_TRY(sampling_signal_listen(SIGNAL_FROM_AGENT, on_signal, err));
-    sem_init(&stop_request, 0, 0);
+    is_stopping = false;
     int cause = pthread_create(&ticker, NULL, run_ticker, NULL);
     if (!cause)
         return JFR_OK;
@@ -334,7 +335,8 @@ static void end_chunk(agent_recording *recording, agent_chunk_end why)
 static void stop(agent_recording *recording)
 {
     (void)recording;
-    sem_post(&stop_request);
+    is_stopping = true;
+    syscall(SYS_futex, &is_stopping, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
     pthread_join(ticker, NULL);
     sampling_signal_listen(SIGNAL_FROM_AGENT, NULL, NULL);
     for (uint32_t entry = 0; entry < watched.count; entry++)

@@ -1,6 +1,7 @@
 #include "agent/labels/blocks.h"
 
 #include "agent/os/guard.h"
+#include "agent/os/tasks.h"
 
 #include <pthread.h>
 #include <sys/mman.h>
@@ -134,7 +135,7 @@ static void release(uint64_t owner)
 static void on_exit_of_thread(void *unused)
 {
     (void)unused;
-    release(owner_of(0, gettid()));
+    release(owner_of(0, task_self()));
     if (own.has_spare)
         free_number(own.spare);
     own.has_spare = own.is_watched = false;
@@ -163,7 +164,7 @@ label_block *label_blocks(void)
 int label_block_of_platform_thread(int64_t java_id)
 {
     watch_this_thread();
-    return own.is_watched ? block_of(owner_of(0, gettid()), java_id) : -1;
+    return own.is_watched ? block_of(owner_of(0, task_self()), java_id) : -1;
 }
 
 int label_block_of_virtual_thread(int64_t java_id)

@@ -88,8 +88,8 @@ static bool list_folders(task_ids *tids)
         return false;
     _Alignas(struct dirent64) char entries[8192];
     bool is_whole = true;
-    for (ssize_t size;
-         is_whole && (size = getdents64(agent_descriptor_fd(folder), entries, sizeof entries));) {
+    for (ssize_t size; is_whole && (size = syscall(SYS_getdents64, agent_descriptor_fd(folder),
+                                                   entries, sizeof entries));) {
         is_whole = size > 0;
         for (ssize_t at = 0; is_whole && at < size;) {
             const struct dirent64 *entry = (const void *)(entries + at);

@@ -5,10 +5,18 @@
 
 #include "base/vec.h"
 
+#include <sys/syscall.h>
 #include <sys/types.h>
 #include <time.h>
+#include <unistd.h>
 
 typedef JFR_VEC(pid_t) task_ids;
+
+/* As gettid, which glibc 2.28 lacks. */
+static inline pid_t task_self(void)
+{
+    return (pid_t)syscall(SYS_gettid);
+}
 
 /* Replaces the list's contents. False if they cannot all be listed. */
 bool tasks_list(task_ids *tids);

@@ -107,12 +107,12 @@ static agent_thread *java_thread(agent_recording *recording, const agent_jvm *jv
     /* A thread that is attaching allocates before its Thread object is complete. */
     uint64_t id = thread ? (uint64_t)(*jni)->GetLongField(jni, thread, jvm->thread_id) : 0;
     if (id == 0)
-        return os_thread(recording, gettid());
+        return os_thread(recording, task_self());
     agent_thread *known = agent_table_find(&recording->java_threads, id);
     int64_t now = coarse_now();
     if (known && known->stale_at > now)
         return known;
-    pid_t tid = agent_jvm_is_virtual(jvm, jni, thread) ? 0 : gettid();
+    pid_t tid = agent_jvm_is_virtual(jvm, jni, thread) ? 0 : task_self();
     return update(recording, &recording->java_threads, known,
                   new_java_thread(jvm, jni, thread, id, tid, now + JAVA_NAME_LIFETIME_NS), jni,
                   NULL);

@@ -1,5 +1,7 @@
 #include "agent/sampling/this_thread.h"
 
+#include "agent/os/tasks.h"
+
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -8,6 +10,6 @@ SIGNAL_SAFE_LOCAL thread_state this_thread;
 pid_t this_thread_id(void)
 {
     if (!this_thread.tid)
-        this_thread.tid = (pid_t)syscall(SYS_gettid);
+        this_thread.tid = task_self();
     return this_thread.tid;
 }

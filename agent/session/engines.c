@@ -1,6 +1,7 @@
 #include "agent/session/engines.h"
 
 #include "agent/engine/gate.h"
+#include "agent/os/tasks.h"
 #include "base/macros.h"
 
 #include <unistd.h>
@@ -162,7 +163,7 @@ static void announce_thread(JNIEnv *jni, jthread thread, bool starts)
     agent_recording *recording = agent_enter();
     if (!recording)
         return;
-    agent_note_java_thread(recording, jni, thread, gettid());
+    agent_note_java_thread(recording, jni, thread, task_self());
     for (size_t at = 0; at < started_count; at++) {
         void (*hook)(JNIEnv *, jthread) =
             starts ? started[at]->thread_started : started[at]->thread_ended;

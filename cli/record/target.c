@@ -343,7 +343,8 @@ bool target_can_execute(const target *jvm, const char *path)
 /* Through the descriptor where the kernel allows it, since a pid can pass to another process. */
 int target_send_sigquit(const target *jvm)
 {
-    if (syscall(SYS_pidfd_send_signal, jvm->proc, SIGQUIT, NULL, 0) == 0)
+    const long pidfd_send_signal_call = 424; /* On every processor. Older headers lack it. */
+    if (syscall(pidfd_send_signal_call, jvm->proc, SIGQUIT, NULL, 0) == 0)
         return 0;
     if (errno == ESRCH || !target_is_alive(jvm))
         return ESRCH;
