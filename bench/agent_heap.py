@@ -18,6 +18,7 @@ from pathlib import Path
 import harness
 
 MIB, GIB = 1 << 20, 1 << 30
+WIDE_BUDGET = ("--rootspause", "60s", "--rootsmemory", "512m")
 SEARCH_COLUMNS = ["Pause s", "CPU s", "Extra MiB", "File bytes", "First group"]
 OURS, PEER = "jfrkit", "async-profiler"
 AGENTS = {OURS: harness.LIB / "libjfrkit-agent.so"}
@@ -143,8 +144,8 @@ class Bench:
                 jvm.kill()
 
     def pause_and_memory(self, pid: int, operation: str, *command: object) -> list[str]:
-        """During a command: the longest such safepoint, the JVM's CPU time, and how far its resident
-        size rose. jfrkit searches twice, at the start and at the stop."""
+        """During a command: the longest such safepoint, the JVM's CPU time, and how far its
+        resident size rose. jfrkit searches twice, at the start and at the stop."""
 
         def kilobytes(name: str) -> int:
             status = Path(f"/proc/{pid}/status").read_text()
@@ -162,9 +163,9 @@ class Bench:
         cpu, extra = cpu_seconds() - cpu_before, (kilobytes("VmHWM") - before) / 1024
         return [f"{max(pauses) / 1e9:.2f}", f"{cpu:.1f}", f"{extra:.0f}"]
 
-    def search(self, pid: int, budget: str) -> list[str]:
+    def search(self, pid: int, *budget: str) -> list[str]:
         jfrkit = harness.program("jfrkit")
-        record = [jfrkit, "record", "-q", "-d", "1s", "--existing", "--rootspause", budget]
+        record = [jfrkit, "record", "-q", "-d", "1s", "--existing", *budget]
         record += ["--agent", AGENTS[OURS], "-f", self.file, pid]
         costs = self.pause_and_memory(pid, "HeapWalkOperation", *record)
         groups = json.loads(run(jfrkit, "leaks", "--json", "--top", 0, "-q", self.file))["groups"]
@@ -175,9 +176,9 @@ class Bench:
 
     def roots(self) -> None:
         rows, jcmd = [], self.jdk / "bin/jcmd"
-        for budget in ("3s", "60s"):
+        for name, budget in (("the default budget", ()), ("60s and 512m", WIDE_BUDGET)):
             with self.holding("map", 10**7, "-XX:+UseG1GC") as pid:
-                rows.append([f"existing,rootspause={budget}", *self.search(pid, budget)])
+                rows.append([f"existing, {name}", *self.search(pid, *budget)])
         with self.holding("map", 10**7, "-XX:+UseG1GC") as pid:
             dump = self.folder / "heap.hprof"
             costs = self.pause_and_memory(pid, "HeapDumper", jcmd, pid, "GC.heap_dump", dump)
@@ -194,8 +195,8 @@ class Bench:
         for collector in ("G1", "Parallel", "Serial", "Z", "Shenandoah"):
             for shape, count in (("map", 10**7), ("list", 5 * 10**6)):
                 with self.holding(shape, count, f"-XX:+Use{collector}GC") as pid:
-                    rows.append([collector, f"{shape} of {count}", *self.search(pid, "60s")])
-        self.table("existing,rootspause=60s", ["Collector", "Strings", *SEARCH_COLUMNS], rows)
+                    rows.append([collector, f"{shape} of {count}", *self.search(pid, *WIDE_BUDGET)])
+        self.table("existing, 60s and 512m", ["Collector", "Strings", *SEARCH_COLUMNS], rows)
 
 
 def run(*words: object) -> str:

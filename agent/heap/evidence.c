@@ -60,8 +60,10 @@ void heap_evidence_begin(const heap_live *live, const agent_options *options)
                                     .direct_alarm = heap_alarm_at(NATIVE_LEVEL),
                                     .direct_pauses = heap_pauses(),
                                     .direct_polls = -1};
-    exhaustion.requested_at = termination.requested_at = 0;
-    exhaustion.searched_at = termination.searched_at = quiet_until = 0;
+    exhaustion.requested_at = 0;
+    termination.requested_at = 0;
+    exhaustion.searched_at = termination.searched_at = 0;
+    quiet_until = 0;
     patience_ns = PATIENCE_NS + (options->roots ? options->roots_pause_ns : 0);
     requested = 0;
     enabled = options->evidence;
@@ -88,7 +90,8 @@ void heap_evidence_await(void)
 
 static void look_at_heap(const heap_live *live)
 {
-    uint64_t pauses = pauses_at_look = heap_pauses();
+    uint64_t pauses = heap_pauses();
+    pauses_at_look = pauses;
     int64_t used = heap_used_bytes(&live->collections), now = agent_now();
     double max = (double)live->collections.max_heap_bytes;
     if (max <= 0 || pauses != heap_pauses())
@@ -106,7 +109,8 @@ static void look_at_heap(const heap_live *live)
 
 void heap_evidence_note_allocation(const heap_live *live, int64_t bytes)
 {
-    if ((allocated_since_look += bytes) < live->collections.max_heap_bytes / LOOKS_PER_HEAP &&
+    int64_t allocated = atomic_fetch_add(&allocated_since_look, bytes) + bytes;
+    if (allocated < live->collections.max_heap_bytes / LOOKS_PER_HEAP &&
         pauses_at_look == heap_pauses())
         return;
     allocated_since_look = 0;

@@ -13,7 +13,6 @@ enum {
     BYTES_PER_NODE = sizeof(heap_node) + 80,
     BYTES_PER_EDGE = sizeof(heap_edge) + 16,
     BYTES_PER_TAG = 72,
-    BYTES_PER_PENDING_WORD = sizeof(uint32_t) + 6,
 
     /* After so many objects of one class in a row, the rest of a list shares one node. */
     LONGEST_RUN = 1024,
@@ -55,7 +54,8 @@ typedef struct {
     uint64_t visiting; /* The key of the object whose references are being reported. */
     uint32_t node, skipped, kept_edges; /* Of that object. */
 
-    size_t most_nodes, most_edges, most_pending;
+    size_t pending_objects;
+    size_t most_nodes, most_edges, most_stack_bytes;
     int64_t plain_tags, buffers, deadline;
     uint32_t steps;
     bool is_crowded; /* No room for edges that would only make paths shorter. */
@@ -77,20 +77,27 @@ static jint leave_unvisited(walker *w)
     return 0;
 }
 
+/* With so many more objects. The JVM's stack doubles, and has both copies while it does. */
+static size_t stack_bytes(const walker *w, size_t more)
+{
+    size_t capacity = (size_t)1 << (64 - __builtin_clzll((w->pending_objects + more) | 1));
+    return w->pending.count * sizeof(uint32_t) + (capacity + capacity / 2) * sizeof(void *);
+}
+
 static void count_memory(walker *w)
 {
     const heap_graph *graph = w->graph;
     w->most_nodes = JFR_MAX(w->most_nodes, graph->nodes.count);
     w->most_edges = JFR_MAX(w->most_edges, graph->edges.count);
-    w->most_pending = JFR_MAX(w->most_pending, w->pending.count);
+    w->most_stack_bytes = JFR_MAX(w->most_stack_bytes, stack_bytes(w, 0));
     size_t budget = (size_t)w->plan->memory_bytes;
-    size_t fixed = w->marks.pages.count * HEAP_MARK_PAGE_BYTES +
+    /* Newer JVMs have a like bitmap of their own. */
+    size_t fixed = 2 * w->marks.pages.count * HEAP_MARK_PAGE_BYTES +
                    (size_t)w->plain_tags * BYTES_PER_TAG +
                    graph->tagged.count * (sizeof(heap_tagged) + BYTES_PER_TAG);
     size_t nodes = graph->nodes.count * BYTES_PER_NODE + graph->edges.count * BYTES_PER_EDGE;
     size_t most_nodes = w->most_nodes * BYTES_PER_NODE + w->most_edges * BYTES_PER_EDGE;
-    size_t pending = w->pending.count * BYTES_PER_PENDING_WORD;
-    size_t most_pending = w->most_pending * BYTES_PER_PENDING_WORD;
+    size_t pending = stack_bytes(w, 4 * STEPS_PER_CHECK), most_pending = w->most_stack_bytes;
     w->result.memory_bytes = (int64_t)(fixed + most_nodes + most_pending);
     /* A list that has shrunk keeps its pages, which it alone can use again. */
     w->is_full = fixed + most_nodes + most_pending > budget;
@@ -152,6 +159,7 @@ static bool push_pending(walker *w, const heap_edge *edge, int32_t length)
     }
     words[w->pending.count++] = (uint32_t)edge->place;
     words[w->pending.count++] = head;
+    w->pending_objects++;
     return true;
 }
 
@@ -181,6 +189,7 @@ static bool pop_pending(walker *w, uint64_t key, pending_object *object)
             finish_node(w);
         const uint32_t *words = w->pending.items;
         uint32_t head = words[--w->pending.count];
+        w->pending_objects--;
         object->edge = (heap_edge){.key = key,
                                    .holder = w->node,
                                    .place = (int32_t)words[--w->pending.count],

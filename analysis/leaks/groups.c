@@ -185,7 +185,7 @@ void form_groups(leak_analysis *analysis)
     analysis->failed |= !g.group_of_object;
     find_sites(analysis);
     jfr_vec_sort(&analysis->samples, by_site);
-    if (!analysis->failed) {
+    if (g.group_of_object) {
         memset(g.group_of_object, 0xff, count * sizeof *g.group_of_object);
         group_the_living(&g);
     }
