@@ -22,13 +22,23 @@ uint8_t *jfr_buffer_grow(jfr_buffer *buffer, size_t room)
 
 void jfr_buffer_put_unsigned(jfr_buffer *buffer, uint64_t value)
 {
-    char digits[20];
-    size_t first = sizeof digits;
-    do {
-        digits[--first] = (char)('0' + value % 10);
-        value /= 10;
-    } while (value);
-    jfr_buffer_put(buffer, digits + first, sizeof digits - first);
+    enum {
+        MAX_DIGITS = 20
+    };
+    uint8_t *to = jfr_buffer_reserve(buffer, MAX_DIGITS);
+    if (!to)
+        return;
+    size_t count = 1;
+    for (uint64_t bound = 10; count < MAX_DIGITS && value >= bound; bound *= 10)
+        count++;
+    buffer->size += count;
+    for (; count > 1; value /= 100) {
+        unsigned pair = (unsigned)(value % 100);
+        to[--count] = (uint8_t)('0' + pair % 10);
+        to[--count] = (uint8_t)('0' + pair / 10);
+    }
+    if (count > 0)
+        *to = (uint8_t)('0' + value);
 }
 
 void jfr_buffer_put_signed(jfr_buffer *buffer, int64_t value)

@@ -2,7 +2,12 @@
 
 #include "base/json.h"
 
+#include <endian.h>
 #include <math.h>
+
+enum {
+    PADDING_BYTES = 48
+};
 
 typedef struct {
     jfr_buffer lead;
@@ -28,6 +33,7 @@ row_writer *row_writer_new(const cell_style *style, const column_set *columns, s
     writer->column_count = column_count;
     for (size_t at = 0; at < column_count; at++) {
         put_cell_lead(style, columns->list.items[at].header, at == 0, &writer->columns[at].lead);
+        jfr_buffer_reserve(&writer->columns[at].lead, PADDING_BYTES);
         writer->scratch.failed |= writer->columns[at].lead.failed;
     }
     return writer;
@@ -68,7 +74,8 @@ bool row_writer_update(row_writer *writer, const record_batch *rows, const uint3
             jfr_buffer_put_string(cell, jfr_buffer_string(&writer->columns[at].lead));
             put_text(&writer->style, values, text_array_at(&values->texts, text_array_count(cells)),
                      cell);
-            if (!text_array_add(cells, jfr_buffer_string(cell)))
+            if (!text_array_add(cells, jfr_buffer_string(cell)) ||
+                !jfr_buffer_reserve(&cells->bytes, PADDING_BYTES))
                 return false;
         }
     }
@@ -90,9 +97,11 @@ static void put_value(row_writer *writer, const batch_column *values, size_t row
         jfr_buffer_put_text(out, bit_at(values->values, row) ? "true" : "false");
         break;
     case COLUMN_TIMESTAMP:
-        jfr_buffer_put(out, "\"", writer->style.is_json);
+        if (writer->style.is_json)
+            jfr_buffer_put_u8(out, '"');
         put_iso_time(out, &writer->utc, whole_number(values, row));
-        jfr_buffer_put(out, "\"", writer->style.is_json);
+        if (writer->style.is_json)
+            jfr_buffer_put_u8(out, '"');
         break;
     case COLUMN_FLOAT:
         jfr_json_put_float(out, (float)column_double(values, row));
@@ -114,20 +123,29 @@ static void put_value(row_writer *writer, const batch_column *values, size_t row
     }
 }
 
+/* Most cells are short, and a copy of a fixed size needs no call. `text` is followed by padding. */
+static inline void put_padded(jfr_buffer *out, jfr_string text)
+{
+    uint8_t *to = jfr_buffer_reserve(out, text.size + PADDING_BYTES);
+    if (JFR_UNLIKELY(!to))
+        return;
+    out->size += text.size;
+    memcpy(to, text.data, PADDING_BYTES);
+    if (JFR_UNLIKELY(text.size > PADDING_BYTES))
+        memcpy(to, text.data, text.size);
+}
+
 void put_row(row_writer *writer, size_t row, size_t max_size, jfr_buffer *out)
 {
-    for (size_t at = 0; at < writer->column_count && out->size <= max_size; at++) {
-        const batch_column *values = &writer->rows->columns[at];
-        const column_writer *column = &writer->columns[at];
+    const batch_column *values = writer->rows->columns;
+    const column_writer *column = writer->columns, *end = column + writer->column_count;
+    for (; column < end && out->size <= max_size; column++, values++) {
         bool is_null = column_is_null(values, row);
         if (values->type == COLUMN_DICTIONARY && !is_null) {
-            jfr_buffer_put_string(out, text_array_at(&column->cells, column_index(values, row)));
+            put_padded(out, text_array_at(&column->cells, column_index(values, row)));
             continue;
         }
-        if (column->lead.size == 1)
-            jfr_buffer_put_u8(out, column->lead.data[0]);
-        else
-            jfr_buffer_put(out, column->lead.data, column->lead.size);
+        put_padded(out, (jfr_string){(const char *)column->lead.data, column->lead.size});
         if (is_null)
             put_null_cell(&writer->style, out);
         else
@@ -140,8 +158,9 @@ void put_row(row_writer *writer, size_t row, size_t max_size, jfr_buffer *out)
 
 static void put_whole_key(wide_int number, jfr_buffer *out)
 {
-    jfr_buffer_put_big_endian(out, (uint64_t)(number >> 64) ^ UINT64_C(1) << 63, 8);
-    jfr_buffer_put_big_endian(out, (uint64_t)number, 8);
+    const uint64_t halves[] = {htobe64((uint64_t)(number >> 64) ^ UINT64_C(1) << 63),
+                               htobe64((uint64_t)number)};
+    jfr_buffer_put(out, halves, sizeof halves);
 }
 
 /* It begins with the key of its whole part, since another recording may have integers there. */

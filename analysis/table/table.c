@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     batch_decoder decoder;
+    batch_decoder keys;            /* Of the column to sort by, alone. */
     JFR_VEC(row_writer *) writers; /* In the order of the decoder's batches. */
     uint64_t dictionary_version;
     jfr_buffer text, key;
@@ -65,6 +66,15 @@ static jfr_status bind_columns(void *context, const jfr_type *type, batch_reques
     (void)err;
     const table *target = ((const table_run *)context)->targets[jfr_type_index(type)].target;
     *request = (batch_request){(uint32_t)jfr_type_index(type), target ? &target->columns : NULL};
+    return JFR_OK;
+}
+
+static jfr_status bind_key(void *context, const jfr_type *type, batch_request *request,
+                           jfr_error *err)
+{
+    (void)err;
+    const table *target = ((const table_run *)context)->targets[jfr_type_index(type)].target;
+    request->columns = target ? &target->key : NULL;
     return JFR_OK;
 }
 
@@ -177,11 +187,33 @@ static jfr_status write_batches(table_run *run, table_worker *self, slice *turn,
     return JFR_OK;
 }
 
+/* Once a sort has enough rows for its limit, nearly all others can be dropped by their key. */
+static jfr_status drop_unwanted(table_run *run, table_worker *self, jfr_error *err)
+{
+    size_t count = self->event_count, kept = 0;
+    decoder_drop_rows(&self->keys);
+    JFR_TRY(decoder_add(&self->keys, self->events, &count, err));
+    const batch_set *batches = &self->keys.batches;
+    if (batches->list.count != 1 || batches->list.items[0]->row_count != self->event_count)
+        return JFR_OK; /* The rows do not line up with the events. */
+    const batch_column *keys = batches->list.items[0]->columns;
+    for (size_t row = 0; row < self->event_count; row++) {
+        self->key.size = 0;
+        put_sort_key(keys, row, &self->key);
+        if (sorter_wants(&run->sorter, jfr_buffer_string(&self->key)))
+            self->events[kept++] = self->events[row];
+    }
+    self->event_count = kept;
+    return self->key.failed ? jfr_fail_nomem(err) : JFR_OK;
+}
+
 static jfr_status format_events(void *context, unsigned worker, slice *turn, jfr_error *err)
 {
     table_run *run = context;
     table_worker *self = &run->workers[worker];
     printer *limits = &self->decoder.printer;
+    if (run->sorter.has_enough)
+        JFR_TRY(drop_unwanted(run, self, err));
     for (size_t done = 0; done < self->event_count && !limits->overflowed;) {
         size_t count = self->event_count - done;
         decoder_drop_rows(&self->decoder);
@@ -201,12 +233,15 @@ static jfr_status begin_worker(table_run *run, table_worker *self, const jfr_dat
 {
     const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
     JFR_TRY(decoder_init(&self->decoder, run->events.dataset, chunk, bind_columns, run, err));
+    JFR_TRY(decoder_init(&self->keys, run->events.dataset, chunk, bind_key, run, err));
     drop_writers(run, self);
     for (size_t at = 0; at < jfr_schema_type_count(schema); at++) {
         const jfr_type *type = jfr_schema_type(schema, at);
         if (!event_filter_selects(&run->tables.options->filter, type))
             continue;
         JFR_TRY(decoder_select(&self->decoder, type, false, err));
+        if (run->tables.options->sort)
+            JFR_TRY(decoder_select(&self->keys, type, false, err));
         if (!run->declared) {
             run->declared = type;
             run->declaring_schema = jfr_schema_retain(schema);
@@ -242,8 +277,10 @@ static jfr_status write_chunk(void *context, const jfr_dataset_chunk *chunk, voi
     if (status == JFR_OK)
         status =
             run_slices(&run->events, workers, &(slice_steps){claim_events, format_events}, err);
-    for (unsigned at = 0; at < workers; at++)
+    for (unsigned at = 0; at < workers; at++) {
         decoder_free(&run->workers[at].decoder);
+        decoder_free(&run->workers[at].keys);
+    }
     free(run->targets);
     return status == JFR_OK && (!drain_tables(run) || run->is_done) ? JFR_END : status;
 }

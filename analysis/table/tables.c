@@ -28,20 +28,17 @@ jfr_status tables_open_file(table_set *tables, const char *name, jfr_output **ou
     return status;
 }
 
-static jfr_status add_sort_column(column_set *columns, const jfr_type *type, const char *name,
+static jfr_status add_sort_column(table *made, const jfr_type *type, const char *name,
                                   jfr_error *err)
 {
-    column_set named = {0};
-    jfr_status status = columns_add_named(&named, type, name, err);
-    if (status == JFR_OK && named.list.count > 1)
-        status = jfr_fail(err, JFR_INVALID, "'%s' is several columns; sort by one, such as %s",
-                          name, named.list.items->path);
-    if (status == JFR_OK) {
-        named.list.items->header = ""; /* So that it takes no column's name. */
-        columns_add(columns, named.list.items[0]);
-    }
-    columns_free(&named);
-    return status;
+    JFR_TRY(columns_add_named(&made->key, type, name, err));
+    table_column key = made->key.list.items[0];
+    if (made->key.list.count > 1)
+        return jfr_fail(err, JFR_INVALID, "'%s' is several columns; sort by one, such as %s", name,
+                        key.path);
+    key.header = ""; /* So that it takes no column's name. */
+    columns_add(&made->columns, key);
+    return JFR_OK;
 }
 
 static jfr_status choose_columns(const table_set *tables, table *made, const jfr_type *type,
@@ -55,7 +52,7 @@ static jfr_status choose_columns(const table_set *tables, table *made, const jfr
     made->shown_count = made->columns.list.count;
     put_header_row(&tables->style, &made->columns, &made->text);
     if (options->sort)
-        JFR_TRY(add_sort_column(&made->columns, type, options->sort, err));
+        JFR_TRY(add_sort_column(made, type, options->sort, err));
     return made->columns.failed ? jfr_fail_nomem(err) : JFR_OK;
 }
 
@@ -112,6 +109,7 @@ void tables_free(table_set *tables)
 {
     JFR_VEC_FOR_EACH (each, &tables->list) {
         columns_free(&(*each)->columns);
+        columns_free(&(*each)->key);
         jfr_buffer_free(&(*each)->text);
         free(*each);
     }

@@ -7,6 +7,7 @@
 typedef struct {
     column_set columns; /* Those that are shown, and then the one to sort by. */
     size_t shown_count;
+    column_set key; /* The one to sort by, alone. */
     jfr_output *output;
     jfr_buffer text;
     bool noted_extra_field;
