@@ -1,4 +1,4 @@
-/* The series of the Overview's charts, as JSON. docs/page.md has the format. */
+/* The series of the Overview's charts, as JSON. docs/page-format.md has the format. */
 #ifndef JFRKIT_PAGE_CHARTS_H
 #define JFRKIT_PAGE_CHARTS_H
 

@@ -1,6 +1,6 @@
-/* What a page stores, as docs/page.md describes it. Pages are kept for good. A new section, or a
- * new field at a section's end, needs no new PAGE_VERSION. Any other change does, and the reader
- * keeps reading the old versions. */
+/* What a page stores, as docs/page-format.md describes it. Pages are kept for good. A new section,
+ * or a new field at a section's end, needs no new PAGE_VERSION. Any other change does, and the
+ * reader keeps reading the old versions. */
 #ifndef JFRKIT_PAGE_PAYLOAD_H
 #define JFRKIT_PAGE_PAYLOAD_H
 

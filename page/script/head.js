@@ -133,7 +133,7 @@ function readSeries(from, unclaimedBlocks) {
   };
 }
 
-/** Reads all of the page's data but the blocks of stacks. docs/page.md has the format. */
+/** Reads all of the page's data but the blocks of stacks. docs/page-format.md has the format. */
 export async function readHead() {
   const open = (/** @type {string} */ tag) => openSection(findSections(tag)[0]);
   const [settings, recording, diagnostics, names, labels, series, leaks, findings, charts] =
