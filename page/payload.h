@@ -67,7 +67,7 @@ static inline jfr_string take_text(jfr_cursor *in)
 {
     size_t size = jfr_cursor_count(in);
     const uint8_t *data = jfr_cursor_take(in, size);
-    return data ? (jfr_string){(const char *)data, size} : jfr_string_of("");
+    return in->failed ? jfr_string_of("") : (jfr_string){(const char *)data, size};
 }
 
 #endif
