@@ -219,7 +219,7 @@ static __attribute__((noinline)) void enter_cell(sum_cache *cache, uint64_t tick
     double ticks_per_ns = (double)chunk->info.ticks_per_second / NS_PER_SECOND;
     double before = (double)(time_ns % width_ns - 1) * ticks_per_ns;
     double after = (double)(width_ns - time_ns % width_ns - 2) * ticks_per_ns;
-    uint64_t first = tick - (uint64_t)JFR_MAX(JFR_MIN(before, (double)(tick / 2)), 0);
+    uint64_t first = tick - (uint64_t)JFR_MAX(JFR_MIN(before, (double)tick / 2), 0);
     uint64_t last = tick + (uint64_t)JFR_MAX(JFR_MIN(after, 0x1p56), 0);
     if (jfr_chunk_ticks_to_epoch_ns(chunk, (int64_t)first) / width_ns != cell ||
         jfr_chunk_ticks_to_epoch_ns(chunk, (int64_t)last) / width_ns != cell)
