@@ -179,6 +179,8 @@ static sql_value frames_value(sql_table *table, size_t row, size_t column, jfr_b
         find_range(store->first_rows.items, store->first_rows.count, store->latest_id, row);
     size_t depth = row - store->first_rows.items[id];
     stored_stack stack = find_stack(store, (int64_t)id);
+    if (depth >= stack.frames.depth)
+        return (sql_value){0};
     switch (column) {
     case FRAMES_STACK_ID:
         return sql_integer((int64_t)id);
