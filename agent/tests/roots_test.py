@@ -63,7 +63,7 @@ class Roots(agent_harness.TestCase):
         self.assertIsNone(arrays[112].root)
 
     def test_a_table_larger_than_the_budget_is_still_named(self):
-        self.java_quietly("Hoard", "live=8k,roots,rootsmemory=2m,file=a.jfr")
+        self.java_quietly("Hoard", "live=8k,roots,rootsmemory=4m,file=a.jfr")
         ((snapshot, samples),) = snapshots_of(self.read("a.jfr"))
         paths = [path_of(sample) for sample in samples if sample.object.type.name == "[C"]
         self.assertEqual((snapshot.rootsCutShort, snapshot.searchEnd), (True, "memory budget"))
