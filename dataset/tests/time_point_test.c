@@ -14,18 +14,18 @@ TEST(every_form_gives_its_time)
         const char *text;
         time_point point;
     } cases[] = {
-        {"0", {TIME_FROM_START, 0}},
-        {"1500", {TIME_FROM_START, 1500 * MS}},
-        {"-1500", {TIME_FROM_END, -1500 * MS}},
-        {"1.5s", {TIME_FROM_START, 1500 * MS}},
-        {"-1m30s", {TIME_FROM_END, -90000 * MS}},
-        {"250 ms", {TIME_FROM_START, 250 * MS}},
-        {"1735689600000", {TIME_EPOCH, 1735689600000 * MS}},
-        {"14:05", {TIME_OF_DAY, 50700000 * MS}},
-        {"14:05:30.25", {TIME_OF_DAY, 50730250 * MS}},
-        {"2025-01-01T00:00:01.5Z", {TIME_EPOCH, 1735689601500 * MS}},
-        {"2025-01-01T01:00:00+01:00", {TIME_EPOCH, 1735689600000 * MS}},
-        {"2025-01-01 02:00", {TIME_EPOCH, 1735689600000 * MS}},
+        {"0", {TIME_FROM_START, .ns = 0}},
+        {"1500", {TIME_FROM_START, .ns = 1500 * MS}},
+        {"-1500", {TIME_FROM_END, .ns = -1500 * MS}},
+        {"1.5s", {TIME_FROM_START, .ns = 1500 * MS}},
+        {"-1m30s", {TIME_FROM_END, .ns = -90000 * MS}},
+        {"250 ms", {TIME_FROM_START, .ns = 250 * MS}},
+        {"1735689600000", {TIME_EPOCH, .ns = 1735689600000 * MS}},
+        {"14:05", {TIME_OF_DAY, .ns = 50700000 * MS}},
+        {"14:05:30.25", {TIME_OF_DAY, .ns = 50730250 * MS}},
+        {"2025-01-01T00:00:01.5Z", {TIME_EPOCH, .ns = 1735689601500 * MS}},
+        {"2025-01-01T01:00:00+01:00", {TIME_EPOCH, .ns = 1735689600000 * MS}},
+        {"2025-01-01 02:00", {TIME_EPOCH, .ns = 1735689600000 * MS}},
     };
     setenv("TZ", "EET-2", 1);
     tzset();

@@ -112,6 +112,7 @@ TEST(rewriting_joins_equal_samples_and_their_timed_events_follow)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(generated_classes_lose_their_counters_and_others_keep_their_numbers),
         cmocka_unit_test(every_form_of_a_lambda_loses_its_address),
         cmocka_unit_test(classes_and_arrays_take_each_style),
         cmocka_unit_test(paths_come_out_in_order_with_their_shared_prefixes),
