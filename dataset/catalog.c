@@ -4,8 +4,10 @@
 
 enum {
     JDK = PRODUCER_BIT(PRODUCER_JDK),
+    AGENT = PRODUCER_BIT(PRODUCER_JFRKIT),
     ANY = PRODUCER_BIT(PRODUCER_COUNT) - 1,
     PROFILER = ANY & ~JDK,
+    OTHERS = ANY & ~AGENT,
 };
 
 /* clang-format off */
@@ -50,9 +52,10 @@ const kind_source kind_sources[] = {
     {KIND_ALLOC,         ANY,      F(DATADOG_ALLOCATION),                   UNIT_BYTES,         "datadog.ObjectSample"},
     {KIND_ALLOC,         JDK,      F(TLAB),                                 UNIT_BYTES,         "jdk.ObjectAllocationInNewTLAB and OutsideTLAB"},
     {KIND_ALLOC,         JDK,      F(ALLOCATION_SAMPLE),                    UNIT_BYTES,         "jdk.ObjectAllocationSample"},
-    {KIND_LIVE,          ANY,      F(OLD_OBJECT),                           UNIT_BYTES,         "jdk.OldObjectSample"},
-    {KIND_LIVE,          ANY,      F(LIVE_OBJECT),                          UNIT_SAMPLED_BYTES, "profiler.LiveObject"},
+    {KIND_LIVE,          AGENT,    F(OLD_OBJECT),                           UNIT_BYTES,         "jdk.OldObjectSample"},
     {KIND_LIVE,          ANY,      F(DATADOG_LIVE),                         UNIT_BYTES,         "datadog.HeapLiveObject"},
+    {KIND_LIVE,          ANY,      F(LIVE_OBJECT),                          UNIT_SAMPLED_BYTES, "profiler.LiveObject"},
+    {KIND_LIVE,          OTHERS,   F(OLD_OBJECT),                           UNIT_BYTES,         "jdk.OldObjectSample"},
     {KIND_LOCK,          ANY,      F(LOCK),                                 UNIT_NANOSECONDS,   "jdk.JavaMonitorEnter and jdk.ThreadPark"},
     {KIND_NATIVE_LOCK,   ANY,      F(NATIVE_LOCK),                          UNIT_NANOSECONDS,   "profiler.NativeLock"},
     {KIND_TRACE,         ANY,      F(TRACE),                                UNIT_NANOSECONDS,   "jdk.MethodTrace"},

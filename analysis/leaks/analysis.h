@@ -12,6 +12,7 @@ enum {
     MIN_SAMPLES_TO_GROW = 3,
 };
 
+/* Best first, as the catalog has the sources of KIND_LIVE. */
 typedef enum {
     LIVE_AGENT,
     LIVE_DATADOG,

@@ -1,5 +1,6 @@
 #include "analysis/leaks/wording.h"
 #include "base/quantities.h"
+#include "base/units.h"
 #include "base/visible.h"
 
 #include <inttypes.h>
@@ -33,7 +34,7 @@ static void put_count(jfr_buffer *out, uint64_t count, const char *noun)
 static void put_amount(text_report *report, double amount)
 {
     if (report->analysis->weighted)
-        put_rounded_bytes(report->out, amount);
+        jfr_put_size(report->out, amount);
     else
         put_count(report->out, (uint64_t)amount, "sample");
 }
@@ -42,7 +43,7 @@ static void put_rate(text_report *report, const leak_group *group)
 {
     jfr_buffer_put_text(report->out, " by ");
     if (report->analysis->weighted)
-        put_rounded_bytes(report->out, group->growth_per_minute);
+        jfr_put_size(report->out, group->growth_per_minute);
     else
         jfr_buffer_printf(report->out,
                           group->growth_per_minute < 100 ? "%.3g samples" : "%.0f samples",
@@ -80,7 +81,7 @@ static void put_process(text_report *report, uint32_t number)
     put_count(out, latest->samples, "sample");
     if (report->analysis->weighted) {
         jfr_buffer_put_text(out, " for an estimated ");
-        put_rounded_bytes(out, latest->amount);
+        jfr_put_size(out, latest->amount);
     }
     if (process->latest.reason)
         jfr_buffer_printf(out, " (reason: %s)",
@@ -134,7 +135,7 @@ static void put_history(text_report *report, const leak_group *group)
         double amount = amounts[at * (count - 1) / (shown - 1)];
         jfr_buffer_put_text(report->out, at ? ", " : "");
         if (report->analysis->weighted)
-            put_rounded_bytes(report->out, amount);
+            jfr_put_size(report->out, amount);
         else
             jfr_buffer_printf(report->out, "%.0f%s", amount, at + 1 == shown ? " samples" : "");
     }
@@ -146,14 +147,14 @@ static void put_size_and_ages(text_report *report, const leak_group *group)
     jfr_buffer *out = report->out;
     jfr_buffer_put_text(out, "   Size        ");
     if (report->analysis->weighted) {
-        put_rounded_bytes(out, (double)group->weight);
+        jfr_put_size(out, (double)group->weight);
         jfr_buffer_printf(out, "%s estimated, from ",
                           group->kind == HOLDER_DIRECT_BUFFERS ? " of native memory" : "");
     }
     put_count(out, group->samples, "sample");
     if (!report->analysis->weighted && report->analysis->sized) {
         jfr_buffer_put_text(out, ", ");
-        put_rounded_bytes(out, (double)group->size);
+        jfr_put_size(out, (double)group->size);
         jfr_buffer_put_text(out, " sampled");
     }
     if (report->analysis->processes.count > 1) {

@@ -1,6 +1,7 @@
 #include "analysis/summary/summary.h"
 #include "base/json.h"
 #include "base/quantities.h"
+#include "base/units.h"
 #include "base/visible.h"
 #include "profile/names.h"
 
@@ -51,7 +52,7 @@ static void put_heading_text(jfr_buffer *out, const summary *found)
     put_rounded_duration(out,
                          (wide_int)found->dataset->span.end_ns - found->dataset->span.start_ns);
     jfr_buffer_put_text(out, "\nSize:      ");
-    put_rounded_bytes(out, (double)found->bytes);
+    jfr_put_size(out, (double)found->bytes);
     if (found->files > 1)
         jfr_buffer_printf(out, " in %" PRIu64 " files", found->files);
     jfr_buffer_printf(out, "\nChunks:    %" PRIu64, found->chunks);

@@ -183,9 +183,9 @@ static jfr_status check_size(const collapsed_lines *lines, jfr_error *err)
     if (all_bytes <= FREE_BYTES + (double)lines->paths.count * BYTES_PER_LINE)
         return JFR_OK;
     return jfr_fail(err, JFR_LIMIT,
-                    "the collapsed text would take %.1f GB in only %zu lines; "
+                    "the collapsed text would take %.1f GiB in only %zu lines; "
                     "the other formats store each name once",
-                    all_bytes / 1e9, lines->paths.count);
+                    all_bytes / (1 << 30), lines->paths.count);
 }
 
 /* Each line keeps what it shares with the one before, and adds the rest. */

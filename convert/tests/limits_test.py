@@ -27,7 +27,7 @@ class Limits(harness.TestCase):
 
     def test_a_long_name_in_many_frames(self):
         self.write_recording([f"a.B.{'c' * 60_000}:1"] * 200, threads=100)
-        self.assert_refused("collapsed", "1.2 GB")
+        self.assert_refused("collapsed", "1.1 GiB")
 
 
 if __name__ == "__main__":

@@ -133,16 +133,16 @@ class LeaksTest(harness.TestCase):
         text = self.jfrkit("leaks", "--top", 1, "--application", "app.*", "-", stdin=data).out
         self.assertEqual(
             text,
-            "Verdict: growing. Fastest is static app.Store.ALL, by 6.0 MB a minute\n"
+            "Verdict: growing. Fastest is static app.Store.ALL, by 6.0 MiB a minute\n"
             "JVM 42: 4 snapshots of jdk.OldObjectSample; the latest, at 2023-11-14T22:17:20Z, "
-            "has 185 samples for an estimated 185.0 MB\n"
+            "has 185 samples for an estimated 185.0 MiB\n"
             "4 groups of live objects, 1 growing; the first 1:\n\n"
             "1. static app.Store.ALL\n"
-            "   Trend       growing by 6.0 MB a minute\n"
-            "   History     6.0 MB, 12.0 MB, 18.0 MB, 24.0 MB\n"
-            "   Size        24.0 MB estimated, from 24 samples\n"
+            "   Trend       growing by 6.0 MiB a minute\n"
+            "   History     6.0 MiB, 12.0 MiB, 18.0 MiB, 24.0 MiB\n"
+            "   Size        24.0 MiB estimated, from 24 samples\n"
             "   Age         5.00 s to 3 m 55 s, median 2 m 5 s\n"
-            "   Contents    24.0 MB of byte[] from lib.Codec.read:5\n"
+            "   Contents    24.0 MiB of byte[] from lib.Codec.read:5\n"
             "   Held by     static app.Store.ALL -> ArrayList.elementData -> [n]\n"
             '   GC root     Stack Variable of thread "worker"\n'
             "   Allocated   java.util.Arrays.copyOf:3\n"
@@ -429,6 +429,25 @@ class RetainedTest(harness.TestCase):
         live = self.collapsed("--live", "--total", recording)
         retained = self.collapsed("--live", "--retained", "--total", recording)
         self.assertEqual(by_class(retained), by_class(live))
+
+
+class OneSource(harness.TestCase):
+    def test_live_and_leaks_prefer_the_same_source(self):
+        jdk = Snapshot(60, agent=False)
+        for _ in range(3):
+            jdk.event("jdk.OldObjectSample", 59 * SECOND, jdk.thread("main"), 0, 0, 100, 0, 0)
+        profiler = Chunk(SECOND, 59 * SECOND)
+        fields = ("objectClass:*java.lang.Class", "allocationSize:long", ALLOCATED)
+        profiler.declare_event("profiler.LiveObject", THREAD, STACK, *fields)
+        profiler.declare_event("jdk.JVMInformation", "jvmStartTime:long", "pid:long")
+        profiler.event("jdk.JVMInformation", 0, 1000, 42)
+        site = (profiler.thread("main"), profiler.stack("App.leak:1"), profiler.java_class("[B"))
+        for _ in range(5):
+            profiler.event("profiler.LiveObject", SECOND, *site, 1000, SECOND)
+        path = self.write("two.jfr", bytes(jdk) + bytes(profiler))
+        self.assertEqual(self.collapsed("--live", "--no-suffix", path), {"App.leak;byte[]": 5})
+        report = json.loads(self.jfrkit("leaks", "--json", path).out)
+        self.assertEqual([(g["site"], g["samples"]) for g in report["groups"]], [("App.leak:1", 5)])
 
 
 if __name__ == "__main__":
