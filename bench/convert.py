@@ -81,8 +81,17 @@ def gzipped(folder: Path, runs: int) -> None:
         ours("jfr2flame", source, folder, "--jobs", "2"),
         ours("jfr2flame, uncompressed", plain, folder, "--jobs", "2"),
     ]
-    for tool in filter(shutil.which, ("gzip", "libdeflate-gzip")):
-        commands.append(Command(f"{tool} -dc", [tool, "-dc", source]))
+    for tool in filter(shutil.which, ("igzip", "gzip")):
+        commands.append(Command(f"{tool} -t", [tool, "-t", source]))
+    harness.compare(title(source), commands, runs)
+
+
+def heatmap(folder: Path, runs: int) -> None:
+    source = harness.recording("events")
+    commands = [ours("jfr2flame -o heatmap", source, folder, "-o", "heatmap")]
+    if jfrconv := harness.peer("JFRCONV"):
+        words: list[str | Path] = [jfrconv, "--alloc", "-o", "heatmap", source, folder / "p.html"]
+        commands.append(Command("jfrconv -o heatmap", words, min(runs, PEER_RUNS)))
     harness.compare(title(source), commands, runs)
 
 
@@ -91,6 +100,7 @@ CASES: dict[str, Callable[[Path, int], None]] = {
     "one-chunk": one_chunk,
     "ten-copies": ten_copies,
     "gzip": gzipped,
+    "heatmap": heatmap,
 }
 
 

@@ -35,6 +35,10 @@ def print_events(runs: int) -> None:
     typical = harness.recording("typical")
     beside_the_jdk("print --json typical.jfr", ["print", "--json", typical], runs, 1)
     beside_the_jdk("print typical.jfr", ["print", typical], runs, 1)
+    with harness.scratch() as folder:
+        part = first_chunks(harness.recording("events"), 2, folder)
+        commands = [jfrkit(f"--jobs {n}", "print", "--jsonl", "--jobs", n, part) for n in "21"]
+        harness.compare("print --jsonl of two chunks of events.jfr", commands, min(runs, 3))
 
 
 def summary(runs: int) -> None:

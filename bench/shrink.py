@@ -1,5 +1,6 @@
 """Compares jfrkit shrink with JDK 25's jfr scrub: time, memory and the size of the output."""
 
+import subprocess
 from functools import partial
 from pathlib import Path
 
@@ -32,10 +33,22 @@ def compare(case: str, folder: Path, runs: int) -> list[str]:
     return [source.name, f"{size:,}", *(f"{left:,} ({left / size:.1%})" for left in sizes)]
 
 
+def compressed_sizes(folder: Path) -> None:
+    source = harness.recording("typical")
+    sizes = {"The original under xz": len(subprocess.check_output(["xz", "--stdout", source]))}
+    for ending in ("gz", "zst", "xz"):
+        output = folder / f"shrunk.jfr.{ending}"
+        subprocess.run([harness.program("jfrkit"), "shrink", "-q", source, output], check=True)
+        sizes[f"Shrunk to .{ending}"] = output.stat().st_size
+    rows = [[label, f"{size:,}"] for label, size in sizes.items()]
+    harness.print_table(f"{source.name}, compressed", ["", "Bytes"], rows)
+
+
 def main() -> None:
     arguments = harness.arguments(__doc__, ["typical", "stacks", "events"])
     with harness.scratch() as folder:
         rows = [compare(case, folder, arguments.runs) for case in arguments.cases]
+        compressed_sizes(folder)
     harness.print_table("Bytes", ["Recording", "Input", "jfrkit shrink", "jfr scrub"], rows)
 
 
