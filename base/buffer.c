@@ -1,5 +1,7 @@
 #include "base/buffer.h"
 
+#include "base/digits.h"
+
 #include "base/vec.h"
 
 #include <stdio.h>
@@ -28,6 +30,13 @@ void jfr_buffer_put_unsigned(jfr_buffer *buffer, uint64_t value)
     uint8_t *to = jfr_buffer_reserve(buffer, MAX_DIGITS);
     if (!to)
         return;
+    if (value < EIGHT_DIGITS_END) {
+        uint64_t digits = eight_digits((uint32_t)value);
+        unsigned zeros = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+        store_digits(to, digits >> 8 * zeros);
+        buffer->size += 8 - zeros;
+        return;
+    }
     size_t count = 1;
     for (uint64_t bound = 10; count < MAX_DIGITS && value >= bound; bound *= 10)
         count++;

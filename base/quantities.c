@@ -1,5 +1,7 @@
 #include "base/quantities.h"
 
+#include "base/digits.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -83,26 +85,31 @@ static void put_offset(jfr_buffer *out, int32_t seconds)
     }
 }
 
-/* Three groups of three digits, so that the divisions do not wait for one another. */
 static inline void put_fraction(jfr_buffer *out, uint32_t ns, unsigned decimals)
 {
     uint8_t *to = jfr_buffer_reserve(out, 1 + NS_DIGITS);
     if (!to)
         return;
-    *to++ = '.';
-    const uint32_t groups[] = {ns / 1000000, ns / 1000 % 1000, ns % 1000};
-    for (size_t at = 0; at < JFR_COUNT_OF(groups); at++) {
-        *to++ = (uint8_t)('0' + groups[at] / 100);
-        *to++ = (uint8_t)('0' + groups[at] / 10 % 10);
-        *to++ = (uint8_t)('0' + groups[at] % 10);
-    }
+    to[0] = '.';
+    to[1] = (uint8_t)('0' + ns / EIGHT_DIGITS_END);
+    store_digits(to + 2, eight_digits(ns % EIGHT_DIGITS_END));
     out->size += 1 + decimals;
+}
+
+/* A copy of a fixed size is several times as fast. */
+static inline void put_calendar_text(jfr_buffer *out, const calendar *zone, size_t size)
+{
+    uint8_t *to = jfr_buffer_reserve(out, sizeof zone->text);
+    if (!to)
+        return;
+    memcpy(to, zone->text, sizeof zone->text);
+    out->size += size;
 }
 
 void put_iso_time(jfr_buffer *out, calendar *zone, wide_int time)
 {
     uint32_t ns = move_to(zone, time);
-    jfr_buffer_put(out, zone->text, zone->size);
+    put_calendar_text(out, zone, zone->size);
     put_fraction(out, ns, NS_DIGITS);
     put_offset(out, zone->offset_seconds);
 }
@@ -111,7 +118,7 @@ void put_java_time(jfr_buffer *out, calendar *zone, wide_int time)
 {
     uint32_t ns = move_to(zone, time);
     bool whole_minute = ns == 0 && memcmp(zone->text + zone->size - 2, "00", 2) == 0;
-    jfr_buffer_put(out, zone->text, zone->size - (whole_minute ? 3u : 0u));
+    put_calendar_text(out, zone, zone->size - (whole_minute ? 3u : 0u));
     if (ns)
         put_fraction(out, ns, ns % 1000 ? 9 : ns % 1000000 ? 6 : 3);
     put_offset(out, zone->offset_seconds);

@@ -12,7 +12,18 @@ static __int128_t ticks_to_ns(const jfr_chunk *chunk, __int128_t ticks)
     int64_t rate = chunk->info.ticks_per_second;
     if (rate == NS_PER_SECOND)
         return ticks;
-    /* The same quotient in 64 bits, which is several times as fast. */
+    /* Dividing integers is slow. Below 2^50 a double's quotient is off by at most one, which the
+     * remainder shows, even if its products wrap. */
+    if (ticks >= 0 && ticks <= INT64_MAX && rate > 0 && rate <= INT64_MAX / 2) {
+        double estimate = (double)(int64_t)ticks * ((double)NS_PER_SECOND / (double)rate);
+        if (estimate < 0x1p50) {
+            int64_t ns = (int64_t)estimate;
+            int64_t left =
+                (int64_t)((uint64_t)ticks * NS_PER_SECOND - (uint64_t)ns * (uint64_t)rate);
+            return ns + (left >= rate) - (left < 0);
+        }
+    }
+    /* The same quotient in 64 bits, which is several times as fast as in 128. */
     if (ticks == (int64_t)ticks && rate <= INT64_MAX / NS_PER_SECOND)
         return (__int128_t)((int64_t)ticks / rate) * NS_PER_SECOND +
                (int64_t)ticks % rate * NS_PER_SECOND / rate;

@@ -154,7 +154,12 @@ JFR_VECTOR_CODE static size_t read_plain_rows(jfr_events *events, const jfr_quer
     jfr_row *row = rows;
     while (at < stop && row < rows + capacity) {
         uint64_t ends = jfr_varint_ends(at);
-        uint64_t size = at[0] < 0x80 ? at[0] : jfr_short_varint(at);
+        /* A branch, so that the next record's address does not wait for a varint. */
+        uint64_t size = at[0];
+        if (JFR_UNLIKELY(size >= 0x80)) {
+            __asm__ volatile("");
+            size = jfr_short_varint(at);
+        }
         uint64_t type_end = _tzcnt_u64(_blsr_u64(ends));
         if (JFR_UNLIKELY(type_end >= JFR_MIN(size, 64) || size > (uint64_t)(end - at)))
             break;

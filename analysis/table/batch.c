@@ -154,6 +154,53 @@ bool batch_add_row(record_batch *rows, const batch_cell *cells)
     return true;
 }
 
+bool batch_add_unset_rows(record_batch *rows, size_t count)
+{
+    size_t first = rows->row_count, end = first + count;
+    while (rows->row_capacity < end) {
+        if (!grow_rows(rows))
+            return false;
+    }
+    rows->row_count = end;
+    for (size_t at = 0; at < rows->column_count; at++) {
+        uint8_t *validity = rows->columns[at].validity;
+        if (first % 8)
+            validity[first / 8] |= (uint8_t)(0xff << first % 8);
+        memset(validity + (first + 7) / 8, 0xff, (end + 7) / 8 - (first + 7) / 8);
+        if (end % 8)
+            validity[end / 8] &= (uint8_t) ~(0xff << end % 8);
+    }
+    return true;
+}
+
+void column_set_cells(batch_column *column, size_t first_row, const batch_cell *cells,
+                      const uint32_t *indexes, size_t count)
+{
+    size_t bits = value_bits(column->type);
+    int64_t all_valid = bits > 1;
+    if (bits == 64) {
+        int64_t *values = (int64_t *)column->values + first_row;
+        for (size_t at = 0; at < count; at++) {
+            batch_cell cell = cells[indexes[at]];
+            memcpy(values + at, &cell.bits, sizeof *values);
+            all_valid &= cell.is_valid;
+        }
+    } else if (bits == 32) {
+        int32_t *values = (int32_t *)column->values + first_row;
+        for (size_t at = 0; at < count; at++) {
+            batch_cell cell = cells[indexes[at]];
+            memcpy(values + at, &(int32_t){(int32_t)cell.bits}, sizeof *values);
+            all_valid &= cell.is_valid;
+        }
+    }
+    for (size_t at = 0; !all_valid && at < count; at++) {
+        if (bits == 1)
+            add_bit(column->values, first_row + at, cells[indexes[at]].bits);
+        if (!cells[indexes[at]].is_valid)
+            column_set_null(column, first_row + at);
+    }
+}
+
 void batch_clear_rows(record_batch *rows)
 {
     rows->row_count = 0;

@@ -140,6 +140,19 @@ void record_batch_free(record_batch *rows);
 /* One cell for each column. A COLUMN_TEXT has already got its text. False when memory runs out. */
 bool batch_add_row(record_batch *rows, const batch_cell *cells);
 
+/* Adds rows with no nulls, whose values the caller then sets column by column. There must be no
+ * COLUMN_TEXT. False when memory runs out. */
+bool batch_add_unset_rows(record_batch *rows, size_t count);
+
+static inline void column_set_null(batch_column *column, size_t row)
+{
+    column->validity[row / 8] &= (uint8_t) ~(1u << row % 8);
+}
+
+/* Sets the last rows that were added: first_row + n gets cells[indexes[n]]. */
+void column_set_cells(batch_column *column, size_t first_row, const batch_cell *cells,
+                      const uint32_t *indexes, size_t count);
+
 /* The dictionaries stay. */
 void batch_clear_rows(record_batch *rows);
 

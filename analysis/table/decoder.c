@@ -1,5 +1,6 @@
 /* Most cells come from integers, which the reader gives in bulk, or from constants. All the cells
- * that follow from one constant are made when its id is first met, and copied after that. */
+ * that follow from one constant are made when its id is first met, and copied after that.
+ * Where a type has no other cells, neighbouring events are added column by column. */
 #include "analysis/table/decoder.h"
 
 #include "base/clamped.h"
@@ -7,6 +8,7 @@
 enum {
     ROWS_AT_ONCE = 256,
     ROWS_PER_READ = 4096,
+    MIN_ROWS_BY_COLUMN = 4,
     TEXT_BYTES_AT_ONCE = 1 << 20,
     MAX_KEPT_DICTIONARY_BYTES = 16 << 20,
 };
@@ -38,6 +40,8 @@ typedef struct {
 
 struct type_plan {
     bool checks_range, is_bound;
+    uint8_t fetched_fields; /* A bit for each of row_fields() that is in the jfr_row. */
+    bool fills_by_column;
     record_batch *rows; /* NULL if the events are left out. */
     planned_column *columns;
     column_run *runs;
@@ -70,6 +74,17 @@ static size_t row_fields(const jfr_type *type, const jfr_field *fields[JFR_ROW_C
     return count;
 }
 
+static size_t fetched_fields(const type_plan *plan, const jfr_type *type,
+                             const jfr_field *fields[JFR_ROW_COLUMNS])
+{
+    size_t kept = 0;
+    for (size_t at = 0, count = row_fields(type, fields); at < count; at++) {
+        if (plan->fetched_fields >> at & 1)
+            fields[kept++] = fields[at];
+    }
+    return kept;
+}
+
 jfr_status decoder_init(batch_decoder *decoder, const jfr_dataset *dataset,
                         const jfr_dataset_chunk *chunk, batch_binder *bind, void *bind_context,
                         jfr_error *err)
@@ -91,16 +106,38 @@ jfr_status decoder_init(batch_decoder *decoder, const jfr_dataset *dataset,
     return JFR_OK;
 }
 
-jfr_status decoder_select(batch_decoder *decoder, const jfr_type *type, bool ignores_range,
-                          jfr_error *err)
+static jfr_status select_fields(batch_decoder *decoder, const jfr_type *type, bool ignores_range,
+                                uint8_t wanted, jfr_error *err)
 {
     if (!decoder->query)
         JFR_TRY(jfr_query_new(&decoder->query, jfr_chunk_schema(decoder->printer.chunk), err));
     size_t index = jfr_type_index(type);
     decoder->plans[index].checks_range = !ignores_range && dataset_has_range(decoder->dataset);
+    decoder->plans[index].fetched_fields = wanted;
+    const jfr_field *fields[JFR_ROW_COLUMNS];
+    size_t count = fetched_fields(&decoder->plans[index], type, fields);
+    return jfr_query_select(decoder->query, type, (uint32_t)index, fields, count, err);
+}
+
+jfr_status decoder_select(batch_decoder *decoder, const jfr_type *type, bool ignores_range,
+                          jfr_error *err)
+{
+    return select_fields(decoder, type, ignores_range, UINT8_MAX, err);
+}
+
+/* The last field is always read, so that the same events are found to be cut short. */
+jfr_status decoder_select_columns(batch_decoder *decoder, const jfr_type *type,
+                                  const column_set *columns, jfr_error *err)
+{
     const jfr_field *fields[JFR_ROW_COLUMNS];
     size_t count = row_fields(type, fields);
-    return jfr_query_select(decoder->query, type, (uint32_t)index, fields, count, err);
+    unsigned wanted = 1u << count >> 1;
+    JFR_VEC_FOR_EACH (column, &columns->list) {
+        field_path path = column_find(column, type);
+        for (size_t at = 0; path.count > 0 && at < count; at++)
+            wanted |= (unsigned)(fields[at] == path.steps[0]) << at;
+    }
+    return select_fields(decoder, type, false, (uint8_t)wanted, err);
 }
 
 static batch_cell dictionary_cell(batch_decoder *decoder, planned_column *planned,
@@ -145,7 +182,7 @@ static void add_to_runs(type_plan *plan, const jfr_type *type, size_t index)
     const field_path *path = &plan->columns[index].path;
     column_run run = {.field = path->count ? path->steps[0] : NULL, .slot = JFR_NOT_FOUND};
     const jfr_field *fields[JFR_ROW_COLUMNS];
-    for (size_t at = row_fields(type, fields); at-- > 0;)
+    for (size_t at = fetched_fields(plan, type, fields); at-- > 0;)
         run.slot = fields[at] == run.field ? at : run.slot;
     run.kind = kind_of_run(run.field);
     if (run.kind == RUN_INTEGER &&
@@ -201,6 +238,10 @@ static jfr_status bind_type(batch_decoder *decoder, size_t type_index, jfr_error
         if (wanted->is_summed && target->type == COLUMN_FLOAT)
             target->type = COLUMN_DOUBLE;
     }
+    plan->fills_by_column = !plan->is_grouped && !plan->checks_range;
+    for (const column_run *run = plan->runs; run < plan->runs + plan->run_count; run++)
+        plan->fills_by_column &=
+            run->kind == RUN_FIXED || (run->kind != RUN_INLINE && run->slot != JFR_NOT_FOUND);
     make_fixed_cells(decoder, plan);
     return JFR_OK;
 }
@@ -332,6 +373,79 @@ static void add_event(batch_decoder *decoder, type_plan *plan, const jfr_row *ro
             !(plan->is_grouped ? add_to_group(plan) : batch_add_row(plan->rows, plan->cells));
 }
 
+/* For each run of a constant, and then each event: where a constant's cells are. */
+typedef uint32_t known_places[JFR_ROW_COLUMNS][ROWS_AT_ONCE];
+
+/* Counts the first events that have one type, and only constants that have been met. */
+static size_t count_known_events(const type_plan *plan, const jfr_row *rows, size_t count,
+                                 known_places places)
+{
+    struct {
+        const jfr_idmap *known_ids;
+        size_t slot;
+    } lookups[JFR_ROW_COLUMNS];
+    size_t lookup_count = 0;
+    for (const column_run *run = plan->runs; run < plan->runs + plan->run_count; run++) {
+        if (run->kind != RUN_CONSTANT)
+            continue;
+        if (!run->known_ids.slots || lookup_count == JFR_ROW_COLUMNS)
+            return 0;
+        lookups[lookup_count].known_ids = &run->known_ids;
+        lookups[lookup_count++].slot = run->slot;
+    }
+    for (size_t row = 0; row < count; row++) {
+        if (rows[row].tag != rows->tag)
+            return row;
+        for (size_t at = 0; at < lookup_count; at++) {
+            uint64_t id = (uint64_t)rows[row].columns[lookups[at].slot];
+            if ((places[at][row] = jfr_idmap_probe(lookups[at].known_ids, id)->value) == JFR_ABSENT)
+                return row;
+        }
+    }
+    return count;
+}
+
+static void set_integers(const jfr_chunk *chunk, integer_rule rule, const jfr_row *rows,
+                         size_t count, size_t slot, batch_column *target, size_t first_row)
+{
+    int64_t *values = (int64_t *)target->values + first_row;
+    for (size_t at = 0; at < count; at++) {
+        batch_cell cell = integer_cell(chunk, &rule, rows[at].columns[slot]);
+        values[at] = cell.bits;
+        if (JFR_UNLIKELY(!cell.is_valid))
+            column_set_null(target, first_row + at);
+    }
+}
+
+/* Gives how many of the first events it has added, which may be none. */
+static size_t add_by_column(batch_decoder *decoder, type_plan *plan, const jfr_row *rows,
+                            size_t count)
+{
+    static const uint32_t zeros[ROWS_AT_ONCE];
+    if (count < MIN_ROWS_BY_COLUMN || rows[MIN_ROWS_BY_COLUMN - 1].tag != rows->tag)
+        return 0;
+    known_places places;
+    count = count_known_events(plan, rows, JFR_MIN(count, ROWS_AT_ONCE), places);
+    size_t first_row = plan->rows->row_count, lookup = 0;
+    if (count == 0 || !batch_add_unset_rows(plan->rows, count))
+        return 0;
+    printer_begin_event(&decoder->printer, &(jfr_buffer){0});
+    for (const column_run *run = plan->runs; run < plan->runs + plan->run_count; run++) {
+        batch_column *targets = plan->rows->columns + run->first;
+        if (run->kind == RUN_INTEGER) {
+            set_integers(decoder->printer.chunk, plan->columns[run->first].integers, rows, count,
+                         run->slot, targets, first_row);
+            continue;
+        }
+        bool is_fixed = run->kind == RUN_FIXED;
+        const batch_cell *cells = is_fixed ? plan->cells + run->first : run->known_cells.items;
+        const uint32_t *indexes = is_fixed ? zeros : places[lookup++];
+        for (size_t at = 0; at < run->count; at++)
+            column_set_cells(targets + at, first_row, cells + at, indexes, count);
+    }
+    return count;
+}
+
 size_t decoder_fetch(const batch_decoder *decoder, jfr_events *events, jfr_row *rows,
                      size_t capacity)
 {
@@ -349,7 +463,11 @@ jfr_status decoder_add(batch_decoder *decoder, const jfr_row *rows, size_t *coun
             continue;
         if (JFR_UNLIKELY(!plan->is_bound))
             JFR_TRY(bind_type(decoder, row->tag, err));
-        if (plan->rows)
+        size_t added =
+            plan->fills_by_column ? add_by_column(decoder, plan, row, (size_t)(end - row)) : 0;
+        if (added > 0)
+            row += added - 1;
+        else if (plan->rows)
             add_event(decoder, plan, row);
         if (decoder->values.failed)
             return jfr_fail_nomem(err);
@@ -388,7 +506,7 @@ static void unbind(type_plan *plan)
     free(plan->runs);
     free(plan->cells);
     jfr_interner_free(&plan->groups);
-    *plan = (type_plan){.checks_range = plan->checks_range};
+    *plan = (type_plan){.checks_range = plan->checks_range, .fetched_fields = plan->fetched_fields};
 }
 
 batch_set decoder_take(batch_decoder *decoder)

@@ -44,6 +44,11 @@ jfr_status decoder_init(batch_decoder *decoder, const jfr_dataset *dataset,
 jfr_status decoder_select(batch_decoder *decoder, const jfr_type *type, bool ignores_range,
                           jfr_error *err);
 
+/* The same for a type that will be bound to these columns. Fetching then reads fewer fields, so the
+ * rows suit no other decoder. */
+jfr_status decoder_select_columns(batch_decoder *decoder, const jfr_type *type,
+                                  const column_set *columns, jfr_error *err);
+
 /* Adds the next few thousand events to the batches, or fewer if they are large. JFR_END says that
  * those were the last. */
 jfr_status decoder_read(batch_decoder *decoder, jfr_error *err);

@@ -22,6 +22,7 @@ typedef struct {
     JFR_VEC(row_writer *) writers; /* In the order of the decoder's batches. */
     uint64_t dictionary_version;
     jfr_buffer text, key;
+    bool fetches_keys; /* The events are rows of `keys`, and not yet of `decoder`. */
     size_t event_count;
     jfr_row events[EVENTS_PER_SLICE];
 } table_worker;
@@ -41,13 +42,28 @@ typedef struct {
     type_target *targets;
 } table_run;
 
+static jfr_status select_keys(const table_run *run, table_worker *self, jfr_error *err)
+{
+    const jfr_schema *schema = jfr_chunk_schema(run->chunk);
+    for (size_t at = 0; at < jfr_schema_type_count(schema); at++) {
+        const jfr_type *type = jfr_schema_type(schema, at);
+        if (event_filter_selects(&run->tables.options->filter, type))
+            JFR_TRY(
+                decoder_select_columns(&self->keys, type, &run->tables.list.items[0]->key, err));
+    }
+    self->fetches_keys = true;
+    return JFR_OK;
+}
+
 /* Tables begin here, where the events still come in order. */
 static jfr_status claim_events(void *context, unsigned worker, jfr_error *err)
 {
     table_run *run = context;
     table_worker *self = &run->workers[worker];
-    self->event_count =
-        decoder_fetch(&self->decoder, &run->unclaimed, self->events, EVENTS_PER_SLICE);
+    if (run->sorter.has_enough && !self->fetches_keys)
+        JFR_TRY(select_keys(run, self, err));
+    self->event_count = decoder_fetch(self->fetches_keys ? &self->keys : &self->decoder,
+                                      &run->unclaimed, self->events, EVENTS_PER_SLICE);
     for (const jfr_row *row = self->events; row < self->events + self->event_count; row++) {
         type_target *found = &run->targets[row->tag];
         if (found->is_found || !row_is_in_range(run->events.dataset, run->chunk, row))
@@ -187,23 +203,48 @@ static jfr_status write_batches(table_run *run, table_worker *self, slice *turn,
     return JFR_OK;
 }
 
+/* Keeps the events whose keys the sorter wants. */
+static void filter_by_key(const row_sorter *sorter, table_worker *self, const batch_column *keys)
+{
+    /* A whole number that ranks no higher than a refused one needs no key. */
+    bool is_whole = keys->type == COLUMN_INT64 || keys->type == COLUMN_UINT64 ||
+                    keys->type == COLUMN_TIMESTAMP || keys->type == COLUMN_DURATION;
+    uint64_t flipped_bits = (keys->type == COLUMN_UINT64 ? 0 : UINT64_C(1) << 63) ^
+                            (sorter->ascending ? UINT64_MAX : 0);
+    uint64_t lowest_open = 0;
+    size_t kept = 0;
+    for (size_t row = 0, count = self->event_count; row < count; row++) {
+        bool has_rank = is_whole && !column_is_null(keys, row);
+        uint64_t rank = has_rank ? (uint64_t)column_int64(keys, row) ^ flipped_bits : UINT64_MAX;
+        if (rank < lowest_open)
+            continue;
+        self->key.size = 0;
+        put_sort_key(keys, row, &self->key);
+        if (sorter_wants(sorter, jfr_buffer_string(&self->key)))
+            self->events[kept++] = self->events[row];
+        else if (rank < UINT64_MAX)
+            lowest_open = rank + 1;
+    }
+    self->event_count = kept;
+}
+
 /* Once a sort has enough rows for its limit, nearly all others can be dropped by their key. */
 static jfr_status drop_unwanted(table_run *run, table_worker *self, jfr_error *err)
 {
-    size_t count = self->event_count, kept = 0;
+    size_t count = self->event_count;
     decoder_drop_rows(&self->keys);
     JFR_TRY(decoder_add(&self->keys, self->events, &count, err));
     const batch_set *batches = &self->keys.batches;
-    if (batches->list.count != 1 || batches->list.items[0]->row_count != self->event_count)
-        return JFR_OK; /* The rows do not line up with the events. */
-    const batch_column *keys = batches->list.items[0]->columns;
-    for (size_t row = 0; row < self->event_count; row++) {
-        self->key.size = 0;
-        put_sort_key(keys, row, &self->key);
-        if (sorter_wants(&run->sorter, jfr_buffer_string(&self->key)))
-            self->events[kept++] = self->events[row];
+    /* Otherwise the rows do not line up with the events. */
+    if (batches->list.count == 1 && batches->list.items[0]->row_count == self->event_count)
+        filter_by_key(&run->sorter, self, batches->list.items[0]->columns);
+    count = 0;
+    for (const jfr_row *row = self->events; row < self->events + self->event_count; row++) {
+        jfr_events one =
+            jfr_chunk_events_between(run->chunk, row->offset_bytes, row->offset_bytes + (size_t)1);
+        count += decoder_fetch(&self->decoder, &one, self->events + count, 1);
     }
-    self->event_count = kept;
+    self->event_count = count;
     return self->key.failed ? jfr_fail_nomem(err) : JFR_OK;
 }
 
@@ -212,7 +253,7 @@ static jfr_status format_events(void *context, unsigned worker, slice *turn, jfr
     table_run *run = context;
     table_worker *self = &run->workers[worker];
     printer *limits = &self->decoder.printer;
-    if (run->sorter.has_enough)
+    if (self->fetches_keys)
         JFR_TRY(drop_unwanted(run, self, err));
     for (size_t done = 0; done < self->event_count && !limits->overflowed;) {
         size_t count = self->event_count - done;
@@ -235,13 +276,12 @@ static jfr_status begin_worker(table_run *run, table_worker *self, const jfr_dat
     JFR_TRY(decoder_init(&self->decoder, run->events.dataset, chunk, bind_columns, run, err));
     JFR_TRY(decoder_init(&self->keys, run->events.dataset, chunk, bind_key, run, err));
     drop_writers(run, self);
+    self->fetches_keys = false;
     for (size_t at = 0; at < jfr_schema_type_count(schema); at++) {
         const jfr_type *type = jfr_schema_type(schema, at);
         if (!event_filter_selects(&run->tables.options->filter, type))
             continue;
         JFR_TRY(decoder_select(&self->decoder, type, false, err));
-        if (run->tables.options->sort)
-            JFR_TRY(decoder_select(&self->keys, type, false, err));
         if (!run->declared) {
             run->declared = type;
             run->declaring_schema = jfr_schema_retain(schema);

@@ -2,6 +2,9 @@
 #include "base/units.h"
 #include "testing/unit.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 typedef struct {
     const char *text;
     int64_t value; /* Negative if it is refused. */
@@ -60,12 +63,27 @@ static void sizes_for_people_have_binary_units(void **state)
     }
 }
 
+static void numbers_have_the_digits_of_printf(void **state)
+{
+    (void)state;
+    jfr_buffer text = {0};
+    char expected[24];
+    for (uint64_t value = 0; value < UINT64_MAX / 2; value += 1 + value / 8192) {
+        text.size = 0;
+        jfr_buffer_put_unsigned(&text, value);
+        snprintf(expected, sizeof expected, "%" PRIu64, value);
+        assert_string_equal(jfr_buffer_text(&text), expected);
+    }
+    jfr_buffer_free(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(durations_have_every_usual_spelling),
         cmocka_unit_test(sizes_count_in_powers_of_1024),
         cmocka_unit_test(sizes_for_people_have_binary_units),
+        cmocka_unit_test(numbers_have_the_digits_of_printf),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

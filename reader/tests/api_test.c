@@ -84,6 +84,10 @@ TEST(ticks_convert_without_overflow)
     int64_t year_ticks = info->ticks_per_second * 365 * 86400,
             year_ns = INT64_C(365) * 86400 * 1000000000;
     assert_int_equal(jfr_chunk_ticks_to_duration_ns(chunk, year_ticks), year_ns);
+    for (int64_t ticks = 0; ticks < year_ticks; ticks += 1 + ticks / 4096)
+        assert_int_equal(jfr_chunk_ticks_to_duration_ns(chunk, ticks),
+                         (int64_t)((__int128_t)ticks * 1000000000 /
+                                   jfr_chunk_get_info(chunk)->ticks_per_second));
     assert_int_equal(jfr_chunk_ticks_to_epoch_ns(chunk, info->start_ticks - year_ticks),
                      info->start_ns - year_ns);
     jfr_chunk_free(chunk);
