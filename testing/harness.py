@@ -15,6 +15,7 @@ LIB = Path(os.environ.get("JFRKIT_LIB", BIN.parent / "lib"))
 TESTDATA = ROOT / "testdata"
 CORPUS = Path(os.environ.get("JFRKIT_CORPUS", ROOT.parent / "shared/recordings"))
 SANITIZED = bool(os.environ.get("JFRKIT_SANITIZE"))
+EMULATOR = os.environ.get("JFRKIT_EMULATOR", "").split()  # For a build for another processor.
 SKIPPED = 77
 
 

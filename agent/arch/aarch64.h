@@ -60,7 +60,8 @@ static inline bool is_interrupted_system_call(uintptr_t context)
 /* Kernels that save more than a ucontext_t holds, for SVE, say how much. */
 static inline size_t signal_frame_bytes(const ucontext_t *context)
 {
-    size_t fixed = sizeof(siginfo_t) + sizeof *context, told = getauxval(AT_MINSIGSTKSZ);
+    const unsigned long at_minsigstksz = 51; /* Older headers lack it. */
+    size_t fixed = sizeof(siginfo_t) + sizeof *context, told = getauxval(at_minsigstksz);
     return told > fixed ? told : fixed;
 }
 

@@ -16,7 +16,6 @@ HERE = Path(__file__).resolve().parent
 BUILT = harness.LIB.parent / "tests/profiled"
 AGENT = harness.LIB / "libjfrkit-agent.so"
 WORKLOAD = f"-Dworkload={BUILT / 'libprofiled_workload.so'}"
-EMULATOR = os.environ.get("JFRKIT_EMULATOR", "").split()  # For a build for another processor.
 QUICK = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
 Frame = namedtuple("Frame", "name line type")
@@ -121,7 +120,8 @@ class TestCase(harness.TestCase):
 
     def preloaded(self, options, *command, **run_options):
         variables = {"LD_PRELOAD": str(AGENT), "JFRKIT_AGENT": f"start,file=out.jfr,{options}"}
-        return self.run_program(*EMULATOR, *command, env={**os.environ, **variables}, **run_options)
+        command = (*harness.EMULATOR, *command)
+        return self.run_program(*command, env={**os.environ, **variables}, **run_options)
 
     def profile_c(self, options, *arguments, program="profiled_plain"):
         self.assertEqual(self.preloaded(options, BUILT / program, *arguments).err, "")

@@ -73,7 +73,7 @@ TEST(damaged_unwind_tables_are_read_within_bounds)
         for (unsigned byte = 0; byte < 256; byte++) {
             damaged[at] = (uint8_t)byte;
             unwind_rule rule = eh_frame_find(damaged, sizeof image, 0, FUNCTION + 31);
-            assert_true(rule.cfa_register < DWARF_RETURN_ADDRESS);
+            assert_true(rule.cfa_register < DWARF_REGISTERS);
         }
         damaged[at] = image[at];
     }

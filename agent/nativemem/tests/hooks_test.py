@@ -12,12 +12,15 @@ from leak_totals import AGENT, PROGRAMS
 
 import harness
 
+CC, CXX = os.environ.get("CC", "cc"), os.environ.get("CXX", "c++")
 LEAKED_DIRECTLY = 111_111
 LEAKED_BY_NEW = 2 * 0xFF00
 DELETED = 2 * 5632
 
 
 def allocator(name):
+    if harness.EMULATOR:  # Its loader knows where they are.
+        return name
     found = subprocess.run(["cc", f"-print-file-name={name}"], capture_output=True, check=True)
     path = found.stdout.decode().strip()
     if path == name:
@@ -33,7 +36,7 @@ class Hooks(leak_totals.TestCase):
         cls.built = Path(folder.name)
 
         def build(output, source, *flags):
-            compiler = harness.tool("c++" if source.endswith(".cpp") else "cc")
+            compiler = harness.tool(CXX if source.endswith(".cpp") else CC)
             kind = ["-shared", "-Wl,-z,lazy"] if output.endswith(".so") else []
             command = [compiler, "-fPIC", "-fno-builtin", *kind, "-o", output, PROGRAMS / source]
             subprocess.run(
@@ -52,7 +55,7 @@ class Hooks(leak_totals.TestCase):
         build("operators.so", "operators.cpp", "-std=c++17")
 
     def load(self, mode, library, *arguments, **variables):
-        command = [self.built / "loader", mode, self.built / library, *arguments]
+        command = [*harness.EMULATOR, self.built / "loader", mode, self.built / library, *arguments]
         return self.run_program(*command, env={**os.environ, **variables})
 
     def record(self, mode, library, preload="", *arguments, **variables):

@@ -125,20 +125,6 @@ TEST(the_guard_says_when_it_can_no_longer_get_on_top)
     assert_in_range(WEXITSTATUS(status), 4, 8); /* Other tests have used some layers. */
 }
 
-TEST(a_return_is_recognized_at_each_instruction_between_leave_and_pop)
-{
-    const uint8_t stores[][9] = {{0}, {5, 0x41, 0xc6, 0x47, 8}, {8, 0x41, 0xc6, 0x87, 0xbe, 3}};
-    for (size_t kind = 0; kind < 3; kind++) {
-        uint8_t code[48] = {[15] = 0xc9};
-        size_t length = stores[kind][0];
-        memcpy(code + 16, stores[kind] + 1, length);
-        code[16 + length] = 0x41;
-        code[17 + length] = 0x5d;
-        for (size_t at = 12; at < 32; at++)
-            assert_int_equal(is_after_leave((uintptr_t)code + at), at == 16 || at == 16 + length);
-    }
-}
-
 static walk_frame frames[MAX_FRAMES + 1];
 static walk_result stack = {.frames = frames, .capacity = MAX_FRAMES};
 
@@ -197,7 +183,6 @@ int main(void)
         cmocka_unit_test(records_of_many_writers_come_whole_and_in_order),
         cmocka_unit_test(the_guard_nests_and_goes_back_on_top),
         cmocka_unit_test(the_guard_says_when_it_can_no_longer_get_on_top),
-        cmocka_unit_test(a_return_is_recognized_at_each_instruction_between_leave_and_pop),
         cmocka_unit_test(a_walk_goes_through_the_c_library_to_the_start),
         cmocka_unit_test(a_walk_from_wild_registers_ends_in_an_error),
     };

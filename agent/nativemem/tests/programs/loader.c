@@ -123,7 +123,16 @@ static void truncate_loaded_library(void)
 static void **malloc_slot(void)
 {
     void **slot;
+#ifdef __aarch64__
+    const uint32_t *load; /* Only a load can be given the slot's place in its page. */
+    __asm__("adrp %0, :got:malloc\n"
+            "1: ldr %1, [%0, :got_lo12:malloc]\n"
+            "adr %1, 1b"
+            : "=&r"(slot), "=&r"(load));
+    slot += *load >> 10 & 0xfff;
+#else
     __asm__("lea malloc@GOTPCREL(%%rip), %0" : "=r"(slot));
+#endif
     return slot;
 }
 
