@@ -36,7 +36,7 @@ foreach(archive ${archives})
   if(EXISTS /usr/share/doc/${owner}/copyright)
     file(REAL_PATH /usr/share/doc/${owner}/copyright notice)
     install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party RENAME ${owner}.txt)
-  else()
+  elseif(NOT JFRKIT_PACKAGES) # make-tarball adds those of the packages that it unpacks.
     message(STATUS "No licence file found for ${archive}: add it if you pass this build on")
   endif()
 endforeach()
