@@ -27,6 +27,13 @@ typedef enum {
 
 static void put_piece(int64_t *numbers, size_t count, column which, proto_stream *stream)
 {
+    if (!stream->is_json) {
+        if (which == TIMES)
+            proto_put_fixed64s(stream, "timestamps_unix_nano", numbers, count);
+        else
+            proto_put_varints(stream, "values", numbers, count);
+        return;
+    }
     Otlp__Sample piece = OTLP__SAMPLE__INIT;
     piece.values = numbers;
     piece.timestamps_unix_nano = (uint64_t *)numbers;
@@ -35,13 +42,18 @@ static void put_piece(int64_t *numbers, size_t count, column which, proto_stream
 }
 
 /* A pass over the timed events touches much memory, so it is skipped where possible. */
+static bool counts_are_ones(const sample_run *run, column which)
+{
+    return which == COUNTS && !run->timed_events->has_batches && run->knows_times;
+}
+
 static void read_column(sample_run *run, const profile_timed_event *timed_events, size_t count,
                         column which, int64_t *numbers)
 {
     if (which == TIMES) {
         for (size_t at = 0; at < count; at++)
             numbers[at] = JFR_MAX(timed_events[at].time_ns, 0);
-    } else if (which == COUNTS && !run->timed_events->has_batches && run->knows_times) {
+    } else if (counts_are_ones(run, which)) {
         for (size_t at = 0; at < count; at++)
             numbers[at] = 1;
     } else {
@@ -62,13 +74,13 @@ static void put_column(sample_run *run, size_t group, column which, proto_stream
     size_t held = 0;
     /* In binary, a time's size does not depend on it. */
     bool needs_numbers = which != TIMES || stream->output || stream->is_json;
+    bool reads_events = needs_numbers && !counts_are_ones(run, which);
     for (size_t block = 0; block < run->timed_events->block_count; block++) {
-        size_t left, unused;
+        size_t left;
         const profile_timed_event *next =
             timed_event_groups_part(run->timed_events, group, block, &left);
-        if (needs_numbers && block + 1 < run->timed_events->block_count)
-            __builtin_prefetch(
-                timed_event_groups_part(run->timed_events, group, block + 1, &unused));
+        if (reads_events)
+            timed_event_groups_prefetch(run->timed_events, group, block);
         while (left > 0) {
             size_t count = JFR_MIN(left, TIMED_EVENTS_PER_PIECE - held);
             if (needs_numbers)

@@ -2,6 +2,8 @@
 
 #include "convert/formats/proto_json.h"
 
+#include <endian.h>
+
 enum {
     WIRE_TYPE_BITS = 3,
     PENDING_BYTES = 256 << 10,
@@ -131,6 +133,58 @@ void proto_put_packed(proto_stream *stream, const void *bytes, size_t size)
         stream->size += size;
     }
     flush_if_full(stream);
+}
+
+/* Gives where to write the field's `size` bytes, or NULL if they are not to be written. */
+static uint8_t *begin_packed(proto_stream *stream, const char *field_name, size_t size)
+{
+    flush_if_full(stream);
+    if (stream->failed)
+        return NULL;
+    uint64_t tag = tag_of(protobuf_c_message_descriptor_get_field_by_name(
+        stream->levels[stream->depth].type, field_name));
+    size_t whole_size = jfr_varint_size(tag) + jfr_varint_size(size) + size;
+    if (!stream->output) {
+        stream->size += whole_size;
+        return NULL;
+    }
+    uint8_t *to = jfr_buffer_reserve(&stream->pending, whole_size);
+    if (!to)
+        return NULL;
+    stream->pending.size += whole_size;
+    return jfr_varint_put(jfr_varint_put(to, tag), size);
+}
+
+/* Unlike JFR's varints, these take a tenth byte for a negative number. */
+void proto_put_varints(proto_stream *stream, const char *field_name, const int64_t *numbers,
+                       size_t count)
+{
+    size_t small = 0;
+    while (small < count && (uint64_t)numbers[small] < 0x80)
+        small++;
+    size_t size = small;
+    for (size_t at = small; at < count; at++)
+        size += (size_t)(70 - __builtin_clzll((uint64_t)numbers[at] | 1)) / 7;
+    uint8_t *to = begin_packed(stream, field_name, size);
+    if (!to)
+        return;
+    for (size_t at = 0; at < small; at++)
+        *to++ = (uint8_t)numbers[at];
+    for (size_t at = small; at < count; at++) {
+        uint64_t left = (uint64_t)numbers[at];
+        for (; left >= 0x80; left >>= 7)
+            *to++ = (uint8_t)(left | 0x80);
+        *to++ = (uint8_t)left;
+    }
+}
+
+void proto_put_fixed64s(proto_stream *stream, const char *field_name, const int64_t *numbers,
+                        size_t count)
+{
+    uint8_t *to = begin_packed(stream, field_name, count * sizeof *numbers);
+    for (size_t at = 0; to && at < count; at++)
+        memcpy(to + at * sizeof *numbers, &(uint64_t){htole64((uint64_t)numbers[at])},
+               sizeof *numbers);
 }
 
 void proto_put_field(proto_stream *stream, const char *field_name, const ProtobufCMessage *value)

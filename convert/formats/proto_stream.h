@@ -54,6 +54,13 @@ void proto_put(proto_stream *stream, const ProtobufCMessage *part);
 /* The same for a part that is packed already. */
 void proto_put_packed(proto_stream *stream, const void *bytes, size_t size);
 
+/* Only in binary, and faster than proto_put(): a part of a packed field of int64 or fixed64. The
+ * latter's numbers are not read while measuring. */
+void proto_put_varints(proto_stream *stream, const char *field_name, const int64_t *numbers,
+                       size_t count);
+void proto_put_fixed64s(proto_stream *stream, const char *field_name, const int64_t *numbers,
+                        size_t count);
+
 /* Room enough to pack a message of this many 32-bit numbers and a few other small fields. */
 static inline size_t proto_max_bytes(size_t numbers)
 {

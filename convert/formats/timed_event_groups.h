@@ -39,4 +39,23 @@ timed_event_groups_part(const timed_event_groups *groups, size_t group, size_t b
     return groups->timed_events + block * groups->block_size + first;
 }
 
+/* For a pass over a group that has come to `block`. Its parts lie far apart, and most are too short
+ * for the processor to see them coming. */
+static inline void timed_event_groups_prefetch(const timed_event_groups *groups, size_t group,
+                                               size_t block)
+{
+    enum {
+        BLOCKS_AHEAD = 2,
+        MAX_EVENTS = 64,
+        EVENTS_PER_LINE = 2,
+    };
+    if (block + BLOCKS_AHEAD >= groups->block_count)
+        return;
+    size_t count;
+    const profile_timed_event *part =
+        timed_event_groups_part(groups, group, block + BLOCKS_AHEAD, &count);
+    for (size_t at = 0; at < JFR_MIN(count, MAX_EVENTS); at += EVENTS_PER_LINE)
+        __builtin_prefetch(part + at);
+}
+
 #endif

@@ -58,8 +58,8 @@ static bool is_selected(const group_run *run, int64_t time_ns)
     return time_ns >= run->request->from_ns && time_ns <= run->request->to_ns;
 }
 
-static void add_timed(group_run *run, const planned_event *event, group_key key,
-                      profile_timed_event timed_event)
+JFR_ALWAYS_INLINE void add_timed(group_run *run, const planned_event *event, group_key key,
+                                 profile_timed_event timed_event)
 {
     grouped_chunk *table = run->table;
     bool is_snapshot = event->rule->event_source == SOURCE_OLD_OBJECT;
@@ -196,16 +196,9 @@ static bool add_context(group_run *run, const planned_event *planned, const jfr_
            context_add_event(context, planned, &event, run->request);
 }
 
-static __attribute__((noinline)) void add_unusual(group_run *run, const jfr_row *row)
+static __attribute__((noinline)) void add_decoded(group_run *run, const planned_event *planned,
+                                                  const jfr_row *row)
 {
-    const planned_event *planned = &run->plan->events.items[row->tag];
-    if (planned->is_plain) {
-        int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(run->chunk, row->columns[COLUMN_TIME]);
-        if (is_selected(run, time_ns))
-            add_timed(run, planned, group_key_of(row, run->request->keeps_threads),
-                      (profile_timed_event){time_ns, row->columns[COLUMN_VALUE], 0, 1});
-        return;
-    }
     if (planned->role != CONTEXT_NONE || planned->is_span)
         run->table->failed |= !add_context(run, planned, row);
     if (!planned->rule)
@@ -219,6 +212,19 @@ static __attribute__((noinline)) void add_unusual(group_run *run, const jfr_row 
         jfr_row repeat = row_for_entry(run, row, tag);
         add_sample(run, &repeat, 0);
     }
+}
+
+static __attribute__((noinline)) void add_unusual(group_run *run, const jfr_row *row)
+{
+    const planned_event *planned = &run->plan->events.items[row->tag];
+    if (!planned->is_plain) {
+        add_decoded(run, planned, row);
+        return;
+    }
+    int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(run->chunk, row->columns[COLUMN_TIME]);
+    if (is_selected(run, time_ns))
+        add_timed(run, planned, group_key_of(row, run->request->keeps_threads),
+                  (profile_timed_event){time_ns, row->columns[COLUMN_VALUE], 0, 1});
 }
 
 static void add_row(void *context, const jfr_row *row, uint64_t count)

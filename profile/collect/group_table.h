@@ -31,8 +31,39 @@ typedef struct {
 bool group_table_init(group_table *sums);
 void group_table_free(group_table *sums);
 
+JFR_ALWAYS_INLINE uint64_t group_key_hash(const group_key *key, uint64_t seed)
+{
+    uint64_t kind = jfr_hash_u64((uint64_t)key->extra << 32 | key->event, seed);
+    uint64_t first = jfr_hash_u64(key->detail + kind, seed),
+             second = jfr_hash_u64(key->thread, kind);
+    return jfr_hash_u64(key->stack + first, jfr_hash_u64((uint64_t)key->bucket_ns, second));
+}
+
+JFR_ALWAYS_INLINE bool group_keys_equal(const group_key *a, const group_key *b)
+{
+    return ((a->stack ^ b->stack) | (a->detail ^ b->detail) | (a->thread ^ b->thread) |
+            (a->event ^ b->event) | (a->extra ^ b->extra) |
+            (uint64_t)(a->bucket_ns ^ b->bucket_ns)) == 0;
+}
+
+/* The slow path of group_add(). */
+event_group *group_add_new(group_table *sums, group_key key);
+
 /* Without memory it adds to some other group, and the sums have failed. */
-event_group *group_add(group_table *sums, group_key key, int64_t count, int64_t total);
+JFR_ALWAYS_INLINE event_group *group_add(group_table *sums, group_key key, int64_t count,
+                                         int64_t total)
+{
+    event_group *found;
+    for (size_t at = group_key_hash(&key, sums->seed);; at++) {
+        uint32_t slot = sums->slots[at & sums->slot_mask];
+        found = JFR_LIKELY(slot) ? &sums->groups.items[slot - 1] : group_add_new(sums, key);
+        if (JFR_LIKELY(!slot || group_keys_equal(&found->key, &key)))
+            break;
+    }
+    found->count = add_clamped(found->count, count);
+    found->total = add_clamped(found->total, total);
+    return found;
+}
 
 static inline bool is_summed(uint64_t summed_tags, const jfr_row *row)
 {

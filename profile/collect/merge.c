@@ -155,20 +155,24 @@ static bool enter_timed_events(const chunk_merge *merge, event_source_id stored_
     const chunk_result *partial = merge->partial;
     __typeof__(merge->self->pending.timed_events[0]) *kept =
         &merge->self->pending.timed_events[entry->event_source];
-    for (size_t at = 0; at < partial->table.timed_events.count; at++) {
-        profile_timed_event timed_event = partial->table.timed_events.items[at];
-        const resolved_group *row = &partial->rows[timed_event.sample];
+    const profile_timed_event *events = partial->table.timed_events.items;
+    size_t event_count = entry->row_count > 0 ? partial->table.timed_events.count : 0;
+    bool weighs_by_period = partial->interval_event_sources & SOURCE_BIT(stored_source);
+    for (size_t at = 0; at < event_count; at++) {
+        uint32_t group = events[at].sample;
+        const resolved_group *row = &partial->rows[group];
         if (row->event_source != stored_source || !row->counts)
             continue;
-        if (partial->interval_event_sources & SOURCE_BIT(stored_source))
-            timed_event.total = multiply_clamped(timed_event.count, entry->period);
-        if (is_first_of_old_thread(merge, timed_event.sample))
-            timed_event.total = 0;
-        timed_event.sample = merge->row_numbers[timed_event.sample];
         if (merge->timed_event_numbers)
             merge->timed_event_numbers[at] = (uint32_t)kept->count;
-        if (!jfr_vec_push(kept, timed_event))
+        if (!jfr_vec_push(kept, events[at]))
             return false;
+        profile_timed_event *copy = &kept->items[kept->count - 1];
+        copy->sample = merge->row_numbers[group];
+        if (weighs_by_period)
+            copy->total = multiply_clamped(copy->count, entry->period);
+        if (JFR_UNLIKELY(row->is_first_sample) && is_first_of_old_thread(merge, group))
+            copy->total = 0;
     }
     entry->timed_event_count = kept->count - entry->first_timed_event;
     return true;

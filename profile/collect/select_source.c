@@ -193,8 +193,8 @@ static bool finish_key(const source_selection *run, const pending_entry *entry, 
     return label_sample(self, key, span_labels);
 }
 
-static void keep_timed_event(const source_selection *run, const pending_entry *entry,
-                             profile_timed_event event, uint32_t sample)
+JFR_ALWAYS_INLINE void keep_timed_event(const source_selection *run, const pending_entry *entry,
+                                        profile_timed_event event, uint32_t sample)
 {
     event.sample = sample;
     event.time_ns = entry->live_ns ? entry->live_ns : event.time_ns;
