@@ -2,6 +2,7 @@
 
 #include "base/workers.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -15,9 +16,11 @@ enum {
     FADE_START = 16,
     FADE_END = 64,
     FADE_FRAMES = 8,
+    FILTER_BITS_EACH = 16,
+    LONGEST_CONTEXT = 48,
 };
 
-static const uint16_t context_lengths[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48};
+static const uint16_t context_lengths[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, LONGEST_CONTEXT};
 enum {
     LEVELS = JFR_COUNT_OF(context_lengths)
 };
@@ -53,15 +56,21 @@ static uint32_t add_context(overlap_index *index, uint64_t hash, stack_context c
 
 uint32_t overlaps_add_context(overlap_index *index, const profile_frame *frames, uint32_t depth)
 {
-    uint32_t context = JFR_ABSENT, hashed = 0;
-    uint64_t hash = 0;
-    for (unsigned level = 0; level < LEVELS && context_lengths[level] <= depth; level++) {
-        while (hashed < context_lengths[level])
+    uint64_t hashes[LEVELS], hash = 0;
+    unsigned levels = 0;
+    for (uint32_t hashed = 0; levels < LEVELS && context_lengths[levels] <= depth; levels++) {
+        while (hashed < context_lengths[levels])
             hash = hash_next(hash, frames[hashed++], index->model->seed);
+        hashes[levels] = hash;
+    }
+    uint32_t context = JFR_ABSENT;
+    unsigned known = levels;
+    while (known > 0 &&
+           (context = jfr_idmap_get(&index->context_by_hash, hashes[known - 1])) == JFR_ABSENT)
+        known--;
+    for (unsigned level = known; level < levels; level++) {
         stack_context longer = {.parent = context, .length = context_lengths[level]};
-        context = jfr_idmap_get(&index->context_by_hash, hash);
-        if (context == JFR_ABSENT)
-            context = add_context(index, hash, longer, frames);
+        context = add_context(index, hashes[level], longer, frames);
     }
     return index->failed ? JFR_ABSENT : context;
 }
@@ -71,6 +80,8 @@ typedef struct {
     uint64_t powers[LEVELS]; /* hash_base to each context length. */
     size_t *first_places;    /* By witness. */
     uint32_t *contexts;      /* By place: the longest that begins there, or JFR_ABSENT. */
+    uint64_t *filter;        /* A bit is set at the top bits of each context's hash. */
+    unsigned filter_shift;
 } place_search;
 
 static uint32_t place_count(const witness *stack)
@@ -78,24 +89,50 @@ static uint32_t place_count(const witness *stack)
     return JFR_MIN(stack->depth, MAX_PLACES) - 1;
 }
 
-/* A binary search: where a context matches, all the shorter ones do. */
-static uint32_t longest_context(const place_search *search, const uint64_t *hashes, uint32_t left)
+static uint64_t hash_of_level(const place_search *search, const uint64_t *hashes, unsigned level)
 {
-    uint32_t best = JFR_ABSENT;
-    for (unsigned low = 0, high = LEVELS, level = 1; low < high; level = (low + high) / 2) {
-        uint32_t length = context_lengths[level], found = JFR_ABSENT;
-        if (length <= left)
-            found = jfr_idmap_probe(&search->index->context_by_hash,
-                                    hashes[length] - hashes[0] * search->powers[level])
-                        ->value;
-        if (found == JFR_ABSENT) {
-            high = level;
-        } else {
-            best = found;
-            low = level + 1;
-        }
+    return hashes[context_lengths[level]] - hashes[0] * search->powers[level];
+}
+
+static bool make_filter(place_search *search)
+{
+    const jfr_idmap *contexts = &search->index->context_by_hash;
+    unsigned log_bits = 64 - (unsigned)__builtin_clzll(contexts->count * FILTER_BITS_EACH | 64);
+    search->filter_shift = 64 - log_bits;
+    search->filter = calloc((size_t)1 << (log_bits - 6), sizeof *search->filter);
+    for (size_t at = 0; search->filter && contexts->slots && at <= contexts->mask; at++) {
+        uint64_t bit = contexts->slots[at].key >> search->filter_shift;
+        search->filter[bit / 64] |= (uint64_t)(contexts->slots[at].value != JFR_ABSENT) << bit % 64;
     }
-    return best;
+    return search->filter != NULL;
+}
+
+static unsigned passes_filter(const place_search *search, const uint64_t *hashes, uint32_t left,
+                              unsigned level)
+{
+    uint64_t bit = hash_of_level(search, hashes, level) >> search->filter_shift;
+    return (unsigned)(search->filter[bit / 64] >> bit % 64) & (context_lengths[level] <= left);
+}
+
+/* Where a context matches, all the shorter ones do. So a search of the filter, which needs no
+ * branch, bounds the number of levels that match, and is nearly always right. */
+static unsigned most_levels(const place_search *search, const uint64_t *hashes, uint32_t left)
+{
+    static_assert(LEVELS == 11, "the steps below reach every level");
+    unsigned count = 4 * (passes_filter(search, hashes, left, 3));
+    count += 4 * (passes_filter(search, hashes, left, 7) & count >> 2);
+    count += 2 * passes_filter(search, hashes, left, count + 1);
+    return count + passes_filter(search, hashes, left, count);
+}
+
+static uint32_t longest_context(const place_search *search, const uint64_t *hashes, unsigned levels)
+{
+    uint32_t found = JFR_ABSENT;
+    while (levels > 0 && found == JFR_ABSENT)
+        found = jfr_idmap_probe(&search->index->context_by_hash,
+                                hash_of_level(search, hashes, --levels))
+                    ->value;
+    return found;
 }
 
 static void search_witnesses(void *context, size_t task, unsigned worker)
@@ -103,7 +140,7 @@ static void search_witnesses(void *context, size_t task, unsigned worker)
     (void)worker;
     const place_search *search = context;
     const overlap_index *index = search->index;
-    uint64_t hashes[MAX_PLACES + 1] = {0};
+    uint64_t hashes[MAX_PLACES + LONGEST_CONTEXT] = {0};
     size_t end = JFR_MIN((task + 1) * WITNESSES_PER_TASK, index->witnesses.count);
     for (size_t number = task * WITNESSES_PER_TASK; number < end; number++) {
         const witness *stack = &index->witnesses.items[number];
@@ -112,7 +149,9 @@ static void search_witnesses(void *context, size_t task, unsigned worker)
             hashes[at + 1] = hash_next(hashes[at], stack->frames[at], index->model->seed);
         uint32_t *contexts = search->contexts + search->first_places[number];
         for (uint32_t at = 1; at < depth; at++)
-            contexts[at - 1] = longest_context(search, hashes + at, depth - at);
+            contexts[at - 1] = most_levels(search, hashes + at, depth - at);
+        for (uint32_t at = 1; at < depth; at++)
+            contexts[at - 1] = longest_context(search, hashes + at, contexts[at - 1]);
     }
 }
 
@@ -170,7 +209,8 @@ void overlaps_find(overlap_index *index, unsigned jobs)
             search.powers[level] *= hash_base;
     }
     search.contexts = jfr_alloc_large((places + 1) * sizeof *search.contexts);
-    index->failed |= !search.first_places || !search.contexts || places >= JFR_ABSENT;
+    index->failed |=
+        !search.first_places || !search.contexts || places >= JFR_ABSENT || !make_filter(&search);
     if (!index->failed) {
         jfr_parallel_for(jobs, (count + WITNESSES_PER_TASK - 1) / WITNESSES_PER_TASK,
                          search_witnesses, &search);
@@ -178,6 +218,7 @@ void overlaps_find(overlap_index *index, unsigned jobs)
     }
     free(search.first_places);
     free(search.contexts);
+    free(search.filter);
 }
 
 void overlaps_free(overlap_index *index)
@@ -193,12 +234,12 @@ static void sum_weights(overlap_groups *groups, const overlap_index *index)
     double fades[FADE_END + 1];
     for (int distance = 0; distance <= FADE_END; distance++)
         fades[distance] = exp(fmin(FADE_START - distance, 0) / FADE_FRAMES);
-    groups->sums[0] = 0;
+    double sum = groups->sums[0] = 0;
     for (size_t at = 0; at < index->overlap_count; at++) {
         const overlap *member = &index->overlaps[groups->members ? groups->members[at] : at];
         const witness *stack = &index->witnesses.items[member->witness];
         double fade = fades[JFR_MIN(stack->depth - member->callers, FADE_END)];
-        groups->sums[at + 1] = groups->sums[at] + stack->weight * fade;
+        groups->sums[at + 1] = sum += stack->weight * fade;
     }
 }
 
@@ -234,14 +275,10 @@ void overlap_groups_free(overlap_groups *groups)
 
 static uint32_t first_member_from(const uint32_t *members, overlap_range range, uint32_t lowest)
 {
-    while (range.first < range.end) {
-        uint32_t middle = range.first + (range.end - range.first) / 2;
-        if (members[middle] < lowest)
-            range.first = middle + 1;
-        else
-            range.end = middle;
-    }
-    return range.first;
+    uint32_t first = range.first, count = range.end - range.first;
+    for (; count > 1; count -= count / 2)
+        first += members[first + count / 2 - 1] < lowest ? count / 2 : 0;
+    return first + (count == 1 && members[first] < lowest);
 }
 
 overlap_range overlaps_in_group(const overlap_groups *groups, uint32_t group,
@@ -260,12 +297,7 @@ uint32_t overlap_at(const overlap_groups *groups, overlap_range range, double fr
 {
     const double *sums = groups->sums;
     double target = sums[range.first] + fraction * (sums[range.end] - sums[range.first]);
-    while (range.end - range.first > 1) {
-        uint32_t middle = range.first + (range.end - range.first) / 2;
-        if (sums[middle] <= target)
-            range.first = middle;
-        else
-            range.end = middle;
-    }
+    for (uint32_t count = range.end - range.first; count > 1; count -= count / 2)
+        range.first += (uint32_t)(sums[range.first + count / 2] <= target) * (count / 2);
     return groups->members ? groups->members[range.first] : range.first;
 }

@@ -215,7 +215,7 @@ static bool rejoin_side(profile *model, const rejoin_options *options, unsigned 
     rejoin_run run = {model, options, side, .index = {.model = model}};
     bool ok = index_evidence(&run);
     size_t count = run.cut.count;
-    ok = ok && (count == 0 || (run.finder = root_finder_new(&run.index)));
+    ok = ok && (count == 0 || (run.finder = root_finder_new(&run.index, options->jobs)));
     for (size_t first = 0, end = 0; ok && first < count; first = end) {
         cut_sample *cut = run.cut.items;
         while (end < count && cut[end].kind == cut[first].kind)

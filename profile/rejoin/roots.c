@@ -1,5 +1,7 @@
 #include "profile/rejoin/roots.h"
 
+#include "base/workers.h"
+
 enum {
     /* A walk that is this long, or meets a context this often, is going round a recursion. */
     MAX_STEPS = 64,
@@ -12,6 +14,19 @@ enum {
 };
 
 typedef struct {
+    uint32_t context; /* JFR_ABSENT if there is no overlap. */
+    overlap_range range;
+} match;
+
+/* What a context was last asked for. A sample's parts, and a thread's samples, ask the same. */
+typedef struct {
+    bool is_set, thread_only, is_by_thread;
+    uint32_t thread;
+    match best;
+} kept_match;
+
+typedef struct {
+    kept_match kept;
     uint32_t draws;
     uint32_t walk, visits; /* The latest walk that came by, and how often. */
 } context_use;
@@ -53,14 +68,28 @@ static bool group_by_thread(root_finder *finder)
     return ok;
 }
 
-root_finder *root_finder_new(overlap_index *index)
+typedef struct {
+    root_finder *finder;
+    bool is_built[2];
+} grouping;
+
+static void build_groups(void *context, size_t task, unsigned worker)
+{
+    (void)worker;
+    grouping *work = context;
+    root_finder *finder = work->finder;
+    work->is_built[task] = task == 0 ? !finder->has_threads || group_by_thread(finder)
+                                     : overlap_groups_build(&finder->all, finder->index, NULL, 1);
+}
+
+root_finder *root_finder_new(overlap_index *index, unsigned jobs)
 {
     root_finder *finder = calloc(1, sizeof *finder);
     if (!finder)
         return NULL;
     finder->index = index;
     finder->uses = calloc(index->contexts.count, sizeof *finder->uses);
-    bool ok = finder->uses && overlap_groups_build(&finder->all, index, NULL, 1);
+    bool ok = finder->uses != NULL;
     JFR_VEC_FOR_EACH (stack, &index->witnesses) {
         finder->has_threads |= stack->thread != 0;
         if (stack->context != JFR_ABSENT || is_placeholder(index->model, stack->frames[0]))
@@ -69,7 +98,10 @@ root_finder *root_finder_new(overlap_index *index)
              jfr_idmap_put(&finder->thread_roots, root_key(stack->thread, stack->frames[0]), 0) &&
              jfr_idmap_put(&finder->thread_roots, root_key(stack->thread, NO_FRAME), 0);
     }
-    if (ok && (!finder->has_threads || group_by_thread(finder)))
+    grouping work = {.finder = finder};
+    jfr_parallel_for(finder->has_threads ? jobs : 1, JFR_COUNT_OF(work.is_built), build_groups,
+                     &work);
+    if (ok && work.is_built[0] && work.is_built[1])
         return finder;
     root_finder_free(finder);
     return NULL;
@@ -104,11 +136,6 @@ static double next_fraction(root_finder *finder, uint32_t context, unsigned step
     return *draws * 0x1p-32;
 }
 
-typedef struct {
-    uint32_t context; /* JFR_ABSENT if there is no overlap. */
-    overlap_range range;
-} match;
-
 /* A long overlap with very few samples would send every stack that has it down their one path. */
 static bool has_support(const root_finder *finder, const overlap_groups *groups,
                         overlap_range range)
@@ -141,24 +168,31 @@ static match longest_match(const root_finder *finder, const overlap_groups *grou
 }
 
 /* The thread's own stacks come first, unless others overlap more than twice as far. */
-static uint32_t draw_overlap(root_finder *finder, uint32_t context, uint32_t thread,
-                             bool thread_only, unsigned step)
+static kept_match choose_match(const root_finder *finder, uint32_t context, uint32_t thread,
+                               bool thread_only)
 {
-    const overlap_groups *groups = &finder->all;
-    match best = longest_match(finder, groups, 0, context, 0);
+    match best = longest_match(finder, &finder->all, 0, context, 0);
     if (thread != 0 && finder->has_threads) {
         bool has_rival = best.context != JFR_ABSENT && !thread_only;
         uint32_t length = has_rival ? finder->index->contexts.items[best.context].length : 0;
         match own = longest_match(finder, &finder->by_thread, thread,
                                   has_rival ? best.context : context, length / 2);
-        if (own.context != JFR_ABSENT) {
-            best = own;
-            groups = &finder->by_thread;
-        }
+        if (own.context != JFR_ABSENT)
+            return (kept_match){true, thread_only, true, thread, own};
     }
-    if (best.context == JFR_ABSENT)
+    return (kept_match){true, thread_only, false, thread, best};
+}
+
+static uint32_t draw_overlap(root_finder *finder, uint32_t context, uint32_t thread,
+                             bool thread_only, unsigned step)
+{
+    kept_match *kept = &finder->uses[context].kept;
+    if (!kept->is_set || kept->thread != thread || kept->thread_only != thread_only)
+        *kept = choose_match(finder, context, thread, thread_only);
+    if (kept->best.context == JFR_ABSENT)
         return JFR_ABSENT;
-    return overlap_at(groups, best.range, next_fraction(finder, best.context, step));
+    return overlap_at(kept->is_by_thread ? &finder->by_thread : &finder->all, kept->best.range,
+                      next_fraction(finder, kept->best.context, step));
 }
 
 /* The shortest of a context and its ancestors that counts for any thread, or JFR_ABSENT. */

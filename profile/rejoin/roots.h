@@ -13,7 +13,7 @@ typedef struct root_finder root_finder;
 
 /* The index is borrowed, and its overlaps have been found. NULL when memory runs out; a later lack
  * of it sets index->failed. */
-root_finder *root_finder_new(overlap_index *index);
+root_finder *root_finder_new(overlap_index *index, unsigned jobs);
 void root_finder_free(root_finder *finder);
 
 /* Writes the frames that go below `stack`, so that they end just before `end`, and gives their
