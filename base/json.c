@@ -56,10 +56,45 @@ static void put_valid_string(jfr_buffer *out, jfr_string text, bool html_safe)
     jfr_buffer_put_u8(out, '"');
 }
 
+/* Whether all eight bytes are ASCII that needs no escape. A carry between bytes comes only from one
+ * that is not. */
+static inline bool is_plain_word(uint64_t word)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    uint64_t marks = word | (word + ones) | (word - ones * 0x20) | ((word ^ ones * '"') - ones) |
+                     ((word ^ ones * '\\') - ones);
+    return (marks & ones * 0x80) == 0;
+}
+
+/* Most keys and names are plain. The words may overlap; shorter text than four bytes gives false.
+ */
+static inline bool is_plain(jfr_string text)
+{
+    uint64_t word;
+    if (text.size < sizeof word) {
+        uint32_t first, last;
+        if (text.size < sizeof first)
+            return false;
+        memcpy(&first, text.data, sizeof first);
+        memcpy(&last, text.data + text.size - sizeof last, sizeof last);
+        return is_plain_word((uint64_t)first << 32 | last);
+    }
+    for (size_t at = 0; at < text.size; at += sizeof word) {
+        memcpy(&word, text.data + JFR_MIN(at, text.size - sizeof word), sizeof word);
+        if (!is_plain_word(word))
+            return false;
+    }
+    return true;
+}
+
 static void put_string(jfr_buffer *out, jfr_string text, bool html_safe)
 {
     if (!text.data) {
         jfr_buffer_put_text(out, "null");
+    } else if (!html_safe && is_plain(text)) {
+        jfr_buffer_put_u8(out, '"');
+        jfr_buffer_put_string(out, text);
+        jfr_buffer_put_u8(out, '"');
     } else if (jfr_is_utf8(text.data, text.size)) {
         put_valid_string(out, text, html_safe);
     } else {

@@ -64,9 +64,31 @@ TEST(documents_get_their_commas_and_indents)
     }
 }
 
+/* The form for HTML never takes the fast path for plain text. */
+static void any_byte_in_any_place_is_written_alike(void **state)
+{
+    (void)state;
+    jfr_buffer fast = {0}, slow = {0};
+    for (size_t size = 1; size <= 18; size++) {
+        for (size_t place = 0; place < size; place++) {
+            for (int byte = 0; byte < 256; byte++) {
+                char text[] = "abcdefghijklmnopqr";
+                text[place] = (char)(byte == '<' || byte == '>' || byte == '&' ? 'x' : byte);
+                fast.size = slow.size = 0;
+                jfr_json_put_string(&fast, (jfr_string){text, size});
+                jfr_json_put_html_safe_string(&slow, (jfr_string){text, size});
+                assert_string_equal(jfr_buffer_text(&fast), jfr_buffer_text(&slow));
+            }
+        }
+    }
+    jfr_buffer_free(&fast);
+    jfr_buffer_free(&slow);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_byte_in_any_place_is_written_alike),
         cmocka_unit_test(strings_escape_what_a_parser_or_a_terminal_would_act_on),
         cmocka_unit_test(numbers_are_short_and_read_back),
         cmocka_unit_test(documents_get_their_commas_and_indents),
