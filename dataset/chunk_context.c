@@ -92,5 +92,6 @@ jfr_status chunk_context_find(const jfr_dataset_chunk *chunk, const uint64_t *co
 void chunk_context_free(chunk_context *context)
 {
     jfr_vec_free(&context->settings);
+    jfr_vec_free(&context->stretches);
     *context = (chunk_context){0};
 }

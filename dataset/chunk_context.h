@@ -6,6 +6,7 @@
 
 #include "base/vec.h"
 #include "dataset/self_check.h"
+#include "reader/stretches.h"
 
 #include <jfrkit/dataset.h>
 
@@ -19,8 +20,9 @@ typedef struct {
     jvm_identity jvm;
     JFR_VEC(jfr_setting) settings;
     self_check check;
-    int64_t from_ns, to_ns; /* The self-check counts within this range. */
-    bool is_complete;       /* Set by whoever has handed over every such event. */
+    int64_t from_ns, to_ns;     /* The self-check counts within this range. */
+    bool is_complete;           /* Set by whoever has handed over every such event. */
+    jfr_stretch_list stretches; /* From such a pass, for the visitors after it to skip. */
 } chunk_context;
 
 /* Every jfr_dataset_chunk that a visitor gets is the first member of one of these. */

@@ -49,6 +49,8 @@ enum {
     BYTES_PER_SLOT = 512, /* Of the chunk: a small one is not worth clearing a large cache. */
     SHORT_RECORD_BYTES = 0x80,
     PREFETCH_BYTES = 1024,
+    STRETCH_BYTES = 4096,
+    OTHER_TYPE = 63, /* In a set of types: any that has no bit of its own. */
 };
 
 #define PAYLOAD_BITS UINT64_C(0x7f7f7f7f7f7f7f7f)
@@ -62,6 +64,7 @@ typedef struct {
     uint32_t pattern;
     uint8_t key_at, value_at, time_at, time_bits;
     int32_t time_mask; /* All ones if the time counts. */
+    uint64_t type_bit;
 } record_layout;
 
 typedef struct {
@@ -83,6 +86,10 @@ typedef struct {
     unsigned slot_bits;
     record_layout *layouts;
     sum_slot *slots;
+    jfr_stretch_list *stretches;
+    uint64_t types_seen; /* In the current stretch: bits by the place in type_ids. */
+    size_t type_count;
+    uint16_t type_ids[OTHER_TYPE];
 } sum_cache;
 
 JFR_ALWAYS_INLINE uint64_t load_word(const uint8_t *bytes)
@@ -169,6 +176,16 @@ JFR_VECTOR_CODE static bool lay_out_columns(record_layout *layout, const selecti
     return true;
 }
 
+static uint64_t type_bit_of(sum_cache *cache, uint16_t type_id)
+{
+    size_t at = 0;
+    while (at < cache->type_count && cache->type_ids[at] != type_id)
+        at++;
+    if (at == cache->type_count && at < OTHER_TYPE)
+        cache->type_ids[cache->type_count++] = type_id;
+    return UINT64_C(1) << at;
+}
+
 /* False if the record must go as a row. One that is not selected gets the key 0, whose sums are
  * never given, so that passing over it takes no branch. */
 JFR_VECTOR_CODE static bool learn_layout(sum_cache *cache, const uint8_t *record)
@@ -193,6 +210,7 @@ JFR_VECTOR_CODE static bool learn_layout(sum_cache *cache, const uint8_t *record
          request->column >= chosen->column_count || !_pdep_u64(chosen->last_end, ends) ||
          !lay_out_columns(&layout, chosen, cache, ends)))
         return false;
+    layout.type_bit = type_bit_of(cache, (uint16_t)type_id);
     cache->type_at = type_at;
     cache->has_wide_keys |= layout.high_mask != 0;
     *layout_for(cache->layouts, layout.pattern, size, record[type_at]) = layout;
@@ -248,6 +266,7 @@ JFR_VECTOR_CODE JFR_ALWAYS_INLINE const uint8_t *add_hits(sum_cache *cache, cons
     unsigned hash_shift = 64 - cache->slot_bits;
     record_layout *layouts = cache->layouts;
     sum_slot *slots = cache->slots;
+    uint64_t types_seen = cache->types_seen;
     for (size_t size; at < stop; at += size) {
         __builtin_prefetch(at + PREFETCH_BYTES);
         size = at[0] & 0x7f;
@@ -256,6 +275,7 @@ JFR_VECTOR_CODE JFR_ALWAYS_INLINE const uint8_t *add_hits(sum_cache *cache, cons
         if (JFR_UNLIKELY(layout->pattern != pattern ||
                          (load_word(at) & layout->head_mask) != layout->head))
             break;
+        types_seen |= layout->type_bit;
         if (timed) {
             uint64_t tick = _pext_u64(_bzhi_u64(load_word(at + layout->time_at), layout->time_bits),
                                       PAYLOAD_BITS);
@@ -282,15 +302,12 @@ JFR_VECTOR_CODE JFR_ALWAYS_INLINE const uint8_t *add_hits(sum_cache *cache, cons
         }
         slot->totals = totals;
     }
+    cache->types_seen = types_seen;
     return at;
 }
 
-JFR_VECTOR_CODE static void sum_through_cache(sum_cache *cache, jfr_events *events)
+JFR_VECTOR_CODE static void sum_stretch(sum_cache *cache, jfr_events *events, const uint8_t *stop)
 {
-    const jfr_chunk *chunk = cache->chunk;
-    /* Only short records get a layout, so none that begins before this can overrun the chunk. */
-    size_t safe_bytes = chunk->header.size - JFR_MIN(chunk->header.size, SHORT_RECORD_BYTES);
-    const uint8_t *stop = JFR_MIN(events->stop, chunk->data + safe_bytes);
     while (events->next < stop) {
         sum_slot *missed = NULL, fresh;
         const uint8_t *at = events->next;
@@ -305,9 +322,36 @@ JFR_VECTOR_CODE static void sum_through_cache(sum_cache *cache, jfr_events *even
         if (missed) {
             give_sums(cache, missed);
             *missed = fresh;
-        }
-        if (missed || (events->next < stop && !learn_layout(cache, events->next)))
             events->next = give_one(cache, events->next, NULL);
+        } else if (events->next < stop && !learn_layout(cache, events->next)) {
+            cache->types_seen |= UINT64_C(1) << OTHER_TYPE;
+            events->next = give_one(cache, events->next, NULL);
+        }
+    }
+}
+
+static void note_stretch(const sum_cache *cache, size_t from_bytes, size_t to_bytes)
+{
+    uint64_t types = cache->types_seen;
+    if (!cache->stretches || types >> OTHER_TYPE || __builtin_popcountll(types) > JFR_STRETCH_TYPES)
+        return;
+    jfr_stretch stretch = {(uint32_t)from_bytes, (uint32_t)to_bytes, {0}};
+    for (size_t at = 0; types != 0; types &= types - 1)
+        stretch.type_ids[at++] = cache->type_ids[__builtin_ctzll(types)];
+    jfr_stretches_add(cache->stretches, stretch);
+}
+
+static void sum_through_cache(sum_cache *cache, jfr_events *events)
+{
+    const jfr_chunk *chunk = cache->chunk;
+    /* Only short records get a layout, so none that begins before this can overrun the chunk. */
+    size_t safe_bytes = chunk->header.size - JFR_MIN(chunk->header.size, SHORT_RECORD_BYTES);
+    const uint8_t *stop = JFR_MIN(events->stop, chunk->data + safe_bytes);
+    while (events->next < stop) {
+        size_t from_bytes = jfr_events_offset(events);
+        cache->types_seen = 0;
+        sum_stretch(cache, events, events->next + JFR_MIN(stop - events->next, STRETCH_BYTES));
+        note_stretch(cache, from_bytes, jfr_events_offset(events));
     }
     for (size_t at = 0; at < (size_t)1 << cache->slot_bits; at++)
         give_sums(cache, &cache->slots[at]);
@@ -315,7 +359,7 @@ JFR_VECTOR_CODE static void sum_through_cache(sum_cache *cache, jfr_events *even
 
 static jfr_status sum_with_vectors(jfr_events *events, const jfr_query *query,
                                    const jfr_sum_request *request, jfr_time_cells cells,
-                                   jfr_error *err)
+                                   jfr_stretch_list *stretches, jfr_error *err)
 {
     unsigned slot_bits = 4;
     while (slot_bits < MAX_SLOT_BITS &&
@@ -326,6 +370,7 @@ static jfr_status sum_with_vectors(jfr_events *events, const jfr_query *query,
         .query = query,
         .request = request,
         .cells = cells,
+        .stretches = stretches,
         .first_tick = UINT64_MAX, /* No event has it. */
         .tick_count = 1,
         .slot_bits = slot_bits,
@@ -348,15 +393,16 @@ static jfr_status sum_with_vectors(jfr_events *events, const jfr_query *query,
 
 jfr_status jfr_events_sum_by_time(jfr_events *events, const jfr_query *query,
                                   const jfr_sum_request *request, jfr_time_cells cells,
-                                  jfr_error *err)
+                                  jfr_stretch_list *stretches, jfr_error *err)
 {
 #if JFR_HAS_VECTOR_PATH
     if (request->tags != 0 && events->chunk->header.size <= UINT32_MAX &&
         events->next < events->stop && query->schema == events->chunk->schema &&
         jfr_vector_path_usable())
-        JFR_TRY(sum_with_vectors(events, query, request, cells, err));
+        JFR_TRY(sum_with_vectors(events, query, request, cells, stretches, err));
 #else
     (void)cells;
+    (void)stretches;
     (void)err;
 #endif
     give_rows(events, query, request);
@@ -366,5 +412,5 @@ jfr_status jfr_events_sum_by_time(jfr_events *events, const jfr_query *query,
 jfr_status jfr_events_sum(jfr_events *events, const jfr_query *query,
                           const jfr_sum_request *request, jfr_error *err)
 {
-    return jfr_events_sum_by_time(events, query, request, (jfr_time_cells){0}, err);
+    return jfr_events_sum_by_time(events, query, request, (jfr_time_cells){0}, NULL, err);
 }

@@ -3,6 +3,7 @@
 #include "analysis/sql/known_columns.h"
 #include "analysis/table/decoder.h"
 #include "base/units.h"
+#include "dataset/chunk_context.h"
 
 typedef struct {
     const jfr_type *type;
@@ -82,6 +83,28 @@ static jfr_status charge(event_store *store, chunk_tables *result, size_t bytes,
     return JFR_LIMIT;
 }
 
+static jfr_status read_events(event_store *store, const jfr_dataset_chunk *chunk,
+                              chunk_tables *result, batch_decoder *decoder, jfr_error *err)
+{
+    jfr_stretch_skipper skipper = {&chunk_context_of(chunk)->stretches, decoder->query,
+                                   chunk->events, 0};
+    size_t charged = 0;
+    while (!decoder->printer.overflowed && jfr_stretches_next_part(&skipper, &decoder->events)) {
+        const uint8_t *stop = decoder->events.stop;
+        for (jfr_status status = JFR_OK; status != JFR_END;) {
+            decoder->events.stop = stop; /* A read that ends early forgets it. */
+            status = decoder_read(decoder, err);
+            if (status != JFR_OK && status != JFR_END)
+                return status;
+            size_t bytes = batch_set_row_bytes(&decoder->batches) +
+                           batch_set_dictionary_bytes(&decoder->batches);
+            JFR_TRY(charge(store, result, bytes - charged, err));
+            charged = bytes;
+        }
+    }
+    return JFR_OK;
+}
+
 static jfr_status decode_pass(event_store *store, const jfr_dataset_chunk *chunk,
                               chunk_tables *result, chunk_pass *pass, jfr_error *err)
 {
@@ -94,21 +117,14 @@ static jfr_status decode_pass(event_store *store, const jfr_dataset_chunk *chunk
             status = decoder_select(&decoder, type,
                                     store->keeps_configuration && states_configuration(type), err);
     }
-    for (size_t charged = 0; status == JFR_OK;) {
-        status = decoder_read(&decoder, err);
-        size_t bytes =
-            batch_set_row_bytes(&decoder.batches) + batch_set_dictionary_bytes(&decoder.batches);
-        if ((status == JFR_OK || status == JFR_END) &&
-            charge(store, result, bytes - charged, err) != JFR_OK)
-            status = JFR_LIMIT;
-        charged = bytes;
-    }
+    if (status == JFR_OK && decoder.query)
+        status = read_events(store, chunk, result, &decoder, err);
     pass->batches = decoder_take(&decoder);
     pass->limits = (printer){.chunk = chunk->chunk,
                              .cut_nesting = decoder.printer.cut_nesting,
                              .overflowed = decoder.printer.overflowed};
     decoder_free(&decoder);
-    return status == JFR_END ? JFR_OK : status;
+    return status;
 }
 
 /* Reading each event's time takes longer than counting it. */

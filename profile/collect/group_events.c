@@ -240,6 +240,8 @@ static void add_slice(group_run *run, const chunk_slice *slice)
 {
     JFR_VEC_FOR_EACH (sum, &slice->sums.groups)
         group_add(&run->table->sums, sum->key, sum->count, sum->total);
+    JFR_VEC_FOR_EACH (stretch, &slice->stretches)
+        jfr_stretches_add(&run->chunk_context->stretches, *stretch);
     JFR_VEC_FOR_EACH (offset, &slice->other_events) {
         jfr_events one = jfr_chunk_events_between(run->chunk, *offset, *offset + 1);
         jfr_row row;
@@ -251,12 +253,14 @@ static void add_slice(group_run *run, const chunk_slice *slice)
 static void add_events(group_run *run, const jfr_dataset_chunk *chunk)
 {
     slice_list slices = {0};
+    jfr_stretch_list *stretches = &run->chunk_context->stretches;
+    stretches->count = 0;
     if (run->summing.summed_tags && sum_in_slices(&slices, chunk, &run->summing)) {
         JFR_VEC_FOR_EACH (slice, &slices)
             add_slice(run, slice);
     } else {
         jfr_events events = chunk->events;
-        run->table->failed |= !sum_events(&events, &run->summing, add_row, run);
+        run->table->failed |= !sum_events(&events, &run->summing, stretches, add_row, run);
     }
     slices_free(&slices);
 }

@@ -39,12 +39,12 @@ static size_t guess_start(const jfr_chunk *chunk, size_t near)
     return 0;
 }
 
-bool sum_events(jfr_events *events, const slice_request *request,
+bool sum_events(jfr_events *events, const slice_request *request, jfr_stretch_list *stretches,
                 void (*take)(void *context, const jfr_row *row, uint64_t count), void *context)
 {
     jfr_sum_request sums = {request->summed_tags, COLUMN_VALUE, take, context};
     jfr_time_cells cells = {COLUMN_TIME, request->bucket_ns};
-    return jfr_events_sum_by_time(events, request->query, &sums, cells, NULL) == JFR_OK;
+    return jfr_events_sum_by_time(events, request->query, &sums, cells, stretches, NULL) == JFR_OK;
 }
 
 static void take_row(void *context, const jfr_row *row, uint64_t count)
@@ -63,8 +63,8 @@ static void sum_slice(void *context, size_t index, unsigned worker)
     chunk_slice *slice = &job->slices->items[index];
     jfr_events events = jfr_chunk_events_between(job->chunk, slice->from_bytes, slice->to_bytes);
     slice->is_sound = group_table_init(&slice->sums) &&
-                      sum_events(&events, slice->request, take_row, slice) && !slice->sums.failed &&
-                      jfr_events_offset(&events) == slice->to_bytes;
+                      sum_events(&events, slice->request, &slice->stretches, take_row, slice) &&
+                      !slice->sums.failed && jfr_events_offset(&events) == slice->to_bytes;
 }
 
 bool sum_in_slices(slice_list *slices, const jfr_dataset_chunk *chunk, const slice_request *request)
@@ -98,6 +98,7 @@ void slices_free(slice_list *slices)
     JFR_VEC_FOR_EACH (slice, slices) {
         group_table_free(&slice->sums);
         jfr_vec_free(&slice->other_events);
+        jfr_vec_free(&slice->stretches);
     }
     jfr_vec_free(slices);
 }

@@ -5,6 +5,7 @@
 #define JFRKIT_PROFILE_COLLECT_SLICES_H
 
 #include "profile/collect/group_table.h"
+#include "reader/stretches.h"
 
 typedef struct {
     const jfr_query *query;
@@ -32,7 +33,7 @@ static inline void add_summed_row(group_table *sums, const slice_request *reques
 }
 
 /* Gives `take` every selected event. False when memory runs out. */
-bool sum_events(jfr_events *events, const slice_request *request,
+bool sum_events(jfr_events *events, const slice_request *request, jfr_stretch_list *stretches,
                 void (*take)(void *context, const jfr_row *row, uint64_t count), void *context);
 
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
     const slice_request *request;
     group_table sums;
     JFR_VEC(uint32_t) other_events; /* The offsets of those that were selected and not added up. */
+    jfr_stretch_list stretches;
     bool is_sound;
 } chunk_slice;
 
