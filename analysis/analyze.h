@@ -86,7 +86,12 @@ size_t rule_analysis_visitors(rule_analysis *analysis,
 /* After the scan: runs the rules. The result lasts as long as the analysis. */
 jfr_status rule_analysis_finish(rule_analysis *analysis, analysis_result *result, jfr_error *err);
 
-/* For those queries, after rule_analysis_finish(). NULL if the events outgrew its memory. */
+/* Its two steps. The second reads the dataset, but no longer the samples and leaks that were lent.
+ */
+jfr_status rule_analysis_end_scan(rule_analysis *analysis, jfr_error *err);
+jfr_status rule_analysis_evaluate(rule_analysis *analysis, analysis_result *result, jfr_error *err);
+
+/* For those queries, once the scan is ended. NULL if the events outgrew its memory. */
 struct sql_engine *rule_analysis_engine(rule_analysis *analysis);
 /* All three steps, for a scan that has no other visitors. Free *out either way. */
 static inline jfr_status rule_analysis_run(rule_analysis **out, jfr_dataset *dataset,

@@ -26,7 +26,8 @@ static jfr_status load_recordings(const conversion *c, const sorted_inputs *sort
     JFR_TRY(jfr_dataset_open(&dataset, &opts, err));
     jfr_status status = c->scan ? c->scan(c->scan_context, dataset, collect, loaded->model, err)
                                 : collect_with_reports(c, dataset, *collect, loaded, err);
-    jfr_dataset_close(dataset);
+    if (loaded->reports.dataset != dataset)
+        jfr_dataset_close(dataset);
     return status;
 }
 

@@ -52,14 +52,7 @@ static jfr_status begin_overview(shared_scan *scan, jfr_error *err)
 static jfr_status finish_overview(const shared_scan *scan, jfr_error *err)
 {
     page_reports *reports = &scan->loaded->reports;
-    analysis_result result;
-    JFR_TRY(rule_analysis_finish(scan->rules, &result, err));
-    jfr_json json = {.out = &reports->json[REPORT_FINDINGS]};
-    jfr_json_begin_object(&json, NULL);
-    analysis_put_json(&json, &result);
-    jfr_json_end_object(&json);
-    if (json.out->failed)
-        return jfr_fail_nomem(err);
+    JFR_TRY(rule_analysis_end_scan(scan->rules, err));
     jfr_buffer *charts = &reports->json[REPORT_CHARTS];
     jfr_status status =
         charts_put_json(charts, rule_analysis_engine(scan->rules), scan->loaded->model, err);
@@ -130,7 +123,12 @@ jfr_status collect_with_reports(const conversion *c, jfr_dataset *dataset, colle
     }
     shared_scan scan = {c, dataset, collect, .loaded = loaded};
     jfr_status status = run(&scan, err);
-    rule_analysis_free(scan.rules);
+    if (status == JFR_OK && scan.rules) {
+        loaded->reports.rules = scan.rules;
+        loaded->reports.dataset = dataset;
+    } else {
+        rule_analysis_free(scan.rules);
+    }
     leak_analysis_free(scan.leaks);
     return status;
 }

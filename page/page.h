@@ -16,8 +16,13 @@ typedef enum {
 
 typedef struct {
     jfr_buffer json[REPORT_COUNT];
+    /* Rules whose findings are still to come, and what they have scanned. Both are owned here. */
+    struct rule_analysis *rules;
+    struct jfr_dataset *dataset;
 } page_reports;
 
+/* Runs the rules, if there are any. False when memory runs out. */
+bool page_reports_finish(page_reports *reports);
 void page_reports_free(page_reports *reports);
 
 /* How the page opens. Zero means default. */
@@ -31,7 +36,7 @@ typedef struct {
     const char *title, *highlight;
     const jfr_diagnostic *diagnostics;
     size_t diagnostic_count;
-    const page_reports *reports; /* May be NULL. */
+    page_reports *reports; /* May be NULL. */
     unsigned jobs;
 } page_options;
 

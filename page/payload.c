@@ -36,9 +36,3 @@ const char *report_tag(page_report report)
         [REPORT_LEAKS] = "leaks", [REPORT_FINDINGS] = "findings", [REPORT_CHARTS] = "charts"};
     return tags[report];
 }
-
-void page_reports_free(page_reports *reports)
-{
-    for (page_report report = 0; report < REPORT_COUNT; report++)
-        jfr_buffer_free(&reports->json[report]);
-}

@@ -1,6 +1,10 @@
 #include "base/workers.h"
 #include "page/page_writer.h"
 
+enum {
+    FEW_SAMPLES = 100000 /* One worker packs these in less time than the rules take. */
+};
+
 /* Links hold times after the origin. That of a heat map is its earliest sample's cell. */
 static int64_t origin_of_times(const profile *model, bool is_heatmap)
 {
@@ -18,9 +22,24 @@ static int64_t origin_of_times(const profile *model, bool is_heatmap)
     return earliest - earliest % model->bucket_ns;
 }
 
+static bool has_rules_to_run(const page_options *options)
+{
+    return options->reports && options->reports->rules;
+}
+
+/* Where the rules take longest, they keep a processor to themselves. */
+static unsigned packing_jobs(const profile *model, const page_options *options)
+{
+    size_t sample_count = 0;
+    for (profile_kind kind = 0; kind < KIND_COUNT; kind++)
+        sample_count += model->series[kind].samples.count;
+    unsigned jobs = JFR_MIN(JFR_MAX(options->jobs, 1), JFR_MAX_WORKERS);
+    return jobs - (jobs > 1 && has_rules_to_run(options) && sample_count < FEW_SAMPLES);
+}
+
 static bool page_writer_init(page_writer *page, const profile *model, const page_options *options)
 {
-    unsigned jobs = JFR_MIN(JFR_MAX(options->jobs, 1), JFR_MAX_WORKERS);
+    unsigned jobs = packing_jobs(model, options);
     *page = (page_writer){
         .model = model,
         .options = options,
@@ -98,14 +117,43 @@ static bool write_page(const page_writer *page, jfr_output *output)
     return has_memory;
 }
 
+typedef struct {
+    page_writer *page;
+    bool has_findings, has_blocks;
+} page_parts;
+
+/* The two share nothing: the rules have a copy of what they need of the model. */
+static void make_part(void *context, size_t part, unsigned worker)
+{
+    (void)worker;
+    page_parts *parts = context;
+    page_writer *page = parts->page;
+    if (part == 0) {
+        parts->has_findings = page_reports_finish(page->options->reports);
+        return;
+    }
+    parts->has_blocks = true;
+    for (profile_kind kind = 0; parts->has_blocks && kind < KIND_COUNT; kind++)
+        parts->has_blocks =
+            page->model->series[kind].samples.count == 0 || write_blocks(page, kind);
+}
+
+static bool make_parts(page_writer *page)
+{
+    page_parts parts = {page, .has_findings = true};
+    if (has_rules_to_run(page->options))
+        jfr_parallel_for(page->options->jobs, 2, make_part, &parts);
+    else
+        make_part(&parts, 1, 0);
+    return parts.has_findings && parts.has_blocks;
+}
+
 jfr_status write_html(const profile *model, const page_options *options, jfr_output *output,
                       jfr_error *err)
 {
     page_writer page;
-    bool has_memory = page_writer_init(&page, model, options);
-    for (profile_kind kind = 0; has_memory && kind < KIND_COUNT; kind++)
-        has_memory = model->series[kind].samples.count == 0 || write_blocks(&page, kind);
-    has_memory = has_memory && write_page(&page, output);
+    bool has_memory =
+        page_writer_init(&page, model, options) && make_parts(&page) && write_page(&page, output);
     page_writer_free(&page);
     return has_memory ? JFR_OK : jfr_fail_nomem(err);
 }

@@ -180,12 +180,6 @@ static jfr_status define_tables(rule_analysis *self, jfr_error *err)
 {
     if (self->has_too_many_events)
         return jfr_fail(err, JFR_LIMIT, "there are too many events; choose a shorter time");
-    JFR_TRY(sql_finish(self->engine, err));
-    self->short_samples =
-        with_short_stacks(self->options.samples, RULE_ANALYSIS_KINDS | KIND_BIT(KIND_TEXT));
-    if (!self->short_samples)
-        return jfr_fail_nomem(err);
-    sql_set_samples(self->engine, self->short_samples);
     for (const sql_file *file = rule_files; file->name; file++) {
         if (!is_rule(file))
             JFR_TRY(sql_define(self->engine, file->text, err));
@@ -230,7 +224,7 @@ static jfr_status finish_samples(rule_analysis *self, jfr_error *err)
     return status;
 }
 
-jfr_status rule_analysis_finish(rule_analysis *self, analysis_result *result, jfr_error *err)
+jfr_status rule_analysis_end_scan(rule_analysis *self, jfr_error *err)
 {
     if (self->collector)
         JFR_TRY(finish_samples(self, err));
@@ -241,6 +235,17 @@ jfr_status rule_analysis_finish(rule_analysis *self, analysis_result *result, jf
                        (leak_report_limits){LEAK_GROUPS, LEAK_FRAMES});
     else
         jfr_buffer_put_text(&self->leaks_json, "{}");
+    if (self->has_too_many_events)
+        return JFR_OK;
+    JFR_TRY(sql_finish(self->engine, err));
+    self->short_samples =
+        with_short_stacks(self->options.samples, RULE_ANALYSIS_KINDS | KIND_BIT(KIND_TEXT));
+    sql_set_samples(self->engine, self->short_samples);
+    return self->short_samples ? JFR_OK : jfr_fail_nomem(err);
+}
+
+jfr_status rule_analysis_evaluate(rule_analysis *self, analysis_result *result, jfr_error *err)
+{
     evaluation *done = &self->evaluated;
     *done = evaluation_of(self->engine, self->dataset, jfr_buffer_text(&self->leaks_json));
     run_rules(self);
@@ -255,6 +260,12 @@ jfr_status rule_analysis_finish(rule_analysis *self, analysis_result *result, jf
     result->unevaluated_count = done->unevaluated.count;
     result->rule_count = self->rules.count;
     return JFR_OK;
+}
+
+jfr_status rule_analysis_finish(rule_analysis *self, analysis_result *result, jfr_error *err)
+{
+    JFR_TRY(rule_analysis_end_scan(self, err));
+    return rule_analysis_evaluate(self, result, err);
 }
 
 sql_engine *rule_analysis_engine(rule_analysis *self)

@@ -31,7 +31,7 @@ typedef struct format_options {
     unsigned jobs; /* At least 1. */
     jfr_listener listener;
     const diagnostic_log *log; /* What has been reported so far. */
-    const page_reports *reports;
+    page_reports *reports;
     /* Set if the output may be split: ends one file, and gives the next. */
     jfr_status (*next_output)(void *context, jfr_output **output, jfr_error *err);
     void *context;
