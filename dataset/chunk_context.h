@@ -36,6 +36,13 @@ static inline chunk_context *chunk_context_of(const jfr_dataset_chunk *chunk)
     return &((scanned_chunk *)chunk)->context;
 }
 
+/* For a visitor that wants few of the chunk's events. */
+static inline jfr_stretch_skipper chunk_skipper(const jfr_dataset_chunk *chunk,
+                                                const jfr_query *query)
+{
+    return jfr_skipper_of(&chunk_context_of(chunk)->stretches, query, chunk->events);
+}
+
 enum {
     CONTEXT_EVENT_COUNT = 5
 };

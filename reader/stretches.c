@@ -24,23 +24,38 @@ static bool selects_any(const jfr_query *query, const jfr_stretch *stretch)
     return false;
 }
 
-bool jfr_stretches_next_part(jfr_stretch_skipper *skipper, jfr_events *part)
+jfr_stretch_skipper jfr_skipper_of(const jfr_stretch_list *list, const jfr_query *query,
+                                   jfr_events events)
 {
-    jfr_events *left = &skipper->left;
-    while (left->next < left->stop) {
-        *part = *left;
-        left->next = left->stop;
-        while (skipper->next_stretch < skipper->list->count) {
-            const jfr_stretch *stretch = &skipper->list->items[skipper->next_stretch++];
-            const uint8_t *from = left->chunk->data + stretch->from_bytes;
-            if (from < part->next || selects_any(skipper->query, stretch))
-                continue;
+    return (jfr_stretch_skipper){list, query, .rest = events};
+}
+
+static void begin_part(jfr_stretch_skipper *skipper)
+{
+    jfr_events *part = &skipper->part, *rest = &skipper->rest;
+    *part = *rest;
+    rest->next = rest->stop;
+    while (skipper->next_stretch < skipper->list->count) {
+        const jfr_stretch *stretch = &skipper->list->items[skipper->next_stretch++];
+        const uint8_t *from = rest->chunk->data + stretch->from_bytes;
+        if (from >= part->next && !selects_any(skipper->query, stretch)) {
             part->stop = JFR_MIN(part->stop, from);
-            left->next = left->chunk->data + stretch->to_bytes;
-            break;
+            rest->next = rest->chunk->data + stretch->to_bytes;
+            return;
         }
-        if (part->next < part->stop)
-            return true;
     }
-    return false;
+}
+
+size_t jfr_skipper_next_rows(jfr_stretch_skipper *skipper, jfr_row *rows, size_t capacity)
+{
+    size_t count = 0;
+    while (count < capacity) {
+        if (skipper->part.chunk)
+            count += jfr_events_next_rows(&skipper->part, skipper->query, rows + count,
+                                          capacity - count);
+        if (count == capacity || skipper->rest.next >= skipper->rest.stop)
+            break;
+        begin_part(skipper);
+    }
+    return count;
 }

@@ -23,15 +23,18 @@ typedef JFR_VEC(jfr_stretch) jfr_stretch_list; /* In the chunk's order, with gap
 /* If memory runs out, the list has one more gap. */
 void jfr_stretches_add(jfr_stretch_list *list, jfr_stretch stretch);
 
-/* Begins with the list, the query, and all of the events that it is to read. */
+/* Reads a query's rows, and passes over the stretches that have none. */
 typedef struct {
     const jfr_stretch_list *list;
     const jfr_query *query;
-    jfr_events left;
+    jfr_events part, rest; /* Before the next such stretch, and after it. */
     size_t next_stretch;
 } jfr_stretch_skipper;
 
-/* Gives the next part of the events that may have some of the query's. False at the end. */
-bool jfr_stretches_next_part(jfr_stretch_skipper *skipper, jfr_events *part);
+jfr_stretch_skipper jfr_skipper_of(const jfr_stretch_list *list, const jfr_query *query,
+                                   jfr_events events);
+
+/* As jfr_events_next_rows(). */
+size_t jfr_skipper_next_rows(jfr_stretch_skipper *skipper, jfr_row *rows, size_t capacity);
 
 #endif

@@ -50,6 +50,7 @@ enum {
     SHORT_RECORD_BYTES = 0x80,
     PREFETCH_BYTES = 1024,
     STRETCH_BYTES = 4096,
+    MIN_STRETCH_BYTES = 128,
     OTHER_TYPE = 63, /* In a set of types: any that has no bit of its own. */
 };
 
@@ -306,8 +307,24 @@ JFR_VECTOR_CODE JFR_ALWAYS_INLINE const uint8_t *add_hits(sum_cache *cache, cons
     return at;
 }
 
+/* Notes the records since the last call, if they are worth skipping. */
+static void end_stretch(sum_cache *cache, const uint8_t *from, const uint8_t *to)
+{
+    uint64_t types = cache->types_seen;
+    cache->types_seen = 0;
+    if (!cache->stretches || to - from < MIN_STRETCH_BYTES || types >> OTHER_TYPE ||
+        __builtin_popcountll(types) > JFR_STRETCH_TYPES)
+        return;
+    const uint8_t *first = cache->chunk->data;
+    jfr_stretch stretch = {(uint32_t)(from - first), (uint32_t)(to - first), {0}};
+    for (size_t at = 0; types != 0; types &= types - 1)
+        stretch.type_ids[at++] = cache->type_ids[__builtin_ctzll(types)];
+    jfr_stretches_add(cache->stretches, stretch);
+}
+
 JFR_VECTOR_CODE static void sum_stretch(sum_cache *cache, jfr_events *events, const uint8_t *stop)
 {
+    const uint8_t *from = events->next;
     while (events->next < stop) {
         sum_slot *missed = NULL, fresh;
         const uint8_t *at = events->next;
@@ -324,21 +341,11 @@ JFR_VECTOR_CODE static void sum_stretch(sum_cache *cache, jfr_events *events, co
             *missed = fresh;
             events->next = give_one(cache, events->next, NULL);
         } else if (events->next < stop && !learn_layout(cache, events->next)) {
-            cache->types_seen |= UINT64_C(1) << OTHER_TYPE;
-            events->next = give_one(cache, events->next, NULL);
+            end_stretch(cache, from, events->next);
+            from = events->next = give_one(cache, events->next, NULL);
         }
     }
-}
-
-static void note_stretch(const sum_cache *cache, size_t from_bytes, size_t to_bytes)
-{
-    uint64_t types = cache->types_seen;
-    if (!cache->stretches || types >> OTHER_TYPE || __builtin_popcountll(types) > JFR_STRETCH_TYPES)
-        return;
-    jfr_stretch stretch = {(uint32_t)from_bytes, (uint32_t)to_bytes, {0}};
-    for (size_t at = 0; types != 0; types &= types - 1)
-        stretch.type_ids[at++] = cache->type_ids[__builtin_ctzll(types)];
-    jfr_stretches_add(cache->stretches, stretch);
+    end_stretch(cache, from, events->next);
 }
 
 static void sum_through_cache(sum_cache *cache, jfr_events *events)
@@ -347,12 +354,8 @@ static void sum_through_cache(sum_cache *cache, jfr_events *events)
     /* Only short records get a layout, so none that begins before this can overrun the chunk. */
     size_t safe_bytes = chunk->header.size - JFR_MIN(chunk->header.size, SHORT_RECORD_BYTES);
     const uint8_t *stop = JFR_MIN(events->stop, chunk->data + safe_bytes);
-    while (events->next < stop) {
-        size_t from_bytes = jfr_events_offset(events);
-        cache->types_seen = 0;
+    while (events->next < stop)
         sum_stretch(cache, events, events->next + JFR_MIN(stop - events->next, STRETCH_BYTES));
-        note_stretch(cache, from_bytes, jfr_events_offset(events));
-    }
     for (size_t at = 0; at < (size_t)1 << cache->slot_bits; at++)
         give_sums(cache, &cache->slots[at]);
 }

@@ -1,5 +1,6 @@
 /* Reads the live-object events of each chunk. */
 #include "analysis/leaks/analysis.h"
+#include "dataset/chunk_context.h"
 
 enum {
     ROWS_AT_ONCE = 256,
@@ -58,10 +59,10 @@ static jfr_status find_events(void *context, const jfr_dataset_chunk *chunk, uns
         return jfr_fail_nomem(err);
     jfr_query *query = NULL;
     jfr_status status = select_live_events(jfr_chunk_schema(chunk->chunk), &query, err);
-    jfr_events events = chunk->events;
+    jfr_stretch_skipper events = chunk_skipper(chunk, query);
     jfr_row rows[ROWS_AT_ONCE];
     for (size_t count;
-         status == JFR_OK && (count = jfr_events_next_rows(&events, query, rows, ROWS_AT_ONCE));)
+         status == JFR_OK && (count = jfr_skipper_next_rows(&events, rows, ROWS_AT_ONCE));)
         for (const jfr_row *row = rows; row < rows + count; row++)
             if (!jfr_vec_push(found, (found_event){row->tag, row->offset_bytes}))
                 status = jfr_fail_nomem(err);

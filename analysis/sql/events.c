@@ -5,6 +5,10 @@
 #include "base/units.h"
 #include "dataset/chunk_context.h"
 
+enum {
+    ROWS_AT_ONCE = 512
+};
+
 typedef struct {
     const jfr_type *type;
     bool is_sums;
@@ -86,21 +90,21 @@ static jfr_status charge(event_store *store, chunk_tables *result, size_t bytes,
 static jfr_status read_events(event_store *store, const jfr_dataset_chunk *chunk,
                               chunk_tables *result, batch_decoder *decoder, jfr_error *err)
 {
-    jfr_stretch_skipper skipper = {&chunk_context_of(chunk)->stretches, decoder->query,
-                                   chunk->events, 0};
+    jfr_stretch_skipper events = chunk_skipper(chunk, decoder->query);
+    jfr_row rows[ROWS_AT_ONCE];
     size_t charged = 0;
-    while (!decoder->printer.overflowed && jfr_stretches_next_part(&skipper, &decoder->events)) {
-        const uint8_t *stop = decoder->events.stop;
-        for (jfr_status status = JFR_OK; status != JFR_END;) {
-            decoder->events.stop = stop; /* A read that ends early forgets it. */
-            status = decoder_read(decoder, err);
-            if (status != JFR_OK && status != JFR_END)
-                return status;
-            size_t bytes = batch_set_row_bytes(&decoder->batches) +
-                           batch_set_dictionary_bytes(&decoder->batches);
-            JFR_TRY(charge(store, result, bytes - charged, err));
-            charged = bytes;
+    for (size_t first = 0, fetched = 0, count; !decoder->printer.overflowed; first += count) {
+        if (first == fetched) {
+            first = 0;
+            if ((fetched = jfr_skipper_next_rows(&events, rows, ROWS_AT_ONCE)) == 0)
+                break;
         }
+        count = fetched - first;
+        JFR_TRY(decoder_add(decoder, rows + first, &count, err));
+        size_t bytes =
+            batch_set_row_bytes(&decoder->batches) + batch_set_dictionary_bytes(&decoder->batches);
+        JFR_TRY(charge(store, result, bytes - charged, err));
+        charged = bytes;
     }
     return JFR_OK;
 }

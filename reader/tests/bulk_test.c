@@ -1,6 +1,8 @@
 /* The fast ways of reading must agree with the plain one, on whole and on damaged chunks. */
 #include "base/hash.h"
+#include "base/varint_bulk.h"
 #include "reader/query.h"
+#include "reader/sum.h"
 #include "reader/tests/recordings.h"
 
 enum {
@@ -103,6 +105,52 @@ static void check_agreement(const jfr_chunk *chunk, bool is_whole, uint64_t *see
 
 static const char *const recordings[] = {"jdk11", "jdk17", "jdk25", "async-profiler"};
 
+static void check_skipping(const jfr_chunk *chunk, const jfr_stretch_list *stretches,
+                           const jfr_type *type)
+{
+    jfr_query *query;
+    assert_int_equal(jfr_query_new(&query, jfr_chunk_schema(chunk), NULL), JFR_OK);
+    assert_int_equal(jfr_query_select(query, type, 0, NULL, 0, NULL), JFR_OK);
+    jfr_events all = jfr_chunk_events(chunk);
+    jfr_stretch_skipper skipper = jfr_skipper_of(stretches, query, all);
+    jfr_row expected[7], rows[7];
+    for (size_t count = 1; count > 0;) {
+        count = jfr_events_next_rows(&all, query, expected, JFR_COUNT_OF(expected));
+        assert_int_equal(jfr_skipper_next_rows(&skipper, rows, JFR_COUNT_OF(rows)), count);
+        for (size_t at = 0; at < count; at++)
+            assert_int_equal(rows[at].offset_bytes, expected[at].offset_bytes);
+    }
+    jfr_query_free(query);
+}
+
+TEST(skipping_stretches_loses_no_row)
+{
+    size_t stretch_count = 0;
+    for (size_t at = 0; at < JFR_COUNT_OF(recordings); at++) {
+        jfr_chunk *chunk = first_chunk(recordings[at]);
+        const jfr_schema *schema = jfr_chunk_schema(chunk);
+        jfr_query *query;
+        assert_int_equal(jfr_query_new(&query, schema, NULL), JFR_OK);
+        jfr_events events = jfr_chunk_events(chunk);
+        jfr_sum_request request = {UINT64_MAX, 0, take_row, &(row_digest){0}};
+        jfr_stretch_list stretches = {0};
+        assert_int_equal(
+            jfr_events_sum_by_time(&events, query, &request, (jfr_time_cells){0}, &stretches, NULL),
+            JFR_OK);
+        for (size_t index = 0; index < jfr_schema_type_count(schema); index++)
+            check_skipping(chunk, &stretches, jfr_schema_type(schema, index));
+        stretch_count += stretches.count;
+        jfr_vec_free(&stretches);
+        jfr_query_free(query);
+        jfr_chunk_free(chunk);
+    }
+#if JFR_HAS_VECTOR_PATH
+    assert_true(stretch_count > 0 || !jfr_vector_path_usable());
+#else
+    assert_int_equal(stretch_count, 0);
+#endif
+}
+
 TEST(rows_and_sums_equal_the_values)
 {
     uint64_t seed = 4;
@@ -175,6 +223,7 @@ TEST(columns_equal_the_frames)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(skipping_stretches_loses_no_row),
         cmocka_unit_test(rows_and_sums_equal_the_values),
         cmocka_unit_test(they_agree_on_damaged_events_too),
         cmocka_unit_test(columns_equal_the_frames),
