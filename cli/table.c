@@ -1,3 +1,4 @@
+#include "analysis/table/table.h"
 #include "analysis/reports.h"
 #include "base/text.h"
 #include "cli/support/queries.h"

@@ -2,6 +2,7 @@
 
 #include "analysis/leaks/leaks.h"
 #include "analysis/reports.h"
+#include "analysis/table/table.h"
 #include "analysis/views/views.h"
 #include "fuzz/target.h"
 #include "shrink/shrink.h"
@@ -17,6 +18,7 @@ struct job {
     const void *options;
     const char *to;
     const jfr_shrink_opts *shrink; /* In place of the others. */
+    bool runs_sql;                 /* It takes a hundred times as long on a small input. */
 };
 
 static jfr_status report_leaks(jfr_dataset *dataset, const void *options, jfr_output *output,
@@ -102,8 +104,10 @@ static const char *const include[] = {".*[a-z].*"}, *const exclude[] = {".*\\.pa
 
 /* The conversions come first. */
 static const job jobs[] = {
-    {"page", CONVERSION(.format = "html")},
-    {"heatmap", CONVERSION(.format = "heatmap")},
+    {"page", CONVERSION(.format = "html"), .runs_sql = true},
+    {"heatmap", CONVERSION(.format = "heatmap", .kinds = "cpu,alloc,live,lock,wait")},
+    {"rejoined", CONVERSION(.format = "flat", .flags = JFR_CONVERT_REJOIN)},
+    {"spans", CONVERSION(.format = "traces", .flags = JFR_CONVERT_LATENCY, .latency_ns = 1)},
     {"collapsed", CONVERSION(.format = "collapsed", .flags = JFR_CONVERT_LEAK | JFR_CONVERT_TAIL),
      .to = "-1ns"},
     {"transformed",
@@ -129,8 +133,10 @@ static const job jobs[] = {
                                        .style.is_json = true,
                                        .sort = "startTime"}},
     {"all-tables", tabulate_all, .options = &(const table_options){.style.is_json = false}},
-    {"views", show_views, .options = &(const view_options){"all-views", {80, true, 3}, false}},
-    {"event-views", show_views, .options = &(const view_options){.name = "all-events"}},
+    {"views", show_views, .options = &(const view_options){"all-views", {80, true, 3}, false},
+     .runs_sql = true},
+    {"event-views", show_views, .options = &(const view_options){.name = "all-events"},
+     .runs_sql = true},
     {"shrink", .shrink = &(const jfr_shrink_opts){sizeof(jfr_shrink_opts), .join_bytes = 1 << 20}},
     {"shrink-redacted",
      .shrink = &(const jfr_shrink_opts){sizeof(jfr_shrink_opts),
@@ -146,6 +152,12 @@ size_t job_count(void)
 const job *job_at(size_t number)
 {
     return &jobs[number % job_count()];
+}
+
+const job *job_in_turn(size_t turn)
+{
+    const job *task = job_at(turn);
+    return task->runs_sql && turn / job_count() % 32 != 0 ? job_named("heatmap") : task;
 }
 
 const job *conversion_at(size_t number)

@@ -9,6 +9,8 @@ typedef struct job job;
 size_t job_count(void);
 const job *job_at(size_t number);        /* Any number: they repeat. */
 const job *conversion_at(size_t number); /* The same, of the jobs that take text too. */
+/* As job_at(), but those that run SQL take only one in 32 of their turns. */
+const job *job_in_turn(size_t turn);
 const job *job_named(const char *name);
 const char *job_name(const job *task);
 

@@ -2,7 +2,7 @@
 #ifndef JFRKIT_ANALYSIS_TABLE_TABLES_H
 #define JFRKIT_ANALYSIS_TABLE_TABLES_H
 
-#include "analysis/reports.h"
+#include "analysis/table/table.h"
 
 typedef struct {
     column_set columns; /* Those that are shown, and then the one to sort by. */

@@ -36,12 +36,12 @@ static void sweep_cuts(const char *name, size_t whole_at)
     for (size_t size = 0; size < recording.size; size++) {
         blob cut = blob_copy(recording.data, size);
         digest found = digest_of_memory(cut.data, cut.size);
-        job_outcome outcome = job_run(job_at(size), cut.data, cut.size, "/dev/null");
+        job_outcome outcome = job_run(job_in_turn(size), cut.data, cut.size, "/dev/null");
         free(cut.data);
         bool is_whole = size == whole_at && size > 0;
         if (found.damaged == is_whole || job_seems_whole(&outcome) != is_whole)
             fail_msg("%s cut to %zu bytes: wrong verdict, by the reader or by the job %s", name,
-                     size, job_name(job_at(size)));
+                     size, job_name(job_in_turn(size)));
         if (size >= whole_at && found.events < saved_events)
             fail_msg("%s cut to %zu bytes: events before the cut are lost", name, size);
     }
@@ -100,7 +100,7 @@ TEST(ten_thousand_changed_bytes_do_no_harm)
         *place = changed_byte(old, test_random(&random));
         digest_of_memory(input.data, input.size);
         for (int count = 0; count < JOBS_PER_CHANGE; count++) {
-            job_outcome outcome = job_run(job_at(runs++), input.data, input.size, "/dev/null");
+            job_outcome outcome = job_run(job_in_turn(runs++), input.data, input.size, "/dev/null");
             assert_int_not_equal(outcome.status, JFR_NOMEM);
             noticed += !job_seems_whole(&outcome);
         }

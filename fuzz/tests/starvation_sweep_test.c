@@ -11,7 +11,10 @@
 #include <unistd.h>
 
 enum {
-    DISK_SIZES = 20
+    DISK_SIZES = 20,
+    /* A job that makes more than this, as SQLite does, has only some of them fail. */
+    MAX_SWEPT_ALLOCATIONS = 2000,
+    SAMPLED_ALLOCATIONS = 60,
 };
 
 /* The linker sends the allocations of our code, and of what is linked in statically, here. */
@@ -72,10 +75,13 @@ static bool output_is(blob right)
 /* Gives the number of runs whose output was silently wrong. */
 static size_t sweep_allocations(const job *task, const char *name)
 {
+    allocations.made = 0;
     blob input = seed_named(name), right = right_output(task, input);
+    size_t step =
+        allocations.made > MAX_SWEPT_ALLOCATIONS ? allocations.made / SAMPLED_ALLOCATIONS : 1;
     size_t reported = 0, wrong = 0;
     bool reached = true;
-    for (size_t failing = 1; reached; failing++) {
+    for (size_t failing = 1; reached; failing += step) {
         allocations.made = 0;
         allocations.failing = failing;
         job_outcome outcome = job_run(task, input.data, input.size, output);

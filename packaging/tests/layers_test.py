@@ -92,15 +92,12 @@ def cycles_by_layer(graph):
     found = {
         layer: find_cycle({a: b for a, b in graph.items() if a.parts[0] == layer}) for layer in USES
     }
-    return [cycle for layer, cycle in found.items() if cycle and layer not in NOT_YET_ACYCLIC]
+    return [cycle for cycle in found.values() if cycle]
 
 
 def subfolder(path):
     """Files at the top of a layer stand alone: some lie below its subfolders, and some above."""
     return Path(*path.parts[:2])
-
-
-NOT_YET_ACYCLIC = {"analysis"}
 
 
 class Layers(harness.TestCase):
