@@ -2,6 +2,7 @@
 
 #include "base/nearest.h"
 
+#include <errno.h>
 #include <strings.h>
 
 enum {
@@ -117,6 +118,9 @@ jfr_status explain_failure(const sql_engine *engine, const char *text, jfr_error
 {
     int code = sqlite3_errcode(engine->db);
     const char *said = sqlite3_errmsg(engine->db);
+    /* SQLite has one code for its own limit and for the system's, but only malloc() sets errno. */
+    if (code == SQLITE_NOMEM && errno == ENOMEM)
+        return jfr_fail_nomem(err);
     if (code == SQLITE_AUTH || code == SQLITE_READONLY || strstr(said, "not authorized") ||
         strstr(said, "may not be modified"))
         return refuse_writing(err);
