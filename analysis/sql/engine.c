@@ -12,6 +12,11 @@ enum {
     MAX_CACHE_BYTES = 32 << 20,
 };
 
+void sql_promise_one_engine(void)
+{
+    sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
+}
+
 jfr_status sql_engine_new(sql_engine **out, const sql_options *options, jfr_error *err)
 {
     sql_engine *engine = *out = calloc(1, sizeof *engine);

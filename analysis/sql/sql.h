@@ -32,6 +32,10 @@ typedef struct {
 jfr_status sql_engine_new(sql_engine **out, const sql_options *options, jfr_error *err);
 void sql_engine_free(sql_engine *engine);
 
+/* For a program in which no two threads will use SQLite at once: spares it a lock for each
+ * allocation. Call it before the first engine is made. */
+void sql_promise_one_engine(void);
+
 /* Before the scan. It only reads the text's words, so it does not find mistakes. */
 jfr_status sql_declare(sql_engine *engine, const char *text, jfr_error *err);
 

@@ -1,4 +1,5 @@
 /* jfr2flame: recordings to flame graphs and other formats of profiles. */
+#include "analysis/sql/sql.h"
 #include "cli/jfr2flame/each_file.h"
 #include "cli/jfr2flame/outputs.h"
 #include "cli/support/heap.h"
@@ -11,6 +12,7 @@ static jfr_status run(settings *s, cli_words arguments, destination *to, jfr_err
     JFR_TRY(conversion_init(&c, &s->input, &s->convert, to->output, err));
     if (to->is_directory)
         return convert_each_file(&c, to, err);
+    sql_promise_one_engine();
     JFR_TRY(convert_checked(&c, to->inputs, to->output, &(bool){false}, err));
     if (to->own_name.size > 0)
         diagnose_note(console_listener(), "wrote", "wrote %s", to->output);
