@@ -8,7 +8,7 @@
 void jfr_stretches_add(jfr_stretch_list *list, jfr_stretch stretch)
 {
     jfr_stretch *last = list->count > 0 ? &list->items[list->count - 1] : NULL;
-    if (last && last->to_bytes == stretch.from_bytes &&
+    if (list->count > 0 && last->to_bytes == stretch.from_bytes &&
         memcmp(last->type_ids, stretch.type_ids, sizeof stretch.type_ids) == 0)
         last->to_bytes = stretch.to_bytes;
     else
