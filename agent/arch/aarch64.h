@@ -380,7 +380,7 @@ static inline uintptr_t call_lazy_stub(uintptr_t code, uintptr_t slot, const uin
         "hint 34\n" SAVE_ARGUMENTS "bl " #before "\n" JUMP_TO_RESULT_WITH_ARGUMENTS)
 
 #define DEFINE_THUNKS_(name, count, find)                                                          \
-    extern const char name[] __attribute__((visibility("hidden")));                                \
+    extern const char(name)[] __attribute__((visibility("hidden")));                                \
     ASSEMBLY_FUNCTION(enter_plt_header, ".balign 4\n", "mov x17, x4\nmov x16, x5\nbr x17\n");      \
     ASSEMBLY_FUNCTION(name, ".balign 16\n",                                                        \
         ".set .Lthunk_index, 0\n"                                                                  \

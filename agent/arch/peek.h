@@ -14,10 +14,12 @@
         return *(const volatile unaligned *)address;                                               \
     }
 
+/* NOLINTBEGIN(clang-analyzer-core.NullDereference): the fault handler catches it. */
 DEFINE_PEEK(peek8, uint8_t)
 DEFINE_PEEK(peek16, uint16_t)
 DEFINE_PEEK(peek32, uint32_t)
-DEFINE_PEEK(peek, uintptr_t) /* NOLINT(clang-analyzer-core.NullDereference): it may well be. */
+DEFINE_PEEK(peek, uintptr_t)
+/* NOLINTEND(clang-analyzer-core.NullDereference) */
 
 static inline uintptr_t peek_slot(uintptr_t base, intptr_t slot)
 {

@@ -279,7 +279,7 @@ static inline uintptr_t call_lazy_stub(uintptr_t code, uintptr_t slot, const uin
         "jmp *%rax\n")
 
 #define DEFINE_THUNKS_(name, count, find)                                                          \
-    extern const char name[] __attribute__((visibility("hidden")));                                \
+    extern const char(name)[] __attribute__((visibility("hidden")));                                \
     ASSEMBLY_FUNCTION(name, ".balign 16\n",                                                        \
         ".set .Lthunk_index, 0\n"                                                                  \
         ".rept " #count "\n"                                                                       \
