@@ -162,7 +162,7 @@ const job *job_in_turn(size_t turn)
 
 const job *conversion_at(size_t number)
 {
-    size_t count = 0;
+    size_t count = 1;
     while (!jobs[count].run)
         count++;
     return &jobs[number % count];

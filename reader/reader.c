@@ -66,7 +66,7 @@ static jfr_status opened(jfr_reader **out, jfr_status status)
 
 static void stop_framing(jfr_reader *reader)
 {
-    if (reader->is_framing && !reader->framer.window.stream)
+    if (reader->is_framing && reader->raw && !reader->framer.window.stream)
         reader->raw->pulled_bytes = reader->framer.window.offset;
     jfr_window_free(&reader->framer.window);
     jfr_origin_release(reader->framer.origin);

@@ -27,7 +27,7 @@ typedef struct {
     type_counts passed_over; /* Kept only while nothing is selected. */
 } event_scan;
 
-/* Set the members before the gap, and leave the rest zero. */
+/* The caller has given the callbacks and their context. */
 jfr_status event_scan_run(event_scan *events, jfr_dataset *dataset, jfr_error *err);
 
 typedef struct slice slice;

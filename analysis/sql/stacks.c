@@ -353,9 +353,11 @@ static void call_stack_methods(sqlite3_context *context, int count, sqlite3_valu
 {
     (void)count;
     stack_call call = begin_call(context, arguments[0]);
-    int64_t depth = JFR_MIN(sqlite3_value_int64(arguments[1]), call.stack.frames.depth);
-    while (depth-- > 0) {
-        put_frame_name(call.scratch, call.stack, (size_t)depth, true);
+    int64_t wanted = sqlite3_value_int64(arguments[1]);
+    if (wanted <= 0 || !call.stack.frames.frames)
+        return;
+    for (size_t depth = JFR_MIN((size_t)wanted, call.stack.frames.depth); depth-- > 0;) {
+        put_frame_name(call.scratch, call.stack, depth, true);
         jfr_buffer_put_text(call.scratch, depth > 0 ? "\n" : "");
     }
     if (call.scratch->size > 0)

@@ -10,7 +10,6 @@
 
 #include <stdio.h>
 
-/* Set the first three, and leave the rest zero. */
 typedef struct {
     bool ascending;
     uint64_t limit; /* How many of the first rows are wanted. */
@@ -25,6 +24,11 @@ typedef struct {
     FILE *spill;
     JFR_VEC(uint64_t) run_ends;
 } row_sorter;
+
+static inline row_sorter sorter_make(bool ascending, uint64_t limit, size_t memory_bytes)
+{
+    return (row_sorter){.ascending = ascending, .limit = limit, .memory_bytes = memory_bytes};
+}
 
 /* False if enough rows are known that come before one with this key. */
 bool sorter_wants(const row_sorter *sorter, jfr_string key);

@@ -339,11 +339,10 @@ static jfr_status run_tables(jfr_dataset *dataset, const table_options *options,
 {
     table_run run = {
         .events = {.write_chunk = write_chunk, .context = &run},
-        .tables = {options, &dataset->listener, options->style, output, .folder = folder},
-        .sorter = {.ascending = options->ascending,
-                   .limit = options->has_limit ? options->limit : UINT64_MAX,
-                   .memory_bytes = options->sort_memory_bytes ? options->sort_memory_bytes
-                                                              : DEFAULT_SORT_MEMORY_BYTES},
+        .tables = tables_make(options, &dataset->listener, output, folder),
+        .sorter = sorter_make(options->ascending, options->has_limit ? options->limit : UINT64_MAX,
+                              options->sort_memory_bytes ? options->sort_memory_bytes
+                                                         : DEFAULT_SORT_MEMORY_BYTES),
         .workers = calloc(dataset->jobs, sizeof *run.workers),
     };
     if (!run.workers)

@@ -13,7 +13,6 @@ typedef struct {
     bool noted_extra_field;
 } table;
 
-/* Set the first five, with either an output or a folder, and leave the rest zero. */
 typedef struct {
     const table_options *options;
     const jfr_listener *listener;
@@ -25,6 +24,13 @@ typedef struct {
     JFR_VEC(table *) list; /* In the order of event_names. */
     bool noted_too_many;
 } table_set;
+
+/* With either an output or a folder. */
+static inline table_set tables_make(const table_options *options, const jfr_listener *listener,
+                                    jfr_output *output, const table_folder *folder)
+{
+    return (table_set){options, listener, options->style, output, .folder = folder};
+}
 
 /* The table for events of this type, which is begun if they are the first. NULL, with JFR_OK, if
  * there are too many tables. file is for messages. */
