@@ -56,6 +56,11 @@ static jfr_status check_output(shrink_job *job, jfr_error *err)
     const shrink_settings *settings = job->settings;
     if (strcmp(job->path, "-") == 0 || stat(job->path, &job->replaced) != 0)
         return JFR_OK;
+    for (size_t at = 0; at < job->inputs.count; at++) { /* Or the advice below could cost a file. */
+        const char *input = job->inputs.items[at];
+        if (strcmp(input, "-") != 0 && access(input, F_OK) != 0)
+            return jfr_fail_os(err, errno, "cannot read %s", input);
+    }
     if (settings->dry_run) {
         diagnose_note(console_listener(), "ignored-input",
                       "%s stands for the output, and is not read", job->path);

@@ -58,6 +58,8 @@ int sql_command(int argc, char **argv)
         words = (cli_words){words.items + 1, words.count - 1};
         if (words.count == 0)
             return console_usage_error("name an input after the query");
+    } else if (words.count > 1 && is_query(words.items[words.count - 1])) {
+        return console_usage_error("the query comes before the inputs");
     } else if (words.count == 0) {
         diagnose_note(console_listener(), "no-input",
                       "name a recording to see its event types as well");

@@ -1,4 +1,5 @@
 #include "analysis/views/views.h"
+#include "base/file_names.h"
 #include "cli/support/queries.h"
 
 #include <sys/ioctl.h>
@@ -74,6 +75,8 @@ int view_command(int argc, char **argv)
     if (words.count < 2)
         return console_usage_error(
             "name a view and an input, as in: jfrkit view hot-methods app.jfr");
+    if (has_recording_name(words.items[0]))
+        return console_usage_error("name the view first, as in: jfrkit view hot-methods app.jfr");
     if (view.shows_sql && settings.csv)
         return console_usage_error("CSV has no place for the SQL of --verbose");
     view.name = words.items[0];

@@ -4,6 +4,7 @@
 #ifndef JFRKIT_DATASET_CHUNK_CONTEXT_H
 #define JFRKIT_DATASET_CHUNK_CONTEXT_H
 
+#include "base/text.h"
 #include "base/vec.h"
 #include "dataset/self_check.h"
 #include "reader/stretches.h"
@@ -15,6 +16,14 @@ typedef struct {
     int64_t pid, start_ms;
     char name[96], version[256];
 } jvm_identity;
+
+/* The JDK records "NAME (VERSION) for PLATFORM ...", and profilers the version alone. */
+static inline jfr_string jvm_version_number(const jvm_identity *jvm)
+{
+    const char *description = jvm->version;
+    const char *open = strstr(description, " (");
+    return open ? (jfr_string){open + 2, strcspn(open + 2, ")")} : jfr_string_of(description);
+}
 
 typedef struct {
     jvm_identity jvm;

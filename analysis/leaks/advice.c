@@ -141,6 +141,20 @@ static const char *why_no_samples(const leak_analysis *analysis, const stream_ta
     return FOR_SAMPLES[streams->list.items[stream].producer];
 }
 
+/* JDK-8356372. */
+static void note_biased_sampler(leak_analysis *analysis, const stream_table *streams)
+{
+    JFR_VEC_FOR_EACH (process, &analysis->processes) {
+        long release =
+            strtol(jvm_version_number(&streams->processes.items[process->jvm].jvm).data, NULL, 10);
+        if (process->source == LIVE_AGENT && release >= 11 && release < 25) {
+            add_note(analysis, "before JDK 25 the JVM's sampler can credit some of a large "
+                               "object's bytes to a small one that is allocated beside it");
+            return;
+        }
+    }
+}
+
 void add_advice(leak_analysis *analysis, const stream_table *streams)
 {
     if (analysis->processes.count == 0 && analysis->notes.count == 0)
@@ -162,6 +176,8 @@ void add_advice(leak_analysis *analysis, const stream_table *streams)
                                "reachable objects have no path");
     for (uint32_t number = 0; number < analysis->processes.count; number++)
         advise_on_process(analysis, number);
+    if (analysis->groups.count > 0)
+        note_biased_sampler(analysis, streams);
 }
 
 void leaks_report_notes(const leak_analysis *analysis, const jfr_listener *listener)

@@ -33,9 +33,9 @@ const char *advice_for(const leak_group *group)
         [HOLDER_THREAD_LOCAL] =
             "pooled threads keep their values; call remove() in a finally block",
         [HOLDER_LISTENERS] = "they are added and not removed; pair each addition with a removal",
-        [HOLDER_SESSIONS] =
-            "they are made faster than they expire; check the timeout, and requests "
-            "that make one but keep no cookie",
+        [HOLDER_SESSIONS] = "by its name; if they are made faster than they expire, check the "
+                            "timeout, and requests "
+                            "that make one but keep no cookie",
         [HOLDER_QUEUE] =
             "it is filled faster than it is drained; bound it, or speed up its consumers",
         [HOLDER_DIRECT_BUFFERS] = "their native memory is freed only when they are collected; drop "

@@ -101,6 +101,12 @@ static const output_format *choose_format(const destination *to, const jfr_conve
         diagnose_note(console_listener(), "unknown-extension",
                       "%s has the extension of no format, so it gets HTML; -o chooses another",
                       path);
+    const output_format *named;
+    if (!format && path && format_of_name(&named, path, NULL) == JFR_OK &&
+        named != default_format(opts))
+        diagnose_note(console_listener(), "output-named-as-format",
+                      "%s is taken as the name of the output; -o %s chooses that format", path,
+                      path);
     return format ? format : default_format(opts);
 }
 

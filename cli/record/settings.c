@@ -114,7 +114,9 @@ static jfr_status read_words(record_settings *s, cli_words words, jfr_error *err
     int action = words.count == 2 ? find_action(words.items[0]) : ACTION_COLLECT;
     if (action < 0) {
         JFR_TRY(asprof_check_word(words.items[0], err));
-        return jfr_fail(err, JFR_INVALID, "'%s' is none of start, stop, dump and status",
+        return jfr_fail(err, JFR_INVALID,
+                        "'%s' is none of start, stop, dump and status; the process comes last, a "
+                        "file after -f, and a JDK's settings as default, profile or a .jfc",
                         words.items[0]);
     }
     s->action = (record_action)action;

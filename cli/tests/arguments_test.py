@@ -49,6 +49,17 @@ class NothingIsDroppedInSilence(Case):
         self.assertIn("'ThreadPrk' matches no event type; did you mean ThreadPark?", said)
 
 
+class WrongOrder(Case):
+    def test_each_command_says_what_comes_first(self):
+        self.assertIn("view first", self.jfrkit("view", JDK, "gc-pauses", status=2).err)
+        self.assertIn("before the inputs", self.jfrkit("sql", JDK, "SELECT 1", status=2).err)
+        self.assertIn("-o flat chooses", self.jfr2flame("--cpu", JDK, "flat").err)
+        recording = self.write("app.jfr", JDK.read_bytes())
+        said = self.jfrkit("shrink", "new.jfr", recording, status=1).err
+        self.assertIn("cannot read new.jfr", said)
+        self.assertNotIn("--force", said)
+
+
 class Outputs(Case):
     def test_default_output_is_named_for_the_first_input_in_the_current_directory(self):
         for options, name in [

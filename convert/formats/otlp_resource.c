@@ -28,13 +28,6 @@ static bool set_if_known(attribute_list *list, const char *key, jfr_string text)
     return text.size == 0 || set(list, jfr_string_of(key), text);
 }
 
-/* The JDK records "NAME (VERSION) for PLATFORM ...", and profilers the version alone. */
-static jfr_string version_in(const char *description)
-{
-    const char *open = strstr(description, " (");
-    return open ? (jfr_string){open + 2, strcspn(open + 2, ")")} : jfr_string_of(description);
-}
-
 /* The conventions want java.runtime.name, which recordings lack. Each VM comes with one. */
 static jfr_string runtime_of(const char *vm_name)
 {
@@ -55,7 +48,7 @@ static bool gather(attribute_list *list, const jvm_identity *jvm, jfr_buffer *pi
     bool ok = !pid->failed && set_if_known(list, "service.name", jfr_string_of(service)) &&
               set_if_known(list, "process.pid", jfr_buffer_string(pid)) &&
               set_if_known(list, "process.runtime.name", runtime_of(jvm->name)) &&
-              set_if_known(list, "process.runtime.version", version_in(jvm->version)) &&
+              set_if_known(list, "process.runtime.version", jvm_version_number(jvm)) &&
               set_if_known(list, "process.runtime.description", jfr_string_of(jvm->version));
     for (size_t at = 0; ok && at < options->asked->resources.count; at++) {
         const char *given = options->asked->resources.items[at];

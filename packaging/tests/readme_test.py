@@ -27,7 +27,7 @@ class Readme(harness.TestCase):
         # How much CompileLoad leaks in its few seconds depends on the machine.
         self.assertIn("jfrkit.Snapshot", self.jfrkit("summary", source / "heap.jfr").out)
         expected = self.collapsed(source / "app.jfr.gz")
-        for name in ("flamegraph.html", "app.html", "small.jfr", "for-support.jfr.gz"):
+        for name in ("flamegraph.html", "app.html", "small.jfr.gz", "for-support.jfr.gz"):
             self.assertEqual(self.collapsed(source / name), expected, name)
 
 

@@ -48,6 +48,9 @@ class CompileLoadTest(harness.TestCase):
         self.assertEqual(first["holder"]["text"], HOLDER)
         self.assertRegex(first["site"], r"^CompileLoad\$.*\.close:\d+$")
         self.assertEqual(report["measure"], "estimatedBytes")
+        version = self.run_program(programs / "javac", "-version").out.split()[1]
+        is_biased = int(version.split(".")[0]) < 25
+        self.assertEqual(any("before JDK 25" in note for note in report["notes"]), is_biased)
 
         retained = self.collapsed("--live", "--retained", "--total", "a.jfr")
         held = sum(size for path, size in retained.items() if "CompileLoad.RETAINED" in path)
