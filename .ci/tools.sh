@@ -2,7 +2,7 @@
 # comes from conda-forge, and is kept outside the checkout for the next run.
 # shellcheck shell=bash
 
-CI_PACKAGES=(git:git make:make file:file dpkg-dev clang-format-14 clang-tidy-14
+CI_PACKAGES=(ccache:ccache git:git make:make file:file dpkg-dev clang-format-14 clang-tidy-14
     shellcheck:shellcheck openjdk-17-jre-zero nodejs:node npm:npm chromium:chromium firefox-esr:firefox-esr mandoc:mandoc zsh:zsh
     libtomcat10-embed-java)
 CI_CACHE=${JFRKIT_CI_CACHE:-${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/jfrkit-ci}

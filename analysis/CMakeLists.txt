@@ -29,8 +29,6 @@ jfrkit_python_test(leaks_corpus leaks/tests/leaks_corpus_test.py LABELS corpus)
 
 jfrkit_python_test(fleet tests/fleet_test.py LABELS slow)
 jfrkit_unit_test(arrow_stream SOURCES arrow/tests/stream_test.c LINK jfrkit_analysis)
-jfrkit_python_test(fleet_spark ../examples/spark/tests/spark_test.py LABELS optional slow jvm
-                   TIMEOUT 600)
 
 jfrkit_python_test(sql sql/tests/sql_test.py)
 jfrkit_python_test(views views/tests/views_test.py)

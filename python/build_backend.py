@@ -30,11 +30,12 @@ def library() -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         built = os.environ.get("JFRKIT_LIBRARY")
         if not built:
+            build = ROOT / "build/wheel"
             settings = ["-DJFRKIT_PROGRAMS=OFF", "-DJFRKIT_CONVERT=ON"]
-            subprocess.run(["cmake", "-S", ROOT, "-B", folder, *settings], check=True)
+            subprocess.run(["cmake", "-S", ROOT, "-B", build, *settings], check=True)
             target = ["--target", "jfrkit_shared", "--parallel", str(os.cpu_count() or 1)]
-            subprocess.run(["cmake", "--build", folder, *target], check=True)
-            built = f"{folder}/lib/libjfrkit.so"
+            subprocess.run(["cmake", "--build", build, *target], check=True)
+            built = f"{build}/lib/libjfrkit.so"
         subprocess.run(["strip", "-o", f"{folder}/stripped.so", built], check=True)
         return Path(folder, "stripped.so").read_bytes()
 

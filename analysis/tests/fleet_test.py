@@ -58,17 +58,18 @@ class FleetTest(harness.TestCase):
         self.assertEqual(rows.count("\n"), 1 + events)
         self.assertEqual(rows.split("\n")[1:-1], sorted(rows.split("\n")[1:-1]))
 
+    def peak_kb(self, fleet, *options):
+        measured = (harness.tool("time"), "-q", "-f", "%M", "-o", "peak")
+        command = (harness.BIN / "jfr2flame", *options, "--jobs", 2, "--out", "all.html", fleet)
+        self.run_program(*measured, *command, status=3)
+        return int((self.dir / "peak").read_text())
+
     def test_memory_hardly_follows_the_number_of_files(self):
         make_fleet(self.dir / "few", FILES // 10)
-        peaks = []
-        for fleet in (self.dir / "few", self.fleet):
-            measured = (harness.tool("time"), "-q", "-f", "%M", "-o", "peak")
-            command = (harness.BIN / "jfr2flame", "--jobs", 2, "--out", "all.html", fleet)
-            self.run_program(*measured, *command, status=3)
-            peaks.append(int((self.dir / "peak").read_text()))
-        # A sanitizer holds freed memory back.
-        allowed_kb_per_file = 256 if harness.SANITIZED else 3
-        self.assertLess(peaks[1] - peaks[0], FILES * allowed_kb_per_file)
+        # The Overview has rows for each JVM.
+        for options, allowed_kb_per_file in ((["--cpu"], 3), ([], 8)):
+            growth = self.peak_kb(self.fleet, *options) - self.peak_kb(self.dir / "few", *options)
+            self.assertLess(growth, FILES * allowed_kb_per_file, options)
 
 
 if __name__ == "__main__":

@@ -34,17 +34,18 @@ class Installed(harness.TestCase):
         folder = tempfile.TemporaryDirectory(prefix="jfrkit-install-")
         cls.addClassCleanup(folder.cleanup)
         top = Path(folder.name)
-        source, build = checkout.clone(top / "source"), top / "build"
+        source = checkout.clone(top / "source")
+        build = source / "build/release"  # As in the README, so that CI's ccache serves both.
         cls.source = top / "source-moved"
         cls.packages, cls.prefix = top / "packages", top / "moved"
-        checkout.run("cmake", "-S", source, "-B", build)
+        checkout.run("cmake", "-S", source, "-B", build, "-GNinja")
         checkout.run("cmake", "--build", build, "--parallel", JOBS)
         checkout.run("cmake", "--install", build, "--prefix", top / "prefix")
         checkout.run("cpack", "-B", cls.packages, cwd=build)
         # Whatever still points to one of these folders will fail.
         (top / "prefix").rename(cls.prefix)
-        source.rename(cls.source)
         shutil.rmtree(build)
+        source.rename(cls.source)
 
     def use(self, *command, **variables):
         return self.run_program(*command, env={**checkout.ENVIRONMENT, **variables}).out

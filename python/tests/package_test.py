@@ -17,7 +17,8 @@ class Package(harness.TestCase):
 
     @unittest.skipUnless((harness.ROOT / ".git").exists(), "this is no git checkout")
     def test_it_installs_from_a_git_url(self):
-        pip("install", "--target", self.dir, f"git+{harness.ROOT.as_uri()}#subdirectory=python")
+        url = f"git+{harness.ROOT.as_uri()}#subdirectory=python"
+        pip("install", "--target", self.dir, url, CMAKE_GENERATOR="Ninja")  # For CI's ccache.
         script = "import jfrkit, sys; print(sum(jfrkit.open(sys.argv[1]).profile('cpu').values()))"
         printed = self.run_program(python(), "-c", script, harness.TESTDATA / "jdk17.jfr.gz").out
         self.assertEqual(printed, "110\n")
