@@ -18,7 +18,7 @@ class Corpus(harness.TestCase):
         profiles = self.profiles(*paths)
         profiler, jdk = profiles[0].resource, profiles[-1].resource
         self.assertEqual(profiler["process.pid"], 35370)
-        self.assertEqual(profiler["process.runtime.name"], "OpenJDK 64-Bit Server VM")
+        self.assertEqual(profiler["process.runtime.name"], "OpenJDK Runtime Environment")
         self.assertEqual(profiler["process.runtime.version"], "17.0.9+9-Ubuntu-123.10")
         self.assertRegex(jdk["process.runtime.version"], r"^1\d[\w.+-]+$")
 
