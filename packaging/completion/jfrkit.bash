@@ -13,7 +13,7 @@ _jfrkit_complete() {
     elif [[ ${command[*]} == *jfrkit ]]; then
         choices=$("${command[@]}" --help 2>/dev/null | sed -nE '/^Commands:/,/^$/s/^  ([a-z]+).*/\1/p')
     elif [[ ${command[*]} == *jfr2flame && $previous =~ ^(-o|--output)$ ]]; then
-        choices="collapsed heatmap html otlp otlp-json pb.gz pprof"
+        choices="collapsed flat heatmap html otlp otlp-json pb.gz pprof traces"
     fi
     # With no choice, the shell offers file names.
     mapfile -t COMPREPLY < <(compgen -W "${choices:-}" -- "$word")

@@ -9,7 +9,7 @@ import signal
 import harness
 
 PACKAGING = harness.ROOT / "packaging"
-SUBCOMMANDS = ["leaks", "metadata", "print", "record", "shrink", "summary", "table"]
+SUBCOMMANDS = "analyze compare leaks metadata print record shrink sql summary table view".split()
 COMMANDS = [["jfr2flame"], ["jfrkit"], *(["jfrkit", name] for name in SUBCOMMANDS)]
 ENVIRONMENT = {**os.environ, "PATH": f"{harness.BIN}:{os.environ['PATH']}"}
 

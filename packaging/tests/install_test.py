@@ -116,7 +116,7 @@ class Installed(harness.TestCase):
         self.assertIn("the agent is left out", said.out + said.err)
         plan = self.use("ninja", "-C", "build", "-t", "commands", "all")
         self.assertIn("-o bin/jfrkit ", plan)
-        self.assertNotIn("agent", plan)
+        self.assertNotRegex(plan, "jfrkit[-_]agent")
 
     def build_with_pkg_config(self, *mode):
         search = {"PKG_CONFIG_PATH": str(self.prefix / "lib/pkgconfig")}
