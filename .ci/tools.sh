@@ -48,15 +48,21 @@ install_jdks() {
 # Only the named programs come onto PATH: an environment also has its own python, compilers and
 # libraries, which the build must not find.
 install_programs() {
-    local linters go duckdb otlp frames bin=$PROJECT_ROOT/build/ci/bin
+    local linters go duckdb otlp bin=$PROJECT_ROOT/build/ci/bin
     linters=$(conda_prefix ruff=0.16 mypy=2.3) || return
     go=$(conda_prefix go-nocgo) || return
     duckdb=$(conda_prefix duckdb-cli) || return
     otlp=$(conda_prefix opentelemetry-proto) || return
-    frames=$(conda_prefix python=3.12 pip pyarrow pandas polars python-duckdb pyspark) || return
     mkdir -p "$bin"
     ln -sf "$linters"/bin/{ruff,mypy} "$go/bin/go" "$duckdb/bin/duckdb" "$bin"
-    export PATH=$bin:$PATH JFRKIT_OTLP_PYTHON=$otlp/bin/python JFRKIT_ARROW_PYTHON=$frames/bin/python
+    export PATH=$bin:$PATH JFRKIT_OTLP_PYTHON=$otlp/bin/python
+}
+
+# Prints the Python that has the consumers of Arrow streams, and Spark.
+arrow_python() {
+    local prefix
+    prefix=$(conda_prefix python=3.12 pip pyarrow pandas polars python-duckdb pyspark) || return
+    echo "$prefix/bin/python"
 }
 
 install_tools() {

@@ -20,4 +20,6 @@ if(JFRKIT_SANITIZE)
   add_compile_options(-fsanitize=${JFRKIT_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${JFRKIT_SANITIZE})
+  # The agent's fences order its reads of the JVM's memory, which ThreadSanitizer does not see.
+  add_compile_options($<$<AND:$<C_COMPILER_ID:GNU>,$<STREQUAL:${JFRKIT_SANITIZE},thread>>:-Wno-tsan>)
 endif()

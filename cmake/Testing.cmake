@@ -1,7 +1,6 @@
 # How tests are declared. Their labels:
 #   slow, corpus  run in CI only; a corpus test needs the public recordings
 #   jvm, browser  start that tool, and do not run again under the sanitizers
-#   one-thread    does not run again under ThreadSanitizer
 #   optional      may be skipped even in CI, for want of a peer
 if(JFRKIT_TESTS)
   enable_testing()

@@ -36,7 +36,7 @@ endif()
 
 foreach(sweep damage starvation)
   jfrkit_unit_test(${sweep}_sweep_test SOURCES tests/${sweep}_sweep_test.c
-                   LINK jfrkit_fuzz_support LABELS one-thread)
+                   LINK jfrkit_fuzz_support)
 endforeach()
 if(JFRKIT_TESTS)
   target_link_options(starvation_sweep_test PRIVATE

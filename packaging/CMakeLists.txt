@@ -7,7 +7,7 @@ endif()
 include(Install.cmake)
 include(Packages.cmake)
 
-jfrkit_python_test(layers_test tests/layers_test.py LABELS one-thread)
+jfrkit_python_test(layers_test tests/layers_test.py)
 jfrkit_python_test(library_test tests/library_test.py)
 jfrkit_python_test(links_test tests/links_test.py)
 jfrkit_python_test(help_test tests/help_test.py LABELS slow)

@@ -8,7 +8,7 @@ static const char *const FIELD_NAMES[RULE_FIELD_COUNT] = {
 /* Empties the buffer. NULL when memory ran out. */
 static const char *take_text(jfr_buffer *text, jfr_arena *arena)
 {
-    const char *copy = jfr_arena_copy(arena, jfr_buffer_text(text), text->size);
+    const char *copy = jfr_arena_copy(arena, jfr_buffer_string(text).data, text->size);
     text->failed |= !copy;
     text->size = 0;
     return copy;

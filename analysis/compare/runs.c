@@ -20,8 +20,8 @@ static uint32_t method_of(run_reading *reading, profile_frame frame)
     /* Lines move between the two versions of a program, so those of text are left out. */
     reading->name.size = 0;
     put_method_name(&reading->name, reading->model, frame_location(frame));
-    uint32_t method =
-        jfr_intern(&reading->set->methods, jfr_buffer_text(&reading->name), reading->name.size);
+    uint32_t method = jfr_intern(&reading->set->methods, jfr_buffer_string(&reading->name).data,
+                                 reading->name.size);
     while (method != JFR_ABSENT && reading->last_stacks.count <= method) {
         if (!jfr_vec_push(&reading->last_stacks, 0))
             return JFR_ABSENT;

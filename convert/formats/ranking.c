@@ -71,7 +71,7 @@ static uint32_t name_number(ranking *r, uint32_t *known, uint32_t index,
     if (*known == 0) {
         r->scratch.size = 0;
         put_name(&r->scratch, r->model, index);
-        *known = jfr_intern(&r->names, jfr_buffer_text(&r->scratch), r->scratch.size) + 1;
+        *known = jfr_intern(&r->names, jfr_buffer_string(&r->scratch).data, r->scratch.size) + 1;
         r->failed |= *known == 0;
     }
     return *known ? *known - 1 : 0;
