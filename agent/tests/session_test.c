@@ -63,7 +63,7 @@ static void await_end(void)
     }
 }
 
-static int status_of(pid_t child)
+__attribute__((unused)) static int status_of(pid_t child)
 {
     int status;
     assert_int_equal(waitpid(child, &status, 0), child);
