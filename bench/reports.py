@@ -76,9 +76,9 @@ def view(runs: int) -> None:
     for name in ("typical", "events"):
         words: list[str | Path] = ["view", "hot-methods", harness.recording(name)]
         beside_the_jdk(f"view hot-methods {name}.jfr", words, runs, 1)
-    beside_the_jdk(
-        "all views of typical.jfr", ["view", "all-views", harness.recording("typical")], runs, 1
-    )
+    # JDK 25's all-views ends in an exception on this recording.
+    every = jfrkit("jfrkit", "view", "all-views", harness.recording("typical"))
+    harness.compare("all views of typical.jfr", [every], runs)
 
 
 def leaks(runs: int) -> None:
