@@ -21,5 +21,7 @@ if(JFRKIT_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${JFRKIT_SANITIZE})
   # The agent's fences order its reads of the JVM's memory, which ThreadSanitizer does not see.
-  add_compile_options($<$<AND:$<C_COMPILER_ID:GNU>,$<STREQUAL:${JFRKIT_SANITIZE},thread>>:-Wno-tsan>)
+  if(JFRKIT_SANITIZE STREQUAL "thread" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    add_compile_options(-Wno-tsan)
+  endif()
 endif()
