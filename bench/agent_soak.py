@@ -60,11 +60,13 @@ class Jvm:
         options: str,
         arguments: Sequence[object],
         seconds: float,
+        program: Sequence[str] = ("Stress",),
         watch: Callable[[int], None] | None = None,
     ) -> str:
-        """Runs Stress, which must end in time, with status 0 and nothing on standard error.
+        """Runs the program, which must end in time, with status 0 and nothing on standard error.
 
-        With `watch`, which gets its id now and then, it has numbered waits and labels too.
+        `watch` gets its id now and then.
+
         """
         native = ["--enable-native-access=ALL-UNNAMED"] if self.release >= 24 else []
         command: Words = [
@@ -78,7 +80,7 @@ class Jvm:
             f"-Dworkload={self.classes}/workload.so",
             "-cp",
             f"{self.classes}:{JAR}",
-            *(["-Djava.io.tmpdir=tmp", "LabelledStress"] if watch else ["Stress"]),
+            *program,
             *map(str, arguments),
         ]
         out, err = self.folder / "out.txt", self.folder / "err.txt"
@@ -119,16 +121,21 @@ class Jvm:
         return sum(int(count) for count in re.findall(rb" (\d+)$", done.stdout, re.MULTILINE))
 
 
-def by_tenths(values: Sequence[float]) -> str:
+def by_tenths(values: Sequence[float], decimals: int = 0) -> str:
     size = len(values) // 10
     tenths = (statistics.median(values[at * size : (at + 1) * size]) for at in range(10))
-    return " ".join(f"{value:.0f}" for value in tenths)
+    return " ".join(f"{value:.{decimals}f}" for value in tenths)
 
 
 def long_run(jvm: Jvm, seconds: int) -> str:
-    rounds = jvm.stress(f"start,{jvm.events},chunktime=30s", ["run", seconds], seconds)
-    memory = by_tenths(jvm.resident_mb)
-    return f"{jvm.count_samples()} CPU samples, {rounds}; resident MB by tenths: {memory}"
+    program = ["-XX:NativeMemoryTracking=summary", "MeasuredStress"]
+    rounds = jvm.stress(f"start,{jvm.events},chunktime=30s", ["run", seconds], seconds, program)
+    memory = f"resident: {by_tenths(jvm.resident_mb)}"
+    # Older JDKs do not say how much of their memory is from malloc.
+    if rows := [line.split() for line in (jvm.folder / "memory.txt").read_text().splitlines()]:
+        for column, name in enumerate(["committed by the JVM", "from malloc, not by the JVM"]):
+            memory += f"; {name}: {by_tenths([int(row[column]) / 1e6 for row in rows], 1)}"
+    return f"{jvm.count_samples()} CPU samples, {rounds}; MB by tenths, {memory}"
 
 
 def cycles(jvm: Jvm, count: int) -> str:
@@ -184,7 +191,8 @@ def ring(jvm: Jvm, seconds: int) -> str:
             descriptors.append(len(os.listdir(f"/proc/{pid}/fd")))
 
     options = f"start,{jvm.events},jfrsync,loop=1s,maxage={RING_SECONDS}s,file=ring/%n.jfr"
-    jvm.stress(options, ["run", seconds], seconds, watch)
+    program = ["-Djava.io.tmpdir=tmp", "LabelledStress"]
+    jvm.stress(options, ["run", seconds], seconds, program, watch)
     watch(os.getpid())
     files = sorted(kept.iterdir(), key=lambda path: int(path.stem))
     parks = table_of(jvm, "jdk.ThreadPark", "eventThread,timeout", files)
@@ -246,7 +254,8 @@ def compile_workload(folder: Path) -> Path:
 
 def compile_programs(folder: Path) -> None:
     javac: Words = [harness.jdk() / "bin/javac", "-nowarn", "--release", "8", "-d", folder]
-    sources = [*PROGRAMS.glob("*.java"), harness.ROOT / "bench/programs/LabelledStress.java"]
+    sources = [*PROGRAMS.glob("*.java"), *harness.ROOT.glob("bench/programs/*Stress.java")]
+
     subprocess.run([*javac, "-cp", JAR, *sources], check=True)
     compile_workload(folder)
 

@@ -14,6 +14,8 @@ public class Native {
     /** Mallocs and frees this many bytes. */
     static native void churn(long bytes);
 
+        static native long mallocBytesInUse();
+
     static native void callBack(Runnable task);
 
     /** Loads a library, calls into it and unloads it. */

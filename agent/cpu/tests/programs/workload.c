@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <jni.h>
+#include <malloc.h>
 #include <stdlib.h>
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
@@ -31,6 +32,12 @@ JNIEXPORT void JNICALL Java_Native_churn(JNIEnv *jni, jclass type, jlong bytes)
 {
     void *volatile block = malloc((size_t)bytes);
     free(block);
+}
+
+JNIEXPORT jlong JNICALL Java_Native_mallocBytesInUse(JNIEnv *jni, jclass type)
+{
+    struct mallinfo2 info = mallinfo2();
+    return (jlong)(info.uordblks + info.hblkhd);
 }
 
 JNIEXPORT void JNICALL Java_Native_callBack(JNIEnv *jni, jclass type, jobject task)
