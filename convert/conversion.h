@@ -45,6 +45,12 @@ typedef struct {
     thread_stacks evidence; /* For rejoining. In a diff, that of the new side. */
     thread_stacks base_evidence;
     work_count *work; /* If the caller sets it, the scan counts those events too. */
+    /* Where the model holds a batch of processes and more follow: what they come from. */
+    collector *batches;
+    jfr_dataset *batch_dataset;
+    /* Whether any batch had samples: as loaded, after the filters, and at the end. */
+    bool had_samples, passed_filters, has_kept_samples;
+    bool *has_matched; /* See frame_filter. */
 } loaded_profile;
 
 #endif

@@ -1,5 +1,6 @@
 #include "convert/convert.h"
 
+#include "convert/formats/otlp_servers.h"
 #include "convert/formats/series.h"
 #include "convert/load.h"
 #include "profile/labels.h"
@@ -8,7 +9,8 @@
 #include <unistd.h>
 
 enum {
-    MAX_STORED_DIAGNOSTICS = 100
+    MAX_STORED_DIAGNOSTICS = 100,
+    BATCH_SAMPLES = 1 << 17,
 };
 
 /* The files of one conversion. Where the output is split, others follow the first. */
@@ -28,47 +30,81 @@ static bool matches_lines(const conversion *c, const loaded_profile *loaded)
            (loaded->has_text && !has_unasked_lines);
 }
 
-static jfr_status transform(const conversion *c, loaded_profile *loaded, bool threads,
-                            jfr_error *err)
+static bool shows_threads(const conversion *c, const loaded_profile *loaded)
+{
+    return conversion_has(c, JFR_CONVERT_THREADS) || loaded->shows_threads;
+}
+
+static bool has_next_batch(const loaded_profile *loaded)
+{
+    return loaded->batches && collector_has_next_batch(loaded->batches);
+}
+
+static void note_empty_result(const conversion *c, const loaded_profile *loaded)
+{
+    if (loaded->had_samples && !loaded->passed_filters)
+        diagnose_note(&c->listener, "filtered-out",
+                      "no stack passes the filters; a pattern must match a frame's whole name, as "
+                      "in '.*Map[.]put'");
+    if (loaded->passed_filters && !loaded->has_kept_samples)
+        diagnose_note(&c->listener, "reduced-to-nothing",
+                      "nothing is left after skipping frames and coarsening");
+}
+
+static jfr_status transform(const conversion *c, loaded_profile *loaded, jfr_error *err)
 {
     profile *model = loaded->model;
-    bool had_samples = has_samples(model);
+    bool threads = shows_threads(c, loaded), is_last = !has_next_batch(loaded);
+    loaded->had_samples |= has_samples(model);
     if (conversion_has(c, JFR_CONVERT_CLASSIFY))
         classify_stacks(model);
     split_by_labels(model, c->opts.by_labels);
     if (c->opts.by_labels.count > 0 && !(c->format->key_fields & (KEY_LABELS | KEY_TRACE_IDS)))
         drop_labels(model);
-    frame_filter filter = {c->opts.include, c->opts.exclude, threads, matches_lines(c, loaded),
-                           had_samples ? &c->listener : NULL};
+    frame_filter filter = {c->opts.include,
+                           c->opts.exclude,
+                           threads,
+                           matches_lines(c, loaded),
+                           is_last && loaded->had_samples ? &c->listener : NULL,
+                           loaded->has_matched};
     JFR_TRY(filter_frames(model, &filter, err));
-    if (had_samples && !has_samples(model))
-        diagnose_note(&c->listener, "filtered-out",
-                      "no stack passes the filters; a pattern must match a frame's whole name, as "
-                      "in '.*Map[.]put'");
-    had_samples = has_samples(model);
+    loaded->passed_filters |= has_samples(model);
     skip_frames(model, (uint64_t)c->opts.skip, threads);
     if (c->opts.grain > 0)
         coarsen_samples(model, c->opts.grain);
-    if (had_samples && !has_samples(model))
-        diagnose_note(&c->listener, "reduced-to-nothing",
-                      "nothing is left after skipping frames and coarsening");
+    loaded->has_kept_samples |= has_samples(model);
+    if (is_last)
+        note_empty_result(c, loaded);
     return model->failed ? jfr_fail_nomem(err) : JFR_OK;
-}
-
-static bool shows_threads(const conversion *c, const loaded_profile *loaded)
-{
-    return conversion_has(c, JFR_CONVERT_THREADS) || loaded->shows_threads;
 }
 
 jfr_status load_profile(const conversion *c, const char *output, loaded_profile *loaded,
                         jfr_error *err)
 {
     JFR_TRY(load_inputs(c, output, loaded, err));
-    return transform(c, loaded, shows_threads(c, loaded), err);
+    loaded->has_matched = calloc(c->opts.include.count + c->opts.exclude.count + 1, sizeof(bool));
+    return loaded->has_matched ? transform(c, loaded, err) : jfr_fail_nomem(err);
+}
+
+typedef struct {
+    const conversion *c;
+    loaded_profile *loaded;
+} batch_source;
+
+static jfr_status load_next_batch(void *context, jfr_error *err)
+{
+    const batch_source *source = context;
+    if (!has_next_batch(source->loaded))
+        return JFR_END;
+    JFR_TRY(collector_next_batch(source->loaded->batches, err));
+    return transform(source->c, source->loaded, err);
 }
 
 void loaded_profile_free(loaded_profile *loaded)
 {
+    collector_free(loaded->batches);
+    jfr_dataset_close(loaded->batch_dataset);
+    free(loaded->has_matched);
     profile_free(loaded->model);
     page_reports_free(&loaded->reports);
     jfr_vec_free(&loaded->evidence);
@@ -153,12 +189,24 @@ static jfr_status load_and_write(const conversion *c, loaded_profile *loaded,
         .next_output =
             may_split(c) && jfr_output_descriptor(files->first_path) < 0 ? open_next : NULL,
         .context = files,
+        .next_batch = load_next_batch,
+        .batch_context = &(batch_source){c, loaded},
     };
     jfr_status status = title.failed || log->failed
                             ? jfr_fail_nomem(err)
                             : c->format->write(loaded->model, &options, output, err);
     jfr_buffer_free(&title);
     return status;
+}
+
+/* The rest need all samples at once: to compare them, to count them, or to refuse too many. */
+static bool can_write_batches(const conversion *c, bool has_name)
+{
+    const otlp_server *server;
+    return (c->format->traits & FORMAT_OTLP) &&
+           !conversion_has(c, JFR_CONVERT_REJOIN | JFR_CONVERT_TIMESTAMPS) && c->opts.grain == 0 &&
+           !(c->collect.kinds & KIND_BIT(KIND_RETAINED)) && (has_name || !c->opts.otlp_server) &&
+           otlp_server_of_name(&server, c->opts.otlp_server, NULL) == JFR_OK && !server->max_series;
 }
 
 jfr_status convert_with(conversion *c, const char *output, const output_handler *handler,
@@ -170,6 +218,7 @@ jfr_status convert_with(conversion *c, const char *output, const output_handler 
             &c->listener,
             (jfr_diagnostic){.code = "split-without-name", .text = "a split output needs a name"},
             err);
+    c->collect.batch_samples = can_write_batches(c, has_name) ? BATCH_SAMPLES : 0;
     diagnostic_log log;
     c->listener = diagnostic_log_begin(&log, &c->listener, MAX_STORED_DIAGNOSTICS);
     output_files files = {c->format, handler, .first_path = output};

@@ -26,7 +26,7 @@ static jfr_status load_recordings(const conversion *c, const sorted_inputs *sort
     JFR_TRY(jfr_dataset_open(&dataset, &opts, err));
     jfr_status status = c->scan ? c->scan(c->scan_context, dataset, collect, loaded->model, err)
                                 : collect_with_reports(c, dataset, *collect, loaded, err);
-    if (loaded->reports.dataset != dataset)
+    if (loaded->reports.dataset != dataset && loaded->batch_dataset != dataset)
         jfr_dataset_close(dataset);
     return status;
 }
@@ -75,6 +75,7 @@ static jfr_status load_sorted(const conversion *c, const sorted_inputs *sorted,
         JFR_TRY(check_options_fit_text(c, err));
         /* Text belongs to no JVM. */
         collect.key_fields &= ~(unsigned)KEY_PROCESS;
+        collect.batch_samples = 0;
     }
     if (sorted->recordings.count > 0) {
         jfr_status status = load_recordings(c, sorted, &collect, loaded, err);

@@ -83,6 +83,21 @@ static jfr_status finish_leaks(const shared_scan *scan, jfr_error *err)
     return model->failed || json->failed ? jfr_fail_nomem(err) : JFR_OK;
 }
 
+static jfr_status collect_samples(const shared_scan *scan, const jfr_visitor *others, size_t count,
+                                  jfr_error *err)
+{
+    collector *samples;
+    JFR_TRY(collector_new(&samples, scan->loaded->model, scan->dataset, &scan->collect, err));
+    jfr_status status = collector_run(samples, others, count, err);
+    if (status == JFR_OK && collector_has_next_batch(samples)) {
+        scan->loaded->batches = samples;
+        scan->loaded->batch_dataset = scan->dataset;
+    } else {
+        collector_free(samples);
+    }
+    return status;
+}
+
 static jfr_status run(shared_scan *scan, jfr_error *err)
 {
     jfr_visitor visitors[3 + RULE_ANALYSIS_MAX_VISITORS];
@@ -103,7 +118,7 @@ static jfr_status run(shared_scan *scan, jfr_error *err)
         JFR_TRY(begin_overview(scan, err));
         count += rule_analysis_visitors(scan->rules, visitors + count);
     }
-    JFR_TRY(profile_collect(loaded->model, scan->dataset, &scan->collect, visitors, count, err));
+    JFR_TRY(collect_samples(scan, visitors, count, err));
     if (scan->leaks)
         JFR_TRY(finish_leaks(scan, err));
     return scan->rules ? finish_overview(scan, err) : JFR_OK;

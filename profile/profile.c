@@ -171,6 +171,14 @@ uint32_t profile_add_sample(profile *model, profile_kind kind, const sample_key 
     return *slot;
 }
 
+void profile_clear_samples(profile *model, profile_kind kind)
+{
+    profile_series *series = &model->series[kind];
+    series->samples.count = 0;
+    if (series->slots)
+        fill_slots(series, model->seed);
+}
+
 void profile_rewrite(profile *model, profile_kind kind,
                      bool (*rewrite)(void *context, profile_sample *sample), void *context)
 {
@@ -184,8 +192,7 @@ void profile_rewrite(profile *model, profile_kind kind,
         return;
     }
     /* In place: a sample never moves to a later index. */
-    series->samples.count = 0;
-    fill_slots(series, model->seed);
+    profile_clear_samples(model, kind);
     for (size_t old = 0; old < old_count; old++) {
         profile_sample sample = series->samples.items[old];
         new_index[old] = rewrite(context, &sample) ? profile_add_sample(model, kind, &sample.key,

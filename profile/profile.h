@@ -147,6 +147,9 @@ profile_frame profile_add_named_frame(profile *model, jfr_string name, frame_typ
 uint32_t profile_add_sample(profile *model, profile_kind kind, const sample_key *key, int64_t count,
                             int64_t total);
 
+/* Leaves the timed events as they are. */
+void profile_clear_samples(profile *model, profile_kind kind);
+
 /* Hints for adding many samples fast: about how many there will be, and one that comes soon. */
 void profile_expect_samples(profile *model, profile_kind kind, size_t count);
 void profile_prefetch_sample(const profile *model, profile_kind kind, const sample_key *key);

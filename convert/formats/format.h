@@ -35,6 +35,10 @@ typedef struct format_options {
     /* Set if the output may be split: ends one file, and gives the next. */
     jfr_status (*next_output)(void *context, jfr_output **output, jfr_error *err);
     void *context;
+    /* With FORMAT_OTLP the model may hold only the first processes' samples. This puts the next
+     * ones in their place, or gives JFR_END. */
+    jfr_status (*next_batch)(void *batch_context, jfr_error *err);
+    void *batch_context;
 } format_options;
 
 static inline bool format_asked(const format_options *options, uint64_t flag)

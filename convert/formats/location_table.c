@@ -11,12 +11,21 @@ uint32_t location_table_intern(location_table *table, jfr_interner *own, const v
 void location_table_init(location_table *table, const profile *model)
 {
     *table = (location_table){.model = model};
-    table->location_of = calloc((size_t)jfr_interner_count(&model->locations) << FRAME_TYPE_BITS,
-                                sizeof *table->location_of);
-    table->failed = !table->location_of;
+    location_table_follow_model(table);
     location_table_intern(table, &table->strings, "", 0);
     location_table_intern(table, &table->functions, &(uint32_t){0}, sizeof(uint32_t));
     location_table_intern(table, &table->locations, &(table_location){0}, sizeof(table_location));
+}
+
+void location_table_follow_model(location_table *table)
+{
+    size_t count = (size_t)jfr_interner_count(&table->model->locations) << FRAME_TYPE_BITS;
+    if (count == table->frame_count)
+        return;
+    free(table->location_of);
+    table->location_of = calloc(count, sizeof *table->location_of);
+    table->frame_count = count;
+    table->failed |= !table->location_of;
 }
 
 void location_table_free(location_table *table)

@@ -23,6 +23,7 @@ typedef struct {
     jfr_interner strings;   /* Valid UTF-8 with no NUL inside. */
     jfr_interner functions; /* The key is its name's string. */
     jfr_interner locations;
+    size_t frame_count;
     uint32_t *location_of; /* By frame; 0 until known. */
     JFR_VEC(uint32_t) stack;
     jfr_buffer name, clean;
@@ -31,6 +32,8 @@ typedef struct {
 
 /* Check `failed` before going on. Free the table either way. */
 void location_table_init(location_table *table, const profile *model);
+/* Call it when the model may have got more locations. */
+void location_table_follow_model(location_table *table);
 void location_table_free(location_table *table);
 
 /* Interns a key in one of the caller's own tables, with the same handling of failure. */

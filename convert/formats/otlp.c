@@ -11,7 +11,6 @@
 #include <time.h>
 
 enum {
-
     OTLP_KEY_FIELDS = KEY_LINE | KEY_THREAD | KEY_TRACE_IDS | KEY_PROCESS,
 };
 
@@ -25,11 +24,79 @@ typedef struct {
     bool output_is_used;
 } otlp_writer;
 
-static uint64_t run_pass(otlp_body *body, proto_stream *stream, jfr_output *output)
+typedef void body_part(otlp_body *body, proto_stream *stream);
+
+static void put_whole_body(otlp_body *body, proto_stream *stream)
+{
+    otlp_put_profiles(body, stream);
+    otlp_put_dictionary(body, stream);
+}
+
+static uint64_t run_pass(body_part *put, otlp_body *body, proto_stream *stream, jfr_output *output)
 {
     proto_start(stream, &otlp__profiles_data__descriptor, output);
-    otlp_body_put(body, stream);
+    put(body, stream);
     return proto_finish(stream);
+}
+
+/* Gives all the items of the batch that is in the model. */
+static item_range begin_batch(otlp_writer *w)
+{
+    for (profile_kind kind = 0; kind < KIND_COUNT; kind++)
+        w->shape.measures[kind] = measures_of(w->model, kind);
+    return (item_range){0,
+                        otlp_item_count(w->model, format_asked(w->format, JFR_CONVERT_TIMESTAMPS))};
+}
+
+/* To the next batch that has samples, or JFR_END. */
+static jfr_status next_batch(otlp_writer *w, jfr_error *err)
+{
+    do
+        JFR_TRY(w->format->next_batch(w->format->batch_context, err));
+    while (!has_samples(w->model));
+    return JFR_OK;
+}
+
+/* JSON is one pass from end to end. Binary messages that follow each other count as one. */
+static void append_part(otlp_writer *w, body_part *put, otlp_body *body, proto_stream *stream)
+{
+    if (stream->is_json) {
+        put(body, stream);
+        return;
+    }
+    run_pass(put, body, stream, NULL);
+    w->largest += run_pass(put, body, stream, w->output);
+}
+
+static jfr_status append_batches(otlp_writer *w, otlp_body *body, proto_stream *stream,
+                                 jfr_error *err)
+{
+    jfr_status status;
+    do {
+        if (!otlp_body_set_samples(body, w->model, begin_batch(w)))
+            return jfr_fail_nomem(err);
+        append_part(w, otlp_put_profiles, body, stream);
+    } while ((status = next_batch(w, err)) == JFR_OK);
+    return status;
+}
+
+static jfr_status write_one_body(otlp_writer *w, jfr_error *err)
+{
+    otlp_body body;
+    otlp_body_init(&body, w->model, w->format, &w->shape);
+    proto_stream stream = {.is_json = w->is_json};
+    if (w->is_json)
+        proto_start(&stream, &otlp__profiles_data__descriptor, w->output);
+    jfr_status status = append_batches(w, &body, &stream, err);
+    if (status == JFR_END) {
+        append_part(w, otlp_put_dictionary, &body, &stream);
+        w->largest += w->is_json ? proto_finish(&stream) : 0;
+        status = body.table.failed || (stream.failed && !stream.output_failed) ? jfr_fail_nomem(err)
+                                                                               : JFR_OK;
+    }
+    otlp_body_free(&body);
+    proto_stream_free(&stream);
+    return status;
 }
 
 /* Writes the range as one body, or if that is too large sets *pieces to how many to try. */
@@ -37,15 +104,14 @@ static jfr_status try_body(otlp_writer *w, otlp_body *body, proto_stream *stream
                            size_t *pieces, jfr_error *err)
 {
     size_t items = range.end - range.first;
-    bool must_fit = (w->format->next_output || w->format->asked->otlp_server) && items > 1;
-    if (!otlp_body_build(body, w->model, w->format, &w->shape, range))
+    if (!otlp_body_set_samples(body, w->model, range))
         return jfr_fail_nomem(err);
-    uint64_t size = must_fit || !stream->is_json ? run_pass(body, stream, NULL) : 0;
+    uint64_t size = run_pass(put_whole_body, body, stream, NULL);
     if (stream->failed || body->table.failed)
         return jfr_fail_nomem(err);
     size_t max_samples = w->shape.server->max_samples;
     size_t samples = max_samples ? otlp_body_largest_profile(body) : 0;
-    if (must_fit && (size > w->limit || samples > max_samples)) {
+    if (items > 1 && (size > w->limit || samples > max_samples)) {
         if (!w->format->next_output)
             return jfr_fail(
                 err, JFR_INVALID,
@@ -59,7 +125,7 @@ static jfr_status try_body(otlp_writer *w, otlp_body *body, proto_stream *stream
     if (w->output_is_used && w->format->next_output)
         JFR_TRY(w->format->next_output(w->format->context, &w->output, err));
     w->output_is_used = true;
-    size = run_pass(body, stream, w->output);
+    size = run_pass(put_whole_body, body, stream, w->output);
     w->largest = JFR_MAX(w->largest, size);
     return body->table.failed ? jfr_fail_nomem(err) : JFR_OK;
 }
@@ -67,6 +133,7 @@ static jfr_status try_body(otlp_writer *w, otlp_body *body, proto_stream *stream
 static jfr_status write_range(otlp_writer *w, item_range range, jfr_error *err)
 {
     otlp_body body;
+    otlp_body_init(&body, w->model, w->format, &w->shape);
     proto_stream stream = {.is_json = w->is_json};
     size_t pieces = 0;
     jfr_status status = try_body(w, &body, &stream, range, &pieces, err);
@@ -80,12 +147,22 @@ static jfr_status write_range(otlp_writer *w, item_range range, jfr_error *err)
     return status;
 }
 
+/* No body holds samples of two batches. */
+static jfr_status write_split_bodies(otlp_writer *w, jfr_error *err)
+{
+    jfr_status status;
+    do
+        JFR_TRY(write_range(w, begin_batch(w), err));
+    while ((status = next_batch(w, err)) == JFR_OK);
+    return status == JFR_END ? JFR_OK : status;
+}
+
 static size_t count_series(otlp_writer *w, item_range all)
 {
     otlp_body body;
-    size_t count = otlp_body_build(&body, w->model, w->format, &w->shape, all)
-                       ? otlp_body_series_count(&body)
-                       : SIZE_MAX;
+    otlp_body_init(&body, w->model, w->format, &w->shape);
+    size_t count =
+        otlp_body_set_samples(&body, w->model, all) ? otlp_body_series_count(&body) : SIZE_MAX;
     otlp_body_free(&body);
     return count;
 }
@@ -137,14 +214,15 @@ static jfr_status write_bodies(profile *model, const format_options *format, boo
     JFR_TRY(otlp_server_of_name(&w.shape.server, asked->otlp_server, err));
     w.limit = asked->body_limit_bytes > 0 ? (uint64_t)asked->body_limit_bytes
                                           : w.shape.server->max_body_bytes;
-    for (profile_kind kind = 0; kind < KIND_COUNT; kind++)
-        w.shape.measures[kind] = measures_of(model, kind);
-    item_range all = {0, otlp_item_count(model, format_asked(format, JFR_CONVERT_TIMESTAMPS))};
+    jfr_status status = has_samples(model) ? JFR_OK : next_batch(&w, err);
+    if (status != JFR_OK && status != JFR_END)
+        return status;
     if (w.shape.server->max_series)
-        JFR_TRY(fit_series(&w, all, err));
+        JFR_TRY(fit_series(&w, begin_batch(&w), err));
     if (w.shape.server->max_age_ns)
         fit_age(&w);
-    JFR_TRY(write_range(&w, all, err));
+    JFR_TRY(format->next_output || asked->otlp_server ? write_split_bodies(&w, err)
+                                                      : write_one_body(&w, err));
     if (w.largest > w.limit)
         diagnose_note(&format->listener, format->next_output ? "large-sample" : "large-body",
                       "a body has %" PRIu64 " bytes before compression, above the limit of %" PRIu64

@@ -126,11 +126,13 @@ static uint32_t find_sample(body_builder *b, const otlp_identity *identity)
 {
     location_table *table = &b->body->table;
     uint32_t fresh = (uint32_t)b->body->samples.count;
-    if (identity->stack > b->first_samples.count) {
-        table->failed |= !jfr_vec_push(&b->first_samples, fresh);
+    while (identity->stack > b->first_samples.count && !table->failed)
+        table->failed |= !jfr_vec_push(&b->first_samples, JFR_ABSENT);
+    if (table->failed)
         return fresh;
-    }
     uint32_t first = b->first_samples.items[identity->stack - 1];
+    if (first == JFR_ABSENT)
+        return b->first_samples.items[identity->stack - 1] = fresh;
     if (memcmp(&b->body->samples.items[first].identity, identity, sizeof *identity) == 0)
         return first;
     uint32_t other = location_table_intern(table, &b->other_identities, identity, sizeof *identity);
@@ -255,8 +257,8 @@ static void order_by_process(otlp_body *body)
     }
 }
 
-bool otlp_body_build(otlp_body *body, profile *model, const format_options *options,
-                     const otlp_shape *shape, item_range range)
+void otlp_body_init(otlp_body *body, const profile *model, const format_options *options,
+                    const otlp_shape *shape)
 {
     *body = (otlp_body){.model = model, .options = options, .shape = shape};
     location_table *table = &body->table;
@@ -266,11 +268,16 @@ bool otlp_body_build(otlp_body *body, profile *model, const format_options *opti
     location_table_intern(table, &body->labels, "", 0);
     location_table_intern(table, &body->attributes, &(otlp_attribute){0}, sizeof(otlp_attribute));
     location_table_intern(table, &body->attribute_texts, "", 0);
+}
 
+bool otlp_body_set_samples(otlp_body *body, profile *model, item_range range)
+{
+    body->samples.count = 0;
+    location_table_follow_model(&body->table);
     add_range(body, model, range);
     add_origins(body);
     order_by_process(body);
-    return !table->failed;
+    return !body->table.failed;
 }
 
 size_t otlp_body_largest_profile(const otlp_body *body)

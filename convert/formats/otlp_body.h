@@ -57,9 +57,12 @@ typedef struct {
     JFR_VEC(otlp_sample) samples; /* By process, then kind. */
 } otlp_body;
 
-/* False when memory runs out. Free the body either way. */
-bool otlp_body_build(otlp_body *body, profile *model, const format_options *options,
-                     const otlp_shape *shape, item_range range);
+void otlp_body_init(otlp_body *body, const profile *model, const format_options *options,
+                    const otlp_shape *shape);
+
+/* Takes these in place of the samples that it has. The dictionary keeps its entries. False when
+ * memory runs out. */
+bool otlp_body_set_samples(otlp_body *body, profile *model, item_range range);
 void otlp_body_free(otlp_body *body);
 
 /* The most samples that one of its profiles has. */
@@ -68,8 +71,10 @@ size_t otlp_body_largest_profile(const otlp_body *body);
 /* How many series a server makes of it. SIZE_MAX when memory runs out. */
 size_t otlp_body_series_count(const otlp_body *body);
 
-/* Makes the same calls each time. The names of the types of values join the strings here. */
-void otlp_body_put(otlp_body *body, proto_stream *stream);
+/* Each makes the same calls every time. The dictionary comes last, since the names of the types of
+ * values join its strings with the profiles. A body with no samples gets one empty profile. */
+void otlp_put_profiles(otlp_body *body, proto_stream *stream);
+void otlp_put_dictionary(otlp_body *body, proto_stream *stream);
 
 /* The "resource" field for one process. */
 void otlp_put_resource(otlp_body *body, uint32_t process, proto_stream *stream);

@@ -295,7 +295,7 @@ static void put_stacks(const otlp_body *body, proto_stream *stream)
     }
 }
 
-void otlp_body_put(otlp_body *body, proto_stream *stream)
+void otlp_put_profiles(otlp_body *body, proto_stream *stream)
 {
     static const otlp_sample none;
     const otlp_sample *next = body->samples.count ? body->samples.items : &none;
@@ -303,6 +303,10 @@ void otlp_body_put(otlp_body *body, proto_stream *stream)
     do
         next = put_process(body, next, end, stream);
     while (next < end);
+}
+
+void otlp_put_dictionary(otlp_body *body, proto_stream *stream)
+{
     proto_begin(stream, "dictionary");
     put_empty_entry(stream, "mapping_table");
     put_locations_and_functions(body, stream);

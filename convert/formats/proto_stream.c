@@ -13,8 +13,8 @@ static void flush(proto_stream *stream)
 {
     stream->size += stream->pending.size;
     stream->failed |= stream->pending.failed;
-    if (stream->output)
-        stream->failed |= !jfr_output_drain(stream->output, &stream->pending);
+    if (stream->output && !jfr_output_drain(stream->output, &stream->pending))
+        stream->failed = stream->output_failed = true;
     stream->pending.size = 0;
 }
 

@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     bool is_json;
     bool failed;        /* Memory ran out, or the output failed. */
+    bool output_failed; /* Its commit will report that. */
     jfr_output *output; /* NULL while measuring. */
     jfr_buffer pending;
     uint64_t size; /* Of all that is no longer pending. */

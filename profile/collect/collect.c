@@ -5,7 +5,8 @@
  * 2. The chunks' results are merged in input order: their constants get the model's numbers, and
  *    their sums wait, by stream and event source (merge.c, pending_sums.c).
  * 3. Only after the last chunk is it known which streams are one process, and which source covers
- *    that process best. Then that source's sums enter the model (select_source.c).
+ *    that process best. Then that source's sums enter the model (select_source.c), all at once or a
+ *    batch of processes at a time.
  *
  * Spans cost more: a sample is matched with them by its thread and time, so it cannot be summed
  * before step 3 (spans.c, labelling.c). Most recordings have none. Unless the options speak of
@@ -61,6 +62,8 @@ jfr_status collector_new(collector **out, profile *model, jfr_dataset *dataset,
     if (!self)
         return jfr_fail_nomem(err);
     self->model = model;
+    self->options = *options;
+    request.options = &self->options;
     self->request = self->span_request = request;
     request_fit_spans(&self->span_request);
     self->earlier_pause_count = model->gc_pauses.count;
@@ -132,6 +135,55 @@ static jfr_status scan_again_for_spans(collector *self, jfr_error *err)
     return status;
 }
 
+/* False when memory runs out. */
+static bool add_processes(collector *self)
+{
+    const stream_table *streams = &self->dataset->streams;
+    profile *model = self->model;
+    self->earlier_process_count = (uint32_t)model->processes.count;
+    self->row_counts = calloc(streams->processes.count + 1, sizeof *self->row_counts);
+    if (!self->row_counts ||
+        !jfr_vec_reserve(&model->processes, model->processes.count + streams->processes.count))
+        return false;
+    JFR_VEC_FOR_EACH (process, &streams->processes)
+        model->processes.items[model->processes.count++] = *process;
+    JFR_VEC_FOR_EACH (entry, &self->pending.entries)
+        self->row_counts[streams->list.items[entry->stream].process] += entry->row_count;
+    return true;
+}
+
+bool collector_has_next_batch(const collector *self)
+{
+    return self->batch.end < self->dataset->streams.processes.count;
+}
+
+static void note_outcomes(collector *self, profile_kind end)
+{
+    for (profile_kind kind = 0; kind < end; kind++) {
+        if ((self->request.kinds & KIND_BIT(kind)) &&
+            (self->outcomes[kind].has_samples || self->options.kinds))
+            note_kind(self, kind);
+    }
+    note_losses_and_empty_result(self);
+}
+
+static jfr_status enter_batch(collector *self, jfr_error *err)
+{
+    size_t wanted = self->options.batch_samples ? self->options.batch_samples : SIZE_MAX;
+    self->batch.first = self->batch.end;
+    for (size_t rows = 0; rows < wanted && collector_has_next_batch(self);)
+        rows += self->row_counts[self->batch.end++];
+    profile_kind kind = 0;
+    for (bool is_enough = false; kind < KIND_COUNT && !is_enough; kind++) {
+        if (self->request.kinds & KIND_BIT(kind))
+            JFR_TRY(select_source(self, kind, err));
+        is_enough = self->options.first_kind_only && self->outcomes[kind].has_samples;
+    }
+    if (!collector_has_next_batch(self))
+        note_outcomes(self, kind);
+    return self->model->failed ? jfr_fail_nomem(err) : JFR_OK;
+}
+
 jfr_status collector_finish(collector *self, jfr_error *err)
 {
     JFR_TRY(check_names(self, err));
@@ -139,21 +191,14 @@ jfr_status collector_finish(collector *self, jfr_error *err)
         JFR_TRY(scan_again_for_spans(self, err));
     set_times(self);
     prepare_spans(self);
-    for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!(self->request.kinds & KIND_BIT(kind)))
-            continue;
-        kind_outcome outcome;
-        JFR_TRY(select_source(self, kind, &outcome, err));
-        bool has_samples = self->model->series[kind].samples.count > 0;
-        if (has_samples || self->request.options->kinds)
-            note_kind(self, kind, &outcome);
-        if (has_samples && self->request.options->first_kind_only)
-            break;
-    }
-    JFR_VEC_FOR_EACH (process, &self->dataset->streams.processes)
-        self->model->failed |= !jfr_vec_push(&self->model->processes, *process);
-    note_losses_and_empty_result(self);
-    return self->model->failed ? jfr_fail_nomem(err) : JFR_OK;
+    return add_processes(self) ? enter_batch(self, err) : jfr_fail_nomem(err);
+}
+
+jfr_status collector_next_batch(collector *self, jfr_error *err)
+{
+    for (profile_kind kind = 0; kind < KIND_COUNT; kind++)
+        profile_clear_samples(self->model, kind);
+    return enter_batch(self, err);
 }
 
 void collector_free(collector *self)
@@ -170,7 +215,21 @@ void collector_free(collector *self)
     jfr_interner_free(&self->event_names);
     jfr_interner_free(&self->span_fields);
     jfr_schema_release(self->named_schema);
+    free(self->row_counts);
     free(self);
+}
+
+jfr_status collector_run(collector *self, const jfr_visitor *others, size_t other_count,
+                         jfr_error *err)
+{
+    jfr_visitor *visitors = malloc((other_count + 1) * sizeof *visitors);
+    if (!visitors)
+        return jfr_fail_nomem(err);
+    for (size_t at = 0; at <= other_count; at++)
+        visitors[at] = at == 0 ? collector_visitor(self) : others[at - 1];
+    jfr_status status = jfr_dataset_scan(self->dataset, visitors, other_count + 1, err);
+    free(visitors);
+    return status == JFR_OK ? collector_finish(self, err) : status;
 }
 
 jfr_status profile_collect(profile *model, jfr_dataset *dataset, const collect_options *options,
@@ -178,14 +237,7 @@ jfr_status profile_collect(profile *model, jfr_dataset *dataset, const collect_o
 {
     collector *self;
     JFR_TRY(collector_new(&self, model, dataset, options, err));
-    jfr_visitor *visitors = malloc((other_count + 1) * sizeof *visitors);
-    for (size_t at = 0; visitors && at <= other_count; at++)
-        visitors[at] = at == 0 ? collector_visitor(self) : others[at - 1];
-    jfr_status status =
-        visitors ? jfr_dataset_scan(dataset, visitors, other_count + 1, err) : jfr_fail_nomem(err);
-    if (status == JFR_OK)
-        status = collector_finish(self, err);
-    free(visitors);
+    jfr_status status = collector_run(self, others, other_count, err);
     collector_free(self);
     return status;
 }

@@ -42,10 +42,13 @@ typedef struct {
     jfr_text_list by_labels;   /* Keys that the caller will split by, so they must exist. */
     const char *side;          /* In a diff, what notes call the input: "BASE" or "NEW". */
     size_t slowest_span_count; /* With KEY_LABELS: fill profile.slowest_spans. */
+    /* If not 0, the model gets the samples of only some processes at a time, about this many. Not
+     * for first_kind_only, KEY_EVENT_TIMES or every_snapshot. */
+    size_t batch_samples;
 } collect_options;
 
 /* A visitor that adds a dataset's samples to a model. Make it, scan with it among any other
- * visitors, and finish it. The model, the dataset and the options are borrowed. */
+ * visitors, and finish it. The model, the dataset and what the options point to are borrowed. */
 typedef struct collector collector;
 
 /* JFR_INVALID, here or from the scan, means that the options do not fit the recordings. */
@@ -55,7 +58,16 @@ jfr_visitor collector_visitor(collector *self);
 jfr_status collector_finish(collector *self, jfr_error *err);
 void collector_free(collector *self);
 
-/* All of those steps. The other visitors, of which there may be none, share the scan. */
+/* Scans and finishes. The other visitors, of which there may be none, share the scan. */
+jfr_status collector_run(collector *self, const jfr_visitor *others, size_t other_count,
+                         jfr_error *err);
+
+/* With batch_samples, finishing gives the first batch. The next takes its place in the model, and
+ * the notes come with the last. */
+bool collector_has_next_batch(const collector *self);
+jfr_status collector_next_batch(collector *self, jfr_error *err);
+
+/* Makes a collector, runs it and frees it. */
 jfr_status profile_collect(profile *model, jfr_dataset *dataset, const collect_options *options,
                            const jfr_visitor *others, size_t other_count, jfr_error *err);
 

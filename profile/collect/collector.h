@@ -18,8 +18,34 @@ typedef struct {
     event_plan usual, for_spans;
 } worker_plans;
 
+/* A source as one producer gave it. */
+typedef struct {
+    const kind_source *source;
+    producer_kind producer;
+} source_choice;
+
+enum {
+    MAX_CANDIDATES = 8 * PRODUCER_COUNT
+};
+
+/* What came of one kind. */
+typedef struct {
+    source_choice candidates[MAX_CANDIDATES]; /* Best first. */
+    size_t candidate_count;
+    int64_t counted[MAX_CANDIDATES], left_out[MAX_CANDIDATES]; /* Samples. */
+    int64_t first_sample_count, first_sample_bytes;
+    int64_t idle_total, truncated_count;
+    bool has_unit, has_mixed_units, has_samples;
+} kind_outcome;
+
+/* Processes by their numbers in the dataset. */
+typedef struct {
+    uint32_t first, end;
+} process_range;
+
 struct collector {
     profile *model;
+    collect_options options;
     collect_request request;
     collect_request span_request; /* For the chunks that turn out to have spans. */
     jfr_dataset *dataset;
@@ -42,6 +68,11 @@ struct collector {
     double wall_scale; /* The most that a chunk's wall-clock samples were scaled by. */
     event_limits limits[KIND_COUNT][MAX_KIND_EVENTS]; /* Of the events that kinds list. */
     bool noted_truncation;
+
+    uint32_t earlier_process_count;    /* In the model before the scan. */
+    size_t *row_counts;                /* Pending, by process. */
+    process_range batch;               /* The one in the model. */
+    kind_outcome outcomes[KIND_COUNT]; /* Of all batches so far. */
     worker_plans plans[];
 };
 
@@ -76,31 +107,12 @@ bool has_event_type(const collector *self, const char *name);
 void put_nearest_event_type(jfr_buffer *out, const collector *self, const char *name);
 jfr_status check_names(const collector *self, jfr_error *err);
 
-/* A source as one producer gave it. */
-typedef struct {
-    const kind_source *source;
-    producer_kind producer;
-} source_choice;
-
-enum {
-    MAX_CANDIDATES = 8 * PRODUCER_COUNT
-};
-
-/* What came of one kind. */
-typedef struct {
-    source_choice candidates[MAX_CANDIDATES]; /* Best first. */
-    size_t candidate_count;
-    int64_t counted[MAX_CANDIDATES], left_out[MAX_CANDIDATES]; /* Samples. */
-    int64_t first_sample_count, first_sample_bytes;
-    int64_t idle_total, truncated_count;
-    bool has_mixed_units;
-} kind_outcome;
-
-/* select_source.c: picks each process's source for the kind, and moves its sums into the model. */
-jfr_status select_source(collector *self, profile_kind kind, kind_outcome *outcome, jfr_error *err);
+/* select_source.c: picks the kind's source for each process of the batch, and moves its sums into
+ * the model. */
+jfr_status select_source(collector *self, profile_kind kind, jfr_error *err);
 
 /* notes.c */
-void note_kind(collector *self, profile_kind kind, const kind_outcome *outcome);
+void note_kind(collector *self, profile_kind kind);
 void note_losses_and_empty_result(const collector *self);
 
 #endif

@@ -158,14 +158,15 @@ static void note_listed_events(const collector *self, profile_kind kind,
         note_limits(self, kind);
 }
 
-void note_kind(collector *self, profile_kind kind, const kind_outcome *outcome)
+void note_kind(collector *self, profile_kind kind)
 {
+    const kind_outcome *outcome = &self->outcomes[kind];
     note_other_sources(self, kind, outcome);
     if (kind == KIND_LOCK)
         note_parks(self);
     if (rule_of_kind(kind))
         note_listed_events(self, kind, outcome);
-    if (self->model->series[kind].samples.count == 0)
+    if (!outcome->has_samples)
         return;
     for (size_t at = 0; kind == KIND_WALL && at < outcome->candidate_count; at++) {
         if (outcome->counted[at] > 0 &&
@@ -261,7 +262,7 @@ void note_losses_and_empty_result(const collector *self)
                       "-XX:FlightRecorderOptions=memorysize prevents that",
                       self->bytes_lost);
     for (profile_kind kind = 0; kind < KIND_COUNT; kind++) {
-        if ((self->request.kinds & KIND_BIT(kind)) && self->model->series[kind].samples.count > 0)
+        if (self->outcomes[kind].has_samples)
             return;
     }
     note_empty_selection(self);

@@ -17,8 +17,7 @@ typedef struct {
     profile_kind kind;
     profile_series *series;
     kind_outcome *outcome;
-    process_sources *processes;
-    bool has_unit;
+    process_sources *processes; /* Those of the batch. */
 } source_selection;
 
 static void list_candidates(const collect_request *request, profile_kind kind,
@@ -27,6 +26,7 @@ static void list_candidates(const collect_request *request, profile_kind kind,
     /* Among equal sources a profiler's is better than the JDK's. */
     static const producer_kind producers[] = {PRODUCER_JFRKIT, PRODUCER_ASYNC_PROFILER,
                                               PRODUCER_DATADOG, PRODUCER_JDK};
+    outcome->candidate_count = 0;
     for (const kind_source *source = kind_sources; source < kind_sources + kind_source_count;
          source++) {
         for (size_t at = 0; source->kind == kind && at < JFR_COUNT_OF(producers); at++) {
@@ -38,8 +38,22 @@ static void list_candidates(const collect_request *request, profile_kind kind,
     }
 }
 
+static uint32_t process_of(const source_selection *run, const pending_entry *entry)
+{
+    return run->self->dataset->streams.list.items[entry->stream].process;
+}
+
+static process_sources *sources_of(const source_selection *run, const pending_entry *entry)
+{
+    return &run->processes[process_of(run, entry) - run->self->batch.first];
+}
+
+/* -1 if the entry is of another kind or batch. */
 static int candidate_of(const source_selection *run, const pending_entry *entry)
 {
+    uint32_t process = process_of(run, entry);
+    if (process < run->self->batch.first || process >= run->self->batch.end)
+        return -1;
     producer_kind producer = run->self->dataset->streams.list.items[entry->stream].producer;
     for (size_t at = 0; at < run->outcome->candidate_count; at++) {
         const source_choice *candidate = &run->outcome->candidates[at];
@@ -50,11 +64,6 @@ static int candidate_of(const source_selection *run, const pending_entry *entry)
     return -1;
 }
 
-static uint32_t process_of(const source_selection *run, const pending_entry *entry)
-{
-    return run->self->dataset->streams.list.items[entry->stream].process;
-}
-
 static void measure_coverage(const source_selection *run)
 {
     const pending_entry *previous = NULL;
@@ -63,7 +72,7 @@ static void measure_coverage(const source_selection *run)
         int candidate = candidate_of(run, entry);
         if (candidate < 0)
             continue;
-        process_sources *process = &run->processes[process_of(run, entry)];
+        process_sources *process = sources_of(run, entry);
         if (process->covered_ns[candidate] == 0 ||
             entry->snapshot_ns > process->latest_snapshot_ns[candidate])
             process->latest_snapshot_ns[candidate] = entry->snapshot_ns;
@@ -134,10 +143,10 @@ static void describe_series(source_selection *run, const pending_entry *entry, i
     const kind_source *source = run->outcome->candidates[candidate].source;
     profile_series *series = run->series;
     profile_unit unit = unit_of(entry, source);
-    if (!run->has_unit) {
+    if (!run->outcome->has_unit) {
         series->source = add_source_name(run, source);
         series->unit = unit;
-        run->has_unit = true;
+        run->outcome->has_unit = true;
     }
     run->outcome->has_mixed_units |= unit != series->unit;
     if (series->period == 0)
@@ -150,7 +159,6 @@ static void describe_series(source_selection *run, const pending_entry *entry, i
         add_clamped(run->outcome->first_sample_bytes, entry->first_sample_bytes);
 }
 
-/* Turns a pending key into the model's. False if a filter drops the sample. */
 static bool keeps_snapshots(const source_selection *run)
 {
     return run->kind == KIND_LIVE && run->self->request.options->every_snapshot;
@@ -172,7 +180,7 @@ static void list_snapshots(const source_selection *run, const pending_entry *ent
                            const profile_sample *rows)
 {
     profile *model = run->self->model;
-    uint32_t process = (uint32_t)model->processes.count + process_of(run, entry);
+    uint32_t process = run->self->earlier_process_count + process_of(run, entry);
     for (size_t at = 0; at <= entry->row_count; at++) {
         int64_t time_ns = at < entry->row_count ? rows[at].key.time_ns : entry->snapshot_ns;
         profile_add_snapshot(model, run->kind,
@@ -180,15 +188,15 @@ static void list_snapshots(const source_selection *run, const pending_entry *ent
     }
 }
 
+/* Turns a pending key into the model's. False if a filter drops the sample. */
 static bool finish_key(const source_selection *run, const pending_entry *entry, sample_key *key,
                        uint32_t span_labels)
 {
     collector *self = run->self;
     unsigned key_fields = self->request.options->key_fields;
     key->thread = key_fields & KEY_THREAD ? key->thread : 0;
-    key->process = key_fields & KEY_PROCESS
-                       ? (uint32_t)self->model->processes.count + process_of(run, entry)
-                       : 0;
+    key->process =
+        key_fields & KEY_PROCESS ? self->earlier_process_count + process_of(run, entry) : 0;
     key->time_ns = final_time(run, entry, key->time_ns);
     return label_sample(self, key, span_labels);
 }
@@ -310,7 +318,7 @@ static jfr_status take_event_source(source_selection *run, event_source_id event
         int candidate = entry->event_source == event_source ? candidate_of(run, entry) : -1;
         if (candidate < 0)
             continue;
-        const process_sources *process = &run->processes[process_of(run, entry)];
+        const process_sources *process = sources_of(run, entry);
         if (run->kind == KIND_LIVE &&
             entry->snapshot_ns != process->latest_snapshot_ns[candidate]) {
             if (keeps_snapshots(run) && candidate == process->chosen)
@@ -330,21 +338,22 @@ static jfr_status take_event_source(source_selection *run, event_source_id event
     return JFR_OK;
 }
 
-jfr_status select_source(collector *self, profile_kind kind, kind_outcome *outcome, jfr_error *err)
+jfr_status select_source(collector *self, profile_kind kind, jfr_error *err)
 {
-    *outcome = (kind_outcome){0};
+    kind_outcome *outcome = &self->outcomes[kind];
+    uint32_t process_count = self->batch.end - self->batch.first;
     list_candidates(&self->request, kind, outcome);
     source_selection run = {
         .self = self, .kind = kind, .series = &self->model->series[kind], .outcome = outcome};
-    run.processes = calloc(self->dataset->streams.processes.count + 1, sizeof *run.processes);
+    run.processes = calloc(process_count + 1, sizeof *run.processes);
     if (!run.processes)
         return jfr_fail_nomem(err);
     measure_coverage(&run);
     const char *named =
         request_names_source_of(&self->request, kind) ? self->request.options->source : NULL;
-    for (uint32_t process = 0; process < self->dataset->streams.processes.count; process++)
+    for (uint32_t process = 0; process < process_count; process++)
         run.processes[process].chosen = choose(&run, &run.processes[process], named);
-    if (run.series->samples.count == 0 && outcome->candidate_count > 0)
+    if (run.series->samples.count == 0 && !outcome->has_unit && outcome->candidate_count > 0)
         run.series->unit = usual_unit(outcome->candidates[0].source);
 
     jfr_status status = JFR_OK;
@@ -353,6 +362,7 @@ jfr_status select_source(collector *self, profile_kind kind, kind_outcome *outco
         if (event_sources_of_kinds(KIND_BIT(kind)) & SOURCE_BIT(event_source))
             status = take_event_source(&run, event_source, err);
     }
+    outcome->has_samples |= run.series->samples.count > 0;
     free(run.processes);
     return status;
 }

@@ -149,6 +149,8 @@ jfr_status filter_frames(profile *model, const frame_filter *filter, jfr_error *
     jfr_status status = run_filter(&run, &memory, err);
     for (size_t at = 0; at < run.pattern_count; at++) {
         filter_pattern *each = &run.patterns[at];
+        if (filter->has_matched)
+            each->has_matched = filter->has_matched[at] |= each->has_matched;
         if (status == JFR_OK && !each->has_matched && filter->listener)
             note_unmatched(filter->listener, each);
         pattern_free(each->compiled);

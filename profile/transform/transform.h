@@ -10,6 +10,9 @@ typedef struct {
     bool threads;                 /* A sample's thread counts as one of its frames. */
     bool lines;                   /* Names are matched with their line or bytecode index. */
     const jfr_listener *listener; /* For patterns that match nothing. May be NULL. */
+    /* May be NULL. For each pattern, those to include first: whether it has matched, now or in an
+     * earlier call. */
+    bool *has_matched;
 } frame_filter;
 
 /* Keeps the samples that have a frame matching any of `include` (if there is one), and no frame
