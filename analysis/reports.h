@@ -1,4 +1,4 @@
-/* The reports on recordings. Each leaves its output for the caller to commit. docs/reports.md
+/* The reports on recordings. Each leaves its output for the caller to commit. docs/querying.md
  * describes what they write. */
 #ifndef JFRKIT_ANALYSIS_REPORTS_H
 #define JFRKIT_ANALYSIS_REPORTS_H

@@ -1,7 +1,8 @@
 """Checks, option by option, that jfr2flame gives the stacks and sums of the jfrconv in $JFRCONV.
 
-Takes recordings by async-profiler, or else the one in testdata/. What docs/from-jfrconv.md lists
-is avoided where it can be: suffixes, events with no stack, times from the end.
+Takes recordings by async-profiler, or else the one in testdata/. What
+docs/from-async-profiler.md lists is avoided where it can be: suffixes, events with no stack, times
+from the end.
 """
 
 import gzip

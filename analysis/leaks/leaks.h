@@ -1,6 +1,5 @@
 /* What is leaking, where it was allocated, and who holds it. Make an analysis, scan the recordings
- * with its visitor, finish it, and ask for any of the outputs. docs/leaks-method.md has the
- * rules. */
+ * with its visitor, finish it, and ask for any of the outputs. docs/leaks.md has the rules. */
 #ifndef JFRKIT_ANALYSIS_LEAKS_LEAKS_H
 #define JFRKIT_ANALYSIS_LEAKS_LEAKS_H
 

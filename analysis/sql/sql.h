@@ -1,4 +1,4 @@
-/* SQL over recordings, run by SQLite. docs/sql.md lists the tables and functions.
+/* SQL over recordings, run by SQLite. docs/querying.md lists the tables and functions.
  *
  * Declare every query of a run, scan with the engine's visitor among any others, finish, and then
  * run the queries. Only the event types and columns that the declared texts name are decoded. Use

@@ -1,4 +1,4 @@
-/* Views: the queries in queries/, and any event type. docs/sql.md describes them.
+/* Views: the queries in queries/, and any event type. docs/querying.md describes them.
  *
  * A view's file begins with its title as a comment, and then with lines such as "-- group: jvm":
  *

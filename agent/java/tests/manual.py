@@ -1,4 +1,4 @@
-"""Runs a program with a class that is taken from the text of docs/labels.md."""
+"""Runs a program with a class that is taken from the text of docs/requests.md."""
 
 import re
 import sys
@@ -15,7 +15,7 @@ JAR = harness.LIB.parent / "share/jfrkit/jfrkit.jar"
 
 class TestCase(profiled.TestCase):
     def record(self, example, program, libraries):
-        manual = (harness.ROOT / "docs/labels.md").read_text()
+        manual = (harness.ROOT / "docs/requests.md").read_text()
         blocks = re.findall(r"^```java\n(.*?)^```", manual, re.M | re.S)
         [text] = [block for block in blocks if f"public class {example} " in block]
         sources = [self.write(f"{example}.java", text.encode())]
