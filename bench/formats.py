@@ -1,5 +1,6 @@
 """Each output format of jfr2flame for --alloc, beside its HTML and the jfrconv in $JFRCONV."""
 
+import gzip
 import subprocess
 from pathlib import Path
 
@@ -7,6 +8,9 @@ import harness
 from harness import Command
 
 FORMATS = ["html", "pprof", "pb.gz", "otlp", "otlp --timestamps", "otlp-json", "collapsed"]
+FLEET_JVMS = 10_000
+HOUR_NS = 3600 * 10**9
+SIZE_FIELD, START_FIELD = slice(8, 16), slice(32, 40)
 
 
 def count_events(source: Path) -> int:
@@ -39,10 +43,27 @@ def compare_formats(name: str, runs: int) -> None:
         print(f"\n--timestamps adds {extra / events:.1f} bytes for each of {events:,} events.")
 
 
+def fleet() -> None:
+    """One short recording, given another start each time, so that it counts as another JVM."""
+    chunk = bytearray(gzip.decompress((harness.ROOT / "testdata/jdk17.jfr.gz").read_bytes()))
+    del chunk[int.from_bytes(chunk[SIZE_FIELD], "big") :]
+    start_ns = int.from_bytes(chunk[START_FIELD], "big")
+    with harness.scratch() as folder:
+        for number in range(FLEET_JVMS):
+            chunk[START_FIELD] = (start_ns + number * HOUR_NS).to_bytes(8, "big")
+            (folder / f"{number}.jfr").write_bytes(chunk)
+        ours: list[str | Path] = [harness.program("jfr2flame"), "--jobs", "2", folder, "-"]
+        commands = [Command(name, [*ours, "-o", name]) for name in ("otlp", "collapsed")]
+        harness.compare(f"{FLEET_JVMS:,} JVMs of {len(chunk) / 1e3:.0f} kB", commands, 1)
+
+
 def main() -> None:
-    arguments = harness.arguments(__doc__, ["typical", "stacks", "events"])
+    arguments = harness.arguments(__doc__, ["typical", "stacks", "events", "fleet"])
     for name in arguments.cases:
-        compare_formats(name, arguments.runs)
+        if name == "fleet":
+            fleet()
+        else:
+            compare_formats(name, arguments.runs)
 
 
 if __name__ == "__main__":

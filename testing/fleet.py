@@ -50,5 +50,26 @@ def make_fleet(folder, count):
     return dict(samples), cut, foreign
 
 
+def busy_jvm(service):
+    """1,000 distinct samples: 40 threads on 25 stacks, of which the first is the service's own."""
+    chunk = Chunk()
+    chunk.declare_event("jdk.ExecutionSample", "sampledThread:*java.lang.Thread", STACK)
+    leaves = [f"app.{service}.work:1", *(f"app.Shared.step{n}:1" for n in range(24))]
+    stacks = [chunk.stack(leaf, "app.Main.main:1") for leaf in leaves]
+    for number in range(1, 41):
+        thread = chunk.thread(f"worker-{number}", number)
+        for stack in stacks:
+            chunk.event("jdk.ExecutionSample", 0, thread, stack)
+    return bytes(chunk)
+
+
+def make_busy_fleet(folder):
+    """140 JVMs, with more distinct samples than OTLP output holds in memory at a time."""
+    folder.mkdir()
+    first, usual, last = map(busy_jvm, ("First", "Usual", "Last"))
+    for number, data in enumerate([first, *[usual] * 138, last]):
+        (folder / f"{number:03}.jfr").write_bytes(started_at(data, 2 * number))
+
+
 def by_leaf(stacks):
     return {stack.split(";")[-1].split("_[")[0]: value for stack, value in stacks.items()}

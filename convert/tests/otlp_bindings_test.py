@@ -5,7 +5,8 @@ import os
 import unittest
 from pathlib import Path
 
-from otlp_rules import compare_with_collapsed, read_profiles
+from fleet import make_busy_fleet
+from otlp_rules import collapse, compare_with_collapsed, read_profiles
 
 import harness
 from harness import TESTDATA
@@ -28,6 +29,14 @@ class Bindings(harness.TestCase):
             self.assertTrue(body == self.decode("out.json"))
             self.assertTrue(body == json.loads((self.dir / "out.json").read_bytes()))
             compare_with_collapsed(self, read_profiles(body), *INPUTS)
+
+    def test_a_body_that_is_written_in_batches_decodes_as_one(self):
+        make_busy_fleet(self.dir / "fleet")
+        options = ["-I", ".*Last.*", "-I", ".*step0.*", "fleet"]
+        self.jfr2flame(*options, "out.otlp")
+        expected = self.collapsed("--lines", "--no-suffix", *options)
+        self.assertEqual(sorted(expected.values()), [40, 140 * 40])
+        self.assertEqual(collapse(read_profiles(self.decode("out.otlp")), "cpu_samples"), expected)
 
     def test_split_bodies_decode_and_add_up(self):
         self.jfr2flame("--split", "--body-limit", "30k", "--timestamps", *INPUTS, "out.otlp")

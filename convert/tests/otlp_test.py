@@ -2,28 +2,14 @@
 
 import json
 
-from fleet import started_at
+from fleet import make_busy_fleet
 from otlp_rules import collapse, compare_with_collapsed, read_profiles
-from synthetic import STACK, Chunk
 
 import harness
 from harness import TESTDATA
 
 JDK = TESTDATA / "jdk25.jfr.gz"
 PROFILER = TESTDATA / "async-profiler.jfr.gz"
-
-
-def busy_jvm(service):
-    """1,000 distinct samples: 40 threads on 25 stacks, of which the first is the service's own."""
-    chunk = Chunk()
-    chunk.declare_event("jdk.ExecutionSample", "sampledThread:*java.lang.Thread", STACK)
-    leaves = [f"app.{service}.work:1", *(f"app.Shared.step{n}:1" for n in range(24))]
-    stacks = [chunk.stack(leaf, "app.Main.main:1") for leaf in leaves]
-    for number in range(1, 41):
-        thread = chunk.thread(f"worker-{number}", number)
-        for stack in stacks:
-            chunk.event("jdk.ExecutionSample", 0, thread, stack)
-    return bytes(chunk)
 
 
 class Otlp(harness.TestCase):
@@ -74,10 +60,7 @@ class Otlp(harness.TestCase):
             compare_with_collapsed(self, profiles, PROFILER)
 
     def test_a_fleet_that_is_written_in_batches_is_whole(self):
-        (self.dir / "fleet").mkdir()
-        first, usual, last = map(busy_jvm, ("First", "Usual", "Last"))
-        for number, data in enumerate([first, *[usual] * 138, last]):
-            (self.dir / f"fleet/{number:03}.jfr").write_bytes(started_at(data, 2 * number))
+        make_busy_fleet(self.dir / "fleet")
         own = ["-I", ".*First.*", "-I", ".*Usual.*", "-I", ".*Last.*"]
         expected = {"First": 40, "Usual": 138 * 40, "Last": 40}
         expected = {f"app/Main.main:1;app/{name}.work:1": n for name, n in expected.items()}
@@ -85,20 +68,20 @@ class Otlp(harness.TestCase):
         result = self.jfr2flame(*own, "fleet", "one.otlp.json")
         self.assertEqual(result.err, "")
         profiles = read_profiles(json.loads((self.dir / "one.otlp.json").read_text()))
-        self.assertEqual(collapse(profiles, "samples"), expected)
-        self.assertEqual(sum(profile.type == "samples" for profile in profiles), 140)
+        self.assertEqual(collapse(profiles, "cpu_samples"), expected)
+        self.assertEqual(sum(profile.type == "cpu_samples" for profile in profiles), 140)
 
         self.jfr2flame(*own, "--split", "fleet", "split.otlp.json")
         bodies = [json.loads(path.read_text()) for path in self.dir.glob("split.*")]
         self.assertEqual(len(bodies), 2)
         profiles = [profile for body in bodies for profile in read_profiles(body)]
-        self.assertEqual(collapse(profiles, "samples"), expected)
+        self.assertEqual(collapse(profiles, "cpu_samples"), expected)
 
         for name, count in (("First", 1), ("Last", 1), ("Absent", 0)):
             result = self.jfr2flame("-I", f".*{name}.*", "-o", "otlp-json", "fleet", "-")
             self.assertEqual("no stack passes" in result.err, count == 0)
             profiles = read_profiles(json.loads(result.out))
-            self.assertEqual(sum(collapse(profiles, "samples").values()), 40 * count)
+            self.assertEqual(sum(collapse(profiles, "cpu_samples").values()), 40 * count)
 
     def test_a_body_above_the_limit_gets_a_note(self):
         self.assertIn("--split", self.jfr2flame("--body-limit", "1k", JDK, "out.otlp").err)
