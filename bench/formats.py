@@ -48,12 +48,15 @@ def fleet() -> None:
     chunk = bytearray(gzip.decompress((harness.ROOT / "testdata/jdk17.jfr.gz").read_bytes()))
     del chunk[int.from_bytes(chunk[SIZE_FIELD], "big") :]
     start_ns = int.from_bytes(chunk[START_FIELD], "big")
+    rest = gzip.compress(chunk[START_FIELD.stop :])
     with harness.scratch() as folder:
         for number in range(FLEET_JVMS):
-            chunk[START_FIELD] = (start_ns + number * HOUR_NS).to_bytes(8, "big")
-            (folder / f"{number}.jfr").write_bytes(chunk)
-        ours: list[str | Path] = [harness.program("jfr2flame"), "--jobs", "2", folder, "-"]
-        commands = [Command(name, [*ours, "-o", name]) for name in ("otlp", "collapsed")]
+            head = chunk[: START_FIELD.start] + (start_ns + number * HOUR_NS).to_bytes(8, "big")
+            (folder / f"{number}.jfr.gz").write_bytes(gzip.compress(head) + rest)
+        words: list[str | Path] = ["-o", "otlp", "--jobs", "2", folder, "-"]
+        commands = [Command("otlp", [harness.program("jfr2flame"), *words])]
+        if release := harness.peer("JFRKIT_RELEASE_BIN"):
+            commands.append(Command("the release", [release / "jfr2flame", *words]))
         harness.compare(f"{FLEET_JVMS:,} JVMs of {len(chunk) / 1e3:.0f} kB", commands, 1)
 
 

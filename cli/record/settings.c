@@ -210,8 +210,8 @@ bool record_settings_parse(record_settings *s, int argc, char **argv, int *exit_
     *s = (record_settings){.duration_ns = -1, .last_ns = -1, .convert = JFR_CONVERT_OPTS()};
     const cli_option options[] = {
         OPTION_TEXT("file", 'f', "FILE", &s->file,
-                    "Write this file: .jfr, .jfr.gz, .jfr.lz4, or any of jfr2flame's, such as "
-                    ".html (default: a text profile on standard output)"),
+                    "Write this file: .jfr, alone or with .gz, .lz4, .zst or .xz, or any of "
+                    "jfr2flame's, such as .html (default: a text profile on standard output)"),
         OPTION("output", 'o', "FORMAT", read_format, record_settings, s,
                "jfr, or any of jfr2flame's, such as flat, flat=N, traces, collapsed or html "
                "(default: by the file's name)"),

@@ -82,8 +82,8 @@ typedef struct {
 #define JFR_WRITER_BARE 1u
 
 /** Creates or empties the file, and gives a writer that the caller must close or abandon. A name
- *  that ends in .gz or .lz4 has each chunk compressed when it is finished; such a file, or a pipe,
- *  gets nothing from a flush. opts may be NULL.
+ *  that ends in .gz, .lz4, .zst or .xz has each chunk compressed when it is finished; such a file,
+ *  or a pipe, gets nothing from a flush. opts may be NULL.
  *  On failure *out is NULL and the result is JFR_IO (the file), JFR_INVALID (a negative tick rate,
  *  or no struct_size), JFR_UNSUPPORTED (an option or flag of a later release) or JFR_NOMEM. */
 JFR_API jfr_status jfr_writer_open(jfr_writer **out, const char *path, const jfr_writer_opts *opts,
