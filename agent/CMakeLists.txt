@@ -46,6 +46,8 @@ if(TARGET jfrkit_agent_elf)
     add_subdirectory(nativemem/tests)
   endif()
   jfrkit_unit_test(agent_native_parsers SOURCES native/tests/parsers_test.c LINK jfrkit_agent_core)
+  jfrkit_unit_test(agent_location_store SOURCES sampling/tests/location_store_test.c
+                   LINK jfrkit_agent_core)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
     jfrkit_unit_test(agent_arch SOURCES arch/tests/aarch64_test.c)
   else()

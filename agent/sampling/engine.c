@@ -6,6 +6,7 @@
 #include "agent/native/imports.h"
 #include "agent/sampling/java_threads.h"
 #include "agent/sampling/loader_watch.h"
+#include "agent/sampling/location_store.h"
 #include "agent/sampling/sample_writer.h"
 #include "agent/sampling/sampler.h"
 #include "agent/sampling/threads.h"
@@ -107,6 +108,7 @@ static void end_chunk(agent_recording *recording, agent_chunk_end why)
 {
     (void)why;
     sample_writer_end_chunk(recording);
+    location_store_trim();
 }
 
 static void stop(agent_recording *recording)

@@ -9,6 +9,8 @@ enum {
     /* Past these, what has been learnt is dropped and learnt again. */
     MAX_STORED_FRAMES = 1 << 18,
     MAX_STORED_TEXT_BYTES = 8 << 20,
+
+    MIN_UNUSED_LOCATIONS = 1 << 13, /* Fewer are not worth learning the others again. */
 };
 
 /* The locations of one generation. The one before is kept for samples that are still on their way.
@@ -20,6 +22,7 @@ typedef struct {
 } location_store;
 
 static location_store stores[2];
+static size_t found_in_chunk; /* A chunk asks about once for each location that it uses. */
 
 static void free_store(location_store *store)
 {
@@ -27,6 +30,20 @@ static void free_store(location_store *store)
     jfr_vec_free(&store->frames);
     jfr_interner_free(&store->texts);
     *store = (location_store){0};
+}
+
+static void begin_generation(void)
+{
+    free_store(&stores[!(locations_generation() & 1)]);
+    locations_next_generation();
+}
+
+void location_store_trim(void)
+{
+    size_t stored = stores[locations_generation() & 1].first_frames.count;
+    if (stored > 2 * found_in_chunk + MIN_UNUSED_LOCATIONS)
+        begin_generation();
+    found_in_chunk = 0;
 }
 
 /* HotSpot keeps a hidden class as "p/C$$Lambda+0x1234", and JVMTI shows a dot for the plus. */
@@ -72,16 +89,15 @@ void location_store_add(const location_record *location)
     jfr_idmap_put(&store->first_frames, location->key, first);
     if ((location->key & 1) == (locations_generation() & 1) &&
         (store->frames.count > MAX_STORED_FRAMES ||
-         store->texts.copies.total_bytes > MAX_STORED_TEXT_BYTES)) {
-        free_store(&stores[!(location->key & 1)]);
-        locations_next_generation();
-    }
+         store->texts.copies.total_bytes > MAX_STORED_TEXT_BYTES))
+        begin_generation();
 }
 
 const stored_frame *location_store_find(uint64_t key)
 {
     const location_store *store = &stores[key & 1];
     uint32_t first = jfr_idmap_get(&store->first_frames, key);
+    found_in_chunk++;
     return first == JFR_ABSENT ? NULL : &store->frames.items[first];
 }
 

@@ -19,6 +19,10 @@ const stored_frame *location_store_find(uint64_t key);
 /* The class, the name and the descriptor of one of them. Each ends in a NUL. */
 void location_store_names(uint64_t key, const stored_frame *frame, jfr_string names[3]);
 
+/* At the end of a chunk: begins again if the chunk has used under half of the locations. The rest
+ * are mostly in code that has been recompiled or unloaded. */
+void location_store_trim(void);
+
 void location_store_free(void);
 void location_store_abandon(void);
 
