@@ -48,6 +48,23 @@ bool chunk_context_add(chunk_context *context, const jfr_event *event)
     return jfr_vec_push(&context->settings, setting);
 }
 
+jfr_status chunk_context_select(jfr_query *query, const jfr_schema *schema, uint32_t tag,
+                                jfr_error *err)
+{
+    for (size_t at = 0; at < CONTEXT_EVENT_COUNT; at++)
+        JFR_TRY(jfr_query_select(query, jfr_schema_find_type(schema, context_event_names[at]), tag,
+                                 NULL, 0, err));
+    return JFR_OK;
+}
+
+bool chunk_context_add_row(const jfr_dataset_chunk *chunk, const jfr_row *row)
+{
+    jfr_event event;
+    return chunk_context_of(chunk)->is_complete ||
+           !jfr_chunk_event_at(chunk->chunk, row->offset_bytes, &event) ||
+           chunk_context_add(chunk_context_of(chunk), &event);
+}
+
 static bool add_events(const jfr_dataset_chunk *chunk, const jfr_query *query, uint64_t left)
 {
     jfr_events events = chunk->events;
@@ -56,9 +73,7 @@ static bool add_events(const jfr_dataset_chunk *chunk, const jfr_query *query, u
                                                                  JFR_MIN(left, ROWS_AT_ONCE)));
          left -= count) {
         for (size_t at = 0; at < count; at++) {
-            jfr_event event;
-            if (jfr_chunk_event_at(chunk->chunk, rows[at].offset_bytes, &event) &&
-                !chunk_context_add(chunk_context_of(chunk), &event))
+            if (!chunk_context_add_row(chunk, &rows[at]))
                 return false;
         }
     }
@@ -73,14 +88,12 @@ jfr_status chunk_context_find(const jfr_dataset_chunk *chunk, const uint64_t *co
     const jfr_schema *schema = jfr_chunk_schema(chunk->chunk);
     jfr_query *query;
     JFR_TRY(jfr_query_new(&query, schema, err));
-    jfr_status status = JFR_OK;
+    jfr_status status = chunk_context_select(query, schema, 0, err);
     uint64_t expected = 0;
-    for (size_t at = 0; at < CONTEXT_EVENT_COUNT && status == JFR_OK; at++) {
+    for (size_t at = 0; at < CONTEXT_EVENT_COUNT; at++) {
         const jfr_type *type = jfr_schema_find_type(schema, context_event_names[at]);
-        if (!jfr_type_is_event(type))
-            continue;
-        expected += counts ? counts[jfr_type_index(type)] : UINT32_MAX;
-        status = jfr_query_select(query, type, 0, NULL, 0, err);
+        if (jfr_type_is_event(type))
+            expected += counts ? counts[jfr_type_index(type)] : UINT32_MAX;
     }
     if (status == JFR_OK && !add_events(chunk, query, expected))
         status = jfr_fail_nomem(err);

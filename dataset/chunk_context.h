@@ -62,6 +62,14 @@ extern const char *const context_event_names[CONTEXT_EVENT_COUNT];
 /* Takes an event of one of those types. False when memory runs out. */
 bool chunk_context_add(chunk_context *context, const jfr_event *event);
 
+/* For a visitor that makes the pass with a query of its own. Selects those types under the tag,
+ * which a later selection of one of them overrides. */
+jfr_status chunk_context_select(jfr_query *query, const jfr_schema *schema, uint32_t tag,
+                                jfr_error *err);
+
+/* Takes the event of such a row. False when memory runs out. */
+bool chunk_context_add_row(const jfr_dataset_chunk *chunk, const jfr_row *row);
+
 /* Makes the pass, unless the context is complete. With counts, which has the number of the chunk's
  * events at each type's index, the pass ends at the last that it needs; counts may be NULL. */
 jfr_status chunk_context_find(const jfr_dataset_chunk *chunk, const uint64_t *counts,

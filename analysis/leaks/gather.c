@@ -8,6 +8,7 @@ enum {
     TAG_DIRECT_BUFFER,
     TAG_SETTING,
     TAG_COLLECTOR,
+    TAG_CONTEXT,
     /* Paths share their links in the file, and are written out in full here. */
     BASE_LINKS = 1 << 20,
     LINKS_PER_CHUNK_BYTE = 4,
@@ -23,6 +24,7 @@ static jfr_status select_live_events(const jfr_schema *schema, jfr_query **query
 {
     const jfr_type *old_objects = jfr_schema_find_type(schema, live_source_name(LIVE_JDK));
     JFR_TRY(jfr_query_new(query, schema, err));
+    JFR_TRY(chunk_context_select(*query, schema, TAG_CONTEXT, err));
     JFR_TRY(jfr_query_select(*query, old_objects,
                              jfr_type_find_field(old_objects, "weight") ? LIVE_AGENT : LIVE_JDK,
                              NULL, 0, err));
@@ -47,6 +49,15 @@ static bool is_jdk_chunk_without_old_objects(const jfr_chunk *chunk)
            !jfr_chunk_pool(chunk, jfr_schema_find_type(schema, "jdk.types.OldObject"));
 }
 
+/* False when memory runs out. */
+static bool take_row(found_events *found, const jfr_dataset_chunk *chunk, const jfr_row *row)
+{
+    if ((row->tag == TAG_CONTEXT || row->tag == TAG_SETTING) && !chunk_context_add_row(chunk, row))
+        return false;
+    return row->tag == TAG_CONTEXT ||
+           jfr_vec_push(found, (found_event){row->tag, row->offset_bytes});
+}
+
 static jfr_status find_events(void *context, const jfr_dataset_chunk *chunk, unsigned worker,
                               void **result, jfr_error *err)
 {
@@ -64,8 +75,9 @@ static jfr_status find_events(void *context, const jfr_dataset_chunk *chunk, uns
     for (size_t count;
          status == JFR_OK && (count = jfr_skipper_next_rows(&events, rows, ROWS_AT_ONCE));)
         for (const jfr_row *row = rows; row < rows + count; row++)
-            if (!jfr_vec_push(found, (found_event){row->tag, row->offset_bytes}))
+            if (!take_row(found, chunk, row))
                 status = jfr_fail_nomem(err);
+    chunk_context_of(chunk)->is_complete = true;
     jfr_query_free(query);
     return status;
 }
