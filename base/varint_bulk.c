@@ -38,7 +38,7 @@ void jfr_gather_varints_portable(jfr_cursor *c, const jfr_varint_table *table)
 
 enum {
     BLOCK_BYTES = 64,
-    BATCH_VARINTS = 1024,
+    LANES = 8,
     LONG_RUN_VARINTS = 16,
 };
 
@@ -83,61 +83,82 @@ JFR_VECTOR_CODE void jfr_skip_varints_vector(jfr_cursor *c, uint64_t count)
         c->pos = pos;
 }
 
-/* Notes where varints begin, until `wanted` have ended or one has nine bytes. Gives how many ended.
- * starts needs room for a block's worth more. */
-JFR_VECTOR_CODE static size_t find_starts(const jfr_cursor *c, size_t wanted, uint32_t *starts)
+/* The rows that lie whole in one block, at most LANES. */
+typedef struct {
+    size_t count, size;
+} whole_rows;
+
+/* row_ends has a bit for each row's last varint, counted among the block's varints. False if the
+ * next row is not whole in the block, or is near a nine-byte varint. */
+JFR_VECTOR_CODE JFR_ALWAYS_INLINE bool
+find_rows(whole_rows *found, uint64_t ends, uint64_t row_ends, size_t rows_left, size_t bytes_left)
 {
-    size_t found = 0, left = jfr_cursor_left(c);
-    starts[0] = 0;
-    for (uint32_t base = 0; found < wanted && base < left;) {
-        uint64_t ends = jfr_varint_ends(c->pos + base);
-        if (!ends)
-            break;
-        uint32_t *to = starts + found + 1, after = base + 1;
-        found += (size_t)_mm_popcnt_u64(ends);
-        base += BLOCK_BYTES - (uint32_t)_lzcnt_u64(ends);
-        /* In large steps, past the last one if need be: that beats a mispredicted exit. */
-        do {
-#pragma GCC unroll 16
-            for (int step = 0; step < 16; step++) {
-                *to++ = after + (uint32_t)_tzcnt_u64(ends);
-                ends = _blsr_u64(ends);
-            }
-        } while (ends);
-    }
-    return JFR_MIN(found, wanted);
+    uint64_t wanted = _pdep_u64(_bzhi_u64(UINT64_MAX, JFR_MIN(rows_left, LANES)), row_ends);
+    uint64_t last_bytes = _pdep_u64(wanted, ends);
+    found->count = (size_t)_mm_popcnt_u64(last_bytes);
+    found->size = BLOCK_BYTES - _lzcnt_u64(last_bytes);
+    /* A branch, since with a mask the next block's address would depend on this load. */
+    return JFR_LIKELY(found->count > 0 && found->size <= bytes_left &&
+                      !_bzhi_u64(jfr_nine_byte_starts(~ends), found->size));
 }
 
-JFR_VECTOR_CODE void jfr_gather_varints_vector(jfr_cursor *c, const jfr_varint_table *table)
+/* Takes blocks from this row on, and gives the number of the first row that find_rows() refuses. */
+typedef size_t block_gatherer(jfr_cursor *c, const jfr_varint_table *table, size_t row,
+                              uint64_t row_ends);
+
+static void gather_with(block_gatherer *gather_blocks, jfr_cursor *c, const jfr_varint_table *table)
 {
-    uint32_t starts[BATCH_VARINTS + BLOCK_BYTES + 1];
-    size_t stride = table->stride;
+    uint64_t row_ends = 0;
+    for (size_t end = table->stride, row = 0; end <= BLOCK_BYTES && row < LANES;
+         end += table->stride, row++)
+        row_ends |= (uint64_t)1 << (end - 1);
     for (size_t row = 0; row < table->row_count && !c->failed;) {
-        size_t wanted = JFR_MIN((table->row_count - row) * stride, BATCH_VARINTS);
-        size_t rows = (uint32_t)find_starts(c, wanted, starts) / (uint32_t)stride;
-        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): find_starts() has set it. */
-        const uint8_t *first = rows ? jfr_cursor_take(c, starts[rows * stride]) : NULL;
-        if (!first) {
+        row = gather_blocks(c, table, row, row_ends);
+        if (row < table->row_count)
             gather_row(c, table, row++);
-            continue;
-        }
-        for (size_t column = 0; column < table->column_count; column++) {
-            const uint32_t *start = starts + table->positions[column];
-            int64_t *to = table->columns[column] + row;
-            for (size_t at = 0; at < rows; at++, start += stride)
-                to[at] = (int64_t)jfr_short_varint(first + *start);
-        }
-        row += rows;
     }
+}
+
+JFR_VECTOR_CODE JFR_ALWAYS_INLINE void decode_at(const uint8_t *block, uint64_t starts,
+                                                 size_t count, int64_t *to)
+{
+#pragma GCC unroll 8
+    for (size_t at = 0; at < count; at++, starts = _blsr_u64(starts))
+        to[at] = (int64_t)jfr_short_varint(block + _tzcnt_u64(starts));
+}
+
+JFR_VECTOR_CODE static size_t gather_blocks(jfr_cursor *c, const jfr_varint_table *shared,
+                                            size_t row, uint64_t row_ends)
+{
+    const jfr_varint_table table = *shared;
+    const uint8_t *pos = c->pos, *end = c->end;
+    for (whole_rows rows; row < table.row_count; pos += rows.size, row += rows.count) {
+        uint64_t ends = ~jfr_continuation_bits(pos);
+        if (!find_rows(&rows, ends, row_ends, table.row_count - row, (size_t)(end - pos)))
+            break;
+        for (size_t column = 0; column < table.column_count; column++) {
+            uint64_t starts =
+                _pdep_u64((row_ends << 1 | 1) << table.positions[column], ends << 1 | 1);
+            /* Values past the whole rows are written again later. That beats a mispredicted exit.
+             */
+            if (table.row_count - row >= LANES)
+                decode_at(pos, starts, LANES, table.columns[column] + row);
+            else
+                decode_at(pos, starts, rows.count, table.columns[column] + row);
+        }
+    }
+    c->pos = pos;
+    return row;
+}
+
+void jfr_gather_varints_vector(jfr_cursor *c, const jfr_varint_table *table)
+{
+    gather_with(gather_blocks, c, table);
 }
 
 #define WIDE_VECTOR_CODE                                                                           \
     __attribute__((                                                                                \
         target("avx2,bmi,bmi2,lzcnt,popcnt,sse4.2,avx512f,avx512bw,avx512vbmi,avx512vbmi2")))
-
-enum {
-    LANES = 8
-};
 
 /* Each 64-bit lane holds a varint's bytes, and zeros after them. */
 WIDE_VECTOR_CODE JFR_ALWAYS_INLINE __m512i decode_lanes(__m512i bytes)
@@ -149,10 +170,8 @@ WIDE_VECTOR_CODE JFR_ALWAYS_INLINE __m512i decode_lanes(__m512i bytes)
     return _mm512_or_si512(_mm512_maskz_mov_epi32(0x5555, quads), high);
 }
 
-/* Up to eight rows at a time: those that lie whole in one block. Stops before a row that does not,
- * or that is near a nine-byte varint, and gives its number. */
-WIDE_VECTOR_CODE JFR_ALWAYS_INLINE size_t gather_blocks(jfr_cursor *c, jfr_varint_table table,
-                                                        size_t row, uint64_t row_ends)
+WIDE_VECTOR_CODE JFR_ALWAYS_INLINE size_t gather_lanes(jfr_cursor *c, jfr_varint_table table,
+                                                       size_t row, uint64_t row_ends)
 {
     const __m512i lane_numbers = _mm512_set_epi64(
         0x0707070707070707, 0x0606060606060606, 0x0505050505050505, 0x0404040404040404,
@@ -162,17 +181,10 @@ WIDE_VECTOR_CODE JFR_ALWAYS_INLINE size_t gather_blocks(jfr_cursor *c, jfr_varin
     const __m512i row_starts =
         _mm512_mullo_epi16(lane_numbers, _mm512_set1_epi16((short)table.stride));
     const uint8_t *pos = c->pos, *end = c->end;
-    while (row < table.row_count) {
+    for (whole_rows rows; row < table.row_count; pos += rows.size, row += rows.count) {
         __m512i block = _mm512_loadu_si512(pos);
         uint64_t ends = ~_mm512_movepi8_mask(block);
-        uint64_t wanted =
-            _pdep_u64(_bzhi_u64(UINT64_MAX, JFR_MIN(table.row_count - row, LANES)), row_ends);
-        uint64_t whole_rows = _pdep_u64(wanted, ends);
-        size_t size = BLOCK_BYTES - _lzcnt_u64(whole_rows),
-               rows = (size_t)_mm_popcnt_u64(whole_rows);
-        /* A branch, since with a mask the next block's address would depend on this load. */
-        if (JFR_UNLIKELY(rows == 0 || size > (size_t)(end - pos) ||
-                         _bzhi_u64(jfr_nine_byte_starts(~ends), size)))
+        if (!find_rows(&rows, ends, row_ends, table.row_count - row, (size_t)(end - pos)))
             break;
         __m512i firsts = _mm512_maskz_compress_epi8(ends << 1 | 1, places);
         __m512i lasts = _mm512_maskz_compress_epi8(ends, places);
@@ -182,35 +194,29 @@ WIDE_VECTOR_CODE JFR_ALWAYS_INLINE size_t gather_blocks(jfr_cursor *c, jfr_varin
             __m512i from = _mm512_add_epi8(_mm512_permutexvar_epi8(which, firsts), within_lane);
             __mmask64 inside = _mm512_cmple_epu8_mask(from, _mm512_permutexvar_epi8(which, lasts));
             _mm512_mask_storeu_epi64(
-                table.columns[column] + row, (__mmask8)((1u << rows) - 1),
+                table.columns[column] + row, (__mmask8)((1u << rows.count) - 1),
                 decode_lanes(_mm512_maskz_permutexvar_epi8(inside, from, block)));
         }
-        pos += size;
-        row += rows;
     }
     c->pos = pos;
     return row;
 }
 
-WIDE_VECTOR_CODE void jfr_gather_varints_wide(jfr_cursor *c, const jfr_varint_table *table)
+WIDE_VECTOR_CODE static size_t gather_wide_blocks(jfr_cursor *c, const jfr_varint_table *table,
+                                                  size_t row, uint64_t row_ends)
 {
-    uint64_t row_ends = 0; /* Among a block's varints. */
-    for (size_t end = table->stride, row = 0; end <= BLOCK_BYTES && row < LANES;
-         end += table->stride, row++)
-        row_ends |= (uint64_t)1 << (end - 1);
-    for (size_t row = 0; row < table->row_count && !c->failed;) {
-        /* Known to be two, the columns' constants stay in registers. Stacks have two. */
-        if (table->column_count == 2) {
-            uint32_t positions[] = {table->positions[0], table->positions[1]};
-            int64_t *columns[] = {table->columns[0], table->columns[1]};
-            jfr_varint_table pair = {table->row_count, table->stride, 2, positions, columns};
-            row = gather_blocks(c, pair, row, row_ends);
-        } else {
-            row = gather_blocks(c, *table, row, row_ends);
-        }
-        if (row < table->row_count)
-            gather_row(c, table, row++);
-    }
+    if (table->column_count != 2)
+        return gather_lanes(c, *table, row, row_ends);
+    /* Known to be two, the columns' constants stay in registers. Stacks have two. */
+    uint32_t positions[] = {table->positions[0], table->positions[1]};
+    int64_t *columns[] = {table->columns[0], table->columns[1]};
+    jfr_varint_table pair = {table->row_count, table->stride, 2, positions, columns};
+    return gather_lanes(c, pair, row, row_ends);
+}
+
+void jfr_gather_varints_wide(jfr_cursor *c, const jfr_varint_table *table)
+{
+    gather_with(gather_wide_blocks, c, table);
 }
 
 #endif
