@@ -9,18 +9,21 @@ enum {
     MIN_STACKS_PER_BLOCK = 1024,
     MAX_STACKS_PER_BLOCK = 8192,
     BLOCKS_WANTED = 4,
+    SAMPLES_PER_BLOCK = 1 << 16, /* On average, at most. A heat map has many for each stack. */
     PREFETCH_DISTANCE = 8,
     PREFETCH_FRAMES = 128,
     FRAMES_PER_CACHE_LINE = 64 / sizeof(profile_frame),
     SAMPLE_FIELDS = 7,
 };
 
+#define LAST_OF_STACK (UINT32_C(1) << 31)
+
 typedef struct {
     page_writer *page;
     const profile_series *source;
     const profile_sample *samples;
-    uint32_t *next_sample; /* The next with the same stack, or JFR_ABSENT. */
-    sorted_path *paths;    /* Each owned by the first sample that has it. */
+    uint32_t *by_stack; /* The samples' indexes. The last of each stack has LAST_OF_STACK. */
+    sorted_path *paths; /* The owner is where its samples begin in by_stack. */
     size_t path_count, stacks_per_block;
     jfr_buffer *elements;
     unsigned fields; /* SERIES_ bits. */
@@ -79,14 +82,28 @@ static uint64_t bucket_of(const sorted_series *series, const sample_key *key)
     return ((uint64_t)time_ns - (uint64_t)page->origin_ns) / (uint64_t)page->model->bucket_ns + 1;
 }
 
+static const profile_sample *sample_at(const sorted_series *series, size_t position)
+{
+    return &series->samples[series->by_stack[position] & ~LAST_OF_STACK];
+}
+
+static void prefetch_sample(const profile_sample *sample)
+{
+    __builtin_prefetch(sample);
+    __builtin_prefetch(&sample->total);
+}
+
 /* Returns how many there are. */
-static size_t put_samples(const sorted_series *series, block_scratch *scratch, uint32_t index)
+static size_t put_samples(const sorted_series *series, block_scratch *scratch, size_t first)
 {
     const page_writer *page = series->page;
     size_t count = 0;
     uint64_t last_bucket = 0;
-    for (; index != JFR_ABSENT; index = series->next_sample[index], count++) {
-        const profile_sample *sample = &series->samples[index];
+    for (bool is_last = false; !is_last; count++) {
+        const profile_sample *sample = sample_at(series, first + count);
+        is_last = series->by_stack[first + count] & LAST_OF_STACK;
+        if (!is_last)
+            prefetch_sample(sample_at(series, first + count + PREFETCH_DISTANCE));
         profile_frame object_class = sample->key.object_class;
         uint8_t *to = jfr_buffer_reserve(&scratch->samples, SAMPLE_FIELDS * JFR_VARINT_MAX_BYTES);
         if (!to)
@@ -116,9 +133,7 @@ static inline void prefetch_path(const sorted_series *series, const sorted_path 
     for (uint32_t at = path->shared; at < end; at += FRAMES_PER_CACHE_LINE)
         __builtin_prefetch(path->steps + at);
     __builtin_prefetch(path->steps + end);
-    __builtin_prefetch(&series->samples[path->owner]);
-    __builtin_prefetch(&series->samples[path->owner].total);
-    __builtin_prefetch(&series->next_sample[path->owner]);
+    prefetch_sample(sample_at(series, path->owner));
 }
 
 /* Moves the frames that have numbers to the block, and forgets the numbers. */
@@ -146,7 +161,7 @@ static void move_column(jfr_buffer *block, jfr_buffer *column)
 
 static uint32_t inferred_depth_of(const sorted_series *series, const sorted_path *path)
 {
-    return profile_stack_at(series->page->model, series->samples[path->owner].key.stack)
+    return profile_stack_at(series->page->model, sample_at(series, path->owner)->key.stack)
         .inferred_depth;
 }
 
@@ -156,7 +171,9 @@ static void fill_block(const sorted_series *series, block_scratch *scratch, size
     size_t frame_count = 0, sample_count = 0;
     for (size_t at = start; at < end; at++) {
         const sorted_path *path = &series->paths[at];
-        if (at + PREFETCH_DISTANCE < end)
+        if (end - at > 2 * PREFETCH_DISTANCE)
+            __builtin_prefetch(&series->by_stack[path[2 * PREFETCH_DISTANCE].owner]);
+        if (end - at > PREFETCH_DISTANCE)
             prefetch_path(series, path + PREFETCH_DISTANCE);
         uint32_t shared = at == start ? 0 : path->shared;
         put_frames(scratch, path->steps + shared, path->length - shared);
@@ -198,32 +215,39 @@ static void make_block(void *context, size_t index, unsigned worker)
                  &series->elements[index]);
 }
 
-/* Gives each stack that has samples one path, in the order of the stacks in memory. */
+/* Gives each stack that has samples one path, in the order of the stacks in memory. `ends` comes
+ * with each stack's number of samples, and leaves with where they end in by_stack. */
+static void list_paths(sorted_series *series, uint32_t *ends, size_t stack_count)
+{
+    uint32_t position = 0;
+    for (uint32_t index = 0; index < stack_count; index++) {
+        if (ends[index] == 0)
+            continue;
+        profile_stack stack = profile_stack_at(series->page->model, index);
+        series->fields |= stack.inferred_depth > 0 ? SERIES_INFERRED : 0;
+        series->paths[series->path_count++] =
+            (sorted_path){.steps = stack.frames, .length = stack.depth, .owner = position};
+        ends[index] = position += ends[index];
+        series->by_stack[position - 1] = LAST_OF_STACK;
+    }
+}
+
+/* A counting sort. The model has too few samples for an index to reach LAST_OF_STACK. */
 static bool gather_paths(sorted_series *series, size_t sample_count)
 {
-    const profile *model = series->page->model;
-    size_t stack_count = jfr_interner_count(&model->stacks);
-    uint32_t *first_sample = jfr_alloc_large(stack_count * sizeof *first_sample);
-    series->next_sample = jfr_alloc_large(sample_count * sizeof *series->next_sample);
+    size_t stack_count = jfr_interner_count(&series->page->model->stacks);
+    uint32_t *ends = calloc(stack_count, sizeof *ends);
+    series->by_stack = calloc(sample_count + PREFETCH_DISTANCE, sizeof *series->by_stack);
     series->paths = jfr_alloc_large(JFR_MIN(stack_count, sample_count) * sizeof *series->paths);
-    bool has_memory = first_sample && series->next_sample && series->paths;
+    bool has_memory = ends && series->by_stack && series->paths;
     if (has_memory) {
-        memset(first_sample, 0xff, stack_count * sizeof *first_sample);
-        for (uint32_t index = (uint32_t)sample_count; index-- > 0;) {
-            uint32_t *first = &first_sample[series->samples[index].key.stack];
-            series->next_sample[index] = *first;
-            *first = index;
-        }
-        for (uint32_t index = 0; index < stack_count; index++) {
-            if (first_sample[index] == JFR_ABSENT)
-                continue;
-            profile_stack stack = profile_stack_at(model, index);
-            series->fields |= stack.inferred_depth > 0 ? SERIES_INFERRED : 0;
-            series->paths[series->path_count++] = (sorted_path){
-                .steps = stack.frames, .length = stack.depth, .owner = first_sample[index]};
-        }
+        for (size_t index = 0; index < sample_count; index++)
+            ends[series->samples[index].key.stack]++;
+        list_paths(series, ends, stack_count);
+        for (uint32_t index = (uint32_t)sample_count; index-- > 0;)
+            series->by_stack[--ends[series->samples[index].key.stack]] |= index;
     }
-    free(first_sample);
+    free(ends);
     return has_memory;
 }
 
@@ -252,6 +276,13 @@ static bool sort_series(sorted_series *series)
     return true;
 }
 
+static size_t stacks_per_block(size_t stack_count, size_t sample_count)
+{
+    size_t count = JFR_MAX(stack_count / BLOCKS_WANTED + 1, MIN_STACKS_PER_BLOCK);
+    return JFR_MIN(JFR_MIN(count, MAX_STACKS_PER_BLOCK),
+                   stack_count * SAMPLES_PER_BLOCK / (sample_count + 1) + 1);
+}
+
 bool write_blocks(page_writer *page, profile_kind kind)
 {
     const profile_series *source = &page->model->series[kind];
@@ -261,8 +292,7 @@ bool write_blocks(page_writer *page, profile_kind kind)
                             .fields = page->blocks[kind].fields};
     bool done = gather_paths(&series, source->samples.count);
     done = done && sort_series(&series);
-    series.stacks_per_block = JFR_MIN(
-        JFR_MAX(series.path_count / BLOCKS_WANTED + 1, MIN_STACKS_PER_BLOCK), MAX_STACKS_PER_BLOCK);
+    series.stacks_per_block = stacks_per_block(series.path_count, source->samples.count);
     size_t count = (series.path_count + series.stacks_per_block - 1) / series.stacks_per_block;
     series.elements = done ? calloc(count + 1, sizeof *series.elements) : NULL;
     done = series.elements != NULL;
@@ -273,7 +303,7 @@ bool write_blocks(page_writer *page, profile_kind kind)
             done &= !series.elements[index].failed;
     }
     free(series.paths);
-    free(series.next_sample);
+    free(series.by_stack);
     return done;
 }
 

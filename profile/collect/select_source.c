@@ -64,6 +64,16 @@ static int candidate_of(const source_selection *run, const pending_entry *entry)
     return -1;
 }
 
+/* Many rows may be few samples, and there are seldom many more samples than stacks. But where times
+ * stay as fine as they were summed, no two rows of a process are one sample. */
+static size_t likely_sample_count(const collector *self, size_t row_count)
+{
+    size_t count = JFR_MIN(row_count, 2 * (size_t)jfr_interner_count(&self->model->stacks));
+    if (self->model->bucket_ns == 0 || self->options.fits_cells || row_count == 0)
+        return count;
+    return JFR_MAX(count, row_count / (self->batch.end - self->batch.first));
+}
+
 static void measure_coverage(const source_selection *run)
 {
     const pending_entry *previous = NULL;
@@ -84,10 +94,7 @@ static void measure_coverage(const source_selection *run)
         previous = entry;
         row_count += entry->row_count;
     }
-    /* Many rows may be few samples, but there are seldom many more samples than stacks. */
-    profile_expect_samples(
-        run->self->model, run->kind,
-        JFR_MIN(row_count, 2 * (size_t)jfr_interner_count(&run->self->model->stacks)));
+    profile_expect_samples(run->self->model, run->kind, likely_sample_count(run->self, row_count));
 }
 
 /* The best among those that cover at least nine tenths as much time as the longest. */
