@@ -101,7 +101,7 @@ typedef struct {
 
 /* What a stream's settings say that advice depends on. */
 typedef struct {
-    bool has_live, has_roots, has_existing, has_evidence, is_shenandoah;
+    bool has_live, has_roots, has_existing, has_evidence, has_collector, is_shenandoah;
 } leak_settings;
 
 typedef struct {

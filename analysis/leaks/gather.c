@@ -201,7 +201,12 @@ static void read_setting(leak_analysis *analysis, const jfr_event *event, uint32
         return;
     leak_settings *settings = &analysis->settings.items[stream];
     jfr_string name = text_field(event, "name"), value = text_field(event, "value");
-    settings->is_shenandoah |= jfr_string_is(text_field(event, "oldCollector"), "Shenandoah");
+    /* Only once: the name is a constant, and would have every chunk's pools indexed. */
+    if (!settings->has_collector) {
+        jfr_string collector = text_field(event, "oldCollector");
+        settings->has_collector = collector.size > 0;
+        settings->is_shenandoah = jfr_string_is(collector, "Shenandoah");
+    }
     settings->has_live |= jfr_string_is(name, "live");
     settings->has_roots |= jfr_string_is(name, "roots") && jfr_string_is(value, "true");
     settings->has_existing |= jfr_string_is(name, "existing") && jfr_string_is(value, "true");
