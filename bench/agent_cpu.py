@@ -12,7 +12,7 @@ import statistics
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -21,10 +21,13 @@ import agent_soak
 
 import harness
 
-OURS, PEER = "jfrkit", "async-profiler"
+OURS, PEER, RELEASED = "jfrkit", "async-profiler", "the release"
 AGENTS = {OURS: harness.LIB / "libjfrkit-agent.so"}
 if peer := harness.peer("ASYNC_PROFILER"):
     AGENTS[PEER] = peer
+LIBRARIES = dict(AGENTS)
+if released := harness.peer("JFRKIT_RELEASE_BIN"):
+    LIBRARIES[RELEASED] = released.parent / "lib/libjfrkit-agent.so"
 
 # The peer's event=cpu means perf events where they are allowed.
 TIMERS = ["event=ctimer,interval=10ms", "event=ctimer,interval=1ms"]
@@ -86,7 +89,7 @@ class Jvm:
         options += ",quiet" if agent == PEER else ""
         with socket.socket(socket.AF_UNIX) as listener:
             listener.connect(f"/tmp/.java_pid{self.process.pid}")
-            listener.sendall(f"1\0load\0{AGENTS[agent]}\0true\0{options}\0".encode())
+            listener.sendall(f"1\0load\0{LIBRARIES[agent]}\0true\0{options}\0".encode())
             reply = listener.makefile().read()
         if reply.split()[-1] != "0":
             raise RuntimeError(f"{agent} {options}: {reply}")
@@ -225,7 +228,7 @@ class Bench:
         self.table("Split", names, [[f"{leaves[name] / leaves.total():.1%}" for name in names]])
 
     @contextmanager
-    def paced_load(self) -> Iterator[Jvm]:
+    def paced_load(self, agents: Iterable[str]) -> Iterator[Jvm]:
         flags = ["-XX:+StartAttachListener", "-XX:+UseSerialGC", "-Xms128m", "-Xmx128m"]
         flags += ["-XX:+EnableDynamicAgentLoading"] if self.release >= 21 else []
         command = [*self.java, *flags, "PacedLoad"]
@@ -233,7 +236,7 @@ class Bench:
             jvm = Jvm(process, self.folder)
             jvm.ask("serve", 1)
             # An agent's first start reads symbols, and changes what the compilers emit.
-            for agent in AGENTS:
+            for agent in agents:
                 jvm.start(Setup(agent, PERF))
                 jvm.ask("serve", 1000)
                 jvm.ask("watch", 500)
@@ -245,7 +248,8 @@ class Bench:
         take turns every few milliseconds, and so meet the same speed."""
         leads: dict[tuple[Setup, Setup], list[float]] = {pair: [] for pair in pairs}
         processor = {max(os.sched_getaffinity(0))}
-        with self.paced_load() as one, self.paced_load() as other:
+        agents = sorted({setup.agent for pair in pairs for setup in pair} - {""})
+        with self.paced_load(agents) as one, self.paced_load(agents) as other:
             for jvm in (one, other):
                 for tid in jvm.cpu_ns_by_thread():
                     os.sched_setaffinity(int(tid), processor)
@@ -265,6 +269,11 @@ class Bench:
         if self.release >= 11:
             self.compare_with_peer(ALLOCATIONS)
 
+    def released(self) -> None:
+        if released:
+            settings = [*TIMERS, ALLOCATIONS[0]]
+            self.compare([(Setup(OURS, each), Setup(RELEASED, each)) for each in settings])
+
     def control(self) -> None:
         """Whether the comparison finds no difference where there is none, and a real one."""
         self.compare([(Setup(), Setup()), (Setup(OURS, HEAVY), Setup())])
@@ -274,7 +283,7 @@ class Bench:
         settings = [*TIMERS, PERF]
         setups = [Setup(), *(Setup(agent, options) for options in settings for agent in AGENTS)]
         costs: dict[Setup, list[Cost]] = {setup: [] for setup in setups}
-        with self.paced_load() as jvm:
+        with self.paced_load(AGENTS) as jvm:
             for _ in range(self.rounds):
                 for setup in random.sample(setups, len(setups)):
                     costs[setup].append(watch(jvm, setup))
@@ -303,7 +312,7 @@ class Bench:
         self.table("CPU microseconds a second, and for the commands", header, rows)
 
 
-CASES = ["stacks", "split", "throughput", "control", "cost", "alloc"]
+CASES = ["stacks", "split", "throughput", "control", "cost", "alloc", "released"]
 
 
 def main() -> None:
