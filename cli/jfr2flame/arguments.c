@@ -118,6 +118,8 @@ jfr_status find_destination(destination *to, settings *s, cli_words arguments, j
     JFR_TRY(check_inputs(to->inputs, err));
     to->is_directory = to->output && (jfr_string_ends_with(jfr_string_of(to->output), "/") ||
                                       is_directory(to->output));
+    if (to->output && !to->is_directory)
+        JFR_TRY(cli_check_ending(to->output, err));
     if (!s->output_format)
         s->output_format = choose_format(to, &s->convert);
     s->convert.format = s->output_format->name;

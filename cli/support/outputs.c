@@ -134,8 +134,7 @@ jfr_status cli_check_not_being_recorded(const char *path, jfr_error *err)
     return is_locked ? jfr_fail(err, JFR_IO, "a recording is still writing %s", path) : JFR_OK;
 }
 
-/* A file must hold what its name says. */
-static jfr_status check_ending(const char *path, jfr_error *err)
+jfr_status cli_check_ending(const char *path, jfr_error *err)
 {
     static const char *const unwritten[] = {".zip", ".bz2", ".7z", ".tgz", ".tar"};
     jfr_string name = jfr_string_of(path);
@@ -157,7 +156,7 @@ jfr_status cli_output_open(jfr_output **out, const char *path, cli_words inputs,
     *out = NULL;
     if (!*path)
         return jfr_fail(err, JFR_INVALID, "the output's name is empty");
-    JFR_TRY(check_ending(path, err));
+    JFR_TRY(cli_check_ending(path, err));
     JFR_TRY(cli_check_not_an_input(path, inputs, err));
     if (jfr_output_descriptor(path) == STDOUT_FILENO && isatty(STDOUT_FILENO)) {
         if (opts.binary || opts.file.codec != JFR_CODEC_NONE)

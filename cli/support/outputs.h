@@ -21,7 +21,10 @@ jfr_status cli_check_not_a_recording(const char *path, jfr_error *err);
 /* Fails while an agent holds its lock on the file: it would go on writing to the replaced one. */
 jfr_status cli_check_not_being_recorded(const char *path, jfr_error *err);
 
-/* Makes the check for inputs, and refuses binary output to a terminal. path may be "-". After a
+/* Wrong usage if the name promises an archive, or a compression that is never written. */
+jfr_status cli_check_ending(const char *path, jfr_error *err);
+
+/* Makes the checks for inputs and the ending, and refuses binary output to a terminal. path may be "-". After a
  * failure *out is NULL. */
 jfr_status cli_output_open(jfr_output **out, const char *path, cli_words inputs,
                            cli_output_opts opts, jfr_error *err);
