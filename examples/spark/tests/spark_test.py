@@ -11,7 +11,7 @@ import harness
 
 
 class SparkTest(harness.TestCase):
-    def test_two_executors_agree_with_one_machine(self):
+    def test_a_cluster_agrees_with_one_machine(self):
         submit = os.path.join(os.path.dirname(python()), "spark-submit")
         _, cut, foreign = make_fleet(self.dir / "fleet", 60)
         for name in ("jdk17", "jdk25", "async-profiler"):
@@ -22,6 +22,7 @@ class SparkTest(harness.TestCase):
             "spark.executor.memory=512m",
             "spark.scheduler.minRegisteredResourcesRatio=1",
             "spark.cores.max=2",
+            "spark.files.openCostInBytes=1",  # Or one task gets all of these small files.
         )
         environment = {
             **os.environ,
@@ -42,7 +43,10 @@ class SparkTest(harness.TestCase):
             timeout=500,
         )
         log = result.out + result.err
-        self.assertEqual(set(re.findall(r"Finished task .*\(executor (\d+)\)", log)), {"0", "1"})
+        # Which executor gets a task is up to the scheduler. The sums are merged either way.
+        readers = re.findall(r"Finished task \S+ in stage 0\.0 .*\(executor (\w+)\)", log)
+        self.assertGreater(len(readers), 1)
+        self.assertNotIn("driver", readers)
         for name in cut + foreign:
             self.assertIn(f"{name}: <bytes>:", log)
         alone = self.collapsed("--cpu", "fleet", status=3)
