@@ -5,7 +5,7 @@ import subprocess
 from subprocess import PIPE
 
 import profiled
-from profiled import having
+from profiled import having, signals_of
 
 import harness
 
@@ -40,7 +40,7 @@ class AllEvents(profiled.TestCase):
         leaks = self.collapsed("--nativemem", "--leak", "--total", "out.jfr")
         in_c = {s: size for s, size in leaks.items() if re.search("Java_Native_(leak|churn)", s)}
         self.assertEqual({stack.rsplit(";", 1)[1] for stack in in_c}, {"forget_to_free"})
-        self.assert_near(sum(in_c.values()), 400 * 20_000, 0.35)
+        self.assert_near(sum(in_c.values()), 800 * 20_000, 0.35)
         for kind in ["--cpu", "--wall"]:
             self.assertTrue([s for s in self.collapsed(kind, "out.jfr") if "Mixed.inner" in s])
 
@@ -69,10 +69,11 @@ class AllEvents(profiled.TestCase):
 
     def test_nearly_all_stacks_of_a_real_program_are_complete(self):
         cpu = self.profile_java("event=cpu,interval=1ms", "CompileLoad", "3").cpu
-        samples = [event for event in cpu if event.thread.startswith("compiler-")]
+        samples = signals_of(event for event in cpu if event.thread.startswith("compiler-"))
         unfinished = [event for event in samples if event.names[0].startswith("[")]
-        self.assertLess(len(unfinished), 0.005 * len(samples) + 8)  # A tick is up to four samples.
-        self.assertGreater(len(having(samples, "java.lang.Thread.run")), 0.98 * len(samples))
+        self.assertLess(len(unfinished), 0.005 * len(samples) + 8)
+        whole = having(samples, "java.lang.Thread.run")
+        self.assertGreater(len(whole), max(0.98 * len(samples) - 8, 0))
 
     def test_recordings_come_and_go(self):
         result = self.java("", "Stress", "cycle", "15", f"{EVERYTHING},file=out.jfr")

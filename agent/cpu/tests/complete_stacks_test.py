@@ -12,7 +12,7 @@ ROOT = "java.lang.Thread.run"
 class CompleteStacks(profiled.TestCase):
     def test_compile_load(self):
         cpu = self.profile_java("event=cpu,interval=1ms", "CompileLoad", "3", "1").cpu
-        signals = list({(e.startTime, e.thread): e for e in cpu}.values())
+        signals = profiled.signals_of(cpu)
         java = [e for e in signals if e.thread == "compiler-0"]
         cut = [e for e in signals if e.names[0].startswith("[incomplete")]
         cut += [e for e in java if e not in cut and e.names[0] not in (ROOT, "[truncated]")]

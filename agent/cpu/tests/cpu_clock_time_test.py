@@ -22,7 +22,7 @@ class CpuClockTime(ceiling_test.CostlyCase, cpu_time_test.BriefCase):
         self.assert_near(self.total_in("main", "--cpu", "--total"), used_ms * 10**6, 0.25)
 
     def test_threads_shorter_than_the_interval_get_their_share(self):
-        with_stack, without = self.profile_brief_threads("cpu-clock")
+        with_stack, without, _ = self.profile_brief_threads("cpu-clock")
         self.assertGreater(with_stack + without, 0.85 * 200)
         self.assertTrue(100 < with_stack < 300, with_stack)
 

@@ -2,10 +2,9 @@
 
 import re
 import shutil
-from collections import Counter
 
 import profiled
-from profiled import AGENT, BUILT, having, total
+from profiled import AGENT, BUILT, having, signals_of, total
 
 import harness
 
@@ -23,9 +22,8 @@ def incomplete(events):
     return [event for event in events if event.names[0].startswith("[incomplete")]
 
 
-def signals_of(samples):
-    """One sample for each signal: on a busy machine a signal stands for many periods."""
-    return list({sample.startTime: sample for sample in samples}.values())
+def end_of(batch):
+    return int(batch.startTime) + int(batch.timeSpan)
 
 
 class JavaStacks(profiled.TestCase):
@@ -90,12 +88,16 @@ class JavaStacks(profiled.TestCase):
         flags.append("-XX:CompileCommand=inline,Split::inlined")
         cpu = self.profile_java("event=cpu,interval=1ms", "Split", "800", flags=flags).cpu
         measured = [event for event in cpu if event.thread == "measured"]
-        # On a busy machine a signal comes late, and takes its periods into the next phase.
-        late = max(Counter(event.startTime for event in measured).values())
-        self.assertAlmostEqual(len(measured), 800, delta=80 + 2 * late)
-        for leaf, millis in [("Split.plain", 560), ("Split.inlined", 160), ("burn", 80)]:
-            found = [event for event in measured if event.names[-1] == leaf]
-            self.assertAlmostEqual(len(found), millis, delta=24 + 3 * late, msg=leaf)
+        for caller, leaf, millis in [
+            ("Split.callPlain", "Split.plain", 560),
+            ("Split.callInlined", "Split.inlined", 160),
+            ("Native.spinFor", "burn", 80),
+        ]:
+            phase = having(measured, caller)
+            self.assert_cpu_ms(phase, millis)
+            leaves = [event.names[-1] for event in signals_of(phase)]
+            self.assertGreater(leaves.count(leaf), 0.85 * len(leaves) - 3, leaves)
+            self.assertIn(leaf, leaves)
         inlined = {e.frames[-1].type for e in measured if e.names[-1] == "Split.inlined"}
         self.assertLessEqual(inlined, {"Inlined"})
         compiling = having(cpu, "CompileBroker::compiler_thread_loop")
@@ -107,21 +109,27 @@ class JavaStacks(profiled.TestCase):
         path = ["JavaMain", "Mixed.main", "Native.callBack", "Java_Native_callBack", "Mixed.inner"]
         if not having(recording.cpu, "JavaMain"):  # A launcher without symbols.
             path.pop(0)
-        self.assert_cpu_ms(having(recording.cpu, *path, "Java_Native_spin", "burn"), 150)
+        self.assert_cpu_ms(having(recording.cpu, *path, "Java_Native_spinFor", "burn_for"), 150)
 
         leaks = having(recording.leaks(), "Mixed.leakInC")
         self.assertEqual(
             having(leaks, "Java_Native_leak", "forget_to_free"),
             having(leaks, "Native.leak", "Java_Native_leak"),
         )
-        self.assert_near(total(having(leaks, "forget_to_free"), "size"), 400 * 20_000, 0.15)
+        self.assert_near(total(having(leaks, "forget_to_free"), "size"), 800 * 20_000, 0.15)
         self.assertEqual(having(leaks, "Java_Native_churn"), [])
         self.assertTrue(having(recording.mallocs, "Java_Native_churn"))
 
-        slept = sum(map(int, recording.out.split())) / 1e7
-        naps = [having(recording.wall, "Mixed.main", f"Mixed.{n}Nap") for n in ["short", "long"]]
-        self.assert_near(total(naps[0] + naps[1], "samples"), slept, 0.25)
-        self.assertLess(total(naps[0], "samples"), total(naps[1], "samples"))
+        # The launcher renames the thread as the JVM ends, maybe before its last batch is written.
+        main = [event for event in recording.wall if event.thread in ("main", "DestroyJavaVM")]
+        for nap in ["Mixed.firstNap", "Mixed.secondNap"]:
+            batches = having(main, "Mixed.main", nap)
+            self.assertTrue(batches, nap)
+            # A late tick stands for those that it missed, so they count from the sample before.
+            began = min(int(event.startTime) for event in batches)
+            since = max(end_of(event) for event in main if int(event.startTime) < began)
+            ticks = (max(map(end_of, batches)) - since) / 10e6
+            self.assertAlmostEqual(total(batches, "samples"), ticks, delta=4, msg=nap)
         running = having(recording.wall, "Mixed.inner", "burn")
         self.assertEqual({(e.state, e.thread) for e in running}, {("STATE_RUNNABLE", "main")})
 
@@ -129,12 +137,13 @@ class JavaStacks(profiled.TestCase):
         cpu = having(self.profile_java("event=cpu,interval=1ms", "Mixed").cpu, "burn")
         for event in cpu:
             native = [frame.name for frame in event.frames if frame.type not in JAVA_TYPES]
-            self.assertEqual((event.names[0], native), ("Mixed.main", ["Java_Native_spin", "burn"]))
+            self.assertEqual(event.names[0], "Mixed.main")
+            self.assertEqual(native, ["Java_Native_spinFor", "burn_for", "burn"])
         self.assertTrue(having(cpu, "Native.callBack", "Mixed.inner"))
 
         cpu = self.profile_java("event=cpu,interval=1ms,cstack=no,jstackdepth=3", "Mixed").cpu
         self.assertEqual(having(cpu, "burn"), [])
-        spinning = {(e.names[0], len(e.names)) for e in cpu if e.names[-1] == "Native.spin"}
+        spinning = {(e.names[0], len(e.names)) for e in cpu if e.names[-1] == "Native.spinFor"}
         self.assertEqual(spinning, {("[truncated]", 4)})
 
     def test_stubs_are_named_and_a_virtual_thread_keeps_its_frames_over_a_yield(self):

@@ -25,7 +25,7 @@ class LateJvm(profiled.TestCase):
         self.assert_cpu_ms(having(recording.cpu, "main", "run_c", "burn_for"), 100)
 
     def assert_has_java(self, recording):
-        mixed = having(recording.cpu, "_start", "main", "run_java", "Mixed.inner", "burn")
+        mixed = having(recording.cpu, "_start", "main", "run_java", "Mixed.inner", "burn_for")
         self.assert_cpu_ms(mixed, 150)
 
     def test_the_jvm_first(self):
@@ -65,7 +65,7 @@ class LateJvm(profiled.TestCase):
     def test_the_java_launcher_is_such_a_program(self):
         java = [self.jdk / "bin/java", profiled.WORKLOAD, "-cp", profiled.classes()]
         self.assertNotIn("jfrkit", self.preloaded(CPU, *java, "Mixed").err)
-        self.assert_cpu_ms(having(self.read().cpu, "Mixed.main", "burn"), 150)
+        self.assert_cpu_ms(having(self.read().cpu, "Mixed.main", "burn_for"), 150)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ class PerfEvents(profiled.TestCase):
         if "needs perf events" in result.err:
             raise unittest.SkipTest(result.err)
         in_worker = profiled.having(self.read().cpu, "worker", "burn_for")
-        self.assert_near(len({event.startTime for event in in_worker}), 400, 0.25)
+        self.assert_near(len({event.startTime for event in in_worker}), 2 * int(result.out), 0.25)
 
 
 if __name__ == "__main__":

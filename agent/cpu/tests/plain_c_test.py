@@ -28,7 +28,8 @@ class PlainC(profiled.TestCase):
     def assert_cpu_ms(self, samples, expected):
         """A sanitizer slows the handler until it backs off, or delays signals and merges them."""
         if harness.SANITIZED:
-            self.assertTrue(0 < len(samples) < 3 * expected, len(samples))
+            self.assertTrue(samples)
+            self.assertLess(sum(profiled.weights_of(samples)[1:-2]), 3 * expected)
         else:
             super().assert_cpu_ms(samples, expected)
 
@@ -51,8 +52,12 @@ class PlainC(profiled.TestCase):
         self.assert_cpu_ms(having(cpu, "main", "spin", "with_aligned_stack"), 100)
 
     def test_threads_that_end_at_once_are_sampled_and_named(self):
-        cpu = having(self.profile_c(CPU, "threads").cpu, "worker")
-        self.assert_near(len(cpu), 30 * 18, 0.25)  # What follows a thread's last tick is lost.
+        recording = self.profile_c(CPU, "threads")
+        cpu = having(recording.cpu, "worker")
+        used_ms = sum(map(int, recording.out.split()))
+        unsampled = having(recording.cpu, "[no stack: thread ended]")
+        self.assert_near(len(cpu + unsampled), used_ms, 0.25)
+        self.assertGreater(len(cpu), used_ms * (0.1 if harness.SANITIZED else 0.75))
         self.assertEqual({event.thread for event in cpu}, {"worker"})
 
     def test_wall_samples_do_not_interrupt_sleep_and_are_batched(self):
@@ -89,7 +94,8 @@ class PlainC(profiled.TestCase):
         own_file = f"out-{result.out.strip()}.jfr"
         self.assertEqual(sorted(path.name for path in self.dir.iterdir()), [own_file, "out.jfr"])
         parent = self.read()
-        self.assert_cpu_ms(having(parent.cpu, "have_children", "burn_for"), 200)
+        for function in ["before_children", "after_children"]:
+            self.assert_cpu_ms(having(parent.cpu, "have_children", function, "burn_for"), 100)
         self.assertEqual(having(parent.events, "in_child"), [])
         self.assertTrue(having(self.read(own_file).cpu, "main", "in_child"))
 

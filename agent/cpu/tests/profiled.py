@@ -7,7 +7,7 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections import namedtuple
+from collections import Counter, namedtuple
 from pathlib import Path
 
 import harness
@@ -91,6 +91,17 @@ def total(events, field):
     return sum(int(getattr(event, field)) for event in events)
 
 
+def signals_of(samples):
+    """One sample for each signal: on a busy machine a signal stands for many periods."""
+    return list({(sample.startTime, sample.thread): sample for sample in samples}.values())
+
+
+def weights_of(samples):
+    """How many of a thread's CPU samples each of its signals stands for, in their order."""
+    by_time = Counter(int(sample.startTime) for sample in samples)
+    return [by_time[time] for time in sorted(by_time)]
+
+
 class TestCase(harness.TestCase):
     """Java programs run on the JDK that $PROFILED_JDK numbers, or else the one on PATH."""
 
@@ -111,8 +122,10 @@ class TestCase(harness.TestCase):
         return self.run_program(*command, *arguments, **run_options)
 
     def profile_java(self, options, *arguments, flags=()):
+        return self.recording_of(self.java(options, *arguments, flags=flags))
+
+    def recording_of(self, result):
         """The recording, with the program's output as .out. Nothing may go to standard error."""
-        result = self.java(options, *arguments, flags=flags)
         self.assertEqual(result.err, "")
         recording = self.read()
         recording.out = result.out
@@ -124,14 +137,17 @@ class TestCase(harness.TestCase):
         return self.run_program(*command, env={**os.environ, **variables}, **run_options)
 
     def profile_c(self, options, *arguments, program="profiled_plain"):
-        self.assertEqual(self.preloaded(options, BUILT / program, *arguments).err, "")
-        return self.read()
+        return self.recording_of(self.preloaded(options, BUILT / program, *arguments))
 
     def assert_near(self, value, expected, share):
         self.assertAlmostEqual(value, expected, delta=expected * share)
 
     def assert_cpu_ms(self, samples, expected):
-        """At 1 ms. On a busy machine the kernel misses ticks, so the overruns of the first signal
-        may be many, and stand for whatever ran before."""
-        first = min((sample.startTime for sample in samples), default=None)
-        self.assert_near(sum(sample.startTime != first for sample in samples), expected, 0.2)
+        """For the samples, at 1 ms, of one call of burn_for or Native.runFor.
+
+        A signal stands for all the time since the one before, however many ticks were missed. The
+        work ends with a signal, so together they cover it. The first also covers what ran before,
+        and the last two may come after the time was up."""
+        weights = weights_of(samples)
+        self.assertGreater(sum(weights), 0.8 * expected, weights)
+        self.assertLess(sum(weights[1:-2]), 1.2 * expected, weights)

@@ -22,7 +22,7 @@ class VirtualThreads(profiled.TestCase):
         flags = ["-Xmx48m", "-XX:CompileCommand=quiet", *flags]
         options = "event=cpu,interval=1ms,wall=5ms"
         recording = self.profile_java(options, "Frozen", "20", flags=flags)
-        samples = {(e.startTime, e.thread): e for e in recording.cpu + recording.wall}.values()
+        samples = profiled.signals_of(recording.cpu + recording.wall)
         inside = [e for e in samples if e.has("Frozen.next")]
         whole = [e for e in inside if not e.names[0].startswith("[incomplete")]
         self.assertGreater(len(inside), 20)

@@ -1,3 +1,4 @@
+import java.nio.file.*;
 import java.util.concurrent.*;
 import java.util.concurrent.locks.*;
 
@@ -7,9 +8,18 @@ public class Contend {
 
     interface Action { void run() throws Exception; }
 
+    static volatile Path waitersTask;
+
+    /** The JVM sets a thread's state before it tells the agent, so the kernel is asked too. */
+    static boolean isAsleep(Thread thread) throws Exception {
+        return thread.getState() != Thread.State.RUNNABLE
+                && new String(Files.readAllBytes(waitersTask.resolve("stat"))).contains(") S ");
+    }
+
     static Thread start(String kind, Action action) throws Exception {
         Runnable task = () -> {
             try {
+                waitersTask = Paths.get("/proc/thread-self").toRealPath();
                 action.run();
             } catch (Exception e) {
                 throw new IllegalStateException(e);
@@ -17,8 +27,9 @@ public class Contend {
         };
         Thread thread = kind.equals("virtual") ? Stress.virtualThread(task) : new Thread(task);
         thread.setName("waiter");
+        waitersTask = null;
         thread.start();
-        while (thread.getState() == Thread.State.RUNNABLE) Thread.sleep(1);
+        while (waitersTask == null || !isAsleep(thread)) Thread.sleep(1);
         Thread.sleep(100);
         return thread;
     }

@@ -1,33 +1,30 @@
-/** Burns CPU in C under Java under C under Java, leaks in C, and sleeps at two places. */
+/** Burns CPU in C under Java under C under Java, sleeps at two places, and leaks in C. */
 public class Mixed {
     static void inner() {
-        Native.runFor(150, () -> Native.spin(100_000));
+        Native.spinFor(150);
     }
 
     static void leakInC() {
-        for (int i = 0; i < 400; i++) {
+        for (int i = 0; i < 800; i++) {
             Native.leak(20_000);
             Native.churn(50_000);
         }
     }
 
-    static void shortNap() throws InterruptedException {
-        Thread.sleep(200);
+    static void firstNap() throws InterruptedException {
+        Thread.sleep(300);
     }
 
-    static void longNap() throws InterruptedException {
-        Thread.sleep(600);
+    static void secondNap() throws InterruptedException {
+        Thread.sleep(300);
     }
 
     public static void main(String[] args) throws Exception {
-        leakInC();
         Native.callBack(Mixed::inner);
         if (args.length > 0) {
-            long began = System.nanoTime();
-            shortNap();
-            long between = System.nanoTime();
-            longNap();
-            System.out.println((between - began) + " " + (System.nanoTime() - between));
+            firstNap();
+            secondNap();
         }
+        leakInC(); // Last, as so many samples in a row can make the thread back off.
     }
 }

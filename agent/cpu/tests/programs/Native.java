@@ -8,13 +8,19 @@ public class Native {
 
     static native void spin(int rounds);
 
+    /** All of this time has been sampled when it returns. */
+    static native void spinFor(int cpuMillis);
+
+    /** Moves at each of the kernel's ticks that finds this thread running. */
+    static native long tickClock();
+
     /** Mallocs and keeps this many bytes. */
     static native void leak(long bytes);
 
     /** Mallocs and frees this many bytes. */
     static native void churn(long bytes);
 
-        static native long mallocBytesInUse();
+    static native long mallocBytesInUse();
 
     static native void callBack(Runnable task);
 
@@ -30,11 +36,12 @@ public class Native {
         return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
     }
 
-    /** Reads the CPU clock seldom: that can reschedule the thread, and hide it from the ticks. */
+    /** As spinFor, and as burn_for in burn.h, with other work. */
     static void runFor(long cpuMillis, Runnable task) {
         for (long end = cpuNanos() + cpuMillis * 1_000_000, left; (left = end - cpuNanos()) > 0; ) {
             for (long until = System.nanoTime() + left; System.nanoTime() < until; ) task.run();
         }
+        for (long lastTick = tickClock(); tickClock() == lastTick; ) task.run();
     }
 
     static void inThread(String name, Runnable task) throws InterruptedException {

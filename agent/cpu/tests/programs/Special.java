@@ -4,12 +4,8 @@ public class Special {
         System.arraycopy(from, 0, to, 0, from.length);
     }
 
-    static void spin() {
-        for (int i = 0; i < 500; i++) Native.spin(100_000);
-    }
-
     static void beforeYield() {
-        spin();
+        Native.spinFor(60);
     }
 
     static void afterYield(int depth) {
@@ -17,7 +13,7 @@ public class Special {
             afterYield(depth - 1);
         } else {
             Thread.yield();
-            spin();
+            Native.spinFor(60);
         }
     }
 

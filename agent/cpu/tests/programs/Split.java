@@ -23,7 +23,7 @@ public class Split {
     static void share(long millis) {
         Native.runFor(millis * 7 / 10, Split::callPlain);
         Native.runFor(millis * 2 / 10, Split::callInlined);
-        Native.runFor(millis / 10, () -> Native.spin(100_000));
+        Native.spinFor((int) millis / 10);
     }
 
     public static void main(String[] args) throws Exception {

@@ -1,25 +1,25 @@
 import java.lang.reflect.Proxy;
+import java.nio.file.*;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
 
 /** Installs a Java handler for SIGURG while it is sampled, and counts calls that nobody sent. */
 public class TakeSignal {
-    static volatile long sink;
-
-    static void burn(long ms) {
-        java.lang.management.ThreadMXBean threads =
-                java.lang.management.ManagementFactory.getThreadMXBean();
-        long end = threads.getCurrentThreadCpuTime() + ms * 1_000_000;
-        while (threads.getCurrentThreadCpuTime() < end) {
-            for (int round = 0; round < 1_000_000; round++) sink++;
+    /** Until the agent has moved this thread's timer from SIGURG, which is 23. */
+    static void awaitTimer() throws Exception {
+        Path tid = Paths.get("/proc/thread-self").toRealPath().getFileName();
+        Pattern moved = Pattern.compile("signal: (?!23/).*\nnotify: signal/tid." + tid + "\n");
+        while (!moved.matcher(new String(Files.readAllBytes(Paths.get("/proc/self/timers")))).find()) {
+            Native.spinFor(10);
         }
     }
 
     static void afterwards() {
-        burn(400);
+        Native.spinFor(150);
     }
 
     public static void main(String[] arguments) throws Exception {
-        burn(50);
+        Native.spinFor(50);
         // By reflection, since --release hides these classes.
         Class<?> signal = Class.forName("sun.misc.Signal");
         Class<?> handler = Class.forName("sun.misc.SignalHandler");
@@ -28,6 +28,7 @@ public class TakeSignal {
                 new Class<?>[] {handler}, (proxy, method, values) -> calls.incrementAndGet());
         signal.getMethod("handle", signal, handler)
                 .invoke(null, signal.getConstructor(String.class).newInstance("URG"), counter);
+        awaitTimer();
         afterwards();
         System.out.println("calls=" + calls);
     }

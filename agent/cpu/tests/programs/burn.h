@@ -27,7 +27,15 @@ static inline int64_t milliseconds_of(clockid_t clock)
     return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-/* Reads the CPU clock seldom: that can reschedule the thread, and hide it from the ticks. */
+/* Linux's CPUCLOCK_PROF for the calling thread. It moves at the ticks that find the thread running,
+ * which is when the kernel looks at its CPU timers. On a busy machine they can be far apart. */
+static inline int64_t tick_clock_ms(void)
+{
+    return milliseconds_of((clockid_t)-4);
+}
+
+/* Goes on to the next tick, so that all of its time has been sampled when it returns. Reads the CPU
+ * clock seldom: that can reschedule the thread, and hide it from the ticks. */
 OWN_FRAME void burn_for(int cpu_ms)
 {
     int64_t end = milliseconds_of(CLOCK_THREAD_CPUTIME_ID) + cpu_ms;
@@ -36,6 +44,8 @@ OWN_FRAME void burn_for(int cpu_ms)
         while (milliseconds_of(CLOCK_MONOTONIC) < until)
             burn(200000);
     }
+    for (int64_t last_tick = tick_clock_ms(); tick_clock_ms() == last_tick;)
+        burn(200000);
 }
 
 #endif

@@ -26,10 +26,16 @@ static void require(int condition, const char *what)
     }
 }
 
+static void print_cpu_ms(void)
+{
+    printf("%d\n", (int)milliseconds_of(CLOCK_THREAD_CPUTIME_ID));
+}
+
 OWN_FRAME void *worker(void *milliseconds)
 {
     pthread_setname_np(pthread_self(), "worker");
     burn_for((int)(intptr_t)milliseconds);
+    print_cpu_ms();
     return NULL;
 }
 
@@ -131,9 +137,19 @@ static void await_success(pid_t child)
     require(waitpid(child, &status, 0) == child && status == 0, "child");
 }
 
-OWN_FRAME void have_children(void)
+OWN_FRAME void after_children(void)
 {
     burn_for(100);
+}
+
+OWN_FRAME void before_children(void)
+{
+    burn_for(100);
+}
+
+OWN_FRAME void have_children(void)
+{
+    before_children();
     pid_t child = fork();
     if (child == 0) {
         in_child();
@@ -145,7 +161,7 @@ OWN_FRAME void have_children(void)
         _exit(execl("/proc/self/exe", "plain", "child", NULL));
     await_success(child);
     printf("%d\n", (int)child);
-    burn_for(100);
+    after_children();
 }
 
 OWN_FRAME void use_deleted_plugin(void)
@@ -213,6 +229,7 @@ static void *burn_with_signals_blocked(void *unused)
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
     burn_for(300);
+    print_cpu_ms();
     return unused;
 }
 

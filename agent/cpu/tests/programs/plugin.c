@@ -9,6 +9,7 @@ void plugin_work(int cpu_ms)
 {
     void *volatile block = malloc(1 << 16);
     burn(20000);
-    burn_for(cpu_ms);
+    if (cpu_ms)
+        burn_for(cpu_ms);
     free(block);
 }

@@ -18,6 +18,16 @@ JNIEXPORT void JNICALL Java_Native_spin(JNIEnv *jni, jclass type, jint rounds)
     burn(rounds);
 }
 
+JNIEXPORT void JNICALL Java_Native_spinFor(JNIEnv *jni, jclass type, jint cpu_ms)
+{
+    burn_for(cpu_ms);
+}
+
+JNIEXPORT jlong JNICALL Java_Native_tickClock(JNIEnv *jni, jclass type)
+{
+    return tick_clock_ms();
+}
+
 OWN_FRAME void forget_to_free(size_t bytes)
 {
     last_block = malloc(bytes);
