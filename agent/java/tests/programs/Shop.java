@@ -11,11 +11,11 @@ import org.apache.tomcat.util.descriptor.web.FilterMap;
 /** Serves and requests /cart and /pay in Tomcat, behind the manual's filter. */
 public class Shop extends HttpServlet {
     static void cart() {
-        Native.spin(10_000_000);
+        Native.spinFor(5);
     }
 
     static void pay() {
-        Native.spin(10_000_000);
+        Native.spinFor(5);
     }
 
     @Override

@@ -15,19 +15,19 @@ public class Traced {
     }
 
     static void parent() {
-        Native.spin(60_000_000);
+        Native.spinFor(20);
     }
 
     static void child() {
-        Native.spin(60_000_000);
+        Native.spinFor(20);
     }
 
     static void handedOver() {
-        Native.spin(60_000_000);
+        Native.spinFor(20);
     }
 
     static void outside() {
-        Native.spin(60_000_000);
+        Native.spinFor(20);
     }
 
     public static void main(String[] args) throws Exception {
