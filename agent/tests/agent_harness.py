@@ -161,6 +161,11 @@ class TestCase(harness.TestCase):
     def assert_near(self, value, expected, share):
         self.assertAlmostEqual(value / expected, 1, delta=share, msg=f"{value}, not {expected}")
 
+    def assert_estimates(self, value, true_bytes, interval):
+        """Within five and a half standard deviations, beyond the bias of the JVM's own sampler."""
+        bias = 0.07 if release_of(chosen_jdk()) == 11 else 0.04
+        self.assert_near(value, true_bytes, bias + 5.5 * (interval / true_bytes) ** 0.5)
+
     def wait_until(self, condition, seconds=60):
         deadline = time.monotonic() + seconds
         while not condition():

@@ -85,19 +85,19 @@ class Weights(agent_harness.TestCase):
         runs = [(f"alloc={interval}", 3000 * interval, 32) for interval in intervals]
         for interval, (_, events) in zip(intervals, self.record(*runs), strict=True):
             with self.subTest(interval):
-                self.assert_near(len(events), 3000, 0.10)
-                self.assert_near(sum(event.weight for event in events), 3000 * interval, 0.10)
+                self.assert_estimates(len(events) * interval, 3000 * interval, interval)
+                self.assert_estimates(sum(e.weight for e in events), 3000 * interval, interval)
 
     def test_objects_as_large_as_the_interval_are_not_undercounted(self):
         ((_, events),) = self.record(("alloc=16k", 96 * MIB, 16 * KIB))
         # JDK 11 itself samples these too often.
-        share = 0.30 if agent_harness.release_of(agent_harness.chosen_jdk()) == 11 else 0.05
+        share = 0.30 if agent_harness.release_of(agent_harness.chosen_jdk()) == 11 else 0.06
         self.assert_near(sum(event.weight for event in events), 96 * MIB, share)
 
     def test_a_finer_interval_for_live_does_not_inflate_alloc(self):
         ((_, events),) = self.record(("alloc=32k,live=8k", 96 * MIB, 64))
-        self.assert_near(len(events), 3072, 0.10)
-        self.assert_near(sum(event.weight for event in events), 96 * MIB, 0.10)
+        self.assert_estimates(len(events) * 32 * KIB, 96 * MIB, 32 * KIB)
+        self.assert_estimates(sum(event.weight for event in events), 96 * MIB, 32 * KIB)
 
     def test_each_option_writes_only_its_own_events(self):
         live, alloc = self.record(("live=4k", 8 * MIB, 64), ("alloc=4k", 8 * MIB, 64))

@@ -26,7 +26,7 @@ class Container(evidence_test.TestCase):
             (group / name).write_text(f"{1000 * MIB}\n")
         report(500)
         mount = [*isolate, "sh", "-c", 'mount --bind cgroup /sys/fs/cgroup && exec "$@"', "sh"]
-        java = agent_harness.java_command(agentpath("start,live=32k,roots,file=a.jfr"), "Fill")
+        java = agent_harness.java_command(agentpath("start,live=16k,roots,file=a.jfr"), "Fill")
         jvm = agent_harness.Jvm(self, mount + java)
         self.assertEqual(jvm.ask("keep 20"), "done")
         report(920)

@@ -142,7 +142,7 @@ class BeforeTheEnd(TestCase):
                 self.assertEqual(self.reasons(), ["stop"])
 
     def test_sigterm_is_recorded_before_the_hooks_let_go(self):
-        jvm = self.fill(options="live=32k,roots", steps=["keep 20"])
+        jvm = self.fill(options="live=16k,roots", steps=["keep 20"])
         jvm.process.send_signal(signal.SIGTERM)
         self.assertEqual(jvm.process.wait(120), 128 + signal.SIGTERM)
         jvm.finish()

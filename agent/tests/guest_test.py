@@ -41,7 +41,7 @@ class Refusals(agent_harness.TestCase):
         self.assertEqual(kept.read_bytes(), b"precious")
         jvm.ask("leak")
         self.assertRegex(jvm.ask(f"{AGENT} stop"), "^ok")
-        self.assertRegex(jvm.ask(f"{second} start,alloc=64k,file=second.jfr"), "^ok")
+        self.assertRegex(jvm.ask(f"{second} start,alloc=32k,file=second.jfr"), "^ok")
         jvm.ask("leak")
         self.assertEqual(jvm.finish(), (0, ""))
         for name in ("first.jfr", "second.jfr"):

@@ -68,18 +68,19 @@ class Jfrsync(agent_harness.TestCase):
         self.command(jvm, "dump,last=1h,file=last.jfr")
         jvm.ask("leak")
         self.finish(jvm)
-        self.check("last.jfr")
-        if agent_harness.release_of(chosen_jdk()) >= 21:
-            self.assertIn(
-                "System.gc()",
-                self.jfr("view", "--width", "200", "jdk.GarbageCollection", "r-1.jfr"),
-            )
+        dumped = self.check("last.jfr")["jdk.GarbageCollection"]
         files = sorted(self.dir.glob("r-*.jfr"), key=lambda path: int(path.stem[2:]))
+        if agent_harness.release_of(chosen_jdk()) >= 21:
+            view = ("view", "--width", "200", "jdk.GarbageCollection")
+            self.assertTrue(any("System.gc()" in self.jfr(*view, path) for path in files[1:]))
         self.write("all.jfr", b"".join(path.read_bytes() for path in files))
         newest = os.environ.get("JDK25_HOME") and harness.jdk("25")
         ours = self.check("all.jfr", jdk=newest or chosen_jdk())["jdk.GarbageCollection"]
         users = self.jfr("print", "--events", "jdk.GarbageCollection", "users.jfr")
-        self.assertIn(f"gcId = {max(gc['gcId'] for gc in ours)}\n", users)
+        # The leak collected after the dump. A collection during the exit may reach only one file.
+        after_dump = max(gc["gcId"] for gc in dumped) + 1
+        self.assertIn(after_dump, [gc["gcId"] for gc in ours])
+        self.assertIn(f"gcId = {after_dump}\n", users)
         summary = json.loads(self.jfrkit("summary", "--json", "all.jfr").out)
         self.assertEqual(len(summary["jvms"]), 1)
 

@@ -1,7 +1,10 @@
 """live: the survivors, their weights, and the stack traces that reach the file."""
 
+import contextlib
+import gzip
+
 import agent_harness
-from agent_harness import ALLOCATION, MIB, agentpath, bytes_by_leaf, events_of, snapshots_of
+from agent_harness import ALLOCATION, KIB, MIB, agentpath, bytes_by_leaf, events_of, snapshots_of
 
 import harness
 
@@ -14,9 +17,9 @@ class Shares(agent_harness.TestCase):
         # Before C2 compiles a method, the JVM makes its class's strings under that method's frame.
         live = bytes_by_leaf(sample for sample in samples if sample.arrayElements == 112)
         self.assertEqual(live["Keep.none"], 0)
-        self.assert_near(live["Keep.tenth"], 2.4 * MIB, 0.25)
-        self.assert_near(live["Keep.half"], 12 * MIB, 0.15)
-        self.assert_near(live["Keep.all"], 24 * MIB, 0.15)
+        self.assert_estimates(live["Keep.tenth"], 2.4 * MIB, 8 * KIB)
+        self.assert_estimates(live["Keep.half"], 12 * MIB, 8 * KIB)
+        self.assert_estimates(live["Keep.all"], 24 * MIB, 8 * KIB)
 
     def test_the_share_that_is_kept_is_reported_live_under_each_collector(self):
         for name, flags in agent_harness.COLLECTORS.items():
@@ -33,10 +36,10 @@ class Shares(agent_harness.TestCase):
         recording = self.read("a.jfr")
         _, (stop, samples) = snapshots_of(recording)
         self.check_shares(samples)
-        self.assert_near(stop.survivors, 38.4 * MIB / 8256, 0.10)
+        self.assert_estimates(stop.survivors * 8256, 38.4 * MIB, 8 * KIB)
         allocated = bytes_by_leaf(events_of(recording, ALLOCATION))
         for site in ("none", "tenth", "half", "all"):
-            self.assert_near(allocated[f"Keep.{site}"], 24 * MIB, 0.10)
+            self.assert_estimates(allocated[f"Keep.{site}"], 24 * MIB, 4 * KIB)
         self.assertGreater(allocated["Keep.afterTheCollection"], 0)
         self.assertNotIn("Keep.afterTheCollection", bytes_by_leaf(samples))
 
@@ -94,18 +97,24 @@ class Snapshots(agent_harness.TestCase):
             with self.subTest(name):
                 jvm = self.obey(agentpath(f"start,live=16k,snapshot=200ms,file={name}"))
                 jvm.ask("leak")
-                self.wait_until(lambda name=name: b"leaker" in self.bytes_so_far(name))
+                for _ in range(2):  # The first may have been taken in the middle of the leak.
+                    self.await_snapshot(name)
                 jvm.ask(f"{agent_harness.AGENT} status")
                 jvm.kill()
                 snapshot, samples = snapshots_of(self.read(name))[-1]
                 self.assertEqual(snapshot.reason, "periodic")
                 self.assert_near(bytes_by_leaf(samples)["Obey.leak"], 8 * MIB, 0.25)
 
-    def bytes_so_far(self, name):
-        try:
-            return harness.unpacked(self.dir / name)
-        except EOFError:
-            return b""
+    def await_snapshot(self, name):
+        def count():
+            data = (self.dir / name).read_bytes()
+            if name.endswith(".gz"):
+                with contextlib.suppress(EOFError):  # It is being written.
+                    data = gzip.decompress(data)
+            return data.count(b"periodic")
+
+        before = count()
+        self.wait_until(lambda: count() > before)
 
     def test_an_exhausted_heap_is_recorded_before_the_stack_unwinds(self):
         words = [

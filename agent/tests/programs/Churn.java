@@ -1,14 +1,15 @@
-import java.util.*;
+import java.util.concurrent.CountDownLatch;
 
 /** 24 threads allocate while recordings start, dump and stop. Usage: CYCLES OPTIONS */
 public class Churn {
-    static volatile boolean done;
+    static volatile CountDownLatch atWork;
 
     static void work() {
         Object[] recent = new Object[64];
-        for (int i = 0; !done; i++) {
+        for (int i = 0, left = 2048; ; i++) {
             recent[i & 63] = new byte[i & 2047];
             if (i % 64 == 0) Thread.yield();
+            if (atWork != null && left > 0 && --left == 0) atWork.countDown();
         }
     }
 
@@ -24,8 +25,9 @@ public class Churn {
             if (cycle % 3 == 0) Agent.run("dump");
             Agent.run("stop");
         }
-        // The last one is left to the JVM's exit, with the threads still at work.
+        // The last one is left to the JVM's exit, with the threads still at work, 2 MiB each later.
         Agent.run("start,file=exit.jfr," + args[1]);
-        Thread.sleep(50);
+        atWork = new CountDownLatch(24);
+        atWork.await();
     }
 }

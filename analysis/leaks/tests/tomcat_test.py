@@ -34,7 +34,7 @@ class TomcatTest(harness.TestCase):
 
     def start(self, *flags, from_start=True):
         """On JDK 25: earlier samplers favour some sizes of object by a quarter (JDK-8356372)."""
-        options = f"start,live=32k,roots,snapshot=300ms,file={self.dir}/a.jfr"
+        options = f"start,live=16k,roots,snapshot=300ms,file={self.dir}/a.jfr"
         command = [
             harness.jdk(25) / "bin/java",
             "-Xmx256m",

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import harness
@@ -125,9 +124,11 @@ class LaterJdks(TestCase):
             "JFRKIT_AGENT": "start,wall=5ms,file=a.jfr",
         }
         jvm = self.obey(drips=True, env=environment)
-        time.sleep(2)  # Without the names, the agent would let 5 s go by.
+        self.wait_until(lambda: b"parkNanos" in (self.dir / "a.jfr").read_bytes())
         self.assert_undisturbed(jvm)
-        self.assertTrue(any("Obey.drip" in stack for stack in self.collapsed("--wall", "a.jfr")))
+        # Without the names, the agent would let 5 s go by.
+        early = self.collapsed("--wall", "--to", "4900", "a.jfr")
+        self.assertTrue(any("Obey.drip" in stack for stack in early))
 
     def test_another_temporary_directory(self):
         folder = tempfile.TemporaryDirectory(dir="/tmp")  # Short enough for a socket's name.

@@ -145,7 +145,9 @@ class Refusals(TestCase):
             (["--agent", __file__, "-f", "a.jfr"], 1, "did not run"),
         ):
             self.assertIn(message, self.record(*arguments, jvm.pid, status=status).err)
-        self.assertLessEqual(set(Path("/tmp").glob("jfrkit-" + "[0-9a-f]" * 16)), before)
+        # Those of other tests' commands go away by themselves.
+        folders = set(Path("/tmp").glob("jfrkit-" + "[0-9a-f]" * 16)) - before
+        self.wait_until(lambda: not any(folder.exists() for folder in folders))
         self.assertFalse(Path(f"/tmp/.attach_pid{jvm.pid}").exists())
         self.assertEqual(jvm.ask("are-you-there"), "done")
         self.assertNotIn("jfrkit:", jvm.finish()[1])
