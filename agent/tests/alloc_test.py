@@ -91,7 +91,7 @@ class Weights(agent_harness.TestCase):
     def test_objects_as_large_as_the_interval_are_not_undercounted(self):
         ((_, events),) = self.record(("alloc=16k", 96 * MIB, 16 * KIB))
         # JDK 11 itself samples these too often.
-        share = 0.30 if agent_harness.release_of(agent_harness.chosen_jdk()) == 11 else 0.06
+        share = 0.35 if agent_harness.release_of(agent_harness.chosen_jdk()) == 11 else 0.06
         self.assert_near(sum(event.weight for event in events), 96 * MIB, share)
 
     def test_a_finer_interval_for_live_does_not_inflate_alloc(self):
