@@ -134,7 +134,11 @@ OWN_FRAME void in_child(void)
 static void await_success(pid_t child)
 {
     int status;
-    require(waitpid(child, &status, 0) == child && status == 0, "child");
+    require(waitpid(child, &status, 0) == child, "waitpid");
+    if (status != 0) {
+        fprintf(stderr, "a child's status is %#x\n", (unsigned)status);
+        exit(1);
+    }
 }
 
 OWN_FRAME void after_children(void)
