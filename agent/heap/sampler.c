@@ -4,6 +4,7 @@
 #include "agent/heap/evidence.h"
 #include "agent/heap/snapshot.h"
 #include "agent/heap/weights.h"
+#include "agent/hotspot/heap_flags.h"
 #include "agent/os/guard.h"
 
 #define JVM_DEFAULT_INTERVAL (512 * 1024)
@@ -257,6 +258,13 @@ static heap_search_scope scope_at(const agent_options *options, agent_chunk_end 
     return options->existing ? HEAP_SEARCH_YOUNG_TOO : HEAP_SEARCH_SURVIVORS;
 }
 
+/* Older JVMs exit on OutOfMemoryError from a thread that a safepoint would wait for in vain. */
+static bool can_reach_safepoint(void)
+{
+    return !agent_jvm_exits_abruptly() ||
+           strcmp(hotspot_read_heap_flags(agent_jvm_get()).on_out_of_memory, "exit") != 0;
+}
+
 static void end_chunk(agent_recording *recording, agent_chunk_end why)
 {
     static const char *const reasons[] = {
@@ -264,9 +272,12 @@ static void end_chunk(agent_recording *recording, agent_chunk_end why)
         [AGENT_CHUNK_DUMPED] = "dump",
         [AGENT_CHUNK_STOPPED] = "stop",
     };
-    bool asked_for = why != AGENT_CHUNK_ROTATED;
-    if (the_live && (asked_for || !engine.just_taken))
+    if (!the_live || (why == AGENT_CHUNK_ROTATED && engine.just_taken))
+        return;
+    if (can_reach_safepoint())
         take_snapshot(recording, reasons[why], scope_at(&recording->options, why));
+    else if (!the_live->searched_at) /* Otherwise the snapshot with paths stays the latest. */
+        take_snapshot(recording, reasons[why], HEAP_NO_SEARCH);
 }
 
 static void release(agent_recording *recording)

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 static const agent_jvm *_Atomic published;
-static atomic_bool gone;
+static atomic_bool gone, exits_abruptly;
 
 const agent_jvm *agent_jvm_get(void)
 {
@@ -15,6 +15,16 @@ const agent_jvm *agent_jvm_get(void)
 void agent_jvm_publish(const agent_jvm *jvm)
 {
     published = jvm;
+}
+
+void agent_jvm_note_abrupt_exit(void)
+{
+    exits_abruptly = true;
+}
+
+bool agent_jvm_exits_abruptly(void)
+{
+    return exits_abruptly;
 }
 
 void agent_jvm_forget(void)

@@ -25,6 +25,10 @@ const agent_jvm *agent_jvm_get(void);
 void agent_jvm_publish(const agent_jvm *jvm);
 void agent_jvm_forget(void);
 
+/* The process is in exit(), and the JVM has not announced its death. */
+void agent_jvm_note_abrupt_exit(void);
+bool agent_jvm_exits_abruptly(void);
+
 bool agent_jvm_is_virtual(const agent_jvm *jvm, JNIEnv *jni, jthread thread);
 
 /* NULL, and no exception, if there is none. */

@@ -121,6 +121,8 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 
 static void stop_at_exit(void)
 {
+    if (agent_jvm_get())
+        agent_jvm_note_abrupt_exit();
     stop_within(agent_jvm_get() ? ABRUPT_EXIT_PATIENCE_NS : EXIT_PATIENCE_NS, false);
 }
 

@@ -96,8 +96,8 @@ class DirectBuffers(TestCase):
 
 
 class BeforeTheEnd(TestCase):
-    def exhaust(self, *flags, options="live=64k,roots", garbage=0):
-        jvm = self.fill("-Xmx64m", *flags, options=options)
+    def exhaust(self, *flags, options="live=64k,roots", garbage=0, jdk=None):
+        jvm = self.fill("-Xmx64m", *flags, options=options, jdk=jdk)
         self.assertNotEqual(jvm.ask(f"exhaust {garbage}"), "done")
         self.assertNotEqual(jvm.finish()[0], 0)
 
@@ -118,6 +118,14 @@ class BeforeTheEnd(TestCase):
                     self.assertLessEqual(len(self.reasons()), 6)
                     self.check_holder(*self.snapshots()[-1])
         self.assertEqual(self.settings()["onOutOfMemoryError"], "exit")
+
+    def test_an_exit_that_allows_no_safepoint_is_not_held_up_by_a_search(self):
+        flags = ["-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedSafepointInterval=0"]
+        flags += [EXIT, *agent_harness.COLLECTORS["Serial"]]
+        self.exhaust(*flags, options="live=64k,roots,evidence=none", jdk=harness.jdk(17))
+        [(snapshot, samples)] = self.snapshots()
+        self.assertEqual((snapshot.reason, snapshot.searchPause), ("stop", 0))
+        self.assertGreater(len(samples), 100)
 
     def test_a_jvm_that_crashes_leaves_paths(self):
         self.exhaust(*CRASH)
