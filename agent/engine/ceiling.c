@@ -98,10 +98,14 @@ static void adjust_factor(thread_account *account, ceiling_kind kind, int64_t al
 {
     int64_t total = account->total_cost_ns, cost = account->cost_ns[kind];
     uint8_t *doublings = &account->doublings[kind];
-    if (total > allowed_ns && cost * CEILING_KINDS > allowed_ns) {
-        /* Timers lose signals while a handler overruns them, so they get no burst. */
-        if (is_burst && !comes_by_signal(kind))
+    if (is_burst) {
+        /* Timers lose signals while a handler overruns them, so they get no burst. Nor do they pay
+         * for the others'. */
+        total = account->cost_ns[CEILING_CPU] + account->cost_ns[CEILING_WALL];
+        if (!comes_by_signal(kind) || total <= allowed_ns)
             return;
+    }
+    if (total > allowed_ns && cost * CEILING_KINDS > allowed_ns) {
         for (; total > allowed_ns && 1u << *doublings < MAX_FACTOR; total /= 2)
             ++*doublings;
     } else if (*doublings && cost > 0) {
