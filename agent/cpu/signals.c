@@ -82,9 +82,14 @@ void sampling_signal_put_back(siginfo_t *info)
 /* As sigismember. The handler calls the C library sparingly, since each of its pages is cold. */
 static bool blocks_faults(const sigset_t *mask)
 {
+#ifdef __SANITIZE_THREAD__
+    (void)mask;
+    return true; /* It runs a handler late, with every signal blocked. */
+#else
     uint64_t first_signals;
     memcpy(&first_signals, mask, sizeof first_signals);
     return first_signals & (1u << (SIGSEGV - 1) | 1u << (SIGBUS - 1));
+#endif
 }
 
 /* The program's sigaltstack is sized for its own handlers, and often has no guard page. */

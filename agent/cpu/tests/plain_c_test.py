@@ -13,12 +13,6 @@ CPU = "event=cpu,interval=1ms,cstack=vmx"
 SANITIZERS = os.environ.get("JFRKIT_SANITIZE", "")
 
 
-def block_faults():
-    """ThreadSanitizer runs a handler late, on a stack that has changed, and with every signal
-    blocked. A fault in the walk is then fatal, unless the agent has seen a need to unblock it."""
-    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGSEGV])
-
-
 class PlainC(profiled.TestCase):
     def preloaded(self, options, *command, **run_options):
         if not harness.SANITIZED:
@@ -29,8 +23,6 @@ class PlainC(profiled.TestCase):
         # One leaks on purpose. A child of the other lacks the threads that hold the agent's memory.
         if command[1] in ["keep", "children"]:
             variables["ASAN_OPTIONS"] = "detect_leaks=0"
-        if "thread" in SANITIZERS and command[1] not in ["crash", "faults"]:
-            run_options["preexec_fn"] = block_faults
         return self.run_program(*command, env={**os.environ, **variables}, **run_options)
 
     def assert_cpu_ms(self, samples, expected):
