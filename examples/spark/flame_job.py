@@ -14,7 +14,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from pyspark import SparkContext  # type: ignore[import-not-found, unused-ignore]
+from pyspark import SparkConf, SparkContext  # type: ignore[import-not-found, unused-ignore]
 
 import jfrkit
 
@@ -64,13 +64,15 @@ def main() -> int:
     for kind in KINDS:
         parser.add_argument(f"--{kind}", dest="kind", action="store_const", const=kind)
     parser.add_argument("--total", action="store_true", help="add up time or bytes, not samples")
-    parser.add_argument("--partitions", type=int, help="at least this many tasks")
+    parser.add_argument("--partitions", type=int, help="about this many tasks")
     parser.add_argument("--jfr2flame", help=argparse.SUPPRESS)  # Scripts may still give it.
     args, others = parser.parse_known_args()
     kind = args.kind or "cpu"
     flags = {name.lstrip("-").replace("-", "_"): True for name in others} | {"total": args.total}
 
-    with SparkContext(appName="jfrkit flame graph") as spark:
+    # By default Spark gives several megabytes of small files to one task.
+    settings = SparkConf().setIfMissing("spark.files.openCostInBytes", "1")
+    with SparkContext(appName="jfrkit flame graph", conf=settings) as spark:
         files = spark.binaryFiles(args.recordings, args.partitions or spark.defaultParallelism)
         records = files.flatMap(partial(stacks_of, kind, flags)).reduceByKey(operator.add)
         return draw(args.output, kind, args.total, records.toLocalIterator())

@@ -22,7 +22,6 @@ class SparkTest(harness.TestCase):
             "spark.executor.memory=512m",
             "spark.scheduler.minRegisteredResourcesRatio=1",
             "spark.cores.max=2",
-            "spark.files.openCostInBytes=1",  # Or one task gets all of these small files.
         )
         environment = {
             **os.environ,
