@@ -29,7 +29,11 @@ fuzz_target(shrink shrink_fuzz.c)
 fuzz_target(text text_fuzz.c)
 fuzz_target(page page_fuzz.c)
 fuzz_target(options options_fuzz.c jfrkit_cli)
-target_sources(options_fuzz PRIVATE ../agent/options.c ../agent/async_profiler.c)
+target_sources(options_fuzz PRIVATE ../agent/options.c ../agent/async_profiler.c
+               ../cli/record/asprof.c)
+fuzz_target(process process_fuzz.c)
+target_sources(process_fuzz PRIVATE ../agent/os/container.c ../cli/record/jvm_flags.c
+               ../cli/record/perf_data.c ../cli/record/process_texts.c)
 if(TARGET jfrkit_agent_elf)
   fuzz_target(elf elf_fuzz.c jfrkit_agent_elf)
 endif()

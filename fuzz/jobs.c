@@ -2,24 +2,14 @@
 
 #include "analysis/leaks/leaks.h"
 #include "analysis/reports.h"
+#include "analysis/sql/mistakes.h"
 #include "analysis/table/table.h"
 #include "analysis/views/views.h"
+#include "convert/load_runs.h"
 #include "fuzz/target.h"
 #include "shrink/shrink.h"
 
 #include <jfrkit/convert.h>
-
-typedef jfr_status job_function(jfr_dataset *dataset, const void *options, jfr_output *output,
-                                jfr_error *err);
-
-struct job {
-    const char *name;
-    job_function *run; /* NULL for a conversion, whose options are a jfr_convert_opts. */
-    const void *options;
-    const char *to;
-    const jfr_shrink_opts *shrink; /* In place of the others. */
-    bool runs_sql;                 /* It takes a hundred times as long on a small input. */
-};
 
 static jfr_status report_leaks(jfr_dataset *dataset, const void *options, jfr_output *output,
                                jfr_error *err)
@@ -77,19 +67,54 @@ static jfr_status tabulate_all(jfr_dataset *dataset, const void *options, jfr_ou
     return write_all_tables(dataset, options, &(table_folder){same_output, output}, err);
 }
 
+static jfr_status scan_for_queries(sql_engine *engine, jfr_dataset *dataset, jfr_error *err)
+{
+    jfr_visitor visitor = sql_visitor(engine, dataset);
+    JFR_TRY(jfr_dataset_scan(dataset, &visitor, 1, err));
+    return sql_finish(engine, err);
+}
+
+static const sql_options small_engine = {.memory_bytes = 256 << 20};
+
 static jfr_status show_views(jfr_dataset *dataset, const void *options, jfr_output *output,
                              jfr_error *err)
 {
     sql_engine *engine;
-    JFR_TRY(sql_engine_new(&engine, &(sql_options){.memory_bytes = 256 << 20}, err));
-    jfr_visitor visitor = sql_visitor(engine, dataset);
+    JFR_TRY(sql_engine_new(&engine, &small_engine, err));
     jfr_status status = views_declare(engine, options, err);
     if (status == JFR_OK)
-        status = jfr_dataset_scan(dataset, &visitor, 1, err);
-    if (status == JFR_OK)
-        status = sql_finish(engine, err);
+        status = scan_for_queries(engine, dataset, err);
     if (status == JFR_OK)
         status = views_write(engine, options, &(results_options){0}, output, err);
+    sql_engine_free(engine);
+    return status;
+}
+
+static int interrupt(void *context)
+{
+    (void)context;
+    return 1;
+}
+
+static jfr_status run_query(jfr_dataset *dataset, const void *query, jfr_output *output,
+                            jfr_error *err)
+{
+    sql_engine *engine;
+    sqlite3_stmt *statement = NULL;
+    JFR_TRY(sql_engine_new(&engine, &small_engine, err));
+    jfr_status status = sql_declare(engine, query, err);
+    if (status == JFR_OK)
+        status = scan_for_queries(engine, dataset, err);
+    if (status == JFR_OK)
+        status = sql_prepare(engine, query, &statement, err);
+    if (status == JFR_OK) {
+        /* A recursive query need not end. */
+        sqlite3_progress_handler(sqlite3_db_handle(statement), 100000, interrupt, NULL);
+        note_missing_data(engine, &dataset->listener);
+        status = write_results(engine, statement, &(results_options){.format = RESULTS_JSON},
+                               output, NULL, err);
+    }
+    sqlite3_finalize(statement);
     sql_engine_free(engine);
     return status;
 }
@@ -120,6 +145,7 @@ static const job jobs[] = {
      CONVERSION(.format = "pprof", .event = "jdk.ObjectAllocationInNewTLAB", .weight = "tlabSize")},
     {"otlp", CONVERSION(.format = "otlp", .flags = JFR_CONVERT_TIMESTAMPS)},
     {"otlp-json", CONVERSION(.format = "otlp-json")},
+    {"compare", CONVERSION(.flags = 0), .compare = &(const compare_options){.limit = 20}},
     {"leaks", report_leaks, .options = &(const leak_options){0}},
     {"summary", summarize, .options = &(const summary_options){.pools = true}},
     {"summary-json", summarize, .options = &(const summary_options){.pools = true, .json = true}},
@@ -136,6 +162,8 @@ static const job jobs[] = {
     {"views", show_views, .options = &(const view_options){"all-views", {80, true, 3}, false},
      .runs_sql = true},
     {"event-views", show_views, .options = &(const view_options){.name = "all-events"},
+     .runs_sql = true},
+    {"sql", run_query, .options = "SELECT *, app_frame(stackId) FROM ExecutionSample",
      .runs_sql = true},
     {"shrink", .shrink = &(const jfr_shrink_opts){sizeof(jfr_shrink_opts), .join_bytes = 1 << 20}},
     {"shrink-redacted",
@@ -176,11 +204,6 @@ const job *job_named(const char *name)
     return task;
 }
 
-const char *job_name(const job *task)
-{
-    return task->name;
-}
-
 static void note_damage(void *context, const jfr_diagnostic *diagnostic)
 {
     job_outcome *outcome = context;
@@ -189,32 +212,61 @@ static void note_damage(void *context, const jfr_diagnostic *diagnostic)
 }
 
 /* The redacted job orders its constants as for a compressor. */
-static jfr_status shrink(const job *task, jfr_dataset_opts input, const char *output_path,
+static jfr_status shrink(const job *task, jfr_dataset_opts input, jfr_output *output,
                          jfr_error *err)
 {
     input.flags |= JFR_DATASET_KEEP_DUPLICATES;
     jfr_codec codec = task->shrink->flags ? JFR_CODEC_LZ4 : JFR_CODEC_NONE;
-    jfr_output *output;
-    JFR_TRY(jfr_output_open(&output, output_path, (jfr_output_opts){0}, err));
     size_report sizes = {0};
     jfr_status status = shrink_into(&input, task->shrink, output, codec, &sizes, err);
     sizes_free(&sizes);
-    if (status == JFR_OK)
-        return jfr_output_commit(output, NULL, err);
-    jfr_output_abandon(output);
     return status;
 }
 
-static jfr_status run_on_dataset(const job *task, const jfr_dataset_opts *input,
-                                 const char *output_path, jfr_error *err)
+static jfr_status compare(const job *task, jfr_dataset_opts input, jfr_output *output,
+                          jfr_error *err)
+{
+    jfr_input sides[] = {*input.inputs, *input.inputs};
+    input.inputs = sides;
+    input.input_count = JFR_COUNT_OF(sides);
+    compare_options options = *task->compare;
+    run_set runs = {0};
+    comparison result = {0};
+    jfr_status status = load_runs(&runs, &options, &input, task->options, err);
+    if (status == JFR_OK)
+        status = compare_runs(&result, &runs, &options, input.listener, err);
+    if (status == JFR_OK) {
+        jfr_buffer text = {0};
+        comparison_put_text(&text, &result);
+        comparison_put_json(&text, &result);
+        jfr_output_drain(output, &text);
+        jfr_buffer_free(&text);
+    }
+    comparison_free(&result);
+    run_set_free(&runs);
+    return status;
+}
+
+static jfr_status run_on_dataset(const job *task, const jfr_dataset_opts *input, jfr_output *output,
+                                 jfr_error *err)
 {
     jfr_dataset *dataset;
     JFR_TRY(jfr_dataset_open(&dataset, input, err));
-    jfr_output *output;
-    jfr_status status = jfr_output_open(&output, output_path, (jfr_output_opts){0}, err);
-    if (status == JFR_OK)
-        status = task->run(dataset, task->options, output, err);
+    jfr_status status = task->run(dataset, task->options, output, err);
     jfr_dataset_close(dataset);
+    return status;
+}
+
+static jfr_status run(const job *task, const jfr_dataset_opts *input, const char *output_path,
+                      jfr_error *err)
+{
+    if (!task->shrink && !task->compare && !task->run)
+        return jfr_convert(input, task->options, output_path, err);
+    jfr_output *output;
+    JFR_TRY(jfr_output_open(&output, output_path, (jfr_output_opts){0}, err));
+    jfr_status status = task->shrink    ? shrink(task, *input, output, err)
+                        : task->compare ? compare(task, *input, output, err)
+                                        : run_on_dataset(task, input, output, err);
     if (status == JFR_OK)
         return jfr_output_commit(output, NULL, err);
     jfr_output_abandon(output);
@@ -226,11 +278,10 @@ job_outcome job_run(const job *task, const void *data, size_t size, const char *
     job_outcome outcome = {0};
     jfr_listener listener = {.diagnostic = note_damage, .context = &outcome};
     jfr_input bytes = {"input", data, size};
-    jfr_dataset_opts input = JFR_DATASET_OPTS(.inputs = &bytes, .input_count = 1, .to = task->to,
-                                              .jobs = 1, .listener = &listener);
-    outcome.status = task->shrink ? shrink(task, input, output_path, &outcome.err)
-                     : task->run  ? run_on_dataset(task, &input, output_path, &outcome.err)
-                                  : jfr_convert(&input, task->options, output_path, &outcome.err);
+    jfr_dataset_opts input =
+        JFR_DATASET_OPTS(.inputs = &bytes, .input_count = 1, .from = task->from, .to = task->to,
+                         .jobs = 1, .listener = &listener);
+    outcome.status = run(task, &input, output_path, &outcome.err);
     REQUIRE(outcome.status == JFR_OK || outcome.err.message[0]);
     return outcome;
 }

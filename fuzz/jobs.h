@@ -2,9 +2,24 @@
 #ifndef JFRKIT_FUZZ_JOBS_H
 #define JFRKIT_FUZZ_JOBS_H
 
-#include "base/error.h"
+#include "analysis/compare/compare.h"
+#include "base/output.h"
 
-typedef struct job job;
+#include <jfrkit/shrink.h>
+
+typedef jfr_status job_function(jfr_dataset *dataset, const void *options, jfr_output *output,
+                                jfr_error *err);
+
+/* A copy of one may be given other options. */
+typedef struct {
+    const char *name;
+    job_function *run; /* NULL for a conversion, whose options are a jfr_convert_opts. */
+    const void *options;
+    const char *from, *to;
+    const jfr_shrink_opts *shrink;  /* In place of the others. */
+    const compare_options *compare; /* Compares the input with itself, by a conversion's options. */
+    bool runs_sql;                  /* It takes a hundred times as long on a small input. */
+} job;
 
 size_t job_count(void);
 const job *job_at(size_t number);        /* Any number: they repeat. */
@@ -12,7 +27,6 @@ const job *conversion_at(size_t number); /* The same, of the jobs that take text
 /* As job_at(), but those that run SQL take only one in 32 of their turns. */
 const job *job_in_turn(size_t turn);
 const job *job_named(const char *name);
-const char *job_name(const job *task);
 
 typedef struct {
     jfr_status status;

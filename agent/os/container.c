@@ -32,7 +32,8 @@ static const char *read_text(const char *folder, const char *name, char text[sta
 static int64_t number_after(const char *text, const char *label)
 {
     const char *found = strstr(text, label);
-    return found ? strtoll(found + strlen(label), NULL, 10) : 0;
+    int64_t number = found ? strtoll(found + strlen(label), NULL, 10) : 0;
+    return JFR_MIN(JFR_MAX(number, 0), NO_LIMIT);
 }
 
 static int64_t limit_of(const char *folder, bool is_version_1)

@@ -1,6 +1,5 @@
 #include "cli/record/jvm_flags.h"
 
-#include "base/text.h"
 #include "cli/record/process_files.h"
 
 #include <ctype.h>
@@ -23,7 +22,7 @@ static void put_word(jfr_buffer *words, const char *word)
     jfr_buffer_put(words, word, strlen(word) + 1);
 }
 
-/* Blanks part words, except in quotes. The launcher's files and -XX:Flags also have comments. */
+/* Blanks separate words, except in quotes. The launcher's files and -XX:Flags have comments. */
 static void split_words(const char *text, bool has_comments, jfr_buffer *words)
 {
     while (*text) {
@@ -62,7 +61,7 @@ static void split_variable(jfr_buffer *environment, const char *name_and_equals,
     }
 }
 
-static bool takes_next_word(const char *option)
+static bool takes_next_word(jfr_string option)
 {
     static const char *const options[] = {
         "-cp",           "-classpath",     "--class-path",    "-p",
@@ -71,7 +70,7 @@ static bool takes_next_word(const char *option)
         "--source",      "--patch-module",
     };
     for (size_t at = 0; at < JFR_COUNT_OF(options); at++) {
-        if (strcmp(option, options[at]) == 0)
+        if (jfr_string_is(option, options[at]))
             return true;
     }
     return false;
@@ -92,7 +91,7 @@ static void put_launcher_options(int proc, jfr_buffer *arguments, jfr_buffer *op
         if (!is_value && (word[0] != '-' || after(word, "--module=")))
             break;
         put_word(options, word);
-        is_value = !is_value && takes_next_word(word);
+        is_value = !is_value && takes_next_word(jfr_string_of(word));
     }
     jfr_buffer_free(&expanded);
 }
@@ -167,4 +166,17 @@ void jvm_flags_read(jvm_flags *flags, int proc)
     apply_options(flags, proc, &options);
     jfr_buffer_free(&environment);
     jfr_buffer_free(&options);
+}
+
+jfr_string jvm_main_in_arguments(jfr_string arguments)
+{
+    bool is_value = true; /* The first is the program. */
+    for (size_t at = 0, size; at < arguments.size; at += size + 1) {
+        size = strnlen(arguments.data + at, arguments.size - at);
+        jfr_string word = {arguments.data + at, size};
+        if (!is_value && size > 0 && !strchr("-@", word.data[0]))
+            return word;
+        is_value = takes_next_word(word);
+    }
+    return jfr_string_of("");
 }

@@ -3,8 +3,9 @@
 #ifndef JFRKIT_CLI_RECORD_JVM_FLAGS_H
 #define JFRKIT_CLI_RECORD_JVM_FLAGS_H
 
+#include "base/text.h"
+
 #include <limits.h>
-#include <stdbool.h>
 
 typedef struct {
     bool disables_attach;        /* -XX:+DisableAttachMechanism */
@@ -13,5 +14,9 @@ typedef struct {
 
 /* proc is its folder in /proc. What cannot be read sets no flag. */
 void jvm_flags_read(jvm_flags *flags, int proc);
+
+/* The main class or jar in /proc/PID/cmdline, for a JVM without counters. Empty if there is none.
+ */
+jfr_string jvm_main_in_arguments(jfr_string arguments);
 
 #endif

@@ -199,19 +199,12 @@ static jfr_status copy_library_in(remote *agent, jfr_error *err)
     return JFR_OK;
 }
 
-/* The agent's three lines: status, file, message. */
 static bool read_reply(const remote *agent, remote_reply *reply)
 {
     char text[sizeof *reply + 16];
     ssize_t size = pread(agent->reply, text, sizeof text - 1, 0);
     text[size > 0 ? size : 0] = '\0';
-    const char *file = strchr(text, '\n'), *message = file ? strchr(++file, '\n') : NULL;
-    if (!message++)
-        return false;
-    snprintf(reply->file, sizeof reply->file, "%.*s", (int)strcspn(file, "\n"), file);
-    jfr_error_set(&reply->error, (jfr_status)strtol(text, NULL, 10), "%.*s",
-                  (int)strcspn(message, "\n"), message);
-    return true;
+    return remote_reply_parse(text, reply);
 }
 
 /* JFR_END if the agent has not replied. */

@@ -3,6 +3,7 @@
 #ifndef JFRKIT_CLI_RECORD_REMOTE_H
 #define JFRKIT_CLI_RECORD_REMOTE_H
 
+#include "cli/record/process_texts.h"
 #include "cli/record/target.h"
 
 typedef struct {
@@ -15,11 +16,6 @@ typedef struct {
     int copy_parent, copy_folder;
     bool keeps_files; /* Set it to leave the folder behind. */
 } remote;
-
-typedef struct {
-    jfr_error error;     /* The agent's; the message is also there for a success. */
-    char file[PATH_MAX]; /* The recording's, as the JVM names it; or empty. */
-} remote_reply;
 
 /* library may be NULL: then it is the one that the JVM has loaded, or else the one installed with
  * this program. Close it also after a failure. */

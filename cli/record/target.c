@@ -4,6 +4,7 @@
 #include "cli/record/jvm_flags.h"
 #include "cli/record/perf_data.h"
 #include "cli/record/process_files.h"
+#include "cli/record/process_texts.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -25,124 +26,42 @@ enum {
     POLL_MS = 20,
 };
 
-typedef struct {
-    bool has_libjvm, is_openj9;
-    char perf_data_path[PATH_MAX]; /* TMP/hsperfdata_USER/PID, or empty. */
-} mappings;
-
 void sleep_ms(int milliseconds)
 {
     nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000L}, NULL);
 }
 
-/* What follows "\nKey:\t", or "". */
-static const char *value_of(const char *status, const char *key)
+/* What cannot be read is the status of a process that has ended. */
+static process_status status_of(const target *jvm)
 {
-    const char *line = strstr(status, key);
-    return line ? line + strlen(key) : "";
-}
-
-/* The number at this position on a line, or the last one if there are fewer. */
-static long number_on_line(const char *line, int position)
-{
-    char *end;
-    long number = strtol(line, &end, 10);
-    while (position-- > 0 && *end == '\t')
-        number = strtol(end, &end, 10);
-    return number;
-}
-
-static char state_in(const char *status)
-{
-    return *value_of(status, "\nState:\t");
-}
-
-/* A zombie with threads is a process whose first thread has left the rest running. */
-static bool is_alive(const char *status)
-{
-    char state = state_in(status);
-    return state && state != 'X' &&
-           (state != 'Z' || number_on_line(value_of(status, "\nThreads:\t"), 0) > 1);
+    jfr_buffer text = {0};
+    read_in_folder(jvm->proc, "status", &text);
+    process_status status = process_status_parse(jfr_buffer_text(&text));
+    jfr_buffer_free(&text);
+    return status;
 }
 
 bool target_is_alive(const target *jvm)
 {
-    jfr_buffer status = {0};
-    bool alive =
-        read_in_folder(jvm->proc, "status", &status) == 0 && is_alive(jfr_buffer_text(&status));
-    jfr_buffer_free(&status);
-    return alive;
+    return status_of(jvm).is_alive;
 }
 
-static jfr_status read_status(target *jvm, const char *status, jfr_error *err)
+static jfr_status take_status(target *jvm, process_status status, jfr_error *err)
 {
-    long group = number_on_line(value_of(status, "\nTgid:\t"), 0);
-    long inner = number_on_line(value_of(status, "\nNStgid:\t"), INT_MAX);
-    jvm->inner_pid = inner ? (pid_t)inner : jvm->pid;
-    jvm->uid = (uid_t)number_on_line(value_of(status, "\nUid:\t"), 1);
-    jvm->gid = (gid_t)number_on_line(value_of(status, "\nGid:\t"), 1);
-    jvm->takes_sigquit = strtoull(value_of(status, "\nSigCgt:\t"), NULL, 16) >> (SIGQUIT - 1) & 1;
-    if (!is_alive(status))
+    jvm->inner_pid = status.inner_pid;
+    jvm->uid = status.uid;
+    jvm->gid = status.gid;
+    jvm->takes_sigquit = status.catches_sigquit;
+    if (!status.is_alive)
         return jfr_fail(err, JFR_IO, "process %d has ended", jvm->pid);
-    if (group != jvm->pid)
-        return jfr_fail(err, JFR_IO, "%d is a thread of process %ld", jvm->pid, group);
+    if (status.pid != jvm->pid)
+        return jfr_fail(err, JFR_IO, "%d is a thread of process %d", jvm->pid, status.pid);
     if (geteuid() != 0 && geteuid() != jvm->uid)
         return jfr_fail(err, JFR_IO, "process %d belongs to user %u: run as that user, or as root",
                         jvm->pid, jvm->uid);
-    if (state_in(status) == 'T')
+    if (status.is_stopped)
         return jfr_fail(err, JFR_IO, "process %d is stopped, and cannot answer", jvm->pid);
     return JFR_OK;
-}
-
-static void note_mapping(target *jvm, jfr_string line, mappings *found)
-{
-    static const char deleted[] = " (deleted)";
-    const char *slash = memchr(line.data, '/', line.size);
-    if (!slash)
-        return;
-    jfr_string path = {slash, line.size - (size_t)(slash - line.data)};
-    path.size -= jfr_string_ends_with(path, deleted) ? strlen(deleted) : 0;
-    found->has_libjvm |= jfr_string_ends_with(path, "/libjvm.so");
-    found->is_openj9 |= jfr_string_contains(path, "/libj9vm");
-    /* A monitoring tool also maps the files of other JVMs. */
-    char own_name[16];
-    snprintf(own_name, sizeof own_name, "/%d", jvm->inner_pid);
-    if (jfr_string_contains(path, "/hsperfdata_") && jfr_string_ends_with(path, own_name))
-        snprintf(found->perf_data_path, sizeof found->perf_data_path, "%.*s",
-                 JFR_STRING_ARGS(path));
-    if (jfr_string_ends_with(path, "/libjfrkit-agent.so"))
-        snprintf(jvm->agent, sizeof jvm->agent, "%.*s", JFR_STRING_ARGS(path));
-}
-
-static mappings read_mappings(target *jvm, const char *maps)
-{
-    mappings found = {0};
-    while (*maps) {
-        size_t size = strcspn(maps, "\n");
-        note_mapping(jvm, (jfr_string){maps, size}, &found);
-        maps += size + (maps[size] != '\0');
-    }
-    return found;
-}
-
-/* For a JVM without counters. The arguments end with a NUL each. */
-static jfr_string main_in_arguments(jfr_string arguments)
-{
-    static const char *const with_value[] = {
-        "-cp",           "-classpath",     "--class-path",          "-p",
-        "--module-path", "--add-modules",  "--add-exports",         "--add-opens",
-        "--add-reads",   "--patch-module", "--enable-native-access"};
-    bool is_value = true; /* The first is the program. */
-    for (size_t at = 0, size; at < arguments.size; at += size + 1) {
-        size = strnlen(arguments.data + at, arguments.size - at);
-        jfr_string word = {arguments.data + at, size};
-        if (!is_value && size > 0 && !strchr("-@", word.data[0]))
-            return word;
-        is_value = false;
-        for (size_t option = 0; option < JFR_COUNT_OF(with_value); option++)
-            is_value |= jfr_string_is(word, with_value[option]);
-    }
-    return jfr_string_of("");
 }
 
 bool target_read_main(pid_t pid, jfr_buffer *main)
@@ -153,11 +72,8 @@ bool target_read_main(pid_t pid, jfr_buffer *main)
     if (jvm.proc < 0)
         return false;
     jfr_buffer text = {0};
-    mappings found = {0};
-    read_in_folder(jvm.proc, "status", &text);
-    read_status(&jvm, jfr_buffer_text(&text), NULL); /* For inner_pid. */
-    if (read_in_folder(jvm.proc, "maps", &text) == 0)
-        found = read_mappings(&jvm, jfr_buffer_text(&text));
+    read_in_folder(jvm.proc, "maps", &text);
+    process_maps found = process_maps_parse(jfr_buffer_text(&text), status_of(&jvm).inner_pid);
     jfr_string name = {0};
     if (found.perf_data_path[0] && process_read(jvm.proc, found.perf_data_path, &text) == 0)
         name = perf_data_parse(jfr_buffer_string(&text)).command;
@@ -165,7 +81,7 @@ bool target_read_main(pid_t pid, jfr_buffer *main)
     if (space)
         name.size = (size_t)(space - name.data);
     if (found.has_libjvm && name.size == 0 && read_in_folder(jvm.proc, "cmdline", &text) == 0)
-        name = main_in_arguments(jfr_buffer_string(&text));
+        name = jvm_main_in_arguments(jfr_buffer_string(&text));
     main->size = 0;
     jfr_buffer_put_string(main, name);
     jfr_buffer_free(&text);
@@ -193,17 +109,17 @@ bool target_has_thread(const target *jvm, const char *name)
 
 /* JFR_END while it may yet turn out to be a JVM. Having libjvm.so is not enough: a program that has
  * created no JVM may have its own use for SIGQUIT. */
-static jfr_status examine(target *jvm, mappings *found, perf_data *counters, jfr_buffer *text,
+static jfr_status examine(target *jvm, process_maps *found, perf_data *counters, jfr_buffer *text,
                           int waited_ms, jfr_error *err)
 {
     bool last_look = waited_ms >= STARTING_PATIENCE_MS;
-    read_in_folder(jvm->proc, "status", text);
-    JFR_TRY(read_status(jvm, jfr_buffer_text(text), err));
-    bool named_java = strncmp(jfr_buffer_text(text), "Name:\tjava\n", 11) == 0;
+    process_status status = status_of(jvm);
+    JFR_TRY(take_status(jvm, status, err));
     int cause = read_in_folder(jvm->proc, "maps", text);
     if (cause)
         return jfr_fail_os(err, cause, "cannot look into process %d", jvm->pid);
-    *found = read_mappings(jvm, jfr_buffer_text(text));
+    *found = process_maps_parse(jfr_buffer_text(text), jvm->inner_pid);
+    memcpy(jvm->agent, found->agent_path, sizeof jvm->agent);
     if (found->is_openj9)
         return jfr_fail(err, JFR_UNSUPPORTED, "process %d is OpenJ9, not HotSpot", jvm->pid);
     bool has_counters = found->has_libjvm && found->perf_data_path[0];
@@ -217,8 +133,7 @@ static jfr_status examine(target *jvm, mappings *found, perf_data *counters, jfr
         target_has_thread(jvm, HOTSPOT_PERIODIC_THREAD) &&
         target_has_thread(jvm, "Service Thread")) {
         /* Again, since it may have set its handler in the meantime. */
-        read_in_folder(jvm->proc, "status", text);
-        JFR_TRY(read_status(jvm, jfr_buffer_text(text), err));
+        JFR_TRY(take_status(jvm, status_of(jvm), err));
         /* Under -Xrs, a handler would be the program's own. */
         jvm->takes_sigquit &= target_has_thread(jvm, "Signal Dispatcher");
         return JFR_OK;
@@ -226,7 +141,7 @@ static jfr_status examine(target *jvm, mappings *found, perf_data *counters, jfr
     /* Early builds of JDK 8 do not name their threads. */
     if (has_counters && last_look)
         return JFR_OK;
-    if (found->has_libjvm || named_java ? !last_look : waited_ms < EXEC_PATIENCE_MS)
+    if (found->has_libjvm || status.is_named_java ? !last_look : waited_ms < EXEC_PATIENCE_MS)
         return JFR_END;
     return jfr_fail(err, JFR_UNSUPPORTED, "process %d is not a JVM", jvm->pid);
 }
@@ -255,7 +170,8 @@ static jfr_status open_temp_dirs(target *jvm, const char *alt_temp_dir, jfr_erro
 }
 
 /* The counters tell what the JVM did, and the flags only what it was asked to do. */
-static jfr_status prepare_attach(target *jvm, mappings *found, perf_data counters, jfr_error *err)
+static jfr_status prepare_attach(target *jvm, process_maps *found, perf_data counters,
+                                 jfr_error *err)
 {
     jvm_flags flags;
     jvm_flags_read(&flags, jvm->proc);
@@ -296,7 +212,7 @@ jfr_status target_open(target *jvm, pid_t pid, jfr_error *err)
         return jfr_fail(err, JFR_IO, "there is no process %d", pid);
     await_turn(jvm);
     jfr_buffer text = {0};
-    mappings found;
+    process_maps found;
     perf_data counters = {0};
     jfr_status status;
     for (int waited = 0; (status = examine(jvm, &found, &counters, &text, waited, err)) == JFR_END;

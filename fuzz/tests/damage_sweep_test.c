@@ -41,7 +41,7 @@ static void sweep_cuts(const char *name, size_t whole_at)
         bool is_whole = size == whole_at && size > 0;
         if (found.damaged == is_whole || job_seems_whole(&outcome) != is_whole)
             fail_msg("%s cut to %zu bytes: wrong verdict, by the reader or by the job %s", name,
-                     size, job_name(job_in_turn(size)));
+                     size, job_in_turn(size)->name);
         if (size >= whole_at && found.events < saved_events)
             fail_msg("%s cut to %zu bytes: events before the cut are lost", name, size);
     }
@@ -56,8 +56,7 @@ TEST(every_job_takes_the_whole_recordings)
             job_outcome outcome =
                 job_run(job_at(number), recording.data, recording.size, "/dev/null");
             if (!job_seems_whole(&outcome))
-                fail_msg("%s, %s: %s", recordings[at], job_name(job_at(number)),
-                         outcome.err.message);
+                fail_msg("%s, %s: %s", recordings[at], job_at(number)->name, outcome.err.message);
         }
         free(recording.data);
     }

@@ -91,7 +91,7 @@ static size_t sweep_allocations(const job *task, const char *name)
         if (outcome.status != JFR_OK) {
             assert_int_not_equal(access(output, F_OK), 0);
         } else if (!output_is(right) && !outcome.damaged) {
-            print_error("%s, %s: wrong when allocation %zu fails\n", name, job_name(task), failing);
+            print_error("%s, %s: wrong when allocation %zu fails\n", name, task->name, failing);
             wrong++;
         }
     }
