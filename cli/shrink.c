@@ -1,6 +1,7 @@
 /* jfrkit shrink. */
 #include "shrink/shrink.h"
 #include "base/decompress.h"
+#include "base/same_file.h"
 #include "base/text.h"
 #include "cli/support/cli.h"
 #include "shrink/filters.h"
@@ -44,11 +45,11 @@ static const char EXAMPLES[] =
 
 /* ---- Guarding what is there ---- */
 
-static bool is_same_file(const char *path, const struct stat *file)
+static bool names_file(const char *path, const struct stat *file)
 {
     struct stat other;
     int result = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &other) : stat(path, &other);
-    return result == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+    return result == 0 && jfr_is_same_file(&other, file);
 }
 
 static jfr_status check_output(shrink_job *job, jfr_error *err)
@@ -72,7 +73,7 @@ static jfr_status check_output(shrink_job *job, jfr_error *err)
         return JFR_OK;
     bool is_named_twice = false;
     for (size_t at = 0; at < job->inputs.count; at++) {
-        job->replaces_input |= is_same_file(job->inputs.items[at], &job->replaced);
+        job->replaces_input |= names_file(job->inputs.items[at], &job->replaced);
         is_named_twice |= strcmp(job->inputs.items[at], job->path) == 0;
     }
     if (settings->force)
@@ -167,7 +168,7 @@ static jfr_status print_table(const shrink_job *job, jfr_error *err)
     bool stdout_is_taken =
         !job->settings->dry_run && (strcmp(job->path, "-") == 0 ||
                                     (fstat(STDOUT_FILENO, &output) == 0 &&
-                                     !S_ISCHR(output.st_mode) && is_same_file(job->path, &output)));
+                                     !S_ISCHR(output.st_mode) && names_file(job->path, &output)));
     int os_error = text.failed ? ENOMEM
                                : jfr_write_fully(stdout_is_taken ? STDERR_FILENO : STDOUT_FILENO,
                                                  text.data, text.size);

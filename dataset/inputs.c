@@ -1,6 +1,7 @@
 #include "dataset/inputs.h"
 
 #include "base/output.h"
+#include "base/same_file.h"
 #include "base/scratch_file.h"
 #include "base/text.h"
 
@@ -176,8 +177,7 @@ jfr_status input_refuse_as_output(const jfr_input *input, const char *output, jf
 {
     struct stat read, written;
     if (input->data || stat(output, &written) != 0 || !S_ISREG(written.st_mode) ||
-        stat(input->path, &read) != 0 || read.st_dev != written.st_dev ||
-        read.st_ino != written.st_ino)
+        stat(input->path, &read) != 0 || !jfr_is_same_file(&read, &written))
         return JFR_OK;
     return jfr_fail(err, JFR_INVALID, "the output %s would overwrite the input %s", output,
                     input->path);

@@ -1,5 +1,6 @@
 #include "cli/record/target.h"
 
+#include "base/same_file.h"
 #include "base/thread_name.h"
 #include "cli/record/jvm_flags.h"
 #include "cli/record/perf_data.h"
@@ -239,8 +240,8 @@ bool target_shares(const target *jvm, const char *path)
     int fd = process_open(jvm->proc, path, O_PATH);
     if (fd < 0)
         return false;
-    bool is_same = stat(path, &ours) == 0 && fstat(fd, &theirs) == 0 &&
-                   ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+    bool is_same =
+        stat(path, &ours) == 0 && fstat(fd, &theirs) == 0 && jfr_is_same_file(&ours, &theirs);
     close(fd);
     return is_same;
 }

@@ -1,5 +1,6 @@
 #include "cli/support/outputs.h"
 
+#include "base/same_file.h"
 #include "base/text.h"
 #include "cli/support/console.h"
 #include "convert/inputs/content.h"
@@ -103,7 +104,7 @@ jfr_status cli_check_not_an_input(const char *path, cli_words inputs, jfr_error 
         const char *name = inputs.items[at];
         if (!stat_path(name, STDIN_FILENO, &input))
             continue;
-        if (input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+        if (jfr_is_same_file(&input, &output))
             return jfr_fail(err, JFR_INVALID, "the output %s would overwrite the input %s", path,
                             name);
         if (S_ISDIR(input.st_mode) && lies_below(path, name) &&
