@@ -18,12 +18,8 @@ static jfr_status put_findings(jfr_dataset *dataset, jfr_buffer *text, jfr_error
 
 static jfr_status put_leaks(jfr_dataset *dataset, jfr_buffer *text, jfr_error *err)
 {
-    leak_analysis *analysis = leak_analysis_new(&(leak_options){0});
-    jfr_status status = analysis
-                            ? jfr_dataset_scan(dataset, leak_analysis_visitor(analysis), 1, err)
-                            : jfr_fail_nomem(err);
-    if (status == JFR_OK)
-        status = leak_analysis_finish(analysis, dataset, err);
+    leak_analysis *analysis;
+    jfr_status status = leak_analysis_run(&analysis, dataset, &(leak_options){0}, err);
     if (status == JFR_OK)
         leaks_put_json(text, analysis,
                        (leak_report_limits){.groups = SIZE_MAX, .frames = SIZE_MAX});

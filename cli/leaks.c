@@ -14,18 +14,12 @@ typedef struct {
     leak_verdict *verdict;
 } leaks_settings;
 
-static jfr_status analyse(leak_analysis *analysis, jfr_dataset *dataset, jfr_error *err)
-{
-    JFR_TRY(jfr_dataset_scan(dataset, leak_analysis_visitor(analysis), 1, err));
-    return leak_analysis_finish(analysis, dataset, err);
-}
-
 static jfr_status write_report(jfr_dataset *dataset, const void *options, jfr_output *output,
                                jfr_error *err)
 {
     const leaks_settings *leaks = options;
-    leak_analysis *analysis = leak_analysis_new(&leaks->analysis);
-    jfr_status status = analysis ? analyse(analysis, dataset, err) : jfr_fail_nomem(err);
+    leak_analysis *analysis;
+    jfr_status status = leak_analysis_run(&analysis, dataset, &leaks->analysis, err);
     if (status == JFR_OK) {
         jfr_buffer text = {0};
         leak_report_limits limits = {leaks->groups ? (size_t)leaks->groups : SIZE_MAX,

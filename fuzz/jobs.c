@@ -14,11 +14,8 @@
 static jfr_status report_leaks(jfr_dataset *dataset, const void *options, jfr_output *output,
                                jfr_error *err)
 {
-    leak_analysis *leaks = leak_analysis_new(options);
-    jfr_status status = leaks ? jfr_dataset_scan(dataset, leak_analysis_visitor(leaks), 1, err)
-                              : jfr_fail_nomem(err);
-    if (status == JFR_OK)
-        status = leak_analysis_finish(leaks, dataset, err);
+    leak_analysis *leaks;
+    jfr_status status = leak_analysis_run(&leaks, dataset, options, err);
     if (status == JFR_OK) {
         jfr_buffer text = {0};
         leaks_put_text(&text, leaks, (leak_report_limits){.groups = 10, .frames = 8});

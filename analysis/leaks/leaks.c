@@ -26,6 +26,16 @@ jfr_status leak_analysis_finish(leak_analysis *analysis, const jfr_dataset *data
     return analysis->failed ? jfr_fail_nomem(err) : JFR_OK;
 }
 
+jfr_status leak_analysis_run(leak_analysis **out, jfr_dataset *dataset, const leak_options *options,
+                             jfr_error *err)
+{
+    leak_analysis *analysis = *out = leak_analysis_new(options);
+    if (!analysis)
+        return jfr_fail_nomem(err);
+    JFR_TRY(jfr_dataset_scan(dataset, leak_analysis_visitor(analysis), 1, err));
+    return leak_analysis_finish(analysis, dataset, err);
+}
+
 void leak_analysis_free(leak_analysis *analysis)
 {
     if (!analysis)

@@ -26,6 +26,10 @@ const jfr_visitor *leak_analysis_visitor(leak_analysis *analysis);
 jfr_status leak_analysis_finish(leak_analysis *analysis, const jfr_dataset *dataset,
                                 jfr_error *err);
 
+/* All the steps, in a scan of its own. Free *out also after a failure. */
+jfr_status leak_analysis_run(leak_analysis **out, jfr_dataset *dataset, const leak_options *options,
+                             jfr_error *err);
+
 typedef struct {
     size_t groups; /* How many to show. */
     size_t frames; /* Of each stack; never fewer than reach the first application frame. */
