@@ -90,6 +90,28 @@ unsigned possible_event_sources(event_source_id event_source)
     return event_source == SOURCE_PARK ? F(PARK) | F(LOCK) : SOURCE_BIT(event_source);
 }
 
+unsigned event_sources_of_type(const char *name)
+{
+    unsigned event_sources = 0;
+    for (const event_rule *rule = event_rules; rule < event_rules + event_rule_count; rule++) {
+        if (strcmp(rule->event, name) == 0)
+            event_sources |= SOURCE_BIT(rule->event_source);
+    }
+    return event_sources;
+}
+
+const kind_source *find_kind_source(profile_kind kind, event_source_id event_source,
+                                    producer_kind producer)
+{
+    for (size_t at = 0; at < kind_source_count; at++) {
+        const kind_source *source = &kind_sources[at];
+        if (source->kind == kind && (source->event_sources & SOURCE_BIT(event_source)) &&
+            (source->producers & PRODUCER_BIT(producer)))
+            return source;
+    }
+    return NULL;
+}
+
 unsigned event_sources_of_kinds(unsigned kinds)
 {
     unsigned event_sources = 0;

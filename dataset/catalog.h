@@ -89,6 +89,13 @@ extern const size_t kind_source_count;
  */
 unsigned possible_event_sources(event_source_id event_source);
 
+/* The SOURCE_BITs of the rules for an event type, whoever wrote it. */
+unsigned event_sources_of_type(const char *name);
+
+/* The best of a kind's sources that takes this event source from this producer, or NULL. */
+const kind_source *find_kind_source(profile_kind kind, event_source_id event_source,
+                                    producer_kind producer);
+
 unsigned event_sources_of_kinds(unsigned kinds);
 unsigned kinds_of_event_sources(unsigned event_sources, producer_kind producer);
 

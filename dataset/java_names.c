@@ -185,7 +185,8 @@ bool is_runtime_class(jfr_string name)
         "java.",           "javax.",       "jdk.",           "sun.",
         "com.sun.crypto.", "com.sun.jmx.", "com.sun.jndi.",  "com.sun.management.",
         "com.sun.net.",    "com.sun.org.", "com.sun.proxy.", "kotlin.",
-        "scala.",          "groovy.",      "clojure.lang."};
+        "kotlinx.",        "scala.",       "groovy.",        "org.codehaus.groovy.",
+        "clojure.lang."};
     for (size_t at = 0; at < JFR_COUNT_OF(packages); at++) {
         const char *rest = packages[at];
         for (size_t size = 0; *rest && size < name.size; size++, rest++) {

@@ -3,6 +3,7 @@
 #include "base/cursor.h"
 #include "base/format.h"
 #include "base/units.h"
+#include "dataset/catalog.h"
 #include "shrink/transcode.h"
 
 enum {
@@ -155,16 +156,17 @@ static size_sum size_sum_minus(size_sum a, size_sum b)
 
 static void note_kept_events(reduced_chunk *reduced)
 {
+    unsigned sources = 0;
     for (size_t index = 0; index < jfr_schema_type_count(reduced->schema); index++) {
         if (reduced->types[index].events_kept == 0)
             continue;
-        const char *name = jfr_type_modern_name(jfr_schema_type(reduced->schema, index));
         reduced->events_kept += reduced->types[index].events_kept;
-        reduced->has_live_objects |=
-            strcmp(name, "profiler.LiveObject") == 0 || strcmp(name, "datadog.HeapLiveObject") == 0;
-        reduced->has_tlab_events |= strcmp(name, "jdk.ObjectAllocationInNewTLAB") == 0 ||
-                                    strcmp(name, "jdk.ObjectAllocationOutsideTLAB") == 0;
+        sources |=
+            event_sources_of_type(jfr_type_modern_name(jfr_schema_type(reduced->schema, index)));
     }
+    /* An old object states the time of its snapshot; the others go by their chunk's end. */
+    reduced->has_live_objects = sources & LIVE_SOURCES & ~SOURCE_BIT(SOURCE_OLD_OBJECT);
+    reduced->has_tlab_events = sources & SOURCE_BIT(SOURCE_TLAB);
 }
 
 static void count_what_is_left(const transcoder *self)

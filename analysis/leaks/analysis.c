@@ -1,6 +1,8 @@
 #include "analysis/leaks/analysis.h"
 
+#include "dataset/catalog.h"
 #include "dataset/event_filter.h"
+#include "dataset/java_names.h"
 
 enum {
     MAX_NAME_BYTES = 1024
@@ -23,19 +25,36 @@ code_origin origin_of(const leak_analysis *analysis, jfr_string class_name)
 {
     static const char core[] =
         "java.*,javax.*,jdk.internal.*,sun.*,kotlin.*,scala.*,clojure.lang.*";
-    static const char platform[] = "jdk.*,com.sun.*,kotlinx.*,groovy.*,org.codehaus.groovy.*";
     const char *application = analysis->options.application;
     if (application && filter_matches_name(application, class_name))
         return ORIGIN_APPLICATION;
     if (class_name.size == 0 || filter_matches_name(core, class_name))
         return ORIGIN_CORE;
-    return application || filter_matches_name(platform, class_name) ? ORIGIN_LIBRARY
-                                                                    : ORIGIN_APPLICATION;
+    return application || class_is_of_jdk(class_name) || is_runtime_class(class_name)
+               ? ORIGIN_LIBRARY
+               : ORIGIN_APPLICATION;
+}
+
+static const kind_source *catalog_entry(live_source source)
+{
+    static const struct {
+        event_source_id events;
+        producer_kind producer;
+    } keys[LIVE_SOURCE_COUNT] = {
+        [LIVE_AGENT] = {SOURCE_OLD_OBJECT, PRODUCER_JFRKIT},
+        [LIVE_DATADOG] = {SOURCE_DATADOG_LIVE, PRODUCER_DATADOG},
+        [LIVE_ASYNC_PROFILER] = {SOURCE_LIVE_OBJECT, PRODUCER_ASYNC_PROFILER},
+        [LIVE_JDK] = {SOURCE_OLD_OBJECT, PRODUCER_JDK},
+    };
+    return find_kind_source(KIND_LIVE, keys[source].events, keys[source].producer);
 }
 
 const char *live_source_name(live_source source)
 {
-    return source == LIVE_DATADOG          ? "datadog.HeapLiveObject"
-           : source == LIVE_ASYNC_PROFILER ? "profiler.LiveObject"
-                                           : "jdk.OldObjectSample";
+    return catalog_entry(source)->name;
+}
+
+bool live_source_ranks_above(live_source source, live_source other)
+{
+    return catalog_entry(source) < catalog_entry(other);
 }

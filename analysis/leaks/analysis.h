@@ -12,7 +12,7 @@ enum {
     MIN_SAMPLES_TO_GROW = 3,
 };
 
-/* Best first, as the catalog has the sources of KIND_LIVE. */
+/* The sources of KIND_LIVE. The catalog ranks and names them. */
 typedef enum {
     LIVE_AGENT,
     LIVE_DATADOG,
@@ -225,6 +225,7 @@ double explained_share(const leak_analysis *analysis);
 void history_of(const leak_analysis *analysis, const leak_group *group, double *amounts);
 
 const char *live_source_name(live_source source);
+bool live_source_ranks_above(live_source source, live_source other);
 
 static inline jfr_string leaks_string(const leak_analysis *analysis, uint32_t index)
 {

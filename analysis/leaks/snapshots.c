@@ -26,10 +26,16 @@ static int worth_of(const process_facts *process, live_source source)
     return facts->present ? 1 + facts->has_stacks + 2 * facts->has_paths : 0;
 }
 
+static bool is_better(const process_facts *process, live_source source, live_source other)
+{
+    int order = ORDER_OF(worth_of(process, source), worth_of(process, other));
+    return order ? order > 0 : live_source_ranks_above(source, other);
+}
+
 static void choose_source(leak_analysis *analysis, process_facts *process, bool *left_out)
 {
     for (live_source source = 0; source < LIVE_SOURCE_COUNT; source++)
-        if (worth_of(process, source) > worth_of(process, process->best))
+        if (is_better(process, source, process->best))
             process->best = source;
     for (live_source source = 0; source < LIVE_SOURCE_COUNT; source++)
         left_out[source] |= process->sources[source].present && source != process->best;
