@@ -13,78 +13,6 @@ enum {
     MAX_KEPT_DICTIONARY_BYTES = 16 << 20,
 };
 
-typedef struct {
-    column_form form;
-    bool is_summed;
-    field_path path;
-    integer_rule integers;
-    jfr_idmap indexes_by_hash; /* Of the dictionary's texts. */
-} planned_column;
-
-typedef enum {
-    RUN_FIXED,    /* The same in every row: the file, or a field that the type lacks. */
-    RUN_INTEGER,  /* In the jfr_row. */
-    RUN_CONSTANT, /* All its cells follow from one id. */
-    RUN_INLINE,
-} run_kind;
-
-/* Neighbouring columns that come from one field of the event. */
-typedef struct {
-    run_kind kind;
-    const jfr_field *field;
-    size_t slot; /* Its column in the jfr_row, or JFR_NOT_FOUND. */
-    size_t first, count;
-    jfr_idmap known_ids; /* Where each constant's cells are. */
-    JFR_VEC(batch_cell) known_cells;
-} column_run;
-
-struct type_plan {
-    bool checks_range, is_bound;
-    uint8_t fetched_fields; /* A bit for each of row_fields() that is in the jfr_row. */
-    bool fills_by_column;
-    record_batch *rows; /* NULL if the events are left out. */
-    planned_column *columns;
-    column_run *runs;
-    size_t run_count;
-    batch_cell *cells; /* Of the event at hand. */
-    bool is_grouped;
-    jfr_interner groups; /* Their numbers are those of their rows. */
-    batch_cell *group_key;
-};
-
-static run_kind kind_of_run(const jfr_field *field)
-{
-    if (!field)
-        return RUN_FIXED;
-    if (jfr_field_is_array(field))
-        return RUN_INLINE;
-    if (jfr_field_is_constant(field))
-        return RUN_CONSTANT;
-    return is_integer_kind(jfr_type_kind(jfr_field_type(field))) ? RUN_INTEGER : RUN_INLINE;
-}
-
-/* The reader gives the first fields that are integers or constants, whichever columns are bound. */
-static size_t row_fields(const jfr_type *type, const jfr_field *fields[JFR_ROW_COLUMNS])
-{
-    size_t count = 0;
-    for (size_t at = 0; at < jfr_type_field_count(type) && count < JFR_ROW_COLUMNS; at++) {
-        if (kind_of_run(jfr_type_field(type, at)) != RUN_INLINE)
-            fields[count++] = jfr_type_field(type, at);
-    }
-    return count;
-}
-
-static size_t fetched_fields(const type_plan *plan, const jfr_type *type,
-                             const jfr_field *fields[JFR_ROW_COLUMNS])
-{
-    size_t kept = 0;
-    for (size_t at = 0, count = row_fields(type, fields); at < count; at++) {
-        if (plan->fetched_fields >> at & 1)
-            fields[kept++] = fields[at];
-    }
-    return kept;
-}
-
 jfr_status decoder_init(batch_decoder *decoder, const jfr_dataset *dataset,
                         const jfr_dataset_chunk *chunk, batch_binder *bind, void *bind_context,
                         jfr_error *err)
@@ -115,7 +43,7 @@ static jfr_status select_fields(batch_decoder *decoder, const jfr_type *type, bo
     decoder->plans[index].checks_range = !ignores_range && dataset_has_range(decoder->dataset);
     decoder->plans[index].fetched_fields = wanted;
     const jfr_field *fields[JFR_ROW_COLUMNS];
-    size_t count = fetched_fields(&decoder->plans[index], type, fields);
+    size_t count = type_plan_fields(&decoder->plans[index], type, fields);
     return jfr_query_select(decoder->query, type, (uint32_t)index, fields, count, err);
 }
 
@@ -125,19 +53,10 @@ jfr_status decoder_select(batch_decoder *decoder, const jfr_type *type, bool ign
     return select_fields(decoder, type, ignores_range, UINT8_MAX, err);
 }
 
-/* The last field is always read, so that the same events are found to be cut short. */
 jfr_status decoder_select_columns(batch_decoder *decoder, const jfr_type *type,
                                   const column_set *columns, jfr_error *err)
 {
-    const jfr_field *fields[JFR_ROW_COLUMNS];
-    size_t count = row_fields(type, fields);
-    unsigned wanted = 1u << count >> 1;
-    JFR_VEC_FOR_EACH (column, &columns->list) {
-        field_path path = column_find(column, type);
-        for (size_t at = 0; path.count > 0 && at < count; at++)
-            wanted |= (unsigned)(fields[at] == path.steps[0]) << at;
-    }
-    return select_fields(decoder, type, false, (uint8_t)wanted, err);
+    return select_fields(decoder, type, false, row_fields_of_columns(type, columns), err);
 }
 
 static batch_cell dictionary_cell(batch_decoder *decoder, planned_column *planned,
@@ -177,24 +96,6 @@ static void make_fixed_cells(batch_decoder *decoder, type_plan *plan)
     }
 }
 
-static void add_to_runs(type_plan *plan, const jfr_type *type, size_t index)
-{
-    const field_path *path = &plan->columns[index].path;
-    column_run run = {.field = path->count ? path->steps[0] : NULL, .slot = JFR_NOT_FOUND};
-    const jfr_field *fields[JFR_ROW_COLUMNS];
-    for (size_t at = fetched_fields(plan, type, fields); at-- > 0;)
-        run.slot = fields[at] == run.field ? at : run.slot;
-    run.kind = kind_of_run(run.field);
-    if (run.kind == RUN_INTEGER &&
-        (run.slot == JFR_NOT_FOUND || plan->columns[index].form != FORM_VALUE))
-        run.kind = RUN_INLINE;
-    run.first = index;
-    const column_run *last = plan->run_count ? &plan->runs[plan->run_count - 1] : NULL;
-    if (!last || run.kind == RUN_INTEGER || run.kind != last->kind || run.field != last->field)
-        plan->runs[plan->run_count++] = run;
-    plan->runs[plan->run_count - 1].count++;
-}
-
 static jfr_status bind_type(batch_decoder *decoder, size_t type_index, jfr_error *err)
 {
     const jfr_type *type = jfr_schema_type(jfr_chunk_schema(decoder->printer.chunk), type_index);
@@ -204,44 +105,14 @@ static jfr_status bind_type(batch_decoder *decoder, size_t type_index, jfr_error
     JFR_TRY(decoder->bind(decoder->bind_context, type, &request, err));
     if (!request.columns)
         return JFR_OK;
-    size_t count = request.columns->list.count;
-    plan->columns = calloc(count + 1, sizeof *plan->columns);
-    plan->runs = calloc(count + 1, sizeof *plan->runs);
-    plan->cells = calloc(2 * count + 1, sizeof *plan->cells);
-    record_batch *rows = record_batch_new(count);
-    if (!plan->columns || !plan->runs || !plan->cells || !rows ||
-        !jfr_vec_push(&decoder->batches.list, rows)) {
+    record_batch *rows = record_batch_new(request.columns->list.count);
+    if (!rows || !jfr_vec_push(&decoder->batches.list, rows)) {
         record_batch_free(rows);
         return jfr_fail_nomem(err);
     }
-    plan->rows = rows;
-    plan->group_key = plan->cells + count;
     rows->tag = request.tag;
-    JFR_VEC_FOR_EACH (wanted, &request.columns->list)
-        plan->is_grouped |= wanted->form == FORM_COUNT;
-    for (size_t at = 0; at < count; at++) {
-        const table_column *wanted = &request.columns->list.items[at];
-        planned_column *planned = &plan->columns[at];
-        batch_column *target = &rows->columns[at];
-        planned->form = wanted->form;
-        planned->is_summed = wanted->is_summed;
-        planned->path = column_find(wanted, type);
-        const jfr_field *last =
-            planned->path.count ? planned->path.steps[planned->path.count - 1] : NULL;
-        if (last)
-            planned->integers = integer_rule_of(last);
-        set_column_type(target, wanted->form, last);
-        add_to_runs(plan, type, at);
-        if (target->type == COLUMN_TEXT &&
-            (plan->is_grouped || plan->runs[plan->run_count - 1].kind != RUN_INLINE))
-            target->type = COLUMN_DICTIONARY;
-        if (wanted->is_summed && target->type == COLUMN_FLOAT)
-            target->type = COLUMN_DOUBLE;
-    }
-    plan->fills_by_column = !plan->is_grouped && !plan->checks_range;
-    for (const column_run *run = plan->runs; run < plan->runs + plan->run_count; run++)
-        plan->fills_by_column &=
-            run->kind == RUN_FIXED || (run->kind != RUN_INLINE && run->slot != JFR_NOT_FOUND);
+    if (!type_plan_bind(plan, type, request.columns, rows))
+        return jfr_fail_nomem(err);
     make_fixed_cells(decoder, plan);
     return JFR_OK;
 }
@@ -494,26 +365,11 @@ jfr_status decoder_read(batch_decoder *decoder, jfr_error *err)
     return JFR_OK;
 }
 
-static void unbind(type_plan *plan)
-{
-    for (size_t at = 0; at < plan->run_count; at++) {
-        jfr_idmap_free(&plan->runs[at].known_ids);
-        jfr_vec_free(&plan->runs[at].known_cells);
-    }
-    for (size_t at = 0; plan->rows && at < plan->rows->column_count; at++)
-        jfr_idmap_free(&plan->columns[at].indexes_by_hash);
-    free(plan->columns);
-    free(plan->runs);
-    free(plan->cells);
-    jfr_interner_free(&plan->groups);
-    *plan = (type_plan){.checks_range = plan->checks_range, .fetched_fields = plan->fetched_fields};
-}
-
 batch_set decoder_take(batch_decoder *decoder)
 {
     for (size_t at = 0; at < decoder->plan_count; at++) {
         if (decoder->plans[at].is_bound)
-            unbind(&decoder->plans[at]);
+            type_plan_unbind(&decoder->plans[at]);
     }
     value_reader_reset(&decoder->values);
     decoder->dictionary_version++;

@@ -3,6 +3,7 @@
 #ifndef JFRKIT_ANALYSIS_TABLE_DECODER_H
 #define JFRKIT_ANALYSIS_TABLE_DECODER_H
 
+#include "analysis/table/type_plan.h"
 #include "analysis/table/values.h"
 #include "dataset/dataset.h"
 
@@ -16,8 +17,6 @@ typedef struct {
 /* Called at a selected type's first event in the time range. */
 typedef jfr_status batch_binder(void *context, const jfr_type *type, batch_request *request,
                                 jfr_error *err);
-
-typedef struct type_plan type_plan;
 
 typedef struct {
     batch_set batches; /* In the order of their first events. */
