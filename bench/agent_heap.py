@@ -16,24 +16,22 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import harness
+from agent_bench import AGENT, JdkBench, main, run
 
 MIB, GIB = 1 << 20, 1 << 30
 WIDE_BUDGET = ("--rootspause", "60s", "--rootsmemory", "512m")
 SEARCH_COLUMNS = ["Pause s", "CPU s", "Extra MiB", "File bytes", "First group"]
 OURS, PEER = "jfrkit", "async-profiler"
-AGENTS = {OURS: harness.LIB / "libjfrkit-agent.so"}
+AGENTS = {OURS: AGENT}
 if peer := harness.peer("ASYNC_PROFILER"):
     AGENTS[PEER] = peer
 
 
-class Bench:
-    def __init__(self, folder: Path, release: int, runs: int) -> None:
-        self.folder, self.release, self.runs = folder, release, runs
-        self.file = folder / "out.jfr"
-        self.jdk = harness.jdk(release)
+class Bench(JdkBench):
+    def compile(self) -> None:
         sources = [harness.PROGRAMS / f"{name}.java" for name in ("CompileLoad", "ServerLoad")]
         sources += (Path(__file__).parent / "programs").glob("Heap*.java")
-        run(self.jdk / "bin/javac", "-d", folder, *sources)
+        run(self.jdk / "bin/javac", "-d", self.folder, *sources)
 
     def java(self, agent: str | None, options: str, *words: object) -> list[str]:
         loading = [f"-agentpath:{AGENTS[agent]}=start,{options},file={self.file}"] if agent else []
@@ -46,9 +44,6 @@ class Bench:
             stack, _, value = line.rpartition(" ")
             totals[stack.split(";")[-2].removeprefix("HeapLoad.")] += int(value)
         return totals
-
-    def table(self, title: str, header: list[str], rows: list[list[str]]) -> None:
-        harness.print_table(f"{title}, JDK {self.release}", header, rows)
 
     def allocated(self) -> None:
         sites = ["size64", "size4k", "size512k", "size4m", "mixed128", "mixed200k"]
@@ -199,11 +194,6 @@ class Bench:
         self.table("existing, 60s and 512m", ["Collector", "Strings", *SEARCH_COLUMNS], rows)
 
 
-def run(*words: object) -> str:
-    command = [str(word) for word in words]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
 CASES = {
     "allocated": Bench.allocated,
     "live": Bench.live,
@@ -216,14 +206,5 @@ CASES = {
 }
 
 
-def main() -> None:
-    arguments = harness.arguments(__doc__, list(CASES))
-    for release in os.environ.get("JFRKIT_BENCH_JDKS", "25").split():
-        with harness.scratch() as folder:
-            bench = Bench(folder, int(release), arguments.runs)
-            for case in arguments.cases:
-                CASES[case](bench)
-
-
 if __name__ == "__main__":
-    main()
+    main(__doc__, Bench, CASES, releases="25")

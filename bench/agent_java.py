@@ -4,40 +4,27 @@ costs, beside async-profiler's if that is set. All times are CPU time.
 $JFRKIT_BENCH_JDKS lists the releases to run on, from 21 up (default: 21 25).
 """
 
-import os
 import statistics
-import subprocess
 from pathlib import Path
 
 import harness
+from agent_bench import AGENT, JdkBench, main, run
 
-AGENT = harness.LIB / "libjfrkit-agent.so"
 JAR = harness.LIB.parent / "share/jfrkit/jfrkit.jar"
 PROGRAMS = Path(__file__).parent / "programs"
 
 
-def run(*words: object) -> str:
-    command = [str(word) for word in words]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-class Bench:
-    def __init__(self, folder: Path, release: int, runs: int) -> None:
-        self.folder, self.release, self.runs = folder, release, runs
-        self.file = folder / "out.jfr"
-        self.jdk = harness.jdk(release)
+class Bench(JdkBench):
+    def compile(self) -> None:
         sources = [PROGRAMS / f"{name}.java" for name in ("LabelCost", "SampleCost", "Virt")]
         sources.append(harness.PROGRAMS / "ServerLoad.java")
-        run(self.jdk / "bin/javac", "-cp", JAR, "-d", folder, *sources)
+        run(self.jdk / "bin/javac", "-cp", JAR, "-d", self.folder, *sources)
 
     def java(self, *words: object) -> str:
         return run(self.jdk / "bin/java", "-cp", f"{self.folder}:{JAR}", *words)
 
     def recording(self, options: str) -> str:
         return f"-agentpath:{AGENT}=start,{options},file={self.file}"
-
-    def table(self, title: str, header: list[str], rows: list[list[str]]) -> None:
-        harness.print_table(f"{title}, JDK {self.release}", header, rows)
 
     def labels(self) -> None:
         lines = self.java(self.recording("event=cpu"), "LabelCost").splitlines()
@@ -87,14 +74,5 @@ class Bench:
 CASES = {"labels": Bench.labels, "virtual": Bench.virtual, "alloc": Bench.alloc}
 
 
-def main() -> None:
-    arguments = harness.arguments(__doc__, list(CASES))
-    for release in os.environ.get("JFRKIT_BENCH_JDKS", "21 25").split():
-        with harness.scratch() as folder:
-            bench = Bench(folder, int(release), arguments.runs)
-            for case in arguments.cases:
-                CASES[case](bench)
-
-
 if __name__ == "__main__":
-    main()
+    main(__doc__, Bench, CASES, releases="21 25")
