@@ -109,6 +109,9 @@ static void advise_on_process(leak_analysis *analysis, uint32_t number)
                            "collection. Record for longer, or sample more often, as with live=16k");
         return;
     }
+    if (latest->samples < MIN_SAMPLES_FOR_STABLE && process->source == LIVE_AGENT)
+        add_note(analysis, "so few samples cannot rule growth out; sample more often, as with "
+                           "live=16k");
     advise_on_search(analysis, process);
     if (process->has_paths && process->searched_ns < latest->time_ns)
         add_note(analysis, "the holders are from an earlier snapshot; newer objects are counted "

@@ -9,7 +9,8 @@
 
 enum {
     MAX_PATH_LINKS = 256, /* HotSpot and our agent write at most 200. */
-    MIN_SAMPLES_TO_GROW = 3,
+    /* Even if none of ten samples is new, a quarter of the objects may be, at 95% confidence. */
+    MIN_SAMPLES_FOR_STABLE = 10,
 };
 
 /* The sources of KIND_LIVE. The catalog ranks and names them. */
@@ -123,6 +124,7 @@ typedef struct {
     int64_t judged_ns;    /* Later snapshots are left out. */
     snapshot_mark latest; /* Zeroed unless the source is the agent. */
     leak_settings settings;
+    const char *doubt;        /* As in leak_verdict, but whatever the other JVMs have. */
     uint32_t jvm;             /* Its number in the dataset. */
     int64_t direct_at_search; /* By the JVM's count, */
     double direct_amount;     /* and by the samples. */

@@ -10,6 +10,7 @@ enum {
      */
     LATE_RISE_DIVISOR = 8,
     MIN_SNAPSHOTS_FOR_STABLE = 3,
+    MIN_SAMPLES_TO_GROW = 3,
     MIN_SAMPLES_TO_RANK = 5,
 };
 
@@ -262,27 +263,31 @@ static int by_rank(const void *left, const void *right)
     return order ? order : ORDER_OF(a->order, b->order);
 }
 
-/* Why the absence of growth would prove nothing, or NULL. */
-static const char *find_doubt(const leak_analysis *analysis)
+/* Why the absence of growth in this JVM would prove nothing, or NULL. */
+static const char *doubt_about(const leak_analysis *analysis, const leak_process *process)
 {
-    if (analysis->processes.count == 0)
-        return "there is no snapshot of live objects";
-    JFR_VEC_FOR_EACH (process, &analysis->processes) {
-        const leak_snapshot *snapshots = analysis->snapshots.items + process->first_snapshot;
-        size_t filled = 0;
-        for (size_t at = 0; at < process->snapshot_count; at++)
-            filled += snapshots[at].samples > 0;
-        if (snapshots[process->snapshot_count - 1].samples == 0)
-            return "the latest snapshot is empty";
-        if (filled < MIN_SNAPSHOTS_FOR_STABLE)
-            return "there are fewer than three snapshots with samples";
-        if (!is_watched_long(process, snapshots))
-            return "the snapshots cover less than a quarter of the recording";
-        if (process->latest.is_heap_full)
-            return "the heap was nearly full at the latest snapshot";
-        if (process->latest.is_uncollected)
-            return "no garbage was collected during the recording";
-    }
+    const leak_snapshot *snapshots = analysis->snapshots.items + process->first_snapshot;
+    uint64_t latest_samples = snapshots[process->snapshot_count - 1].samples;
+    size_t filled = 0;
+    for (size_t at = 0; at < process->snapshot_count; at++)
+        filled += snapshots[at].samples > 0;
+    if (latest_samples == 0)
+        return "the latest snapshot is empty";
+    if (filled < MIN_SNAPSHOTS_FOR_STABLE)
+        return "there are fewer than three snapshots with samples";
+    if (!is_watched_long(process, snapshots))
+        return "the snapshots cover less than a quarter of the recording";
+    if (process->latest.is_heap_full)
+        return "the heap was nearly full at the latest snapshot";
+    if (process->latest.is_uncollected)
+        return "no garbage was collected during the recording";
+    if (latest_samples < MIN_SAMPLES_FOR_STABLE)
+        return "the latest snapshot has fewer than ten samples";
+    return NULL;
+}
+
+static const char *doubt_about_ages(const leak_analysis *analysis)
+{
     double whole = 0, recent = 0;
     JFR_VEC_FOR_EACH (group, &analysis->groups) {
         double amount = group->reach == REACH_NO_STRONG_PATH ? 0 : group->amount;
@@ -292,6 +297,19 @@ static const char *find_doubt(const leak_analysis *analysis)
     return recent > whole / 2 ? "most of the live objects are too young to judge" : NULL;
 }
 
+static void find_doubts(leak_analysis *analysis)
+{
+    const char *about_ages = doubt_about_ages(analysis), *first = NULL;
+    JFR_VEC_FOR_EACH (process, &analysis->processes) {
+        const char *own = doubt_about(analysis, process);
+        process->doubt = own ? own : about_ages;
+        first = first ? first : own;
+    }
+    if (analysis->processes.count == 0)
+        first = "there is no snapshot of live objects";
+    analysis->doubt = first ? first : about_ages;
+}
+
 void rank_groups(leak_analysis *analysis)
 {
     if (analysis->samples.count > 0)
@@ -299,9 +317,12 @@ void rank_groups(leak_analysis *analysis)
     if (analysis->groups.count > 0 && !analysis->failed) {
         judge_groups(analysis);
         describe_groups(analysis);
+        JFR_VEC_FOR_EACH (group, &analysis->groups)
+            if (group->trend == TREND_STABLE && group->samples < MIN_SAMPLES_FOR_STABLE)
+                group->trend = TREND_UNKNOWN;
         jfr_vec_sort(&analysis->groups, by_rank);
     }
-    analysis->doubt = find_doubt(analysis);
+    find_doubts(analysis);
 }
 
 leak_verdict leaks_verdict(const leak_analysis *analysis)

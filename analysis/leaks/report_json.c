@@ -28,6 +28,14 @@ static void put_known(jfr_json *json, const char *key, bool known, int64_t value
         jfr_json_null(json, key);
 }
 
+static void put_text_or_null(jfr_json *json, const char *key, const char *text)
+{
+    if (text)
+        jfr_json_text(json, key, text);
+    else
+        jfr_json_null(json, key);
+}
+
 static void put_amount(jfr_json *json, const char *key, double amount)
 {
     jfr_json_signed(json, key, round_clamped(amount));
@@ -40,6 +48,7 @@ static void put_process(json_report *report, const leak_process *process)
     put_known(json, "pid", process->pid != 0, process->pid);
     jfr_json_unsigned(json, "jvm", process->jvm);
     jfr_json_text(json, "source", live_source_name(process->source));
+    put_text_or_null(json, "doubt", process->doubt);
     jfr_json_begin_array(json, "snapshots");
     for (size_t at = 0; at < process->snapshot_count; at++) {
         const leak_snapshot *snapshot =
@@ -120,14 +129,6 @@ static void put_growth(json_report *report, const leak_group *group)
     jfr_json_end_array(json);
 }
 
-static void put_text_or_null(jfr_json *json, const char *key, const char *text)
-{
-    if (text)
-        jfr_json_text(json, key, text);
-    else
-        jfr_json_null(json, key);
-}
-
 static void put_site(json_report *report, uint32_t stack)
 {
     if (!stack) {
@@ -166,6 +167,7 @@ static void put_group(json_report *report, size_t index, size_t frames)
     jfr_json_begin_object(json, NULL);
     jfr_json_unsigned(json, "rank", index + 1);
     jfr_json_text(json, "trend", trend_name(group->trend));
+    jfr_json_bool(json, "leak", is_leak(group));
     jfr_json_text(json, "evidence", group->by_snapshots ? "snapshots" : "ages");
     jfr_json_string(json, "class", leaks_string(analysis, group->class_name));
     put_site(report, group->stack);

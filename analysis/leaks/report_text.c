@@ -111,8 +111,8 @@ static void put_trend(text_report *report, const leak_group *group)
         put_rate(report, group);
     if (group->trend == TREND_RECENT)
         jfr_buffer_put_text(out, ": too young to tell");
-    else if (group->samples < MIN_SAMPLES_TO_GROW)
-        jfr_buffer_put_text(out, " as far as so few samples can tell");
+    else if (group->trend == TREND_UNKNOWN)
+        jfr_buffer_put_text(out, ": too few samples to tell");
     else if (!group->by_snapshots && group->existing_amount >= group->amount)
         jfr_buffer_put_text(out, " as far as one snapshot can tell");
     else if (!group->by_snapshots)

@@ -12,7 +12,8 @@ enum {
 typedef enum {
     TREND_GROWING,
     TREND_STABLE,
-    TREND_RECENT, /* All allocated in the last age band: too early to tell. */
+    TREND_RECENT,  /* All allocated in the last age band: too early to tell. */
+    TREND_UNKNOWN, /* No growth is seen, in too few samples to rule it out. */
 } trend_kind;
 
 /* How much of a site's rise over three or more snapshots is steady; 0 if it is not growing. */

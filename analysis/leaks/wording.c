@@ -8,7 +8,13 @@ enum {
 
 const char *trend_name(trend_kind trend)
 {
-    return trend == TREND_GROWING ? "growing" : trend == TREND_STABLE ? "stable" : "recent";
+    static const char *const names[] = {
+        [TREND_GROWING] = "growing",
+        [TREND_STABLE] = "stable",
+        [TREND_RECENT] = "recent",
+        [TREND_UNKNOWN] = "unknown",
+    };
+    return names[trend];
 }
 
 const char *holder_kind_name(holder_kind kind)

@@ -8,7 +8,7 @@ import harness
 class CorpusTest(harness.TestCase):
     def test_the_retained_class_files_come_first(self):
         corpus = harness.corpus()
-        for name, trend in (("jdk11-old-object-bloat", "growing"), ("jdk25-profile", "stable")):
+        for name, trend in (("jdk11-old-object-bloat", "growing"), ("jdk25-profile", "unknown")):
             with self.subTest(name):
                 path = corpus / f"made/{name}.jfr.gz"
                 first = json.loads(self.jfrkit("leaks", "--json", path).out)["groups"][0]

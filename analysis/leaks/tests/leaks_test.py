@@ -23,7 +23,7 @@ RECENT = ("static app.Cache.RECENT", *CACHE[1:])
 class Snapshot(Chunk):
     """A chunk of the agent, or of the JDK, that runs from second `since` to its snapshot."""
 
-    def __init__(self, second, since=0, agent=True, pid=42, cut_short=False):
+    def __init__(self, second, since=0, agent=True, pid=42, cut_short=False, searched=False):
         super().__init__(since * SECOND, (second - since) * SECOND)
         self.time, self.agent = second * SECOND, agent
         self.declare("jdk.types.OldObjectField", f"name:{TEXT}", "modifiers:short")
@@ -46,8 +46,9 @@ class Snapshot(Chunk):
         self.declare_event("jdk.JVMInformation", "jvmStartTime:long", "pid:long")
         self.event("jdk.JVMInformation", self.start, 1000, pid)
         if agent:
-            self.declare_event("jfrkit.Snapshot", "rootsCutShort:boolean")
-            self.event("jfrkit.Snapshot", self.time, cut_short)
+            search = (f"searchEnd:{TEXT}", "searchTime:long@Timestamp=TICKS")
+            self.declare_event("jfrkit.Snapshot", "rootsCutShort:boolean", *search)
+            self.event("jfrkit.Snapshot", self.time, cut_short, "complete" * searched, self.time)
 
     def referrer(self, path):
         reference = 0
@@ -198,7 +199,7 @@ class LeaksTest(harness.TestCase):
         report = self.leaks(*history(fill, (120, 240)))
         self.assertEqual(
             self.verdicts(report),
-            [("leak", "growing"), ("turnsOver", "stable"), ("oneStep", "stable")],
+            [("leak", "growing"), ("turnsOver", "stable"), ("oneStep", "unknown")],
         )
 
     def test_garbage_that_piles_up_ranks_below_a_leak_that_is_held(self):
@@ -217,7 +218,7 @@ class LeaksTest(harness.TestCase):
         snapshot.add("read", range(5, 240, 10), LIST)
         growing, filled = self.leaks(snapshot)["groups"]
         self.assertEqual((growing["trend"], growing["holder"]["path"][0]), ("growing", LIST[0]))
-        self.assertEqual((filled["trend"], filled["samples"]), ("stable", 4))
+        self.assertEqual((filled["trend"], filled["samples"]), ("unknown", 4))
         self.assertEqual(
             filled["holder"]["text"],
             "static app.Cache.ENTRIES -> HashMap.table -> [n] -> HashMap$Node.value",
@@ -269,7 +270,7 @@ class LeaksTest(harness.TestCase):
 
     def test_the_gate_never_passes_for_want_of_data(self):
         def steady(snapshot, _):
-            snapshot.add("read", [1, 2, 3], CACHE)
+            snapshot.add("read", range(10), CACHE)
 
         for status, limit, chunks in (
             (4, "5m", history(service)),
@@ -284,6 +285,57 @@ class LeaksTest(harness.TestCase):
                 self.jfrkit(
                     "leaks", "--fail-above", limit, "-", stdin=b"".join(chunks), status=status
                 )
+
+    def test_a_few_samples_do_not_show_that_nothing_grows(self):
+        def cache(count):
+            return history(lambda snapshot, _: snapshot.add("read", range(count), CACHE))
+
+        for count, verdict, status in ((6, "unknown", 1), (9, "unknown", 1), (10, "stable", 0)):
+            with self.subTest(count):
+                report = self.leaks(*cache(count))
+                self.assertEqual(report["verdict"], verdict)
+                self.assertEqual(self.verdicts(report), [("read", verdict)])
+                data = b"".join(cache(count))
+                text = self.jfrkit("leaks", "--fail-above", "1m", "-", stdin=data, status=status)
+                self.assertEqual("unknown: too few samples to tell" in text.out, count < 10)
+                self.assertEqual("sample more often" in text.err, count < 10)
+
+    def test_a_small_group_beside_a_large_one_leaves_the_verdict_stable(self):
+        def fill(snapshot, _):
+            snapshot.add("read", range(20), CACHE).add("start", range(6), LIST)
+
+        report = self.leaks(*history(fill))
+        self.assertEqual(report["verdict"], "stable")
+        self.assertEqual(self.verdicts(report), [("read", "stable"), ("start", "unknown")])
+
+    def test_analyze_gives_the_same_verdict(self):
+        def analyzed(chunks):
+            report = json.loads(self.jfrkit("analyze", "--json", "-", stdin=b"".join(chunks)).out)
+            found, unjudged = (
+                any(each["rule"] == "memory.leak" for each in report[key])
+                for key in ("findings", "notEvaluated")
+            )
+            return "growing" if found else "unknown" if unjudged else "stable"
+
+        def steady(snapshot, _):
+            snapshot.add("read", range(20), CACHE)
+
+        def slow(snapshot, now):
+            snapshot.add("read", range(20), CACHE).add("leak", range(50, now, 60), LIST)
+
+        def garbage(snapshot, now):
+            snapshot.add("read", range(20), CACHE).add("promoted", range(1, now, 2))
+
+        for name, chunks, verdict in (
+            ("a leak", history(service), "growing"),
+            ("a leak of four samples", history(slow), "growing"),
+            ("a cache", history(steady), "stable"),
+            ("garbage that piles up", history(garbage, searched=True), "stable"),
+            ("two snapshots", history(steady, (60, 120)), "unknown"),
+        ):
+            with self.subTest(name):
+                self.assertEqual(self.leaks(*chunks)["verdict"], verdict)
+                self.assertEqual(analyzed(chunks), verdict)
 
     def test_under_shenandoah_the_advice_is_the_agent(self):
         chunk = Chunk()

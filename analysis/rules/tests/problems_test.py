@@ -36,7 +36,7 @@ CODE = {
     "vm.thread-churn": "Problem.start",
     "jit.deoptimization": "Work.length",
 }
-CURE_LEAVES_NO_DATA = {"allocation.hot-spot", "cpu.hot-method"}
+CURE_LEAVES_NO_DATA = {"allocation.hot-spot", "cpu.hot-method", "memory.leak", "memory.leak+jdk"}
 ONLY_INFO = {"allocation.hot-spot", "cpu.hot-method", "recording.truncated"}
 
 
