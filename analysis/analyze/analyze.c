@@ -2,6 +2,7 @@
 #include "analysis/analyze/command.h"
 #include "analysis/analyze/evaluate.h"
 #include "analysis/analyze/short_stacks.h"
+#include "analysis/analyze/stretches.h"
 #include "analysis/leaks/leaks.h"
 
 #include <stdatomic.h>
@@ -23,6 +24,7 @@ struct rule_analysis {
     sql_engine *engine;
     jfr_visitor engine_visitor;
     atomic_bool has_too_many_events;
+    stretch_list stretches;
     /* Those that the caller does not lend. */
     leak_analysis *leaks;
     profile *samples;
@@ -130,6 +132,7 @@ void rule_analysis_free(rule_analysis *self)
     leak_analysis_free(self->leaks);
     jfr_buffer_free(&self->leaks_json);
     evaluation_free(&self->evaluated);
+    jfr_vec_free(&self->stretches);
     jfr_vec_free(&self->rules);
     jfr_vec_free(&self->findings);
     jfr_arena_free(&self->texts);
@@ -156,6 +159,8 @@ static jfr_status merge(void *context, const jfr_dataset_chunk *chunk, void *res
 {
     rule_analysis *self = context;
     const jfr_visitor *engine = &self->engine_visitor;
+    if (!stretches_add(&self->stretches, chunk))
+        return jfr_fail_nomem(err);
     return self->has_too_many_events ? JFR_OK : engine->merge(engine->context, chunk, result, err);
 }
 
@@ -180,6 +185,7 @@ static jfr_status define_tables(rule_analysis *self, jfr_error *err)
 {
     if (self->has_too_many_events)
         return jfr_fail(err, JFR_LIMIT, "there are too many events; choose a shorter time");
+    JFR_TRY(stretches_publish(&self->stretches, self->engine, err));
     for (const sql_file *file = rule_files; file->name; file++) {
         if (!is_rule(file))
             JFR_TRY(sql_define(self->engine, file->text, err));
@@ -237,6 +243,8 @@ jfr_status rule_analysis_end_scan(rule_analysis *self, jfr_error *err)
         jfr_buffer_put_text(&self->leaks_json, "{}");
     if (self->has_too_many_events)
         return JFR_OK;
+    if (self->dataset)
+        stretches_finish(&self->stretches, self->dataset);
     JFR_TRY(sql_finish(self->engine, err));
     self->short_samples =
         with_short_stacks(self->options.samples, RULE_ANALYSIS_KINDS | KIND_BIT(KIND_TEXT));

@@ -8,5 +8,5 @@
 -- kind: alloc
 -- chart: allocation
 
-SELECT *, allocated_bytes * 1e9 / span_ns AS per_second, allocated_share / 2 AS score
+SELECT *, allocated_bytes * 1e9 / recorded_ns AS per_second, allocated_share / 2 AS score
 FROM top_allocators JOIN spans USING (jvm) WHERE frame IS NOT NULL

@@ -1,11 +1,18 @@
 -- Tables that several rules read. The stacks of `samples` have two frames here: the top one, and the
 -- first of the application.
 
--- Rates are judged in equal windows of about 30 s, so that a bad minute shows in a long recording.
+-- A JVM's span has the gaps between its recordings in it; recorded_ns has not.
 CREATE TEMP TABLE spans AS
-SELECT jvm, startTime_ns AS start_ns, endTime_ns AS end_ns, duration_ns AS span_ns,
-       duration_ns / max(1, CAST(round(duration_ns / 30e9) AS INTEGER)) + 1 AS window_ns
-FROM jvms WHERE duration_ns > 0;
+SELECT jvm, startTime_ns AS start_ns, endTime_ns AS end_ns, duration_ns AS span_ns, recorded_ns
+FROM jvms LEFT JOIN (SELECT jvm, sum(span_ns) AS recorded_ns FROM recorded GROUP BY jvm) USING (jvm)
+WHERE duration_ns > 0;
+
+-- Rates are judged in windows of about 30 s, so that a bad minute shows in a long recording. Each
+-- stretch without a gap is cut into equal ones. An event finds its stretch by stretch_at(), in a
+-- CROSS JOIN, which has SQLite read the events once and not for each stretch.
+CREATE TEMP TABLE stretches(stretch INTEGER PRIMARY KEY, start_ns, window_ns);
+INSERT INTO stretches
+SELECT stretch, start_ns, span_ns / max(1, CAST(round(span_ns / 30e9) AS INTEGER)) + 1 FROM recorded;
 
 CREATE TEMP TABLE enabled AS
 SELECT jvm, replace(type, 'jdk.', '') AS type FROM settings WHERE name = 'enabled' AND value = 'true';
@@ -13,13 +20,13 @@ SELECT jvm, replace(type, 'jdk.', '') AS type FROM settings WHERE name = 'enable
 CREATE TEMP TABLE collections AS
 SELECT jvm, gcId, name, cause, startTime_ns AS from_ns, endTime_ns AS to_ns,
        sumOfPauses_ns AS paused_ns, longestPause_ns AS longest_ns,
-       (startTime_ns - start_ns) / window_ns AS slot, window_ns,
+       stretch, (startTime_ns - start_ns) / window_ns AS slot, window_ns,
        name IN ('G1Full', 'SerialOld', 'ParallelOld', 'PSMarkSweep')
            OR name = 'Shenandoah' AND cause = 'Allocation Failure' AS is_full,
        name IN ('G1New', 'DefNew', 'ParNew', 'ParallelScavenge', 'ZGC Minor') AS is_young,
        ifnull(cause IN ('System.gc()', 'Diagnostic Command', 'Heap Inspection Initiated GC',
                         'Heap Dump Initiated GC', 'JvmtiEnv ForceGarbageCollection'), 0) AS is_requested
-FROM GarbageCollection JOIN spans USING (jvm);
+FROM GarbageCollection CROSS JOIN stretches ON stretch = stretch_at(jvm, startTime_ns);
 
 CREATE TEMP TABLE heap_limits AS
 SELECT jvm, max(maxSize_bytes) AS max_bytes FROM GCHeapConfiguration GROUP BY jvm;

@@ -24,8 +24,9 @@ WITH steps AS (
 windows AS (
     SELECT jvm, is_recent, sum(periods) AS periods, sum(throttled) AS throttled,
            sum(throttled_ns) AS throttled_ns, min(from_ns) AS from_ns, max(to_ns) AS to_ns
-    FROM steps JOIN spans USING (jvm) WHERE from_ns IS NOT NULL OR NOT is_recent
-    GROUP BY jvm, (to_ns - start_ns) / window_ns)
+    FROM steps CROSS JOIN stretches ON stretch = stretch_at(jvm, to_ns)
+    WHERE from_ns IS NOT NULL OR NOT is_recent
+    GROUP BY stretch, (to_ns - start_ns) / window_ns)
 SELECT windows.*, cpus, 1.0 * throttled / periods AS score, iif(cpu_share >= 0.2, frame, NULL) AS frame,
        iif(is_recent, 'during the recording', 'since the container started') AS since
 FROM windows LEFT JOIN top_methods USING (jvm)

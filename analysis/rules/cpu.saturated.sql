@@ -14,8 +14,9 @@
 WITH load AS (
     SELECT jvm, avg(machineTotal_fraction) AS machine, avg(jvmUser_fraction + jvmSystem_fraction) AS own,
            min(startTime_ns) AS from_ns, max(startTime_ns) AS to_ns
-    FROM CPULoad JOIN spans USING (jvm) WHERE machineTotal_fraction > 0 -- The first is often 0.
-    GROUP BY jvm, (startTime_ns - start_ns) / window_ns HAVING count(*) >= 3),
+    FROM CPULoad CROSS JOIN stretches ON stretch = stretch_at(jvm, startTime_ns)
+    WHERE machineTotal_fraction > 0 -- The first is often 0.
+    GROUP BY stretch, (startTime_ns - start_ns) / window_ns HAVING count(*) >= 3),
 -- The number of equally busy threads that would share the samples as evenly.
 busy AS (
     SELECT jvm, round(total(samples) * total(samples) / total(samples * samples)) AS threads

@@ -15,8 +15,8 @@ WITH storms AS MATERIALIZED (
            round(thrown * 1e9 / (to_ns - from_ns)) AS per_second
     FROM (SELECT jvm, min(startTime_ns) AS from_ns, max(startTime_ns) AS to_ns,
                  max(throwables) - min(throwables) AS thrown
-          FROM ExceptionStatistics JOIN spans USING (jvm)
-          GROUP BY jvm, (startTime_ns - start_ns) / window_ns HAVING count(*) >= 2)),
+          FROM ExceptionStatistics CROSS JOIN stretches ON stretch = stretch_at(jvm, startTime_ns)
+          GROUP BY stretch, (startTime_ns - start_ns) / window_ns HAVING count(*) >= 2)),
 stormy AS (SELECT jvm FROM storms WHERE per_second >= 500),
 -- Without the exceptions' own events, allocation samples catch the making of their stack traces.
 stacks AS (

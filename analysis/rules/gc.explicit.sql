@@ -17,7 +17,7 @@ FROM (SELECT jvm, window_ns, count(*) AS pauses, sum(is_full) AS full_pauses,
              sum(paused_ns) AS paused_ns, max(longest_ns) AS longest_ns,
              last(cause, longest_ns) AS cause, min(1, total(paused_ns) / window_ns) AS share,
              min(from_ns) AS from_ns, max(to_ns) AS to_ns
-      FROM collections WHERE is_requested GROUP BY jvm, slot)
+      FROM collections WHERE is_requested GROUP BY stretch, slot)
 LEFT JOIN (SELECT jvm, last(frame, calls) AS frame
            FROM (SELECT jvm, ifnull(app_frame(stackId), frame_at(stackId, 2)) AS frame,
                         count(*) AS calls

@@ -20,5 +20,5 @@ FROM (SELECT jvm, window_ns, count(*) AS pauses, sum(paused_ns) AS paused_ns,
              min(from_ns) AS from_ns, max(to_ns) AS to_ns,
              jvm IN (SELECT jvm FROM collections
                      WHERE name IN ('G1New', 'G1Full', 'ConcurrentMarkSweep', 'Shenandoah')) AS is_fallback
-      FROM collections WHERE is_full AND NOT is_requested GROUP BY jvm, slot)
+      FROM collections WHERE is_full AND NOT is_requested GROUP BY stretch, slot)
 LEFT JOIN top_allocators USING (jvm)

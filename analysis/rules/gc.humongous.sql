@@ -18,6 +18,6 @@ FROM (SELECT jvm, window_ns, count(*) AS collections, sum(is_humongous) AS start
              min(from_ns) AS from_ns, max(to_ns) AS to_ns
       FROM (SELECT *, cause = 'G1 Humongous Allocation' AS is_humongous
             FROM collections WHERE name != 'G1Old')
-      GROUP BY jvm, slot)
+      GROUP BY stretch, slot)
 LEFT JOIN (SELECT jvm, frame, class, max(bytes) AS bytes
            FROM allocation_sites WHERE class LIKE '%[]' GROUP BY jvm) USING (jvm)

@@ -15,5 +15,5 @@ SELECT *, share AS score
 FROM (SELECT jvm, window_ns, count(*) AS pauses, sum(paused_ns) AS paused_ns,
              max(longest_ns) AS longest_ns, min(1, total(paused_ns) / window_ns) AS share,
              min(from_ns) AS from_ns, max(to_ns) AS to_ns
-      FROM collections WHERE NOT is_requested GROUP BY jvm, slot)
+      FROM collections WHERE NOT is_requested GROUP BY stretch, slot)
 LEFT JOIN top_allocators USING (jvm)

@@ -16,6 +16,6 @@ SELECT *
 FROM (SELECT jvm, window_ns, count(*) AS stalls, sum(duration_ns) AS stalled_ns,
              max(duration_ns) AS longest_ns, total(duration_ns) / window_ns AS score,
              min(startTime_ns) AS from_ns, max(endTime_ns) AS to_ns
-      FROM ZAllocationStall JOIN spans USING (jvm)
-      GROUP BY jvm, (startTime_ns - start_ns) / window_ns)
+      FROM ZAllocationStall CROSS JOIN stretches ON stretch = stretch_at(jvm, startTime_ns)
+      GROUP BY stretch, (startTime_ns - start_ns) / window_ns)
 LEFT JOIN top_allocators USING (jvm)

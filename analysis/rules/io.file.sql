@@ -21,5 +21,6 @@ SELECT *, iif(event = 'Force', 'sync', lower(event)) AS subject, waited_ns / win
 FROM (SELECT jvm, window_ns, event, count(*) AS calls, total(min(duration_ns, window_ns)) AS waited_ns,
              max(duration_ns) AS longest_ns, last(path, duration_ns) AS path,
              last(stackId, duration_ns) AS stackId, min(startTime_ns) AS from_ns, max(endTime_ns) AS to_ns
-      FROM calls JOIN spans USING (jvm) WHERE path != '' AND path NOT GLOB '/dev/[st][tt][dy]*'
-      GROUP BY jvm, (startTime_ns - start_ns) / window_ns, event)
+      FROM calls CROSS JOIN stretches ON stretch = stretch_at(jvm, startTime_ns)
+      WHERE path != '' AND path NOT GLOB '/dev/[st][tt][dy]*'
+      GROUP BY stretch, (startTime_ns - start_ns) / window_ns, event)

@@ -19,17 +19,18 @@ WITH calls AS (
     UNION ALL
     SELECT jvm, startTime_ns, endTime_ns, duration_ns, stackId, host, address, port, 1 FROM SocketWrite),
 stacks AS (
-    SELECT jvm, window_ns, (startTime_ns - start_ns) / window_ns AS slot, address, port, stackId,
+    SELECT jvm, stretch, window_ns, (startTime_ns - start_ns) / window_ns AS slot, address, port, stackId,
            max(host) AS host, max(is_write) AS is_write, count(*) AS calls,
            total(min(duration_ns, window_ns)) AS waited_ns, max(duration_ns) AS longest_ns,
            min(startTime_ns) AS from_ns, max(endTime_ns) AS to_ns
-    FROM calls JOIN spans USING (jvm) GROUP BY jvm, slot, address, port, stackId),
+    FROM calls CROSS JOIN stretches ON stretch = stretch_at(jvm, startTime_ns)
+    GROUP BY stretch, slot, address, port, stackId),
 peers AS (
     SELECT jvm, window_ns, port, ifnull(nullif(max(host), ''), address) || ':' || port AS peer,
            sum(calls) AS calls, sum(waited_ns) AS waited_ns, max(longest_ns) AS longest_ns,
            last(stackId, waited_ns) AS stackId, last(is_write, waited_ns) AS is_write,
            min(from_ns) AS from_ns, max(to_ns) AS to_ns
-    FROM stacks GROUP BY jvm, slot, address, port HAVING sum(waited_ns) >= 1e9)
+    FROM stacks GROUP BY stretch, slot, address, port HAVING sum(waited_ns) >= 1e9)
 SELECT *, peer AS subject, waited_ns / window_ns AS score, waited_ns / (to_ns - from_ns) AS at_once,
        app_frame(stackId) AS frame,
        is_write OR port < 32768 AND waited_ns / calls < 1e9 OR stack_text(stackId) REGEXP

@@ -20,12 +20,13 @@ WITH waits AS (
     WHERE parkedClass GLOB 'java.util.concurrent.locks.Reentrant*'
        OR parkedClass GLOB 'java.util.concurrent.locks.StampedLock*'),
 stacks AS (
-    SELECT jvm, window_ns, (startTime_ns - start_ns) / window_ns AS slot, class, stackId,
+    SELECT jvm, stretch, window_ns, (startTime_ns - start_ns) / window_ns AS slot, class, stackId,
            count(*) AS waits, total(min(duration_ns, window_ns)) AS waited_ns,
            max(duration_ns) AS longest_ns, min(startTime_ns) AS from_ns, max(endTime_ns) AS to_ns
-    FROM waits JOIN spans USING (jvm) GROUP BY jvm, slot, class, stackId)
+    FROM waits CROSS JOIN stretches ON stretch = stretch_at(jvm, startTime_ns)
+    GROUP BY stretch, slot, class, stackId)
 SELECT *, waited_ns / window_ns AS score, ifnull(app_frame(stackId), top_frame(stackId)) AS frame
 FROM (SELECT jvm, window_ns, class AS subject, sum(waits) AS waits, sum(waited_ns) AS waited_ns,
              max(longest_ns) AS longest_ns, last(stackId, waited_ns) AS stackId,
              min(from_ns) AS from_ns, max(to_ns) AS to_ns
-      FROM stacks GROUP BY jvm, slot, class)
+      FROM stacks GROUP BY stretch, slot, class)

@@ -15,6 +15,7 @@ SELECT jvm, window_ns, operation AS subject, count(*) AS operations, sum(duratio
        max(duration_ns) AS longest_ns, last(caller, duration_ns) AS caller,
        min(1, total(duration_ns) / window_ns) AS score, min(startTime_ns) AS from_ns,
        max(endTime_ns) AS to_ns
-FROM ExecuteVMOperation JOIN spans USING (jvm) WHERE safepoint
-GROUP BY jvm, (startTime_ns - start_ns) / window_ns, operation
+FROM ExecuteVMOperation CROSS JOIN stretches ON stretch = stretch_at(jvm, startTime_ns)
+WHERE safepoint
+GROUP BY stretch, (startTime_ns - start_ns) / window_ns, operation
 HAVING operation NOT REGEXP '^(G1|[XZ][A-Z]|Shenandoah|CMS|JFROldObject|.*Collect|.*GC).*'

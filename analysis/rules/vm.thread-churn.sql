@@ -11,6 +11,6 @@ SELECT *, to_ns - from_ns AS counted_ns, round(started * 1e9 / (to_ns - from_ns)
        min(1, started * 100e3 / (to_ns - from_ns)) AS score
 FROM (SELECT jvm, max(accumulatedCount) - min(accumulatedCount) AS started, max(activeCount) AS active,
              min(startTime_ns) AS from_ns, max(startTime_ns) AS to_ns
-      FROM JavaThreadStatistics JOIN spans USING (jvm)
-      GROUP BY jvm, (startTime_ns - start_ns) / window_ns HAVING count(*) >= 2)
+      FROM JavaThreadStatistics CROSS JOIN stretches ON stretch = stretch_at(jvm, startTime_ns)
+      GROUP BY stretch, (startTime_ns - start_ns) / window_ns HAVING count(*) >= 2)
 LEFT JOIN thread_starters USING (jvm)

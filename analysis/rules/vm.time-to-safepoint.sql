@@ -14,6 +14,6 @@ SELECT waits.*, iif(cpu_share >= 0.5, frame, NULL) AS frame
 FROM (SELECT jvm, window_ns, count(*) AS safepoints, sum(duration_ns) AS waited_ns,
              max(duration_ns) AS longest_ns, min(1, total(duration_ns) / window_ns) AS score,
              min(startTime_ns) AS from_ns, max(endTime_ns) AS to_ns
-      FROM SafepointBegin JOIN spans USING (jvm)
-      GROUP BY jvm, (startTime_ns - start_ns) / window_ns) AS waits
+      FROM SafepointBegin CROSS JOIN stretches ON stretch = stretch_at(jvm, startTime_ns)
+      GROUP BY stretch, (startTime_ns - start_ns) / window_ns) AS waits
 LEFT JOIN top_methods USING (jvm)

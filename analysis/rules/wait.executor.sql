@@ -17,8 +17,8 @@ windows AS MATERIALIZED (
     SELECT jvm, count(*) AS waits, total(min(duration_ns, window_ns)) / window_ns AS score,
            max(duration_ns) AS longest_ns, last(stackId, duration_ns) AS stackId,
            min(startTime_ns) AS from_ns, max(endTime_ns) AS to_ns
-    FROM waits JOIN spans USING (jvm)
-    GROUP BY jvm, (startTime_ns - start_ns) / window_ns HAVING score >= 2),
+    FROM waits CROSS JOIN stretches ON stretch = stretch_at(jvm, startTime_ns)
+    GROUP BY stretch, (startTime_ns - start_ns) / window_ns HAVING score >= 2),
 others AS (
     SELECT jvm, eventThread_javaThreadId AS thread, stackId FROM ThreadPark WHERE jvm IN (SELECT jvm FROM windows)
     UNION SELECT jvm, eventThread_javaThreadId, stackId FROM ThreadSleep WHERE jvm IN (SELECT jvm FROM windows)

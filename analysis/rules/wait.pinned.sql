@@ -14,8 +14,9 @@
 SELECT *, pinned_ns / window_ns AS score, app_frame(stackId) AS frame
 FROM (SELECT jvm, window_ns, sum(pins) AS pins, sum(pinned_ns) AS pinned_ns, max(longest_ns) AS longest_ns,
              last(stackId, pinned_ns) AS stackId, min(from_ns) AS from_ns, max(to_ns) AS to_ns
-      FROM (SELECT jvm, window_ns, (startTime_ns - start_ns) / window_ns AS slot, stackId, count(*) AS pins,
-                   total(min(duration_ns, window_ns)) AS pinned_ns, max(duration_ns) AS longest_ns,
-                   min(startTime_ns) AS from_ns, max(endTime_ns) AS to_ns
-            FROM VirtualThreadPinned JOIN spans USING (jvm) GROUP BY jvm, slot, stackId)
-      GROUP BY jvm, slot)
+      FROM (SELECT jvm, stretch, window_ns, (startTime_ns - start_ns) / window_ns AS slot, stackId,
+                   count(*) AS pins, total(min(duration_ns, window_ns)) AS pinned_ns,
+                   max(duration_ns) AS longest_ns, min(startTime_ns) AS from_ns, max(endTime_ns) AS to_ns
+            FROM VirtualThreadPinned CROSS JOIN stretches ON stretch = stretch_at(jvm, startTime_ns)
+            GROUP BY stretch, slot, stackId)
+      GROUP BY stretch, slot)

@@ -31,5 +31,7 @@ FROM (SELECT jvm, window_ns, iif(lender GLOB 'java.*', ifnull(app_frame(stackId)
              total(min(duration_ns, window_ns)) AS waited_ns, max(duration_ns) AS longest_ns,
              iif(lender GLOB 'java.*', ifnull(app_frame(stackId), lender), lender) AS frame,
              min(startTime_ns) AS from_ns, max(endTime_ns) AS to_ns
-      FROM waits JOIN lenders USING (stackId) JOIN spans USING (jvm) WHERE lender IS NOT NULL
-      GROUP BY jvm, (startTime_ns - start_ns) / window_ns, subject)
+      FROM waits JOIN lenders USING (stackId)
+           CROSS JOIN stretches ON stretch = stretch_at(jvm, startTime_ns)
+      WHERE lender IS NOT NULL
+      GROUP BY stretch, (startTime_ns - start_ns) / window_ns, subject)

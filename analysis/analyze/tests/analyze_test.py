@@ -133,6 +133,32 @@ class Analyze(harness.TestCase):
         self.assertIn("--from 2023-11-14T22:23:20", found["command"])
         self.assertEqual(self.rules(hour, options=["--from", "11m"]), [])
 
+    def test_time_that_was_not_recorded_does_not_dilute_a_rate(self):
+        def dump(second):
+            chunk = Jvm(second=second).blocked().collections(range(0, 10_000, 500), 100)
+            for ms in range(0, 10_000, 1000):
+                chunk.add("jdk.FileWrite", "save", "/log", ms=ms, duration=500 * MS)
+            return chunk
+
+        def figures(*chunks, **options):
+            return {each["rule"]: each["evidence"] for each in self.alarms(*chunks, **options)}
+
+        alone = figures(dump(3600))
+        self.assertEqual(sorted(alone), ["gc.pauses", "io.file", "lock.contention"])
+        self.assertIn("20.0 s in 10.0 s, which is 2.0 ", alone["lock.contention"])
+        for name, chunks in {
+            "between": (Jvm(), dump(3600), Jvm(second=7200)),
+            "in any order": (dump(3600), Jvm(), dump(0)),
+            "in one file": (joined(Jvm(), dump(25)),),
+            "in less than a window": (dump(0), dump(20)),
+            "beside another JVM": (dump(0), Jvm(3600, pid=8)),
+        }.items():
+            with self.subTest(name):
+                self.assertEqual(figures(*chunks), alone)
+        self.assertEqual(figures(Jvm(), dump(3600), options=["--from", "30m"]), alone)
+        (found,) = self.alarms(Jvm().blocked(), Jvm(second=10))
+        self.assertIn("20.0 s in 20.0 s, which is 1.0 ", found["evidence"])
+
     def test_a_cause_takes_its_effects_and_their_severity(self):
         full = Jvm().put("GCHeapConfiguration", 100 * MIB)
         full.collections(range(0, 9000, 1000), 600, "G1Full", "G1 Compaction Pause", 91 * MIB)
