@@ -9,10 +9,11 @@
 
 enum {
     MAX_PATH_LINKS = 256, /* HotSpot and our agent write at most 200. */
-    MIN_SAMPLES_TO_GROW = 3,
+    /* Even if none of ten samples is new, a quarter of the objects may be, at 95% confidence. */
+    MIN_SAMPLES_FOR_STABLE = 10,
 };
 
-/* Best first, as the catalog has the sources of KIND_LIVE. */
+/* The sources of KIND_LIVE. The catalog ranks and names them. */
 typedef enum {
     LIVE_AGENT,
     LIVE_DATADOG,
@@ -123,6 +124,7 @@ typedef struct {
     int64_t judged_ns;    /* Later snapshots are left out. */
     snapshot_mark latest; /* Zeroed unless the source is the agent. */
     leak_settings settings;
+    const char *doubt;        /* As in leak_verdict, but whatever the other JVMs have. */
     uint32_t jvm;             /* Its number in the dataset. */
     int64_t direct_at_search; /* By the JVM's count, */
     double direct_amount;     /* and by the samples. */
@@ -225,6 +227,7 @@ double explained_share(const leak_analysis *analysis);
 void history_of(const leak_analysis *analysis, const leak_group *group, double *amounts);
 
 const char *live_source_name(live_source source);
+bool live_source_ranks_above(live_source source, live_source other);
 
 static inline jfr_string leaks_string(const leak_analysis *analysis, uint32_t index)
 {
