@@ -108,6 +108,7 @@ static void resolve_listed(const resolver *self, const planned_event *event, con
         leaf = jfr_interner_key(&self->partial->table.leaf_names, (uint32_t)sum->key.detail);
         row->object_class = frame_of(find_named_location(self->finder, leaf), FRAME_PLAIN);
     }
+    row->listed_type = (uint16_t)(1u << (event->listed - event->kind->events));
     row->is_idle =
         event->kind->is_idle && is_idle(self, event->kind, event->listed, leaf, row->stack);
 }

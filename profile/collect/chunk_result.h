@@ -10,6 +10,7 @@ typedef struct {
     uint32_t stack, thread, state;
     profile_frame object_class;
     uint8_t event_source;
+    uint16_t listed_type; /* A bit for its place among the events that its kind lists, or 0. */
     bool counts;          /* False if a filter or a later snapshot leaves it out. */
     bool is_idle;         /* As the definition of its kind judges it. */
     bool is_first_sample; /* Of a platform thread, in this chunk. */

@@ -35,6 +35,7 @@ typedef struct {
     int64_t counted[MAX_CANDIDATES], left_out[MAX_CANDIDATES]; /* Samples. */
     int64_t first_sample_count, first_sample_bytes;
     int64_t idle_total, truncated_count;
+    unsigned counted_types; /* Among those that the kind lists. */
     bool has_unit, has_mixed_units, has_samples;
 } kind_outcome;
 

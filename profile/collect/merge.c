@@ -140,6 +140,7 @@ static void enter_rows(const chunk_merge *merge, event_source_id stored_source,
             entry->first_sample_bytes = add_clamped(entry->first_sample_bytes, sample.total);
             sample.total = 0;
         }
+        entry->listed_types |= row->listed_type;
         sample.key.process = row->is_idle ? ROW_IS_IDLE : 0;
         entry->count = add_clamped(entry->count, row->is_idle ? 0 : sample.count);
         if (!row->is_idle && partial->constants.stacks.items[row->stack].truncated)

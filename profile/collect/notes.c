@@ -20,6 +20,17 @@ static const source_choice *best_counted(const kind_outcome *outcome)
     return NULL;
 }
 
+/* The best source that counts among the JDK's, or among the profilers'; or NULL. */
+static const source_choice *counted_of(const kind_outcome *outcome, bool of_jdk)
+{
+    for (size_t at = 0; at < outcome->candidate_count; at++) {
+        if (outcome->counted[at] > 0 &&
+            (outcome->candidates[at].producer == PRODUCER_JDK) == of_jdk)
+            return &outcome->candidates[at];
+    }
+    return NULL;
+}
+
 static void note_other_sources(const collector *self, profile_kind kind,
                                const kind_outcome *outcome)
 {
@@ -43,11 +54,8 @@ static void note_other_sources(const collector *self, profile_kind kind,
 static void note_truncation(collector *self, profile_kind kind, const kind_outcome *outcome)
 {
     double samples = 0;
-    bool by_jdk = false;
-    for (size_t at = 0; at < outcome->candidate_count; at++) {
+    for (size_t at = 0; at < outcome->candidate_count; at++)
         samples += (double)outcome->counted[at];
-        by_jdk |= outcome->counted[at] > 0 && outcome->candidates[at].producer == PRODUCER_JDK;
-    }
     double percent = 100 * (double)outcome->truncated_count / JFR_MAX(samples, 1);
     if (percent < MANY_TRUNCATED_PERCENT || self->noted_truncation)
         return;
@@ -57,7 +65,8 @@ static void note_truncation(collector *self, profile_kind kind, const kind_outco
          self->request.options->mark_truncated ? "marked-truncated-stacks" : "truncated-stacks",
          kind, "%.0f%% of the stacks%s%s are truncated and lack their roots; record with %s",
          percent, side ? " of " : "", side ? side : "",
-         by_jdk ? "-XX:FlightRecorderOptions=stackdepth=1024" : "a larger jstackdepth");
+         counted_of(outcome, true) ? "-XX:FlightRecorderOptions=stackdepth=1024"
+                                   : "a larger jstackdepth");
 }
 
 static void note_units(const collector *self, profile_kind kind, const kind_outcome *outcome)
@@ -101,10 +110,10 @@ static void note_parks(const collector *self)
 }
 
 /* What keeps events of this type out of the recording, or "". */
-static void describe_limits(char *text, size_t size, event_limits limits)
+static void describe_limits(char *text, size_t size, event_limits limits, bool has_events)
 {
     if (limits.was_disabled && !limits.was_enabled)
-        snprintf(text, size, "all");
+        snprintf(text, size, "%s", has_events ? "" : "all"); /* Another recorder may have them. */
     else if (limits.threshold_ns > 0)
         snprintf(text, size, "those under %g ms%s", (double)limits.threshold_ns / 1e6,
                  limits.was_throttled ? ", and some others by a throttle," : "");
@@ -119,7 +128,8 @@ static void note_limits(const collector *self, profile_kind kind)
     char limits[MAX_KIND_EVENTS][80];
     size_t count = 0;
     for (; events[count].event; count++)
-        describe_limits(limits[count], sizeof limits[count], self->limits[kind][count]);
+        describe_limits(limits[count], sizeof limits[count], self->limits[kind][count],
+                        self->outcomes[kind].counted_types >> count & 1);
     jfr_buffer text = {0};
     for (size_t first = 0; first < count; first++) {
         if (!limits[first][0])
@@ -148,13 +158,15 @@ static void note_listed_events(const collector *self, profile_kind kind,
              "the profile leaves out %.3f s for which threads were idle, as a pool's are between "
              "tasks",
              (double)outcome->idle_total / 1e9);
-    const source_choice *used = best_counted(outcome);
-    if (kind == KIND_WAIT && used && used->producer != PRODUCER_JDK)
-        NOTE(self, "profiler-waits", kind,
-             "%s records only waits for locks; the JDK's recorder also has sockets, files, sleeps "
-             "and conditions",
-             producer_name(used->producer));
-    else
+    const source_choice *profiler = kind == KIND_WAIT ? counted_of(outcome, false) : NULL;
+    bool by_jdk = counted_of(outcome, true);
+    if (profiler)
+        NOTE(self, "profiler-waits", kind, "%s records only waits for locks; %s",
+             producer_name(profiler->producer),
+             by_jdk ? "where it does so in place of the JDK, waits for conditions and futures are "
+                      "missing"
+                    : "the JDK's recorder also has sockets, files, sleeps and conditions");
+    if (by_jdk || !profiler)
         note_limits(self, kind);
 }
 

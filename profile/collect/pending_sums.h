@@ -16,6 +16,7 @@ typedef struct {
     uint32_t stream;
     event_source_id event_source;
     profile_unit unit;
+    unsigned listed_types; /* Of its rows; see resolved_group. */
     time_span chunk;
     bool fits_spans; /* Its rows have threads, and all of its events are timed. */
     int64_t

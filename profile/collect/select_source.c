@@ -6,10 +6,14 @@ enum {
     PREFETCH_ROWS = 8
 };
 
+_Static_assert(MAX_CANDIDATES <= 32, "a set of candidates is one word");
+
 typedef struct {
     int64_t covered_ns[MAX_CANDIDATES];
     int64_t latest_snapshot_ns[MAX_CANDIDATES];
-    int chosen; /* A candidate, or -1. */
+    unsigned listed_types[MAX_CANDIDATES];
+    int chosen;           /* A candidate, or -1. */
+    uint32_t complements; /* A bit for each other candidate that counts. */
 } process_sources;
 
 typedef struct {
@@ -83,6 +87,7 @@ static void measure_coverage(const source_selection *run)
         if (candidate < 0)
             continue;
         process_sources *process = sources_of(run, entry);
+        process->listed_types[candidate] |= entry->listed_types;
         if (process->covered_ns[candidate] == 0 ||
             entry->snapshot_ns > process->latest_snapshot_ns[candidate])
             process->latest_snapshot_ns[candidate] = entry->snapshot_ns;
@@ -115,6 +120,21 @@ static int choose(const source_selection *run, const process_sources *process, c
             return (int)at;
     }
     return -1;
+}
+
+/* Recorders that have no event type in common measure different work: with jfrsync the profiler
+ * takes the locks, and the JDK the sleeps and I/O. */
+static uint32_t find_complements(const source_selection *run, const process_sources *process)
+{
+    uint32_t found = 0;
+    unsigned taken = process->chosen < 0 ? 0 : process->listed_types[process->chosen];
+    for (size_t at = 0; taken && at < run->outcome->candidate_count; at++) {
+        if (process->listed_types[at] && !(process->listed_types[at] & taken)) {
+            taken |= process->listed_types[at];
+            found |= UINT32_C(1) << at;
+        }
+    }
+    return found;
 }
 
 static profile_unit usual_unit(const kind_source *source)
@@ -332,12 +352,14 @@ static jfr_status take_event_source(source_selection *run, event_source_id event
                 JFR_TRY(take_entry(run, entry, timed_events, err));
             continue;
         }
-        bool counts = candidate == process->chosen || run->kind == KIND_EVENT;
+        bool counts = candidate == process->chosen || (process->complements >> candidate & 1) ||
+                      run->kind == KIND_EVENT;
         int64_t *samples =
             counts ? &run->outcome->counted[candidate] : &run->outcome->left_out[candidate];
         *samples = add_clamped(*samples, entry->count);
         if (!counts)
             continue;
+        run->outcome->counted_types |= entry->listed_types;
         describe_series(run, entry, candidate);
         move_timed_events(run, event_source);
         JFR_TRY(take_entry(run, entry, timed_events, err));
@@ -358,8 +380,10 @@ jfr_status select_source(collector *self, profile_kind kind, jfr_error *err)
     measure_coverage(&run);
     const char *named =
         request_names_source_of(&self->request, kind) ? self->request.options->source : NULL;
-    for (uint32_t process = 0; process < process_count; process++)
-        run.processes[process].chosen = choose(&run, &run.processes[process], named);
+    for (process_sources *each = run.processes; each < run.processes + process_count; each++) {
+        each->chosen = choose(&run, each, named);
+        each->complements = named ? 0 : find_complements(&run, each);
+    }
     if (run.series->samples.count == 0 && !outcome->has_unit && outcome->candidate_count > 0)
         run.series->unit = usual_unit(outcome->candidates[0].source);
 

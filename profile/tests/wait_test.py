@@ -2,7 +2,7 @@
 
 import json
 
-from profiles import CLASS, TEXT, JdkChunk
+from profiles import CLASS, TEXT, JdkChunk, ProfilerChunk, joined
 from synthetic import DURATION, STACK, THREAD
 
 import harness
@@ -57,6 +57,22 @@ class WaitTest(harness.TestCase):
             self.convert(chunk, "--wait", "--simple"),
             {f"App.work;[{cause}]": ms * MS for ms, cause in enumerate(causes, 1)},
         )
+
+    def test_recorders_both_count_unless_they_share_an_event_type(self):
+        agent = ProfilerChunk(second=0.01)
+        agent.declare_event(
+            "jdk.JavaMonitorEnter", DURATION, THREAD, STACK, f"monitorClass:{CLASS}"
+        )
+        agent.add("jdk.JavaMonitorEnter", "work", agent.java_class("a.Cart"), duration=3 * MS)
+        jdk = WaitChunk().wait("ThreadSleep", 2, ["App.work"])
+        expected = {"App.work;[sleep]": 2 * MS, "App.work;[monitor Cart]": 3 * MS}
+        self.assertEqual(self.convert(joined(jdk, agent), "--wait", "--simple"), expected)
+        self.assertIn("conditions and futures are missing", self.notes)
+        self.assertNotIn("the same work", self.notes)
+
+        jdk.wait("JavaMonitorEnter", 3, ["App.work"], jdk.java_class("a.Cart"))
+        self.assertEqual(self.convert(joined(jdk, agent), "--wait", "--simple"), expected)
+        self.assertIn("the same work", self.notes)
 
     def test_the_stack_tells_an_idle_thread_from_one_that_is_held_up(self):
         for is_idle, frames, blocker in (
