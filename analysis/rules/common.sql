@@ -73,7 +73,7 @@ SELECT jvm, stackId, thrownClass AS class, sum(count) AS throws
 FROM JavaExceptionThrow_sums GROUP BY 1, 2, 3;
 
 CREATE TEMP TABLE sampled_threads AS
-SELECT jvm, sampledThread_javaThreadId AS thread, total(count) AS samples,
+SELECT jvm, sampledThread_javaThreadId AS thread, sampledThread AS name, total(count) AS samples,
        total(count * "stackTrace.truncated") AS truncated
 FROM ExecutionSample_sums GROUP BY 1, 2;
 

@@ -21,7 +21,7 @@ WITH load AS (
 busy AS (
     SELECT jvm, round(total(samples) * total(samples) / total(samples * samples)) AS threads
     FROM sampled_threads GROUP BY jvm)
-SELECT load.*, threads, processors, to_ns - from_ns AS busy_ns, max(0, machine - own) AS others,
+SELECT load.*, iif(own >= 0.5, threads, NULL) AS threads, processors, to_ns - from_ns AS busy_ns, max(0, machine - own) AS others,
        machine / 2 AS score, iif(own >= machine / 2 AND cpu_share >= 0.2, frame, NULL) AS frame,
        iif(own >= machine / 2, 'this JVM', 'other processes') AS culprit,
        iif(own >= machine / 2, 'More load will queue. Make the hottest code cheaper, or add processors.',

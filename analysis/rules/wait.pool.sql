@@ -7,6 +7,8 @@
 -- warning: score >= 0.5 AND waited_ns >= 1e9 AND waits >= 5 AND threads >= 2
 -- critical: score >= 10 AND waited_ns >= 10e9 AND waits >= 50
 -- needs: ThreadPark JavaMonitorWait
+-- missing: the event was not recorded; set jdk.ThreadPark#enabled=true, or use the agent's jfrsync
+--   without lock
 -- kind: wait
 -- chart: waiting
 

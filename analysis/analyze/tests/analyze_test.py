@@ -21,6 +21,7 @@ EVENTS = {
     "GCHeapSummary": ("gcId:int", f"when:{TEXT}", f"heapUsed:{BYTES}"),
     "GCHeapConfiguration": (f"maxSize:{BYTES}",),
     "JavaMonitorEnter": (DURATION, THREAD, STACK, f"monitorClass:{CLASS}"),
+    "ThreadSleep": (DURATION, THREAD, STACK),
     "FileWrite": (DURATION, THREAD, STACK, f"path:{TEXT}"),
     "ContainerConfiguration": (f"memoryLimit:{BYTES}",),
     "ResidentSetSize": (f"size:{BYTES}",),
@@ -158,6 +159,24 @@ class Analyze(harness.TestCase):
         self.assertEqual(figures(Jvm(), dump(3600), options=["--from", "30m"]), alone)
         (found,) = self.alarms(Jvm().blocked(), Jvm(second=10))
         self.assertIn("20.0 s in 20.0 s, which is 1.0 ", found["evidence"])
+
+    def test_busy_callers_are_not_taken_for_an_executors_threads(self):
+        def sleep(chunk, thread, *frames):
+            stack = chunk.stack(*(f"{frame}:1" for frame in frames))
+            chunk.put("ThreadSleep", 100 * MS, chunk.thread(*thread), stack)
+
+        future = "java.util.concurrent.FutureTask"
+        pool = "java.util.concurrent.ThreadPoolExecutor.runWorker"
+        chunk = Jvm().parked(f"{future}.get", "App.report", pool, blocker=future)
+        sleep(chunk, ("reports", 9), "App.render", f"{future}.run", pool)
+        for number in range(10, 20):
+            sleep(chunk, (f"worker-{number}", number), "App.reserve", pool)
+        (found,) = self.alarms(chunk)
+        self.assertEqual((found["rule"], found["frame"]), ("wait.executor", "App.report"))
+        self.assertRegex(found["evidence"], "At most 1 other .* longest in App.render.$")
+        for number in range(20, 23):
+            sleep(chunk, (f"reports-{number}", number), "App.render", f"{future}.run", pool)
+        self.assertEqual(self.rules(chunk), [])
 
     def test_a_cause_takes_its_effects_and_their_severity(self):
         full = Jvm().put("GCHeapConfiguration", 100 * MIB)
