@@ -173,7 +173,8 @@ static void start(const agent_options *options, agent_outcome *outcome)
     static const agent_options status = {.action = AGENT_ACTION_STATUS};
     if (ask(&status, NULL)) {
         *outcome = session.answer;
-        (void)jfr_fail(&outcome->error, JFR_INVALID, "already recording to %s",
+        (void)jfr_fail(&outcome->error, JFR_INVALID,
+                       "already recording to %s; dump that recording, or stop it first",
                        session.answer.file);
         return;
     }

@@ -114,6 +114,10 @@ static jfr_status read_words(record_settings *s, cli_words words, jfr_error *err
     int action = words.count == 2 ? find_action(words.items[0]) : ACTION_COLLECT;
     if (action < 0) {
         JFR_TRY(asprof_check_word(words.items[0], err));
+        if (jfr_string_starts_with(jfr_string_of(words.items[0]), "start,"))
+            return jfr_fail(err, JFR_INVALID,
+                            "that form is for -agentpath; here each option is a flag, as in "
+                            "jfrkit record start --jfrsync --loop 10m -f %%t.jfr PID");
         return jfr_fail(err, JFR_INVALID,
                         "'%s' is none of start, stop, dump and status; the process comes last, a "
                         "file after -f, and a JDK's settings as default, profile or a .jfc",
