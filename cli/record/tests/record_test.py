@@ -184,6 +184,7 @@ class Refusals(TestCase):
             ["-f", "a.jfr", "NoSuchMainClass"],
             ["-f", "a.jfr", "0"],
             ["begin", pid],
+            ["start,event=cpu", pid],
             ["stop", "--live", pid],
             ["status", "-f", "a.jfr", pid],
             ["start", "-f", "a.html", pid],
