@@ -2,6 +2,10 @@ add_library(jfrkit_fuzz_support STATIC digest.c files.c jobs.c)
 target_link_libraries(jfrkit_fuzz_support PUBLIC jfrkit_convert jfrkit_shrink)
 add_library(jfrkit_fuzz_replay OBJECT replay.c)
 target_link_libraries(jfrkit_fuzz_replay PRIVATE jfrkit_fuzz_support)
+add_library(jfrkit_fuzz_windows OBJECT small_windows.c)
+target_link_libraries(jfrkit_fuzz_windows PRIVATE jfrkit_fuzz_support)
+target_link_options(jfrkit_fuzz_windows INTERFACE
+                    LINKER:--wrap=ZSTD_DCtx_setParameter,--wrap=lzma_stream_decoder)
 add_custom_target(fuzzers)
 
 # fuzz_target(NAME SOURCE LINK...): with JFRKIT_FUZZ a libFuzzer program, and otherwise a test that
@@ -11,6 +15,7 @@ function(fuzz_target name source)
   target_link_libraries(${name}_fuzz PRIVATE jfrkit_fuzz_support ${ARGN})
   set_target_properties(${name}_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   if(JFRKIT_FUZZ)
+    target_link_libraries(${name}_fuzz PRIVATE jfrkit_fuzz_windows)
     target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
     target_compile_definitions(${name}_fuzz PRIVATE JFRKIT_FUZZING)
     add_dependencies(fuzzers ${name}_fuzz)

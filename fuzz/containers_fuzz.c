@@ -1,4 +1,4 @@
-/* gzip, LZ4, zip and zstd, whole or not. However the bytes arrive, they give the same events. */
+/* Compressed data and archives, whole or not. However they arrive, they give the same events. */
 #include "base/output.h"
 #include "fuzz/digest.h"
 #include "fuzz/files.h"
