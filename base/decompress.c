@@ -243,18 +243,22 @@ jfr_codec jfr_codec_of_content(const uint8_t *start, size_t size)
     return is_skippable_frame(start, size) ? JFR_CODEC_ZSTD : JFR_CODEC_NONE;
 }
 
-/* Only the frame after any skippable ones tells zstd from LZ4. */
+/* Only the frame after any skippable ones tells zstd from LZ4. Where none follows, zstd says what
+ * is wrong: content without a codec must be left unread, since a file is then read from its start.
+ */
 static jfr_codec find_codec(jfr_stream *stream)
 {
     const uint8_t *start;
     size_t shown = jfr_stream_peek(stream, MAGIC_BYTES, &start);
+    jfr_codec first = jfr_codec_of_content(start, shown);
     while (shown >= SKIPPABLE_HEADER_BYTES && is_skippable_frame(start, shown)) {
         uint32_t size;
         memcpy(&size, start + 4, sizeof size);
         jfr_stream_read(stream, NULL, SKIPPABLE_HEADER_BYTES + (size_t)le32toh(size));
         shown = jfr_stream_peek(stream, MAGIC_BYTES, &start);
     }
-    return jfr_codec_of_content(start, shown);
+    jfr_codec after = jfr_codec_of_content(start, shown);
+    return after != JFR_CODEC_NONE ? after : first;
 }
 
 static bool begin_codec(decoder *self, jfr_codec codec)
