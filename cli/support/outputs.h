@@ -24,8 +24,8 @@ jfr_status cli_check_not_being_recorded(const char *path, jfr_error *err);
 /* Wrong usage if the name promises an archive, or a compression that is never written. */
 jfr_status cli_check_ending(const char *path, jfr_error *err);
 
-/* Makes the checks for inputs and the ending, and refuses binary output to a terminal. path may be "-". After a
- * failure *out is NULL. */
+/* Makes the checks for inputs and the ending, and refuses binary output to a terminal. path may be
+ * "-". After a failure *out is NULL. */
 jfr_status cli_output_open(jfr_output **out, const char *path, cli_words inputs,
                            cli_output_opts opts, jfr_error *err);
 

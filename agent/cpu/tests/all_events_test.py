@@ -37,7 +37,7 @@ class AllEvents(profiled.TestCase):
 
     def test_jfr2flame_finds_the_c_leak(self):
         self.java(EVERYTHING, "Mixed")
-        leaks = self.collapsed("--nativemem", "--leak", "--total", "out.jfr")
+        leaks = self.collapsed("--nativemem", "--leak", "--tail", "0", "--total", "out.jfr")
         in_c = {s: size for s, size in leaks.items() if re.search("Java_Native_(leak|churn)", s)}
         self.assertEqual({stack.rsplit(";", 1)[1] for stack in in_c}, {"forget_to_free"})
         self.assert_near(sum(in_c.values()), 800 * 20_000, 0.35)
