@@ -62,6 +62,13 @@ static bool file_agrees_on_size(const jfr_window *window, uint64_t size)
     return got == 1 || (got > 1 && jfr_has_magic(around + 1, (size_t)got - 1));
 }
 
+/* The same of a stream that has given the whole chunk. */
+static bool stream_agrees_on_size(jfr_window *window, uint64_t size)
+{
+    jfr_window_fill(window, size + sizeof JFR_MAGIC);
+    return window->size == size || jfr_has_magic(window->bytes + size, window->size - size);
+}
+
 static bool is_plainly_whole(jfr_framer *framer, const jfr_header *header)
 {
     jfr_window *window = &framer->window;
@@ -71,13 +78,15 @@ static bool is_plainly_whole(jfr_framer *framer, const jfr_header *header)
     if (!window->stream)
         return ends_with_its_last_record(window, header) &&
                file_agrees_on_size(window, header->size);
-    /* Looking past the chunk would stall a live pipe, so look for another chunk within it. */
+    /* Looking past the chunk would stall a live pipe, so that is done only if another chunk
+     * seems to begin within it. */
     jfr_window_fill(window, header->size);
     if (window->size < header->size || !ends_with_its_last_record(window, header))
         return false;
     size_t last_record = JFR_MAX(header->metadata_offset, header->checkpoint_offset);
-    return jfr_find_header(window->bytes, last_record, header->size) == header->size &&
-           !jfr_may_end_in_header(window->bytes, header->size);
+    return (jfr_find_header(window->bytes, last_record, header->size) == header->size &&
+            !jfr_may_end_in_header(window->bytes, header->size)) ||
+           stream_agrees_on_size(window, header->size);
 }
 
 static jfr_status take_whole_chunk(jfr_framer *framer, const jfr_header *header, jfr_chunk **out,

@@ -16,12 +16,14 @@ typedef struct {
     bool lost_place; /* Where the next entry begins is unknown. */
 } archive_stream;
 
-/* The bytes stay in the stream's buffer until the next call, as libarchive needs. */
+/* The bytes stay in the stream's buffer until the next call, as libarchive needs. Whole
+ * buffers, or what is saved of a damaged entry would depend on how a pipe was written to. */
 static la_ssize_t read_below(struct archive *archive, void *context, const void **bytes)
 {
     (void)archive;
     archive_stream *self = context;
-    size_t size = jfr_stream_peek(self->stream.below, 1, (const uint8_t **)bytes);
+    size_t size =
+        jfr_stream_peek(self->stream.below, JFR_STREAM_LOOKAHEAD_BYTES, (const uint8_t **)bytes);
     jfr_stream_take(self->stream.below, size);
     self->reached_end = size == 0;
     return (la_ssize_t)size;

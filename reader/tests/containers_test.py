@@ -1,13 +1,16 @@
 """Every form of input gives the same stacks, and a damaged container all before the damage."""
 
 import bz2
+import fcntl
 import gzip
 import io
 import lzma
 import resource
 import struct
+import subprocess
 import tarfile
 import zipfile
+import zlib
 
 from profiles import patched, split_chunks
 
@@ -63,6 +66,17 @@ class ContainersTest(harness.TestCase):
         yield "bzip2", b"".join(bz2.compress(chunk, 1) for chunk in CHUNKS)
         for program in ("lz4", "zstd"):
             yield program, b"".join(self.compressed(program, chunk) for chunk in CHUNKS)
+
+    def test_a_wrong_checksum_costs_the_same_however_small_a_pipe_is(self):
+        data = zipped({"a.jfr": PLAIN}).replace(struct.pack("<I", zlib.crc32(PLAIN)), b"none")
+        command = [harness.BIN / "jfrkit", "summary", "-"]
+        with self.write("in.zip", data).open("rb") as file:
+            from_file = subprocess.run(command, stdin=file, capture_output=True, check=False)
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        with subprocess.Popen(command, **pipes) as process:
+            fcntl.fcntl(process.stdin, fcntl.F_SETPIPE_SZ, 4096)
+            out, _ = process.communicate(data)
+        self.assertEqual((process.returncode, out), (3, from_file.stdout))
 
     def test_every_form_gives_the_same_stacks(self):
         expected = self.stacks(PLAIN)
