@@ -2,6 +2,7 @@
 
 #include "agent/recording/file.h"
 #include "base/output.h"
+#include "base/same_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -82,7 +83,7 @@ jfr_status agent_copy_range(agent_file_range range, const char *pattern, agent_m
     struct stat original, existing;
     JFR_TRY(agent_file_expand(pattern, 0, path, err));
     if (stat(range.path, &original) == 0 && stat(path, &existing) == 0 &&
-        agent_is_same_file(&existing, &original))
+        jfr_is_same_file(&existing, &original))
         return JFR_OK;
     return agent_copy_ranges(&range, 1, path, meanwhile, err);
 }

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/cursor.h"
 #include "base/format.h"
+#include "base/same_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -193,7 +194,7 @@ jfr_status agent_file_empty(agent_file *file, jfr_error *err)
 static bool is_at_its_path(const agent_file *file)
 {
     struct stat named;
-    return stat(file->path, &named) == 0 && agent_is_same_file(&named, &file->identity);
+    return stat(file->path, &named) == 0 && jfr_is_same_file(&named, &file->identity);
 }
 
 bool agent_file_release(agent_file *file)
@@ -218,7 +219,7 @@ static int open_again(agent_file *file)
     if (!is_at_its_path(file) || !open_file(file, 0))
         return -1;
     int fd = agent_descriptor_fd(file->descriptor);
-    if (fstat(fd, &facts) == 0 && agent_is_same_file(&facts, &file->identity) &&
+    if (fstat(fd, &facts) == 0 && jfr_is_same_file(&facts, &file->identity) &&
         !is_locked_by_another(file) &&
         (!S_ISREG(facts.st_mode) || lseek(fd, (off_t)file->size, SEEK_SET) >= 0))
         return fd;
@@ -254,7 +255,7 @@ agent_file_state agent_file_check(agent_file *file)
     if (!file->watches_path || (state != AGENT_FILE_INTACT && state != AGENT_FILE_EMPTIED))
         return state;
     /* A program that has given up its privileges may be unable to look. */
-    bool has_moved = stat(file->path, &named) == 0 ? !agent_is_same_file(&named, &file->identity)
+    bool has_moved = stat(file->path, &named) == 0 ? !jfr_is_same_file(&named, &file->identity)
                                                    : errno == ENOENT || errno == ENOTDIR;
     return !has_moved ? state : state == AGENT_FILE_INTACT ? AGENT_FILE_MOVED : AGENT_FILE_REMOVED;
 }

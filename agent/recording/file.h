@@ -76,9 +76,4 @@ jfr_borrowed_file agent_file_lend(agent_file *file);
 /* Whether an errno means that a disk, a quota or the limit on a file's size is used up. */
 bool agent_is_out_of_room(int os_error);
 
-static inline bool agent_is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 #endif

@@ -1,6 +1,7 @@
 #include "agent/recording/history.h"
 
 #include "agent/os/log.h"
+#include "base/same_file.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -26,7 +27,7 @@ void agent_history_end_file(agent_history *history, const agent_file *file, int6
     history->starts = (agent_chunk_starts){0};
     bool is_ours = past.path && stat(file->path, &past.identity) == 0 &&
                    S_ISREG(past.identity.st_mode) &&
-                   (!file->trusts_size || (agent_is_same_file(&past.identity, &file->identity) &&
+                   (!file->trusts_size || (jfr_is_same_file(&past.identity, &file->identity) &&
                                            (uint64_t)past.identity.st_size == file->size));
     if (is_ours && jfr_vec_push(&history->files, past)) {
         history->bytes += (uint64_t)past.identity.st_size;
@@ -41,7 +42,7 @@ static bool is_untouched(const agent_past_file *file)
 {
     struct stat now;
     const struct stat *then = &file->identity;
-    return lstat(file->path, &now) == 0 && agent_is_same_file(&now, then) &&
+    return lstat(file->path, &now) == 0 && jfr_is_same_file(&now, then) &&
            now.st_size == then->st_size && now.st_mtim.tv_sec == then->st_mtim.tv_sec &&
            now.st_mtim.tv_nsec == then->st_mtim.tv_nsec;
 }
