@@ -6,6 +6,11 @@
 #include <archive_entry.h>
 #include <errno.h>
 
+enum {
+    /* Small, since a call into libarchive that fails gives none of its bytes. */
+    PIECE_BYTES = 16 << 10
+};
+
 typedef struct {
     jfr_stream stream;
     const char *format;
@@ -16,14 +21,14 @@ typedef struct {
     bool lost_place; /* Where the next entry begins is unknown. */
 } archive_stream;
 
-/* The bytes stay in the stream's buffer until the next call, as libarchive needs. Whole
- * buffers, or what is saved of a damaged entry would depend on how a pipe was written to. */
+/* The bytes stay in the stream's buffer until the next call, as libarchive needs. The pieces are of
+ * one size, or what is saved of a damaged entry would depend on how a pipe was written to. */
 static la_ssize_t read_below(struct archive *archive, void *context, const void **bytes)
 {
     (void)archive;
     archive_stream *self = context;
-    size_t size =
-        jfr_stream_peek(self->stream.below, JFR_STREAM_LOOKAHEAD_BYTES, (const uint8_t **)bytes);
+    size_t size = jfr_stream_peek(self->stream.below, PIECE_BYTES, (const uint8_t **)bytes);
+    size = JFR_MIN(size, PIECE_BYTES);
     jfr_stream_take(self->stream.below, size);
     self->reached_end = size == 0;
     return (la_ssize_t)size;
@@ -46,8 +51,7 @@ static jfr_status explain_failure(archive_stream *self, int result, jfr_error *e
 static size_t pull_entry(jfr_stream *stream, uint8_t *to, size_t room)
 {
     archive_stream *self = (archive_stream *)stream;
-    /* A call that fails gives none of its bytes, so each asks for few. */
-    la_ssize_t got = archive_read_data(self->archive, to, JFR_MIN(room, 16 << 10));
+    la_ssize_t got = archive_read_data(self->archive, to, JFR_MIN(room, PIECE_BYTES));
     if (got < 0)
         explain_failure(self, (int)got, &stream->failure);
     return got < 0 ? 0 : (size_t)got;

@@ -5,10 +5,12 @@ import fcntl
 import gzip
 import io
 import lzma
+import os
 import resource
 import struct
 import subprocess
 import tarfile
+import termios
 import zipfile
 import zlib
 
@@ -67,15 +69,19 @@ class ContainersTest(harness.TestCase):
         for program in ("lz4", "zstd"):
             yield program, b"".join(self.compressed(program, chunk) for chunk in CHUNKS)
 
-    def test_a_wrong_checksum_costs_the_same_however_small_a_pipe_is(self):
+    def test_a_wrong_checksum_costs_the_same_however_a_pipe_is_written_to(self):
         data = zipped({"a.jfr": PLAIN}).replace(struct.pack("<I", zlib.crc32(PLAIN)), b"none")
         command = [harness.BIN / "jfrkit", "summary", "-"]
         with self.write("in.zip", data).open("rb") as file:
             from_file = subprocess.run(command, stdin=file, capture_output=True, check=False)
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         with subprocess.Popen(command, **pipes) as process:
-            fcntl.fcntl(process.stdin, fcntl.F_SETPIPE_SZ, 4096)
-            out, _ = process.communicate(data)
+            fcntl.fcntl(process.stdin, fcntl.F_SETPIPE_SZ, len(data))
+            os.write(process.stdin.fileno(), data[:30_000])
+            while any(fcntl.ioctl(process.stdin, termios.FIONREAD, bytes(4))):
+                self.assertIsNone(process.poll())
+            os.write(process.stdin.fileno(), data[30_000:])
+            out, _ = process.communicate()
         self.assertEqual((process.returncode, out), (3, from_file.stdout))
 
     def test_every_form_gives_the_same_stacks(self):
