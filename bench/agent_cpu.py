@@ -243,19 +243,21 @@ class Bench:
                 jvm.stop(Setup(agent))
             yield jvm
 
-    def compare(self, pairs: Sequence[tuple[Setup, Setup]]) -> None:
+    def compare(self, pairs: Sequence[tuple[Setup, Setup]], lives: int = 1) -> None:
         """A machine's speed varies by more than sampling costs. Two JVMs that share one processor
-        take turns every few milliseconds, and so meet the same speed."""
+        take turns every few milliseconds, and so meet the same speed. The rounds are shared among
+        `lives` such pairs."""
         leads: dict[tuple[Setup, Setup], list[float]] = {pair: [] for pair in pairs}
         processor = {max(os.sched_getaffinity(0))}
         agents = sorted({setup.agent for pair in pairs for setup in pair} - {""})
-        with self.paced_load(agents) as one, self.paced_load(agents) as other:
-            for jvm in (one, other):
-                for tid in jvm.cpu_ns_by_thread():
-                    os.sched_setaffinity(int(tid), processor)
-            for _ in range(self.rounds):
-                for pair in random.sample(pairs, len(pairs)):
-                    leads[pair].append(lead_percent([one, other], *pair))
+        for life in range(lives):
+            with self.paced_load(agents) as one, self.paced_load(agents) as other:
+                for jvm in (one, other):
+                    for tid in jvm.cpu_ns_by_thread():
+                        os.sched_setaffinity(int(tid), processor)
+                for _ in range(life, self.rounds, lives):
+                    for pair in random.sample(pairs, len(pairs)):
+                        leads[pair].append(lead_percent([one, other], *pair))
         rows = [[str(a), str(b), estimate(leads[a, b], "+")] for a, b in pairs]
         self.table("requests per CPU second of the process", ["With", "Against", "Lead, %"], rows)
 
@@ -270,9 +272,12 @@ class Bench:
             self.compare_with_peer(ALLOCATIONS)
 
     def released(self) -> None:
+        """Each round has new JVMs: ours refuses to start once the first release, which does not
+        recognize it, has replaced its fault handlers too often."""
         if released:
             settings = [*TIMERS, ALLOCATIONS[0]]
-            self.compare([(Setup(OURS, each), Setup(RELEASED, each)) for each in settings])
+            pairs = [(Setup(OURS, each), Setup(RELEASED, each)) for each in settings]
+            self.compare(pairs, lives=self.rounds)
 
     def control(self) -> None:
         """Whether the comparison finds no difference where there is none, and a real one."""
