@@ -28,6 +28,14 @@ void *jfr_alloc_large(size_t size)
     return memory;
 }
 
+/* malloc seldom finds a use for an aligned hole, so in a long run the holes would add up. */
+void jfr_free_large(void *memory, size_t size)
+{
+    if (memory && size >= HUGE_PAGE_BYTES && (uintptr_t)memory % HUGE_PAGE_BYTES == 0)
+        madvise(memory, size & ~(size_t)(HUGE_PAGE_BYTES - 1), MADV_DONTNEED);
+    free(memory);
+}
+
 /* Block sizes are multiples of the alignment too, so rounding up cannot overrun one. */
 static size_t aligned(size_t size)
 {

@@ -28,5 +28,7 @@ void jfr_arena_free(jfr_arena *arena);
 
 /* Like malloc, for megabytes that will all be touched: huge pages spare most of the page faults. */
 void *jfr_alloc_large(size_t size);
+/* As free(), and gives the pages of such a block back to the system. */
+void jfr_free_large(void *memory, size_t size);
 
 #endif

@@ -22,6 +22,11 @@ struct jfr_shared {
     size_t schemas_parsed;
 };
 
+static void free_block(jfr_block block)
+{
+    jfr_free_large(block.data, block.capacity + JFR_BULK_PADDING);
+}
+
 jfr_shared *jfr_shared_new(void)
 {
     jfr_shared *shared = calloc(1, sizeof *shared);
@@ -43,7 +48,7 @@ void jfr_shared_release(jfr_shared *shared)
     if (!shared || atomic_fetch_sub(&shared->references, 1) > 1)
         return;
     for (size_t at = 0; at < shared->spare_count; at++)
-        free(shared->spares[at].data);
+        free_block(shared->spares[at]);
     for (size_t at = 0; at < CACHED_SCHEMAS; at++)
         jfr_schema_release(shared->schemas[at]);
     pthread_mutex_destroy(&shared->lock);
@@ -59,7 +64,7 @@ jfr_block jfr_shared_take_block(jfr_shared *shared, size_t size)
     pthread_mutex_unlock(&shared->lock);
     if (block.data && block.capacity >= size)
         return block;
-    free(block.data);
+    free_block(block);
     /* Untouched pages cost nothing, and the slack lets the next, slightly larger chunk fit. */
     size_t bytes = size + size / 4 + JFR_BULK_PADDING;
     if (bytes > BLOCK_STEP_BYTES)
@@ -77,7 +82,7 @@ void jfr_shared_return_block(jfr_shared *shared, jfr_block block)
         shared->spares[shared->spare_count++] = block;
     pthread_mutex_unlock(&shared->lock);
     if (!kept)
-        free(block.data);
+        free_block(block);
 }
 
 jfr_status jfr_shared_schema(jfr_shared *shared, const jfr_schema **out, const uint8_t *data,

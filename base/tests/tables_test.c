@@ -2,6 +2,10 @@
 #include "base/text.h"
 #include "testing/unit.h"
 
+#include <malloc.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 TEST(an_id_map_agrees_with_an_array_through_puts_and_removals)
 {
     enum {
@@ -113,6 +117,24 @@ TEST(options_of_a_later_release_are_refused_only_when_set)
     assert_int_equal(jfr_options_copy(ours, sizeof ours, &later, NULL), JFR_UNSUPPORTED);
 }
 
+TEST(a_large_block_gives_its_pages_back)
+{
+    enum {
+        SIZE = 4 << 20
+    };
+    /* As glibc sets them once a long run has freed a large block. */
+    mallopt(M_MMAP_THRESHOLD, 4 * SIZE);
+    mallopt(M_TRIM_THRESHOLD, 8 * SIZE);
+    char *block = jfr_alloc_large(SIZE);
+    assert_non_null(block);
+    memset(block, 1, SIZE);
+    volatile uintptr_t middle = (uintptr_t)block + SIZE / 2;
+    jfr_free_large(block, SIZE);
+    unsigned char is_resident = 0; /* Also if it is unmapped, and the call fails. */
+    syscall(SYS_mincore, middle, 1, &is_resident);
+    assert_int_equal(is_resident & 1, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -122,6 +144,7 @@ int main(void)
         cmocka_unit_test(a_batch_of_borrowed_keys_lives_on_in_the_arena_that_was_taken_over),
         cmocka_unit_test(modified_and_broken_utf8_become_standard),
         cmocka_unit_test(options_of_a_later_release_are_refused_only_when_set),
+        cmocka_unit_test(a_large_block_gives_its_pages_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
