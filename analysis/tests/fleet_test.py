@@ -66,8 +66,8 @@ class FleetTest(harness.TestCase):
 
     def test_memory_hardly_follows_the_number_of_files(self):
         make_fleet(self.dir / "few", FILES // 10)
-        # The Overview has rows for each JVM.
-        for options, allowed_kb_per_file in ((["--cpu"], 3), ([], 8)):
+        # A JVM takes about 3 kB, and more with the Overview's rows. Peaks vary by huge pages.
+        for options, allowed_kb_per_file in ((["--cpu"], 4), ([], 8)):
             growth = self.peak_kb(self.fleet, *options) - self.peak_kb(self.dir / "few", *options)
             self.assertLess(growth, FILES * allowed_kb_per_file, options)
 

@@ -136,17 +136,12 @@ static jfr_status scan_again_for_spans(collector *self, jfr_error *err)
 }
 
 /* False when memory runs out. */
-static bool add_processes(collector *self)
+static bool count_rows(collector *self)
 {
     const stream_table *streams = &self->dataset->streams;
-    profile *model = self->model;
-    self->earlier_process_count = (uint32_t)model->processes.count;
     self->row_counts = calloc(streams->processes.count + 1, sizeof *self->row_counts);
-    if (!self->row_counts ||
-        !jfr_vec_reserve(&model->processes, model->processes.count + streams->processes.count))
+    if (!self->row_counts)
         return false;
-    JFR_VEC_FOR_EACH (process, &streams->processes)
-        model->processes.items[model->processes.count++] = *process;
     JFR_VEC_FOR_EACH (entry, &self->pending.entries)
         self->row_counts[streams->list.items[entry->stream].process] += entry->row_count;
     return true;
@@ -179,6 +174,9 @@ static jfr_status enter_batch(collector *self, jfr_error *err)
             JFR_TRY(select_source(self, kind, err));
         is_enough = self->options.first_kind_only && self->outcomes[kind].has_samples;
     }
+    for (uint32_t at = self->batch.first; at < self->batch.end; at++)
+        self->model->failed |=
+            !jfr_vec_push(&self->model->processes, self->dataset->streams.processes.items[at]);
     if (!collector_has_next_batch(self))
         note_outcomes(self, kind);
     return self->model->failed ? jfr_fail_nomem(err) : JFR_OK;
@@ -191,7 +189,8 @@ jfr_status collector_finish(collector *self, jfr_error *err)
         JFR_TRY(scan_again_for_spans(self, err));
     set_times(self);
     prepare_spans(self);
-    return add_processes(self) ? enter_batch(self, err) : jfr_fail_nomem(err);
+    self->earlier_process_count = (uint32_t)self->model->processes.count;
+    return count_rows(self) ? enter_batch(self, err) : jfr_fail_nomem(err);
 }
 
 jfr_status collector_next_batch(collector *self, jfr_error *err)

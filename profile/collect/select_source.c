@@ -6,14 +6,16 @@ enum {
     PREFETCH_ROWS = 8
 };
 
-_Static_assert(MAX_CANDIDATES <= 32, "a set of candidates is one word");
+/* What one process has of one candidate. */
+typedef struct {
+    int64_t covered_ns, latest_snapshot_ns;
+    unsigned listed_types;
+    bool complements; /* It counts beside the chosen one. */
+} coverage;
 
 typedef struct {
-    int64_t covered_ns[MAX_CANDIDATES];
-    int64_t latest_snapshot_ns[MAX_CANDIDATES];
-    unsigned listed_types[MAX_CANDIDATES];
-    int chosen;           /* A candidate, or -1. */
-    uint32_t complements; /* A bit for each other candidate that counts. */
+    coverage *of; /* By candidate. */
+    int chosen;   /* A candidate, or -1. */
 } process_sources;
 
 typedef struct {
@@ -87,15 +89,15 @@ static void measure_coverage(const source_selection *run)
         if (candidate < 0)
             continue;
         process_sources *process = sources_of(run, entry);
-        process->listed_types[candidate] |= entry->listed_types;
-        if (process->covered_ns[candidate] == 0 ||
-            entry->snapshot_ns > process->latest_snapshot_ns[candidate])
-            process->latest_snapshot_ns[candidate] = entry->snapshot_ns;
+        process->of[candidate].listed_types |= entry->listed_types;
+        if (process->of[candidate].covered_ns == 0 ||
+            entry->snapshot_ns > process->of[candidate].latest_snapshot_ns)
+            process->of[candidate].latest_snapshot_ns = entry->snapshot_ns;
         /* Two event sources of one source in one chunk cover the same time. */
         if (!previous || previous->stream != entry->stream ||
             previous->snapshot_ns != entry->snapshot_ns || candidate_of(run, previous) != candidate)
-            process->covered_ns[candidate] =
-                add_clamped(process->covered_ns[candidate], entry->covered_ns);
+            process->of[candidate].covered_ns =
+                add_clamped(process->of[candidate].covered_ns, entry->covered_ns);
         previous = entry;
         row_count += entry->row_count;
     }
@@ -110,13 +112,13 @@ static int choose(const source_selection *run, const process_sources *process, c
     int64_t longest_ns = 0;
     for (size_t at = 0; at < outcome->candidate_count; at++) {
         const source_choice *candidate = &outcome->candidates[at];
-        eligible[at] = process->covered_ns[at] > 0 &&
+        eligible[at] = process->of[at].covered_ns > 0 &&
                        (!named || source_is_named(candidate->source, candidate->producer, named));
         if (eligible[at])
-            longest_ns = JFR_MAX(longest_ns, process->covered_ns[at]);
+            longest_ns = JFR_MAX(longest_ns, process->of[at].covered_ns);
     }
     for (size_t at = 0; at < outcome->candidate_count; at++) {
-        if (eligible[at] && process->covered_ns[at] >= longest_ns - longest_ns / 10)
+        if (eligible[at] && process->of[at].covered_ns >= longest_ns - longest_ns / 10)
             return (int)at;
     }
     return -1;
@@ -124,17 +126,15 @@ static int choose(const source_selection *run, const process_sources *process, c
 
 /* Recorders that have no event type in common measure different work: with jfrsync the profiler
  * takes the locks, and the JDK the sleeps and I/O. */
-static uint32_t find_complements(const source_selection *run, const process_sources *process)
+static void find_complements(const source_selection *run, const process_sources *process)
 {
-    uint32_t found = 0;
-    unsigned taken = process->chosen < 0 ? 0 : process->listed_types[process->chosen];
+    unsigned taken = process->chosen < 0 ? 0 : process->of[process->chosen].listed_types;
     for (size_t at = 0; taken && at < run->outcome->candidate_count; at++) {
-        if (process->listed_types[at] && !(process->listed_types[at] & taken)) {
-            taken |= process->listed_types[at];
-            found |= UINT32_C(1) << at;
+        if (process->of[at].listed_types && !(process->of[at].listed_types & taken)) {
+            taken |= process->of[at].listed_types;
+            process->of[at].complements = true;
         }
     }
-    return found;
 }
 
 static profile_unit usual_unit(const kind_source *source)
@@ -347,12 +347,12 @@ static jfr_status take_event_source(source_selection *run, event_source_id event
             continue;
         const process_sources *process = sources_of(run, entry);
         if (run->kind == KIND_LIVE &&
-            entry->snapshot_ns != process->latest_snapshot_ns[candidate]) {
+            entry->snapshot_ns != process->of[candidate].latest_snapshot_ns) {
             if (keeps_snapshots(run) && candidate == process->chosen)
                 JFR_TRY(take_entry(run, entry, timed_events, err));
             continue;
         }
-        bool counts = candidate == process->chosen || (process->complements >> candidate & 1) ||
+        bool counts = candidate == process->chosen || process->of[candidate].complements ||
                       run->kind == KIND_EVENT;
         int64_t *samples =
             counts ? &run->outcome->counted[candidate] : &run->outcome->left_out[candidate];
@@ -375,14 +375,21 @@ jfr_status select_source(collector *self, profile_kind kind, jfr_error *err)
     source_selection run = {
         .self = self, .kind = kind, .series = &self->model->series[kind], .outcome = outcome};
     run.processes = calloc(process_count + 1, sizeof *run.processes);
-    if (!run.processes)
+    coverage *table = calloc(process_count * outcome->candidate_count + 1, sizeof *table);
+    if (!run.processes || !table) {
+        free(run.processes);
+        free(table);
         return jfr_fail_nomem(err);
+    }
+    for (size_t at = 0; at < process_count; at++)
+        run.processes[at].of = table + at * outcome->candidate_count;
     measure_coverage(&run);
     const char *named =
         request_names_source_of(&self->request, kind) ? self->request.options->source : NULL;
     for (process_sources *each = run.processes; each < run.processes + process_count; each++) {
         each->chosen = choose(&run, each, named);
-        each->complements = named ? 0 : find_complements(&run, each);
+        if (!named)
+            find_complements(&run, each);
     }
     if (run.series->samples.count == 0 && !outcome->has_unit && outcome->candidate_count > 0)
         run.series->unit = usual_unit(outcome->candidates[0].source);
@@ -395,5 +402,6 @@ jfr_status select_source(collector *self, profile_kind kind, jfr_error *err)
     }
     outcome->has_samples |= run.series->samples.count > 0;
     free(run.processes);
+    free(table);
     return status;
 }
