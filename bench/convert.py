@@ -7,11 +7,10 @@ from functools import partial
 from pathlib import Path
 
 import harness
-from harness import Command
+from harness import CHUNK_SIZE_FIELD, Command
 
 TLAB_EVENTS = "jdk.ObjectAllocationInNewTLAB,jdk.ObjectAllocationOutsideTLAB"
 PEER_RUNS = 3
-CHUNK_SIZE_FIELD = slice(8, 16)
 
 
 def ours(label: str, source: Path, folder: Path, *options: str) -> Command:

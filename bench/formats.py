@@ -5,12 +5,11 @@ import subprocess
 from pathlib import Path
 
 import harness
-from harness import Command
+from harness import CHUNK_SIZE_FIELD, CHUNK_START_FIELD, Command
 
 FORMATS = ["html", "pprof", "pb.gz", "otlp", "otlp --timestamps", "otlp-json", "collapsed"]
 FLEET_JVMS = 10_000
 HOUR_NS = 3600 * 10**9
-SIZE_FIELD, START_FIELD = slice(8, 16), slice(32, 40)
 
 
 def count_events(source: Path) -> int:
@@ -46,12 +45,14 @@ def compare_formats(name: str, runs: int) -> None:
 def fleet() -> None:
     """One short recording, given another start each time, so that it counts as another JVM."""
     chunk = bytearray(gzip.decompress((harness.ROOT / "testdata/jdk17.jfr.gz").read_bytes()))
-    del chunk[int.from_bytes(chunk[SIZE_FIELD], "big") :]
-    start_ns = int.from_bytes(chunk[START_FIELD], "big")
-    rest = gzip.compress(chunk[START_FIELD.stop :])
+    del chunk[int.from_bytes(chunk[CHUNK_SIZE_FIELD], "big") :]
+    start_ns = int.from_bytes(chunk[CHUNK_START_FIELD], "big")
+    rest = gzip.compress(chunk[CHUNK_START_FIELD.stop :])
     with harness.scratch() as folder:
         for number in range(FLEET_JVMS):
-            head = chunk[: START_FIELD.start] + (start_ns + number * HOUR_NS).to_bytes(8, "big")
+            head = chunk[: CHUNK_START_FIELD.start] + (start_ns + number * HOUR_NS).to_bytes(
+                8, "big"
+            )
             (folder / f"{number}.jfr.gz").write_bytes(gzip.compress(head) + rest)
         words: list[str | Path] = ["-o", "otlp", "--jobs", "2", folder, "-"]
         commands = [Command("otlp", [harness.program("jfr2flame"), *words])]

@@ -18,6 +18,8 @@ BIN = Path(os.environ.get("JFRKIT_BIN", ROOT / "build/release/bin"))
 LIB = Path(os.environ.get("JFRKIT_LIB", BIN.parent / "lib"))
 RECORDINGS = Path(os.environ.get("JFRKIT_BENCH_DIR", ROOT / "build/bench"))
 PROGRAMS = ROOT / "testdata/programs"
+# In a chunk's header, big-endian.
+CHUNK_SIZE_FIELD, CHUNK_START_FIELD = slice(8, 16), slice(32, 40)
 
 # GNU time adds about a millisecond, so a run under it counts as a timing only from this length.
 LONG_RUN_SECONDS = 1.0

@@ -1,12 +1,11 @@
 """jfrkit's reports beside the JDK's jfr tool (that of $JDK25_HOME, if it is set)."""
 
 import json
-import struct
 import subprocess
 from pathlib import Path
 
 import harness
-from harness import Command
+from harness import CHUNK_SIZE_FIELD, Command
 
 CASES = ("print", "summary", "table", "view", "leaks", "memory")
 EVENT = "jdk.ObjectAllocationInNewTLAB"
@@ -16,9 +15,9 @@ def first_chunks(source: Path, count: int, folder: Path) -> Path:
     part = folder / f"{source.stem}-{count}.jfr"
     with source.open("rb") as whole, part.open("wb") as out:
         for _ in range(count):
-            header = whole.read(16)
-            if header:
-                out.write(header + whole.read(struct.unpack(">8xq", header)[0] - len(header)))
+            if header := whole.read(CHUNK_SIZE_FIELD.stop):
+                size = int.from_bytes(header[CHUNK_SIZE_FIELD], "big")
+                out.write(header + whole.read(size - len(header)))
     return part
 
 
