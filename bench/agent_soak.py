@@ -19,6 +19,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import harness
@@ -32,6 +33,8 @@ WAYS_OUT = ("return", "exit", "halt", "native")
 PATIENCE_SECONDS = 300
 # So that the heap's growth does not pass for the agent's.
 TOUCH_HEAP = ["-Xms256m", "-XX:+AlwaysPreTouch"]
+TRACK_MEMORY = "-XX:NativeMemoryTracking=summary"
+MEMORY_COLUMNS = ("committed by the JVM", "from malloc, not by the JVM", "free, kept by malloc")
 
 Words = list[str | Path]
 
@@ -57,7 +60,7 @@ class Jvm:
 
     def stress(
         self,
-        options: str,
+        options: str | None,
         arguments: Sequence[object],
         seconds: float,
         program: Sequence[str] = ("Stress",),
@@ -65,8 +68,7 @@ class Jvm:
     ) -> str:
         """Runs the program, which must end in time, with status 0 and nothing on standard error.
 
-        `watch` gets its id now and then.
-
+        None for `options` leaves the agent out. `watch` gets the JVM's id now and then.
         """
         native = ["--enable-native-access=ALL-UNNAMED"] if self.release >= 24 else []
         command: Words = [
@@ -74,7 +76,7 @@ class Jvm:
             "-Xmx256m",
             *(TOUCH_HEAP if seconds >= 60 else []),
             *native,
-            f"-agentpath:{AGENT}={options}",
+            *([] if options is None else [f"-agentpath:{AGENT}={options}"]),
         ]
         command += [
             f"-Dworkload={self.classes}/workload.so",
@@ -127,15 +129,26 @@ def by_tenths(values: Sequence[float], decimals: int = 0) -> str:
     return " ".join(f"{value:.{decimals}f}" for value in tenths)
 
 
-def long_run(jvm: Jvm, seconds: int) -> str:
-    program = ["-XX:NativeMemoryTracking=summary", "MeasuredStress"]
-    rounds = jvm.stress(f"start,{jvm.events},chunktime=30s", ["run", seconds], seconds, program)
-    memory = f"resident: {by_tenths(jvm.resident_mb)}"
+def memory_by_owner(jvm: Jvm) -> str:
+    """After a run of MeasuredStress."""
+    memory = f"MB by tenths, resident: {by_tenths(jvm.resident_mb)}"
     # Older JDKs do not say how much of their memory is from malloc.
     if rows := [line.split() for line in (jvm.folder / "memory.txt").read_text().splitlines()]:
-        for column, name in enumerate(["committed by the JVM", "from malloc, not by the JVM"]):
+        for column, name in enumerate(MEMORY_COLUMNS):
             memory += f"; {name}: {by_tenths([int(row[column]) / 1e6 for row in rows], 1)}"
-    return f"{jvm.count_samples()} CPU samples, {rounds}; MB by tenths, {memory}"
+    return memory
+
+
+def long_run(jvm: Jvm, seconds: int) -> str:
+    program = [TRACK_MEMORY, "MeasuredStress"]
+    rounds = jvm.stress(f"start,{jvm.events},chunktime=30s", ["run", seconds], seconds, program)
+    return f"{jvm.count_samples()} CPU samples, {rounds}; {memory_by_owner(jvm)}"
+
+
+def control(jvm: Jvm, seconds: int) -> str:
+    """The load of `ring` without the agent, so that the JVM's own growth is known."""
+    rounds = jvm.stress(None, ["run", seconds], seconds, [TRACK_MEMORY, "LabelledStress"])
+    return f"{rounds}; {memory_by_owner(jvm)}"
 
 
 def cycles(jvm: Jvm, count: int) -> str:
@@ -173,7 +186,7 @@ def check_series(name: str, numbers: list[int]) -> str:
     return f"{len(numbers)} {name}"
 
 
-def ring(jvm: Jvm, seconds: int) -> str:
+def ring(jvm: Jvm, seconds: int, flags: Sequence[str] = ()) -> str:
     """A second link to each file keeps it for the check after the ring has deleted it."""
     (kept := jvm.folder / "kept").mkdir()
     (ring_folder := jvm.folder / "ring").mkdir()
@@ -191,8 +204,8 @@ def ring(jvm: Jvm, seconds: int) -> str:
             descriptors.append(len(os.listdir(f"/proc/{pid}/fd")))
 
     options = f"start,{jvm.events},jfrsync,loop=1s,maxage={RING_SECONDS}s,file=ring/%n.jfr"
-    program = ["-Djava.io.tmpdir=tmp", "LabelledStress"]
-    jvm.stress(options, ["run", seconds], seconds, program, watch)
+    program = [*flags, TRACK_MEMORY, "-Djava.io.tmpdir=tmp", "LabelledStress"]
+    rounds = jvm.stress(options, ["run", seconds], seconds, program, watch)
     watch(os.getpid())
     files = sorted(kept.iterdir(), key=lambda path: int(path.stem))
     parks = table_of(jvm, "jdk.ThreadPark", "eventThread,timeout", files)
@@ -208,7 +221,7 @@ def ring(jvm: Jvm, seconds: int) -> str:
         losses[f"{kind} ({reason})"] += int(count)
     return (
         f"{len(files)} files with {', '.join(series)}, none missing or doubled; counted as lost: "
-        f"{dict(losses) or 'nothing'}; by tenths, resident MB: {by_tenths(jvm.resident_mb)}; "
+        f"{dict(losses) or 'nothing'}; {rounds}; {memory_by_owner(jvm)}; "
         f"descriptors: {by_tenths(descriptors)}; disk MB: {by_tenths(disk_mb)}"
     )
 
@@ -216,6 +229,8 @@ def ring(jvm: Jvm, seconds: int) -> str:
 CASES: dict[str, tuple[Callable[[Jvm, int], str], int]] = {
     "run": (long_run, 600),
     "ring": (ring, 600),
+    "ring-steady": (partial(ring, flags=["-DkeepClasses=true"]), 600),
+    "control": (control, 600),
     "cycles": (cycles, 200),
     "exits": (exits, 200),
 }

@@ -2,7 +2,7 @@ import java.util.concurrent.locks.*;
 import jfrkit.Profiler;
 
 /**
- * Stress, beside a thread that takes a new trace id for each piece of work, and one whose waits for a
+ * MeasuredStress, beside a thread that takes a new trace id for each piece of work, and one whose waits for a
  * lock are numbered: by a label, and by a timeout that grows a nanosecond each time. Waits this long
  * are never thinned, so a recording must have each number once.
  */
@@ -40,6 +40,6 @@ public class LabelledStress {
         Object blocker = LockSupport.getBlocker(waiter);
         startDaemon("numbered", () -> waitInTurn(blocker));
         startDaemon("requests", LabelledStress::serve);
-        Stress.main(args);
+        MeasuredStress.main(args);
     }
 }

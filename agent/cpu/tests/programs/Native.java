@@ -21,6 +21,7 @@ public class Native {
     static native void churn(long bytes);
 
     static native long mallocBytesInUse();
+    static native long mallocBytesFree();
 
     static native void callBack(Runnable task);
 

@@ -12,6 +12,8 @@ import java.util.function.IntUnaryOperator;
  *   Stress serve 0                 prints a line, and ends with its standard input
  *   Stress cycle COUNT OPTIONS     starts and stops a recording meanwhile
  *   Stress exit MILLIS HOW         ends by return, exit, halt or native
+ *
+ * -DkeepClasses=true leaves out the unloading of classes, under which HotSpot itself grows.
  */
 public class Stress {
     static volatile Object sink;
@@ -156,7 +158,7 @@ public class Stress {
 
     public static void main(String[] args) throws Exception {
         Native.spin(1);
-        repeat("unloading", Stress::loadDeoptimizeAndDrop);
+        if (!Boolean.getBoolean("keepClasses")) repeat("unloading", Stress::loadDeoptimizeAndDrop);
         repeat("threads", () -> runAll(Thread::new, 4, Stress::contend));
         repeat("faults", Stress::fault);
         repeat("native", Stress::goNative);

@@ -50,6 +50,11 @@ JNIEXPORT jlong JNICALL Java_Native_mallocBytesInUse(JNIEnv *jni, jclass type)
     return (jlong)(info.uordblks + info.hblkhd);
 }
 
+JNIEXPORT jlong JNICALL Java_Native_mallocBytesFree(JNIEnv *jni, jclass type)
+{
+    return (jlong)mallinfo2().fordblks;
+}
+
 JNIEXPORT void JNICALL Java_Native_callBack(JNIEnv *jni, jclass type, jobject task)
 {
     jclass runnable = (*jni)->FindClass(jni, "java/lang/Runnable");
