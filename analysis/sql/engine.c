@@ -198,7 +198,10 @@ static jfr_status check_statement(sql_engine *engine, sqlite3_stmt *statement, c
     if (!sqlite3_stmt_readonly(statement) || sqlite3_column_count(statement) == 0)
         return refuse_writing(err);
     sqlite3_stmt *next = NULL;
-    bool has_more = sqlite3_prepare_v2(engine->db, rest, -1, &next, NULL) != SQLITE_OK || next;
+    int result = sqlite3_prepare_v2(engine->db, rest, -1, &next, NULL);
+    if (result == SQLITE_NOMEM)
+        return explain_failure(engine, NULL, err);
+    bool has_more = result != SQLITE_OK || next;
     sqlite3_finalize(next);
     return has_more ? jfr_fail(err, JFR_INVALID,
                                "give one query at a time; WITH names the results of others")

@@ -91,6 +91,8 @@ static void call_regexp(sqlite3_context *context, int count, sqlite3_value **arg
     if ((kept || pattern_compile(&compiled, source.data, &err) == JFR_OK) &&
         pattern_match(compiled, text, &matches, &err) == JFR_OK)
         sqlite3_result_int(context, matches);
+    else if (err.status == JFR_NOMEM)
+        sqlite3_result_error_nomem(context);
     else
         sqlite3_result_error(context, err.message, -1);
     if (compiled && !kept)

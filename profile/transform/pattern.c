@@ -244,8 +244,11 @@ jfr_status pattern_compile(pattern **out, const char *java_pattern, jfr_error *e
         compiled->text ? apply_flags(&bare, java_pattern, err) : jfr_fail_nomem(err);
     if (status == JFR_OK)
         status = translate(&text, jfr_buffer_text(&bare), err);
+    jfr_string translated = jfr_buffer_string(&text);
+    if (bare.failed || text.failed)
+        status = jfr_fail_nomem(err);
     if (status == JFR_OK)
-        status = compile(compiled, jfr_buffer_string(&text), err);
+        status = compile(compiled, translated, err);
     jfr_buffer_free(&bare);
     jfr_buffer_free(&text);
     if (status == JFR_OK)
