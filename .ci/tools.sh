@@ -65,6 +65,14 @@ arrow_python() {
     echo "$prefix/bin/python"
 }
 
+# Neither Debian nor conda-forge has OpenTelemetry's Java API by itself, but Trino ships it.
+opentelemetry_classpath() {
+    local prefix jars
+    prefix=$(conda_prefix trino-server=434 --no-deps) || return
+    jars=("$prefix"/opt/trino-server/lib/opentelemetry-{api,context}-[0-9]*.jar)
+    echo "${jars[0]}:${jars[1]}"
+}
+
 install_tools() {
     install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${CI_PACKAGES[@]}" &&
         install_jdks && install_programs && npm ci --no-audit --no-fund

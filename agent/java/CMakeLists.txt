@@ -15,6 +15,5 @@ add_custom_target(jfrkit_jar ALL DEPENDS ${jar})
 if(TARGET jfrkit_agent_elf AND NOT JFRKIT_SANITIZE)
   jfrkit_python_test(agent_labels tests/labels_test.py LABELS jvm slow)
   jfrkit_python_test(agent_labels_servlet tests/servlet_test.py LABELS jvm slow)
-  jfrkit_python_test(agent_labels_opentelemetry tests/opentelemetry_test.py
-                     LABELS jvm slow optional)
+  jfrkit_python_test(agent_labels_opentelemetry tests/opentelemetry_test.py LABELS jvm slow)
 endif()
