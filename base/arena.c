@@ -28,11 +28,18 @@ void *jfr_alloc_large(size_t size)
     return memory;
 }
 
+void jfr_trim_large(void *memory, size_t size, size_t kept_bytes)
+{
+    size_t from = (kept_bytes + HUGE_PAGE_BYTES - 1) & ~(size_t)(HUGE_PAGE_BYTES - 1);
+    size_t to = size & ~(size_t)(HUGE_PAGE_BYTES - 1);
+    if (memory && from < to && (uintptr_t)memory % HUGE_PAGE_BYTES == 0)
+        madvise((char *)memory + from, to - from, MADV_DONTNEED);
+}
+
 /* malloc seldom finds a use for an aligned hole, so in a long run the holes would add up. */
 void jfr_free_large(void *memory, size_t size)
 {
-    if (memory && size >= HUGE_PAGE_BYTES && (uintptr_t)memory % HUGE_PAGE_BYTES == 0)
-        madvise(memory, size & ~(size_t)(HUGE_PAGE_BYTES - 1), MADV_DONTNEED);
+    jfr_trim_large(memory, size, 0);
     free(memory);
 }
 

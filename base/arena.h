@@ -31,4 +31,7 @@ void *jfr_alloc_large(size_t size);
 /* As free(), and gives the pages of such a block back to the system. */
 void jfr_free_large(void *memory, size_t size);
 
+/* Gives back the pages past kept_bytes. They stay usable, but what they held is lost. */
+void jfr_trim_large(void *memory, size_t size, size_t kept_bytes);
+
 #endif

@@ -3,6 +3,7 @@
 #define JFRKIT_BASE_IDMAP_H
 
 #include "base/hash.h"
+#include "base/macros.h"
 
 #include <stdbool.h>
 
@@ -58,10 +59,16 @@ static inline uint32_t jfr_idmap_number(jfr_idmap *map, uint64_t key)
     return slot->value;
 }
 
-/* A hint that the key is soon to be looked up. The map must have slots. */
-static inline void jfr_idmap_prefetch(const jfr_idmap *map, uint64_t key)
+/* Where the key's probe begins. The map must have slots. */
+static inline const jfr_idmap_slot *jfr_idmap_home(const jfr_idmap *map, uint64_t key)
 {
-    __builtin_prefetch(&map->slots[jfr_hash_u64(key, map->seed) & map->mask]);
+    return &map->slots[jfr_hash_u64(key, map->seed) & map->mask];
+}
+
+/* A hint that the key is soon to be looked up. */
+JFR_ALWAYS_INLINE void jfr_idmap_prefetch(const jfr_idmap *map, uint64_t key)
+{
+    __builtin_prefetch(jfr_idmap_home(map, key));
 }
 
 /* Returns the value that the key had, or JFR_ABSENT. */

@@ -42,13 +42,11 @@ static uint32_t hash_of(const jfr_interner *interner, jfr_string key)
     return (uint32_t)jfr_hash_bytes(key.data, key.size, interner->seed);
 }
 
-static bool make_room(jfr_interner *interner, size_t more)
+static uint32_t intern(jfr_interner *interner, jfr_string key, bool copy)
 {
-    return interner->keys.count + more <= interner->mask / 2 || grow(interner);
-}
-
-static uint32_t insert(jfr_interner *interner, jfr_string key, uint32_t hash, bool copy)
-{
+    if (interner->keys.count >= interner->mask / 2 && !grow(interner))
+        return JFR_ABSENT;
+    uint32_t hash = hash_of(interner, key);
     jfr_interner_slot *slot = probe(interner, key, hash);
     if (slot->index != JFR_ABSENT)
         return slot->index;
@@ -61,31 +59,6 @@ static uint32_t insert(jfr_interner *interner, jfr_string key, uint32_t hash, bo
         return JFR_ABSENT;
     *slot = (jfr_interner_slot){hash, jfr_interner_count(interner) - 1};
     return slot->index;
-}
-
-static uint32_t intern(jfr_interner *interner, jfr_string key, bool copy)
-{
-    return make_room(interner, 1) ? insert(interner, key, hash_of(interner, key), copy)
-                                  : JFR_ABSENT;
-}
-
-bool jfr_intern_batch(jfr_interner *interner, const jfr_string *keys, size_t count, bool borrowed,
-                      uint32_t *numbers)
-{
-    if (!make_room(interner, JFR_INTERN_BATCH))
-        return false;
-    uint32_t hashes[JFR_INTERN_BATCH];
-    for (size_t at = 0; at < count; at++) {
-        hashes[at] = hash_of(interner, keys[at]);
-        __builtin_prefetch(&interner->slots[hashes[at] & interner->mask]);
-    }
-    for (size_t at = 0; at < count; at++) {
-        uint32_t number = insert(interner, keys[at], hashes[at], !borrowed);
-        if (number == JFR_ABSENT)
-            return false;
-        numbers[at] = number;
-    }
-    return true;
 }
 
 uint32_t jfr_intern(jfr_interner *interner, const void *key, size_t size)

@@ -27,15 +27,6 @@ uint32_t jfr_intern(jfr_interner *interner, const void *key, size_t size);
 /* The same, but a new key is kept by reference, so it must outlive the interner. */
 uint32_t jfr_intern_borrowed(jfr_interner *interner, const void *key, size_t size);
 
-enum {
-    JFR_INTERN_BATCH = 16
-};
-
-/* Up to that many keys, faster than singly where the table is too large for the processor's caches.
- * False when memory runs out. */
-bool jfr_intern_batch(jfr_interner *interner, const jfr_string *keys, size_t count, bool borrowed,
-                      uint32_t *numbers);
-
 uint32_t jfr_interner_find(const jfr_interner *interner, const void *key, size_t size);
 
 static inline uint32_t jfr_interner_count(const jfr_interner *interner)

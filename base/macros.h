@@ -7,6 +7,7 @@
 #define JFR_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define JFR_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define JFR_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+/* A function that only prefetches needs this: GCC drops a call that it thinks has no effect. */
 #define JFR_ALWAYS_INLINE static inline __attribute__((always_inline))
 
 #endif

@@ -39,6 +39,7 @@ void jfr_gather_varints_portable(jfr_cursor *c, const jfr_varint_table *table)
 enum {
     BLOCK_BYTES = 64,
     LANES = 8,
+    PREFETCH_BYTES = 1024,
     LONG_RUN_VARINTS = 16,
 };
 
@@ -106,12 +107,18 @@ find_rows(whole_rows *found, uint64_t ends, uint64_t row_ends, size_t rows_left,
 typedef size_t block_gatherer(jfr_cursor *c, const jfr_varint_table *table, size_t row,
                               uint64_t row_ends);
 
-static void gather_with(block_gatherer *gather_blocks, jfr_cursor *c, const jfr_varint_table *table)
+static uint64_t row_ends_of(const jfr_varint_table *table)
 {
     uint64_t row_ends = 0;
     for (size_t end = table->stride, row = 0; end <= BLOCK_BYTES && row < LANES;
          end += table->stride, row++)
         row_ends |= (uint64_t)1 << (end - 1);
+    return row_ends;
+}
+
+static void gather_with(block_gatherer *gather_blocks, jfr_cursor *c, const jfr_varint_table *table)
+{
+    uint64_t row_ends = row_ends_of(table);
     for (size_t row = 0; row < table->row_count && !c->failed;) {
         row = gather_blocks(c, table, row, row_ends);
         if (row < table->row_count)
@@ -151,9 +158,85 @@ JFR_VECTOR_CODE static size_t gather_blocks(jfr_cursor *c, const jfr_varint_tabl
     return row;
 }
 
+/* Sets each row's word to the eight bytes from its last on. Gives the end of the rows; or NULL if
+ * some row's last varint has more than one byte, or any other more than seven. */
+JFR_VECTOR_CODE JFR_ALWAYS_INLINE const uint8_t *load_row_ends(const uint8_t *pos,
+                                                               const uint8_t *end,
+                                                               uint64_t row_ends, size_t left,
+                                                               int64_t *words)
+{
+    uint64_t too_long = 0;
+    while (left > 0) {
+        __builtin_prefetch(pos + PREFETCH_BYTES);
+        uint64_t more = jfr_continuation_bits(pos), runs = more & more >> 1;
+        uint64_t lasts = _pdep_u64(row_ends, ~more);
+        if (JFR_UNLIKELY(left < LANES))
+            lasts = _pdep_u64(_bzhi_u64(UINT64_MAX, left), lasts);
+        size_t count = (size_t)_mm_popcnt_u64(lasts), size = BLOCK_BYTES - _lzcnt_u64(lasts);
+        if (JFR_UNLIKELY(count == 0 || size > (size_t)(end - pos)))
+            return NULL;
+        runs &= runs >> 2;
+        too_long |= _bzhi_u64(runs & runs >> 3, size) | (lasts & more << 1);
+        if (JFR_LIKELY(left >= LANES)) {
+#pragma GCC unroll 8
+            for (size_t at = 0; at < LANES; at++, lasts = _blsr_u64(lasts))
+                memcpy(words + at, pos + _tzcnt_u64(lasts), sizeof *words);
+        } else {
+            for (size_t at = 0; at < count; at++, lasts = _blsr_u64(lasts))
+                memcpy(words + at, pos + _tzcnt_u64(lasts), sizeof *words);
+        }
+        pos += size;
+        words += count;
+        left -= count;
+    }
+    return too_long ? NULL : pos;
+}
+
+/* The varint at the start of each 64-bit lane. */
+JFR_VECTOR_CODE JFR_ALWAYS_INLINE __m256i decode_four(__m256i words)
+{
+    __m256i ends = _mm256_andnot_si256(words, _mm256_set1_epi8((char)0x80));
+    __m256i inside = _mm256_xor_si256(ends, _mm256_add_epi64(ends, _mm256_set1_epi8(-1)));
+    __m256i payload = _mm256_and_si256(_mm256_and_si256(words, inside), _mm256_set1_epi8(0x7f));
+    __m256i pairs = _mm256_maddubs_epi16(_mm256_set1_epi16((short)0x8001), payload);
+    __m256i quads = _mm256_madd_epi16(pairs, _mm256_set1_epi32(0x40000001));
+    return _mm256_or_si256(_mm256_and_si256(quads, _mm256_set1_epi64x(UINT32_MAX)),
+                           _mm256_slli_epi64(_mm256_srli_epi64(quads, 32), 28));
+}
+
+/* A frame begins with its method and ends with its type, of one byte. So one load has the type of
+ * a frame and the method of the next. False if the table or its rows are not of that shape. */
+JFR_VECTOR_CODE static bool gather_first_and_last(jfr_cursor *c, const jfr_varint_table *table)
+{
+    size_t count = table->row_count, row = 0;
+    if (table->column_count != 2 || table->stride < 2 || table->positions[0] != 0 ||
+        table->positions[1] != table->stride - 1 || count == 0 || c->failed)
+        return false;
+    int64_t *firsts = table->columns[0], *lasts = table->columns[1];
+    const uint8_t *end = load_row_ends(c->pos, c->end, row_ends_of(table), count, lasts);
+    if (!end)
+        return false;
+    firsts[0] = (int64_t)jfr_short_varint(c->pos);
+    for (; row + 4 < count; row += 4) {
+        __m256i words = _mm256_loadu_si256((const void *)(lasts + row));
+        _mm256_storeu_si256((void *)(firsts + row + 1), decode_four(_mm256_srli_epi64(words, 8)));
+        _mm256_storeu_si256((void *)(lasts + row),
+                            _mm256_and_si256(words, _mm256_set1_epi64x(0xff)));
+    }
+    for (; row + 1 < count; row++) {
+        uint64_t word = (uint64_t)lasts[row] >> 8;
+        firsts[row + 1] = (int64_t)jfr_short_varint((const uint8_t *)&word);
+        lasts[row] &= 0xff;
+    }
+    lasts[row] &= 0xff;
+    c->pos = end;
+    return true;
+}
+
 void jfr_gather_varints_vector(jfr_cursor *c, const jfr_varint_table *table)
 {
-    gather_with(gather_blocks, c, table);
+    if (!gather_first_and_last(c, table))
+        gather_with(gather_blocks, c, table);
 }
 
 #define WIDE_VECTOR_CODE                                                                           \

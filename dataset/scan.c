@@ -13,6 +13,11 @@
 #include <stdatomic.h>
 #include <string.h>
 
+enum {
+    /* The JDK ends a chunk soon after 12 MB, unless its pools are large. */
+    LARGE_CHUNK_BYTES = 14 << 20
+};
+
 typedef struct {
     jfr_reader *reader;
     bool was_opened;
@@ -73,6 +78,8 @@ static work_item *produce(void *context, size_t queue)
         free(item);
         return NULL;
     }
+    item->link.is_large =
+        item->chunk && jfr_chunk_get_info(item->chunk)->size_bytes > LARGE_CHUNK_BYTES;
     const char *entry = jfr_reader_entry(state->reader);
     entry = entry ? entry : file->is_listed ? file->source.path : NULL;
     /* The name must agree, since an app.jfr that holds a server's error page is a lost recording.

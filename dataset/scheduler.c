@@ -9,6 +9,7 @@ typedef struct {
     work_item *first, *last;
     size_t item_count; /* With the one being produced, and the one being finished. */
     bool producing, ended;
+    bool has_large_items; /* As its latest was. */
 } queue;
 
 typedef struct {
@@ -48,7 +49,7 @@ static queue *choose_queue(schedule *plan)
 {
     queue *head = &plan->queues[plan->head];
     if (!head->producing && !head->ended)
-        return head->item_count <= plan->workers ? head : NULL;
+        return head->item_count < plan->workers + !head->has_large_items ? head : NULL;
     if (plan->item_count - head->item_count >= plan->workers)
         return NULL;
     for (queue *later = head + 1; later < plan->queues + plan->queue_count; later++) {
@@ -76,7 +77,8 @@ static bool start_one(schedule *plan, unsigned worker)
         plan->item_count--;
         return true;
     }
-    *item = (work_item){0};
+    *item = (work_item){.is_large = item->is_large};
+    chosen->has_large_items = item->is_large;
     *(chosen->first ? &chosen->last->next : &chosen->first) = item;
     chosen->last = item;
     bool is_alone = plan->item_count == 1;

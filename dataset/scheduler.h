@@ -11,6 +11,7 @@
 typedef struct work_item {
     struct work_item *next;
     bool worked;
+    bool is_large; /* Set by `produce`: no worker then goes on to a second item of the queue. */
 } work_item;
 
 typedef struct {

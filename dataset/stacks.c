@@ -1,6 +1,7 @@
 #include "dataset/stacks.h"
 
 #include "dataset/producer.h"
+#include "reader/columns.h"
 
 frame_type find_frame_type(const stack_layout *layout, uint64_t id)
 {
@@ -49,6 +50,7 @@ stack_layout stack_layout_of(const jfr_chunk *chunk, const jfr_type *type)
         /* Datadog's profiler flags every Java method. */
         .marks_hidden_methods = producer_of(jfr_chunk_schema(chunk)) != PRODUCER_DATADOG,
     };
+    layout.varints_per_frame = jfr_field_trailing_stride(layout.frames);
     for (size_t column = 0; column < FRAME_COLUMNS; column++)
         layout.frame_fields[column] =
             jfr_type_find_field(jfr_field_type(layout.frames), names[column]);
@@ -74,22 +76,28 @@ static bool read_frames_singly(const stack_layout *layout, jfr_value frames,
     return at == jfr_value_count(frames);
 }
 
-bool stack_read(const stack_layout *layout, jfr_value trace, size_t column_count, stack_frames *out)
+bool stack_open(const stack_layout *layout, jfr_value trace, stack_frames *out)
 {
-    jfr_value frames = jfr_value_field(trace, layout->frames);
-    size_t depth = frames.kind == JFR_KIND_ARRAY ? jfr_value_count(frames) : 0;
-    out->depth = depth > MAX_STACK_DEPTH ? depth : 0;
+    out->array = jfr_value_field(trace, layout->frames);
+    out->depth = out->array.kind == JFR_KIND_ARRAY ? jfr_value_count(out->array) : 0;
     out->truncated = jfr_value_long(jfr_value_field(trace, layout->truncated));
-    if (depth == 0 || depth > MAX_STACK_DEPTH)
-        return false;
+    return out->depth > 0 && out->depth <= MAX_STACK_DEPTH;
+}
+
+bool stack_read_top(const stack_layout *layout, size_t frame_count, size_t column_count,
+                    stack_frames *out)
+{
+    size_t depth = out->depth;
+    out->depth = 0;
     if (!jfr_vec_reserve(&out->storage, FRAME_COLUMNS * depth)) {
         out->failed = true;
         return false;
     }
     for (size_t column = 0; column < FRAME_COLUMNS; column++)
         out->columns[column] = out->storage.items + column * depth;
-    if (!jfr_value_columns(frames, layout->frame_fields, column_count, out->columns) &&
-        !read_frames_singly(layout, frames, out->columns))
+    if (!jfr_value_leading_columns(out->array, frame_count, layout->frame_fields, column_count,
+                                   out->columns) &&
+        !read_frames_singly(layout, out->array, out->columns))
         return false;
     out->depth = depth;
     return true;

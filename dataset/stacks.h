@@ -28,6 +28,8 @@ typedef struct {
     const jfr_type *type;
     const jfr_field *truncated, *frames, *frame_fields[FRAME_COLUMNS];
     uint8_t frame_types[SMALL_FRAME_TYPE_IDS];
+    /* 0 unless a trace ends with its frames, and those are only varints. */
+    size_t varints_per_frame;
     bool marks_hidden_methods;
 } stack_layout;
 
@@ -37,16 +39,27 @@ stack_layout stack_layout_of(const jfr_chunk *chunk, const jfr_type *type);
  * first use, and use it again for the next stack. */
 typedef struct {
     int64_t *columns[FRAME_COLUMNS];
+    jfr_value array;
     size_t depth;
     bool truncated;
     bool failed; /* Memory ran out, now or earlier. */
     JFR_VEC(int64_t) storage;
 } stack_frames;
 
-/* Fills the first column_count columns. False if the trace is null, empty or damaged, or deeper
- * than MAX_STACK_DEPTH; only in the last case is the depth then not 0. */
-bool stack_read(const stack_layout *layout, jfr_value trace, size_t column_count,
-                stack_frames *out);
+/* Sets all but the columns. False if the trace is null or empty, or deeper than MAX_STACK_DEPTH. */
+bool stack_open(const stack_layout *layout, jfr_value trace, stack_frames *out);
+
+/* After that, fills the first column_count columns for at least the top frame_count frames. False,
+ * with the depth 0, if they are damaged. */
+bool stack_read_top(const stack_layout *layout, size_t frame_count, size_t column_count,
+                    stack_frames *out);
+
+/* Both, for all frames. */
+static inline bool stack_read(const stack_layout *layout, jfr_value trace, size_t column_count,
+                              stack_frames *out)
+{
+    return stack_open(layout, trace, out) && stack_read_top(layout, out->depth, column_count, out);
+}
 
 static inline void stack_frames_free(stack_frames *frames)
 {

@@ -12,7 +12,7 @@
 typedef struct {
     _Alignas(64) uint32_t *number_of; /* By frame: its number in this block from 1, or 0. */
     jfr_buffer numbered;              /* The frames that have one, as profile_frame. */
-    jfr_buffer shapes, frames, samples, block;
+    jfr_buffer stack, shapes, frames, samples, block;
     section_packer packer;
 } block_scratch;
 

@@ -3,16 +3,14 @@
 #include "base/workers.h"
 #include "page/page_writer.h"
 #include "page/payload.h"
-#include "profile/path_order.h"
+#include "profile/stack_order.h"
 
 enum {
     MIN_STACKS_PER_BLOCK = 1024,
     MAX_STACKS_PER_BLOCK = 8192,
     BLOCKS_WANTED = 4,
-    SAMPLES_PER_BLOCK = 1 << 16, /* On average, at most. A heat map has many for each stack. */
+    SAMPLES_PER_BLOCK = 1 << 16, /* A heat map has many for each stack. */
     PREFETCH_DISTANCE = 8,
-    PREFETCH_FRAMES = 128,
-    FRAMES_PER_CACHE_LINE = 64 / sizeof(profile_frame),
     SAMPLE_FIELDS = 7,
 };
 
@@ -22,9 +20,10 @@ typedef struct {
     page_writer *page;
     const profile_series *source;
     const profile_sample *samples;
-    uint32_t *by_stack; /* The samples' indexes. The last of each stack has LAST_OF_STACK. */
-    sorted_path *paths; /* The owner is where its samples begin in by_stack. */
-    size_t path_count, stacks_per_block;
+    uint32_t *by_stack;  /* The samples' indexes. The last of each stack has LAST_OF_STACK. */
+    sorted_stack *paths; /* The owner is where its samples begin in by_stack. */
+    size_t path_count;
+    JFR_VEC(size_t) block_starts; /* Among the paths, and then their end. */
     jfr_buffer *elements;
     unsigned fields; /* SERIES_ bits. */
 } sorted_series;
@@ -59,14 +58,8 @@ static void put_frames(block_scratch *scratch, const profile_frame *frames, size
     for (size_t at = 0; at < count; at++) {
         uint32_t number =
             JFR_LIKELY(known[frames[at]]) ? known[frames[at]] : number_frame(scratch, frames[at]);
-        if (JFR_LIKELY(number < 1u << 14)) { /* A varint, without a branch on its length. */
-            bool is_long = number >= 0x80;
-            to[0] = (uint8_t)(number | (uint32_t)is_long << 7);
-            to[1] = (uint8_t)(number >> 7);
-            to += 1 + is_long;
-        } else {
-            to = jfr_varint_put(to, number);
-        }
+        to = JFR_LIKELY(number < 1u << 14) ? jfr_varint_put_short(to, number)
+                                           : jfr_varint_put(to, number);
     }
     scratch->frames.size = (size_t)(to - scratch->frames.data);
 }
@@ -87,7 +80,7 @@ static const profile_sample *sample_at(const sorted_series *series, size_t posit
     return &series->samples[series->by_stack[position] & ~LAST_OF_STACK];
 }
 
-static void prefetch_sample(const profile_sample *sample)
+JFR_ALWAYS_INLINE void prefetch_sample(const profile_sample *sample)
 {
     __builtin_prefetch(sample);
     __builtin_prefetch(&sample->total);
@@ -127,12 +120,11 @@ static size_t put_samples(const sorted_series *series, block_scratch *scratch, s
 }
 
 /* Sorted order is no order in memory. */
-static inline void prefetch_path(const sorted_series *series, const sorted_path *path)
+JFR_ALWAYS_INLINE void prefetch_path(const sorted_series *series, const sorted_stack *path)
 {
-    uint32_t end = JFR_MIN(path->length, path->shared + PREFETCH_FRAMES);
-    for (uint32_t at = path->shared; at < end; at += FRAMES_PER_CACHE_LINE)
-        __builtin_prefetch(path->steps + at);
-    __builtin_prefetch(path->steps + end);
+    const stack_segment *last = last_segment_of(&series->page->model->stacks, path->stack);
+    segment_prefetch(last);
+    segment_prefetch(last - 1); /* Its parent, if the two were added together. */
     prefetch_sample(sample_at(series, path->owner));
 }
 
@@ -159,34 +151,44 @@ static void move_column(jfr_buffer *block, jfr_buffer *column)
     column->size = 0;
 }
 
-static uint32_t inferred_depth_of(const sorted_series *series, const sorted_path *path)
+static uint32_t inferred_depth_of(const sorted_series *series, const sorted_stack *path)
 {
-    return profile_stack_at(series->page->model, sample_at(series, path->owner)->key.stack)
-        .inferred_depth;
+    return profile_inferred_depth(series->page->model, path->stack);
 }
 
 static void fill_block(const sorted_series *series, block_scratch *scratch, size_t start,
                        size_t end)
 {
+    const profile *model = series->page->model;
     size_t frame_count = 0, sample_count = 0;
+    uint32_t last_depth = 0;
     for (size_t at = start; at < end; at++) {
-        const sorted_path *path = &series->paths[at];
-        if (end - at > 2 * PREFETCH_DISTANCE)
+        const sorted_stack *path = &series->paths[at];
+        if (end - at > 2 * PREFETCH_DISTANCE) {
             __builtin_prefetch(&series->by_stack[path[2 * PREFETCH_DISTANCE].owner]);
+            __builtin_prefetch(&model->stacks.stacks.items[path[2 * PREFETCH_DISTANCE].stack]);
+        }
         if (end - at > PREFETCH_DISTANCE)
             prefetch_path(series, path + PREFETCH_DISTANCE);
         uint32_t shared = at == start ? 0 : path->shared;
-        put_frames(scratch, path->steps + shared, path->length - shared);
+        uint32_t depth = profile_stack_depth(model, path->stack);
+        profile_frame *frames = (void *)jfr_buffer_reserve(&scratch->stack, depth * sizeof *frames);
+        if (!frames)
+            break;
+        stack_tree_copy(&model->stacks, path->stack, shared, frames);
+        put_frames(scratch, frames + shared, depth - shared);
         size_t samples = put_samples(series, scratch, path->owner);
-        jfr_buffer_put_varint(&scratch->shapes, at == start ? 0 : path[-1].length - shared);
-        jfr_buffer_put_varint(&scratch->shapes, path->length - shared);
+        jfr_buffer_put_varint(&scratch->shapes, last_depth - shared);
+        jfr_buffer_put_varint(&scratch->shapes, depth - shared);
         jfr_buffer_put_varint(&scratch->shapes, samples);
         if (series->fields & SERIES_INFERRED)
             jfr_buffer_put_varint(&scratch->shapes, inferred_depth_of(series, path));
-        frame_count += path->length - shared;
+        last_depth = depth;
+        frame_count += depth - shared;
         sample_count += samples;
     }
     scratch->block.size = 0;
+    scratch->block.failed |= scratch->stack.failed;
     jfr_buffer_put_varint(&scratch->block, end - start);
     jfr_buffer_put_varint(&scratch->block, frame_count);
     jfr_buffer_put_varint(&scratch->block, sample_count);
@@ -208,9 +210,8 @@ static void make_block(void *context, size_t index, unsigned worker)
         series->elements[index].failed = true;
         return;
     }
-    size_t start = index * series->stacks_per_block;
-    fill_block(series, scratch, start,
-               JFR_MIN(start + series->stacks_per_block, series->path_count));
+    fill_block(series, scratch, series->block_starts.items[index],
+               series->block_starts.items[index + 1]);
     pack_section(&scratch->packer, jfr_string_of("block"), &scratch->block,
                  &series->elements[index]);
 }
@@ -223,10 +224,9 @@ static void list_paths(sorted_series *series, uint32_t *ends, size_t stack_count
     for (uint32_t index = 0; index < stack_count; index++) {
         if (ends[index] == 0)
             continue;
-        profile_stack stack = profile_stack_at(series->page->model, index);
-        series->fields |= stack.inferred_depth > 0 ? SERIES_INFERRED : 0;
-        series->paths[series->path_count++] =
-            (sorted_path){.steps = stack.frames, .length = stack.depth, .owner = position};
+        series->fields |=
+            profile_inferred_depth(series->page->model, index) > 0 ? SERIES_INFERRED : 0;
+        series->paths[series->path_count++] = (sorted_stack){.stack = index, .owner = position};
         ends[index] = position += ends[index];
         series->by_stack[position - 1] = LAST_OF_STACK;
     }
@@ -235,7 +235,7 @@ static void list_paths(sorted_series *series, uint32_t *ends, size_t stack_count
 /* A counting sort. The model has too few samples for an index to reach LAST_OF_STACK. */
 static bool gather_paths(sorted_series *series, size_t sample_count)
 {
-    size_t stack_count = jfr_interner_count(&series->page->model->stacks);
+    size_t stack_count = profile_stack_count(series->page->model);
     uint32_t *ends = calloc(stack_count, sizeof *ends);
     series->by_stack = calloc(sample_count + PREFETCH_DISTANCE, sizeof *series->by_stack);
     series->paths = jfr_alloc_large(JFR_MIN(stack_count, sample_count) * sizeof *series->paths);
@@ -255,17 +255,19 @@ static bool gather_paths(sorted_series *series, size_t sample_count)
  * are so in both or in neither. Those with inferred frames go last, where they share most. */
 static bool sort_series(sorted_series *series)
 {
-    sorted_path *paths = series->paths;
+    sorted_stack *paths = series->paths;
     size_t count = series->path_count, recorded = count;
     for (size_t at = count; (series->fields & SERIES_INFERRED) && at-- > 0;) {
-        sorted_path path = paths[at];
+        sorted_stack path = paths[at];
         if (inferred_depth_of(series, &path) > 0) {
             paths[at] = paths[--recorded];
             paths[recorded] = path;
         }
     }
     unsigned jobs = series->page->jobs;
-    if (!sort_paths(paths, recorded, jobs) || !sort_paths(paths + recorded, count - recorded, jobs))
+    const stack_tree *tree = &series->page->model->stacks;
+    if (!sort_stacks(tree, paths, recorded, jobs) ||
+        !sort_stacks(tree, paths + recorded, count - recorded, jobs))
         return false;
     for (size_t at = recorded + 1; at < count; at++) {
         uint32_t own = inferred_depth_of(series, &paths[at]);
@@ -276,11 +278,25 @@ static bool sort_series(sorted_series *series)
     return true;
 }
 
-static size_t stacks_per_block(size_t stack_count, size_t sample_count)
+static bool cut_into_blocks(sorted_series *series)
 {
-    size_t count = JFR_MAX(stack_count / BLOCKS_WANTED + 1, MIN_STACKS_PER_BLOCK);
-    return JFR_MIN(JFR_MIN(count, MAX_STACKS_PER_BLOCK),
-                   stack_count * SAMPLES_PER_BLOCK / (sample_count + 1) + 1);
+    size_t stacks_wanted =
+        JFR_MIN(JFR_MAX(series->path_count / BLOCKS_WANTED + 1, MIN_STACKS_PER_BLOCK),
+                MAX_STACKS_PER_BLOCK);
+    /* Counting takes a cache miss for each stack. */
+    bool counts_samples =
+        series->source->samples.count * stacks_wanted > series->path_count * SAMPLES_PER_BLOCK;
+    for (size_t at = 0; at < series->path_count;) {
+        if (!jfr_vec_push(&series->block_starts, at))
+            return false;
+        size_t end = JFR_MIN(at + stacks_wanted, series->path_count);
+        for (size_t samples = 0; at < end && samples < SAMPLES_PER_BLOCK; at++) {
+            const uint32_t *next = &series->by_stack[series->paths[at].owner];
+            for (bool is_last = !counts_samples; !is_last; samples++)
+                is_last = *next++ & LAST_OF_STACK;
+        }
+    }
+    return jfr_vec_push(&series->block_starts, series->path_count);
 }
 
 bool write_blocks(page_writer *page, profile_kind kind)
@@ -291,9 +307,8 @@ bool write_blocks(page_writer *page, profile_kind kind)
                             .samples = source->samples.items,
                             .fields = page->blocks[kind].fields};
     bool done = gather_paths(&series, source->samples.count);
-    done = done && sort_series(&series);
-    series.stacks_per_block = stacks_per_block(series.path_count, source->samples.count);
-    size_t count = (series.path_count + series.stacks_per_block - 1) / series.stacks_per_block;
+    done = done && sort_series(&series) && cut_into_blocks(&series);
+    size_t count = series.block_starts.count - 1;
     series.elements = done ? calloc(count + 1, sizeof *series.elements) : NULL;
     done = series.elements != NULL;
     if (done) {
@@ -302,6 +317,7 @@ bool write_blocks(page_writer *page, profile_kind kind)
         for (size_t index = 0; index < count; index++)
             done &= !series.elements[index].failed;
     }
+    jfr_vec_free(&series.block_starts);
     free(series.paths);
     free(series.by_stack);
     return done;
@@ -311,6 +327,7 @@ void block_scratch_free(block_scratch *scratch)
 {
     free(scratch->number_of);
     jfr_buffer_free(&scratch->numbered);
+    jfr_buffer_free(&scratch->stack);
     jfr_buffer_free(&scratch->shapes);
     jfr_buffer_free(&scratch->frames);
     jfr_buffer_free(&scratch->samples);

@@ -156,7 +156,8 @@ void write_series_section(const page_writer *page, profile_kind kind, jfr_buffer
     const profile_series *series = &page->model->series[kind];
     int64_t events = 0;
     JFR_VEC_FOR_EACH (sample, &series->samples) {
-        if (is_latest_snapshot(series->snapshots.items, series->snapshots.count,
+        if (series->snapshots.count == 0 ||
+            is_latest_snapshot(series->snapshots.items, series->snapshots.count,
                                snapshot_number(series, &sample->key)))
             events = add_clamped(events, sample->count);
     }

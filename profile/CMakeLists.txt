@@ -1,10 +1,12 @@
 jfrkit_layer(profile USES dataset LINK deps::pcre2)
 
 jfrkit_unit_test(profile_model SOURCES tests/model_test.c LINK jfrkit_profile)
+jfrkit_unit_test(profile_stack_tree SOURCES tests/stack_tree_test.c LINK jfrkit_profile)
 jfrkit_unit_test(profile_pattern SOURCES transform/tests/pattern_test.c LINK jfrkit_profile)
 jfrkit_python_test(profile_kinds tests/kinds_test.py)
 jfrkit_python_test(profile_labels tests/labels_test.py)
 jfrkit_python_test(profile_producers tests/producers_test.py)
+jfrkit_python_test(profile_repeats tests/repeats_test.py)
 jfrkit_python_test(profile_wait tests/wait_test.py)
 jfrkit_python_test(profile_requests tests/requests_test.py LABELS jvm)
 jfrkit_python_test(profile_oracle tests/oracle_test.py LABELS jvm)

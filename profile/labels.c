@@ -46,7 +46,7 @@ typedef struct {
     jfr_string key;
     jfr_idmap new_stacks; /* By the value and the old stack. */
     JFR_VEC(profile_frame) frames;
-    jfr_buffer name;
+    jfr_buffer name, old_frames;
 } label_split;
 
 static uint32_t add_stack_under(label_split *split, uint32_t value, profile_stack stack)
@@ -58,7 +58,8 @@ static uint32_t add_stack_under(label_split *split, uint32_t value, profile_stac
                           profile_string_at(model, value).data);
     else
         jfr_buffer_printf(&split->name, "[no %s]", split->key.data);
-    if (split->name.failed || !jfr_vec_reserve(&split->frames, stack.depth + 1))
+    if (split->name.failed || split->old_frames.failed ||
+        !jfr_vec_reserve(&split->frames, stack.depth + 1))
         return 0;
     split->frames.items[0] =
         profile_add_named_frame(model, jfr_buffer_string(&split->name), FRAME_PLAIN);
@@ -76,7 +77,8 @@ static bool put_under_label(void *context, profile_sample *sample)
     uint64_t pair = (uint64_t)value << 32 | sample->key.stack;
     uint32_t stack = jfr_idmap_get(&split->new_stacks, pair);
     if (stack == JFR_ABSENT) {
-        stack = add_stack_under(split, value, profile_stack_at(split->model, sample->key.stack));
+        stack = add_stack_under(
+            split, value, profile_stack_at(split->model, sample->key.stack, &split->old_frames));
         split->model->failed |= stack == 0 || !jfr_idmap_put(&split->new_stacks, pair, stack);
     }
     sample->key.stack = stack;
@@ -92,6 +94,7 @@ void split_by_labels(profile *model, jfr_text_list keys)
         jfr_idmap_free(&split.new_stacks);
         jfr_vec_free(&split.frames);
         jfr_buffer_free(&split.name);
+        jfr_buffer_free(&split.old_frames);
     }
 }
 

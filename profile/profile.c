@@ -1,5 +1,9 @@
 #include "profile/profile.h"
 
+enum {
+    SAMPLES_PER_BATCH = 32
+};
+
 profile *profile_new(void)
 {
     profile *model = calloc(1, sizeof *model);
@@ -23,7 +27,7 @@ void profile_free(profile *model)
         return;
     jfr_interner_free(&model->strings);
     jfr_interner_free(&model->locations);
-    jfr_interner_free(&model->stacks);
+    stack_tree_free(&model->stacks);
     jfr_interner_free(&model->threads);
     jfr_interner_free(&model->labels);
     jfr_vec_free(&model->slowest_spans);
@@ -31,7 +35,7 @@ void profile_free(profile *model)
         jfr_vec_free(&series->samples);
         jfr_vec_free(&series->timed_events);
         jfr_vec_free(&series->snapshots);
-        free(series->slots);
+        jfr_index_table_free(&series->sample_by_key);
     }
     jfr_vec_free(&model->processes);
     jfr_vec_free(&model->gc_pauses);
@@ -60,20 +64,26 @@ uint32_t profile_add_location(profile *model, profile_location location)
 
 uint32_t profile_add_stack(profile *model, const profile_frame *frames, size_t depth)
 {
-    return intern(model, &model->stacks, frames, depth * sizeof *frames);
+    return profile_add_inferred_stack(model, (profile_stack){frames, (uint32_t)depth, 0});
 }
 
 uint32_t profile_add_inferred_stack(profile *model, profile_stack stack)
 {
-    if (stack.inferred_depth == 0)
-        return profile_add_stack(model, stack.frames, stack.depth);
-    jfr_buffer key = {0};
-    jfr_buffer_put(&key, stack.frames, stack.depth * sizeof *stack.frames);
-    jfr_buffer_put(&key, &stack.inferred_depth, sizeof stack.inferred_depth);
-    model->failed |= key.failed;
-    uint32_t index = key.failed ? 0 : intern(model, &model->stacks, key.data, key.size);
-    jfr_buffer_free(&key);
+    uint32_t index = 0;
+    model->failed |= !stack_tree_add(&model->stacks, &(stack_addition){.rest = stack}, 1, &index);
     return index;
+}
+
+profile_stack profile_stack_at(const profile *model, uint32_t index, jfr_buffer *scratch)
+{
+    static const profile_frame nameless = NO_FRAME;
+    uint32_t depth = profile_stack_depth(model, index);
+    scratch->size = 0;
+    profile_frame *frames = (void *)jfr_buffer_reserve(scratch, depth * sizeof *frames);
+    if (!frames)
+        return (profile_stack){&nameless, 1, 0};
+    stack_tree_copy(&model->stacks, index, 0, frames);
+    return (profile_stack){frames, depth, profile_inferred_depth(model, index)};
 }
 
 uint32_t profile_add_thread(profile *model, profile_thread thread)
@@ -105,78 +115,86 @@ profile_frame profile_add_named_frame(profile *model, jfr_string name, frame_typ
     return frame_of(profile_add_location(model, location), type);
 }
 
-static uint32_t *find_slot(const profile_series *series, const sample_key *key, uint64_t seed)
+static uint32_t hash_of(const profile *model, const sample_key *key)
 {
-    for (size_t at = jfr_hash_bytes(key, sizeof *key, seed);; at++) {
-        uint32_t *slot = &series->slots[at & series->slot_mask];
-        if (*slot == JFR_ABSENT || memcmp(&series->samples.items[*slot].key, key, sizeof *key) == 0)
-            return slot;
-    }
+    return (uint32_t)jfr_hash_bytes(key, sizeof *key, model->seed);
 }
 
-static void fill_slots(profile_series *series, uint64_t seed)
+static bool make_room(profile *model, profile_series *series, size_t count)
 {
-    memset(series->slots, 0xff, (series->slot_mask + 1) * sizeof *series->slots);
-    for (uint32_t index = 0; index < series->samples.count; index++)
-        *find_slot(series, &series->samples.items[index].key, seed) = index;
-}
-
-static bool make_room(profile_series *series, size_t count, uint64_t seed)
-{
-    if (count > series->slot_mask / 2) {
-        size_t slot_count = series->slots ? 4 * (series->slot_mask + 1) : 256;
-        while (count >= slot_count / 2)
-            slot_count *= 2;
-        uint32_t *slots =
-            slot_count < JFR_ABSENT ? jfr_alloc_large(slot_count * sizeof *slots) : NULL;
-        if (!slots)
-            return false;
-        free(series->slots);
-        series->slots = slots;
-        series->slot_mask = slot_count - 1;
-        fill_slots(series, seed);
+    jfr_index_table *table = &series->sample_by_key;
+    bool has_room = jfr_index_table_fits(table, count);
+    if (!has_room) {
+        /* Fourfold, since each key is hashed again. */
+        has_room = jfr_index_table_reset(table, JFR_MAX(count, 2 * (size_t)table->mask));
+        for (uint32_t at = 0; has_room && at < series->samples.count; at++)
+            jfr_index_table_add(
+                table, jfr_index_probe_of(hash_of(model, &series->samples.items[at].key)), at);
     }
-    return jfr_vec_reserve(&series->samples, count);
+    has_room = has_room && jfr_vec_reserve(&series->samples, count);
+    model->failed |= !has_room;
+    return has_room;
 }
 
 void profile_expect_samples(profile *model, profile_kind kind, size_t count)
 {
-    model->failed |= count > 0 && !make_room(&model->series[kind], count, model->seed);
+    if (count > 0)
+        make_room(model, &model->series[kind], count);
 }
 
-void profile_prefetch_sample(const profile *model, profile_kind kind, const sample_key *key)
+/* There must be room. */
+static uint32_t add_hashed(profile_series *series, const profile_sample *added, uint32_t hash)
 {
-    const profile_series *series = &model->series[kind];
-    if (series->slots)
-        __builtin_prefetch(
-            &series->slots[jfr_hash_bytes(key, sizeof *key, model->seed) & series->slot_mask]);
+    jfr_index_probe probe = jfr_index_probe_of(hash);
+    uint32_t index;
+    while ((index = jfr_index_table_next(&series->sample_by_key, &probe)) != JFR_ABSENT) {
+        profile_sample *sample = &series->samples.items[index];
+        if (memcmp(&sample->key, &added->key, sizeof added->key) == 0) {
+            sample->count = add_clamped(sample->count, added->count);
+            sample->total = add_clamped(sample->total, added->total);
+            return index;
+        }
+    }
+    index = (uint32_t)series->samples.count++;
+    series->samples.items[index] = *added;
+    jfr_index_table_add(&series->sample_by_key, probe, index);
+    return index;
 }
 
 uint32_t profile_add_sample(profile *model, profile_kind kind, const sample_key *key, int64_t count,
                             int64_t total)
 {
     profile_series *series = &model->series[kind];
-    if (!make_room(series, series->samples.count + 1, model->seed)) {
-        model->failed = true;
-        return 0;
+    profile_sample added = {*key, count, total};
+    return make_room(model, series, series->samples.count + 1)
+               ? add_hashed(series, &added, hash_of(model, &added.key))
+               : 0;
+}
+
+void profile_add_samples(profile *model, profile_kind kind, const profile_sample *samples,
+                         size_t count, uint32_t *indexes)
+{
+    profile_series *series = &model->series[kind];
+    for (size_t first = 0; first < count; first += SAMPLES_PER_BATCH) {
+        size_t end = JFR_MIN(first + SAMPLES_PER_BATCH, count);
+        uint32_t hashes[SAMPLES_PER_BATCH];
+        bool has_room = make_room(model, series, series->samples.count + end - first);
+        for (size_t at = first; has_room && at < end; at++)
+            jfr_index_table_prefetch(&series->sample_by_key,
+                                     hashes[at - first] = hash_of(model, &samples[at].key));
+        for (size_t at = first; at < end; at++)
+            indexes[at] = has_room && samples[at].count > 0
+                              ? add_hashed(series, &samples[at], hashes[at - first])
+                              : JFR_ABSENT;
     }
-    uint32_t *slot = find_slot(series, key, model->seed);
-    if (*slot == JFR_ABSENT) {
-        *slot = (uint32_t)series->samples.count++;
-        series->samples.items[*slot] = (profile_sample){.key = *key};
-    }
-    profile_sample *sample = &series->samples.items[*slot];
-    sample->count = add_clamped(sample->count, count);
-    sample->total = add_clamped(sample->total, total);
-    return *slot;
 }
 
 void profile_clear_samples(profile *model, profile_kind kind)
 {
     profile_series *series = &model->series[kind];
     series->samples.count = 0;
-    if (series->slots)
-        fill_slots(series, model->seed);
+    if (series->sample_by_key.slots)
+        jfr_index_table_reset(&series->sample_by_key, 0);
 }
 
 void profile_rewrite(profile *model, profile_kind kind,

@@ -6,12 +6,14 @@
 #ifndef JFRKIT_PROFILE_PROFILE_H
 #define JFRKIT_PROFILE_PROFILE_H
 
+#include "base/buffer.h"
 #include "base/clamped.h"
 #include "base/interner.h"
 #include "base/text.h"
 #include "dataset/kinds.h"
 #include "dataset/streams.h"
 #include "dataset/time_point.h"
+#include "profile/stack_tree.h"
 
 /* A place in the code. Strings are numbers in profile.strings, where 0 is "". Class names are
  * already in the form that the user asked for. */
@@ -21,19 +23,11 @@ typedef struct {
     int32_t line, bci; /* 0 unless asked for and known. */
 } profile_location;
 
-/* A location's number above a frame_type. Masking the type off compares frames by location. */
-typedef uint32_t profile_frame;
 enum {
     FRAME_TYPE_BITS = 3,
     FRAME_TYPE_MASK = (1 << FRAME_TYPE_BITS) - 1,
     NO_FRAME = 0, /* Location 0 has no name. */
 };
-
-typedef struct {
-    const profile_frame *frames; /* Root first. */
-    uint32_t depth;              /* At least 1, except in stack 0, which no sample has. */
-    uint16_t inferred_depth;     /* That many frames at the root were inferred, not recorded. */
-} profile_stack;
 
 typedef struct {
     int64_t id; /* The one that jfrconv shows as tid. */
@@ -104,8 +98,7 @@ typedef struct {
     int64_t period;    /* The sampling interval in that unit, or 0 if there is none. */
     uint32_t source;   /* A string: the event types that the samples came from. */
     int64_t truncated_count;
-    uint32_t *slots; /* A hash table of the samples. */
-    size_t slot_mask;
+    jfr_index_table sample_by_key;
 } profile_series;
 
 typedef struct {
@@ -113,16 +106,16 @@ typedef struct {
 } profile_pause;
 
 typedef struct {
-    jfr_interner strings, locations, stacks, threads, labels; /* Each has an all-zero entry 0. */
+    jfr_interner strings, locations, threads, labels; /* Each has an all-zero entry 0. */
+    stack_tree stacks;                                /* Stack 0 is empty. */
     profile_series series[KIND_COUNT];
     JFR_VEC(process_info) processes;  /* Empty if no input was a recording. */
     JFR_VEC(profile_pause) gc_pauses; /* Only where samples have time buckets. */
     /* If asked for: of the spans that lie in no other, the longest, and those first. */
     JFR_VEC(profile_span) slowest_spans;
-    int64_t start_ns, end_ns;    /* 0 if unknown. */
-    int64_t from_ns, to_ns;      /* The range of times that was selected, both included. */
-    int64_t bucket_ns;           /* The width of a time bucket, or 0. */
-    size_t repeated_stack_bytes; /* Held in the memory of `stacks`, and of no use. */
+    int64_t start_ns, end_ns; /* 0 if unknown. */
+    int64_t from_ns, to_ns;   /* The range of times that was selected, both included. */
+    int64_t bucket_ns;        /* The width of a time bucket, or 0. */
     uint64_t seed;
     bool failed;
 } profile;
@@ -147,12 +140,15 @@ profile_frame profile_add_named_frame(profile *model, jfr_string name, frame_typ
 uint32_t profile_add_sample(profile *model, profile_kind kind, const sample_key *key, int64_t count,
                             int64_t total);
 
+/* The same for many, and faster. One whose count is not positive is left out, with JFR_ABSENT. */
+void profile_add_samples(profile *model, profile_kind kind, const profile_sample *samples,
+                         size_t count, uint32_t *indexes);
+
+/* A hint: about how many samples there will be. */
+void profile_expect_samples(profile *model, profile_kind kind, size_t count);
+
 /* Leaves the timed events as they are. */
 void profile_clear_samples(profile *model, profile_kind kind);
-
-/* Hints for adding many samples fast: about how many there will be, and one that comes soon. */
-void profile_expect_samples(profile *model, profile_kind kind, size_t count);
-void profile_prefetch_sample(const profile *model, profile_kind kind, const sample_key *key);
 
 /* Gives each sample the key that `rewrite` leaves, drops those for which it is false, and joins
  * those that become equal. Timed events follow their samples. rewrite may add to the other tables.
@@ -171,15 +167,22 @@ static inline const profile_location *profile_location_at(const profile *model, 
     return (const profile_location *)(const void *)jfr_interner_key(&model->locations, index).data;
 }
 
-static inline profile_stack profile_stack_at(const profile *model, uint32_t index)
+/* The frames lie in `scratch`, until its next use. If that fails, the stack is one NO_FRAME. */
+profile_stack profile_stack_at(const profile *model, uint32_t index, jfr_buffer *scratch);
+
+static inline uint32_t profile_stack_count(const profile *model)
 {
-    jfr_string bytes = jfr_interner_key(&model->stacks, index);
-    profile_stack stack = {(const profile_frame *)(const void *)bytes.data,
-                           (uint32_t)(bytes.size / sizeof(profile_frame)), 0};
-    /* Only a stack with inferred frames stores their number, after its frames. */
-    if (bytes.size % sizeof(profile_frame) != 0)
-        memcpy(&stack.inferred_depth, stack.frames + stack.depth, sizeof stack.inferred_depth);
-    return stack;
+    return (uint32_t)model->stacks.stacks.count;
+}
+
+static inline uint32_t profile_stack_depth(const profile *model, uint32_t index)
+{
+    return last_segment_of(&model->stacks, index)->depth;
+}
+
+static inline uint16_t profile_inferred_depth(const profile *model, uint32_t index)
+{
+    return model->stacks.stacks.items[index].inferred_depth;
 }
 
 static inline const profile_thread *profile_thread_at(const profile *model, uint32_t index)

@@ -177,7 +177,7 @@ void coarsen_times(profile *model)
         thin_snapshots(model, kind);
     size_t count = align_times(model);
     /* A stack takes several times the room of a sample. */
-    size_t allowed = SPARE_SAMPLES + 2 * (size_t)jfr_interner_count(&model->stacks);
+    size_t allowed = SPARE_SAMPLES + 2 * (size_t)profile_stack_count(model);
     if (count > allowed)
         allowed += count_without_times(model, count - allowed) * 5 / 4;
     while (count > allowed && duration_ns / next_width(model->bucket_ns) >= MIN_CELLS) {

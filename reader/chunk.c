@@ -121,6 +121,9 @@ static jfr_status read_bytes(jfr_chunk *chunk, unsigned threads, jfr_error *err)
     chunk->block = jfr_shared_take_block(chunk->shared, chunk->header.size);
     if (!chunk->block.data)
         return jfr_fail_nomem(err);
+    /* Blocks are used again, and one large chunk must not keep its memory for all that follow. */
+    jfr_trim_large(chunk->block.data, chunk->block.capacity + JFR_BULK_PADDING,
+                   chunk->header.size / 8 * 9);
     size_t pieces = (chunk->header.size + PIECE_BYTES - 1) / PIECE_BYTES;
     piecewise_read read = {.chunk = chunk, .first_piece = threads > 1 && pieces > 1};
     jfr_parallel_for(threads, read.first_piece + pieces, load_part, &read);

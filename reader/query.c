@@ -2,6 +2,7 @@
 #include "reader/query.h"
 
 #include "base/varint_bulk.h"
+#include "reader/columns.h"
 #include "reader/events.h"
 #include "reader/skip.h"
 #include "reader/value.h"
@@ -229,6 +230,12 @@ static void gather_flat_columns(jfr_cursor *c, jfr_varint_table table,
 bool jfr_value_columns(jfr_value array, const jfr_field *const *fields, size_t count,
                        int64_t *const *columns)
 {
+    return jfr_value_leading_columns(array, SIZE_MAX, fields, count, columns);
+}
+
+bool jfr_value_leading_columns(jfr_value array, size_t max_rows, const jfr_field *const *fields,
+                               size_t count, int64_t *const *columns)
+{
     if (array.kind != JFR_KIND_ARRAY || array.type->kind != JFR_KIND_OBJECT ||
         array.field->is_constant)
         return false;
@@ -238,6 +245,7 @@ bool jfr_value_columns(jfr_value array, const jfr_field *const *fields, size_t c
     }
     jfr_cursor c = {array.data, array.limit, false};
     size_t row_count = jfr_cursor_count(&c);
+    row_count = JFR_MIN(row_count, max_rows);
     if (array.type->varint_count != JFR_NOT_FLAT && count <= JFR_ROW_COLUMNS) {
         gather_flat_columns(
             &c, (jfr_varint_table){row_count, array.type->varint_count, count, NULL, columns},
@@ -252,4 +260,13 @@ bool jfr_value_columns(jfr_value array, const jfr_field *const *fields, size_t c
     if (c.failed)
         jfr_chunk_note_bad_value(array.chunk, array.data, array.type);
     return !c.failed;
+}
+
+size_t jfr_field_trailing_stride(const jfr_field *field)
+{
+    bool is_table = field && field->is_array && !field->is_constant &&
+                    field->type->kind == JFR_KIND_OBJECT &&
+                    field->type->varint_count != JFR_NOT_FLAT;
+    return is_table && field->index + 1 == field->owner->field_count ? field->type->varint_count
+                                                                     : 0;
 }

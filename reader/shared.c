@@ -11,6 +11,7 @@ enum {
     SPARE_BLOCKS = 4,
     CACHED_SCHEMAS = 4,
     BLOCK_STEP_BYTES = 2 << 20,
+    MAX_DOUBLED_BYTES = 32 << 20,
 };
 
 struct jfr_shared {
@@ -65,8 +66,8 @@ jfr_block jfr_shared_take_block(jfr_shared *shared, size_t size)
     if (block.data && block.capacity >= size)
         return block;
     free_block(block);
-    /* Untouched pages cost nothing, and the slack lets the next, slightly larger chunk fit. */
-    size_t bytes = size + size / 4 + JFR_BULK_PADDING;
+    /* Untouched pages cost nothing, and the slack lets a later, larger chunk fit. */
+    size_t bytes = size + JFR_MAX(size / 4, JFR_MIN(size, MAX_DOUBLED_BYTES)) + JFR_BULK_PADDING;
     if (bytes > BLOCK_STEP_BYTES)
         bytes += BLOCK_STEP_BYTES - bytes % BLOCK_STEP_BYTES;
     block.data = jfr_alloc_large(bytes);

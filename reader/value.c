@@ -15,7 +15,7 @@ static jfr_cursor cursor_of(const jfr_value *value)
 }
 
 /* True, with the damage noted, if reading this value failed. */
-static bool is_damaged(const jfr_value *value, const jfr_cursor *c)
+JFR_ALWAYS_INLINE bool is_damaged(const jfr_value *value, const jfr_cursor *c)
 {
     if (JFR_LIKELY(!c->failed))
         return false;
@@ -23,7 +23,7 @@ static bool is_damaged(const jfr_value *value, const jfr_cursor *c)
     return true;
 }
 
-static bool follow_id(jfr_value *value)
+JFR_ALWAYS_INLINE bool follow_id(jfr_value *value)
 {
     jfr_cursor c = cursor_of(value);
     uint64_t id = jfr_cursor_varint(&c);
@@ -38,7 +38,10 @@ static bool follow_id(jfr_value *value)
     return true;
 }
 
-void jfr_value_resolve(jfr_value *value, bool is_id)
+/* Sets the kind of a value whose other members point at something stored: first follows it to its
+ * pool if it is an id, then unwraps simple types and pooled strings.
+ * Inlined, a value stays in registers. Copying one that was just stored field by field stalls. */
+JFR_ALWAYS_INLINE void resolve(jfr_value *value, bool is_id)
 {
     value->kind = JFR_KIND_NULL;
     for (unsigned steps = 0; steps <= JFR_MAX_VALUE_NESTING; steps++) {
@@ -69,17 +72,17 @@ void jfr_value_resolve(jfr_value *value, bool is_id)
                           value->type->name);
 }
 
-static jfr_value field_value(const jfr_value *parent, const jfr_field *field, const uint8_t *data,
-                             bool is_element)
+JFR_ALWAYS_INLINE jfr_value field_value(const jfr_value *parent, const jfr_field *field,
+                                        const uint8_t *data, bool is_element)
 {
     jfr_value value = {JFR_KIND_ARRAY, field->type, field, parent->chunk, data, parent->limit};
     if (is_element || !field->is_array)
-        jfr_value_resolve(&value, field->is_constant);
+        resolve(&value, field->is_constant);
     return value;
 }
 
 /* NULL if the field is not the object's, or the way to it is damaged. */
-static const uint8_t *find_field_data(const jfr_value *object, const jfr_field *field)
+JFR_ALWAYS_INLINE const uint8_t *find_field_data(const jfr_value *object, const jfr_field *field)
 {
     if (object->kind != JFR_KIND_OBJECT || !field || field->owner != object->type ||
         field != jfr_type_field(object->type, field->index))
@@ -277,7 +280,12 @@ bool jfr_items_next(jfr_items *items, jfr_value *item)
 
 size_t jfr_value_count(jfr_value value)
 {
-    return jfr_value_items(value).count;
+    if (value.kind != JFR_KIND_ARRAY)
+        return value.kind == JFR_KIND_OBJECT ? value.type->field_count : 0;
+    jfr_cursor c = cursor_of(&value);
+    size_t count = jfr_cursor_count(&c);
+    is_damaged(&value, &c);
+    return count;
 }
 
 size_t jfr_value_encoded_size(jfr_value value)
@@ -300,7 +308,7 @@ jfr_value jfr_pool_value(const jfr_pool *pool, size_t index)
         return (jfr_value){0};
     jfr_value entry = {
         .type = pool->type, .chunk = pool->chunk, .data = data, .limit = data + size};
-    jfr_value_resolve(&entry, false);
+    resolve(&entry, false);
     return entry;
 }
 

@@ -4,10 +4,6 @@
 
 #include "reader/schema.h"
 
-/* Sets the kind of a value whose other members point at something stored: first follows it to its
- * pool if it is an id, then unwraps simple types and pooled strings. */
-void jfr_value_resolve(jfr_value *value, bool is_id);
-
 /* Cuts a stored number to its declared type. */
 static inline int64_t jfr_narrow(uint64_t stored, jfr_kind kind, bool is_unsigned)
 {

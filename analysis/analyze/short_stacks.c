@@ -53,16 +53,17 @@ static profile_frame copy_frame(shortener *self, profile_frame frame)
 
 static uint32_t shorten_stack(shortener *self, uint32_t number)
 {
-    profile_stack stack = profile_stack_at(self->whole, number);
-    if (self->stacks[number] != 0 || stack.depth == 0)
+    stack_walk walk = stack_walk_of(&self->whole->stacks, number);
+    profile_frame top, caller;
+    if (self->stacks[number] != 0 || !stack_walk_next(&walk, &top))
         return self->stacks[number];
-    size_t end = stack.depth, depth = 0;
-    while (end > 0 && !is_application(self, stack.frames[end - 1]))
-        end--;
     profile_frame frames[2];
-    if (end > 0 && end < stack.depth)
-        frames[depth++] = copy_frame(self, stack.frames[end - 1]);
-    frames[depth++] = copy_frame(self, stack.frames[stack.depth - 1]);
+    size_t depth = 0;
+    while (depth == 0 && !is_application(self, top) && stack_walk_next(&walk, &caller)) {
+        if (is_application(self, caller))
+            frames[depth++] = copy_frame(self, caller);
+    }
+    frames[depth++] = copy_frame(self, top);
     return self->stacks[number] = profile_add_stack(self->brief, frames, depth);
 }
 
@@ -85,7 +86,7 @@ profile *with_short_stacks(const profile *whole, unsigned kinds)
         .brief = profile_new(),
         .owners = calloc(location_count, sizeof *self.owners),
         .frames = calloc(location_count, sizeof *self.frames),
-        .stacks = calloc(jfr_interner_count(&whole->stacks), sizeof *self.stacks),
+        .stacks = calloc(profile_stack_count(whole), sizeof *self.stacks),
     };
     /* With no process at all, `samples` would have no jvm. Text counts as JVM 0. */
     bool has_memory = self.brief && self.owners && self.frames && self.stacks &&

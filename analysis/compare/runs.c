@@ -34,10 +34,10 @@ static uint32_t stack_of(run_reading *reading, uint32_t number)
 {
     if (reading->stacks[number] != 0)
         return reading->stacks[number] - 1;
-    profile_stack stack = profile_stack_at(reading->model, number);
+    stack_walk walk = stack_walk_of(&reading->model->stacks, number);
     reading->path.count = 0;
-    for (uint32_t at = stack.depth; at-- > 0;) {
-        uint32_t method = method_of(reading, stack.frames[at]);
+    for (profile_frame frame; stack_walk_next(&walk, &frame);) {
+        uint32_t method = method_of(reading, frame);
         if (method >= reading->last_stacks.count)
             return JFR_ABSENT;
         if (reading->last_stacks.items[method] != number && !jfr_vec_push(&reading->path, method))
@@ -62,7 +62,7 @@ bool run_set_add(run_set *set, run_side side, const profile *model, profile_kind
     run_info run = {side, series->unit, work, selected_duration(model), 0, 0};
     run_reading reading = {
         set, model, .methods = calloc(jfr_interner_count(&model->locations), sizeof(uint32_t)),
-        .stacks = calloc(jfr_interner_count(&model->stacks), sizeof(uint32_t))};
+        .stacks = calloc(profile_stack_count(model), sizeof(uint32_t))};
     bool ok = reading.methods && reading.stacks;
     for (size_t at = 0; ok && at < series->samples.count; at++) {
         const profile_sample *sample = &series->samples.items[at];

@@ -93,6 +93,7 @@ jfr_status sql_finish(sql_engine *engine, jfr_error *err)
 void sql_set_samples(sql_engine *engine, const profile *model)
 {
     engine->stacks.of_samples = model;
+    engine->stacks.copied_id = 0;
 }
 
 /* A query may read and compute, and nothing else. */

@@ -69,7 +69,7 @@ static sql_value event_value(sql_table *base, size_t row, size_t index, jfr_buff
     }
 }
 
-event_table *event_table_new(uint32_t type, bool is_sums, const stack_store *stacks)
+event_table *event_table_new(uint32_t type, bool is_sums, stack_store *stacks)
 {
     event_table *table = calloc(1, sizeof *table);
     if (!table || !jfr_vec_push(&table->first_rows, 0)) {

@@ -17,7 +17,7 @@ typedef struct {
     sql_table table;
     uint32_t type;
     bool is_sums;
-    const stack_store *stacks;
+    stack_store *stacks;
     JFR_VEC(sql_column) columns;
     jfr_interner names; /* In the order of the columns. */
     JFR_VEC(table_part) parts;
@@ -29,7 +29,7 @@ typedef struct {
 } event_table;
 
 /* These give NULL or false when memory runs out. */
-event_table *event_table_new(uint32_t type, bool is_sums, const stack_store *stacks);
+event_table *event_table_new(uint32_t type, bool is_sums, stack_store *stacks);
 
 /* Adds those of the columns that are new. */
 bool event_table_add_columns(event_table *table, const event_columns *columns);

@@ -127,7 +127,7 @@ static sql_value samples_value(sql_table *table, size_t row, size_t column, jfr_
     }
 }
 
-void samples_table_init(samples_table *samples, const stack_store *stacks)
+void samples_table_init(samples_table *samples, stack_store *stacks)
 {
     *samples = (samples_table){.stacks = stacks};
     for (size_t kind = 0; stacks->of_samples && kind < KIND_COUNT; kind++)

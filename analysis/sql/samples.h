@@ -7,7 +7,7 @@
 
 typedef struct {
     sql_table table;
-    const stack_store *stacks;
+    stack_store *stacks;
     size_t first_rows[KIND_COUNT + 1];
     size_t latest_kind;
 } samples_table;
@@ -16,6 +16,6 @@ typedef struct {
 unsigned samples_key_fields(const query_words *query);
 
 /* From stacks->of_samples. */
-void samples_table_init(samples_table *samples, const stack_store *stacks);
+void samples_table_init(samples_table *samples, stack_store *stacks);
 
 #endif

@@ -59,21 +59,44 @@ uint32_t *stack_store_add(stack_store *store, const stack_array *stacks)
 
 static size_t id_count(const stack_store *store)
 {
-    return (size_t)stack_id_of_event(
-        store, store->of_events ? jfr_interner_count(&store->of_events->stacks) : 0);
+    return (size_t)stack_id_of_event(store,
+                                     store->of_events ? profile_stack_count(store->of_events) : 0);
 }
 
-/* Empty for an unknown id. */
-static stored_stack find_stack(const stack_store *store, int64_t id)
+/* NULL for an unknown id. */
+static const profile *model_of(const stack_store *store, int64_t id, uint32_t *number)
 {
     int64_t first_of_events = stack_id_of_event(store, 0);
     if (id <= 0 || id == first_of_events || (size_t)id >= id_count(store))
+        return NULL;
+    *number = (uint32_t)(id < first_of_events ? id : id - first_of_events);
+    return id < first_of_events ? store->of_samples : store->of_events;
+}
+
+/* Empty for an unknown id. Valid until the next call. A lack of memory fails `result`. */
+static stored_stack find_stack(stack_store *store, int64_t id, jfr_buffer *result)
+{
+    uint32_t number;
+    const profile *model = model_of(store, id, &number);
+    if (!model)
         return (stored_stack){0};
-    const profile *model = id < first_of_events ? store->of_samples : store->of_events;
+    if (id != store->copied_id)
+        store->copied = profile_stack_at(model, number, &store->copied_frames);
+    store->copied_id = id;
+    result->failed |= store->copied_frames.failed;
+    return (stored_stack){model, store->copied, model == store->of_events};
+}
+
+/* The same with only its top frame, which takes no copy. */
+static stored_stack find_top(const stack_store *store, int64_t id)
+{
+    uint32_t number;
+    const profile *model = model_of(store, id, &number);
+    if (!model)
+        return (stored_stack){0};
+    const stack_segment *last = last_segment_of(&model->stacks, number);
     return (stored_stack){
-        model,
-        profile_stack_at(model, (uint32_t)(id < first_of_events ? id : id - first_of_events)),
-        id > first_of_events};
+        model, {last->frames + segment_length(last) - 1, 1, 0}, model == store->of_events};
 }
 
 /* Depth 0 is the top. */
@@ -127,15 +150,15 @@ static sql_value line_at(stored_stack stack, size_t depth)
     return line > 0 ? sql_integer(line) : (sql_value){0};
 }
 
-sql_value stack_frame_at(const stack_store *store, int64_t id, int64_t depth, jfr_buffer *scratch)
+sql_value stack_frame_at(stack_store *store, int64_t id, int64_t depth, jfr_buffer *scratch)
 {
-    stored_stack stack = find_stack(store, id);
+    stored_stack stack = depth == 0 ? find_top(store, id) : find_stack(store, id, scratch);
     return name_at(stack, (size_t)(depth < 0 ? depth + stack.frames.depth : depth), scratch);
 }
 
-sql_value stack_text(const stack_store *store, int64_t id, int64_t max_depth, jfr_buffer *scratch)
+sql_value stack_text(stack_store *store, int64_t id, int64_t max_depth, jfr_buffer *scratch)
 {
-    stored_stack stack = find_stack(store, id);
+    stored_stack stack = find_stack(store, id, scratch);
     if (stack.frames.depth == 0 || max_depth <= 0)
         return (sql_value){0};
     for (size_t depth = (size_t)JFR_MIN(max_depth, stack.frames.depth); depth-- > 0;) {
@@ -178,7 +201,7 @@ static sql_value frames_value(sql_table *table, size_t row, size_t column, jfr_b
     size_t id = store->latest_id =
         find_range(store->first_rows.items, store->first_rows.count, store->latest_id, row);
     size_t depth = row - store->first_rows.items[id];
-    stored_stack stack = find_stack(store, (int64_t)id);
+    stored_stack stack = find_stack(store, (int64_t)id, scratch);
     if (depth >= stack.frames.depth)
         return (sql_value){0};
     switch (column) {
@@ -212,7 +235,7 @@ static void find_frames(sql_table *table, int64_t id, size_t *first, size_t *end
 size_t stack_store_bytes(const stack_store *store)
 {
     const profile *model = store->of_events;
-    return model ? model->stacks.copies.total_bytes + model->locations.copies.total_bytes +
+    return model ? stack_tree_bytes(&model->stacks) + model->locations.copies.total_bytes +
                        model->strings.copies.total_bytes
                  : 0;
 }
@@ -223,7 +246,9 @@ bool stack_store_make_frames(stack_store *store, bool has_rows)
     for (size_t id = 0; has_rows && id <= id_count(store); id++) {
         if (!jfr_vec_push(&store->first_rows, row_count))
             return false;
-        row_count += find_stack(store, (int64_t)id).frames.depth;
+        uint32_t number;
+        const profile *model = model_of(store, (int64_t)id, &number);
+        row_count += model ? profile_stack_depth(model, number) : 0;
     }
     store->frames = (sql_table){frames_columns, JFR_COUNT_OF(frames_columns), row_count,
                                 frames_value, find_frames};
@@ -274,23 +299,29 @@ static size_t find_frame(stored_stack stack, size_t from, sqlite3_value *glob, b
 typedef struct {
     stack_store *store;
     jfr_buffer *scratch;
-    int64_t id;
     stored_stack stack;
 } stack_call;
 
-static stack_call begin_call(sqlite3_context *context, sqlite3_value *id_argument)
+static stack_store *store_of_call(sqlite3_context *context)
 {
     stack_store *store = sqlite3_user_data(context);
-    int64_t id = sqlite3_value_int64(id_argument);
     store->scratch.size = 0;
-    return (stack_call){store, &store->scratch, id, find_stack(store, id)};
+    return store;
+}
+
+static stack_call begin_call(sqlite3_context *context, sqlite3_value *id)
+{
+    stack_store *store = store_of_call(context);
+    return (stack_call){store, &store->scratch,
+                        find_stack(store, sqlite3_value_int64(id), &store->scratch)};
 }
 
 static void call_frame_at(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    stack_call call = begin_call(context, arguments[0]);
+    stack_store *store = store_of_call(context);
+    int64_t id = sqlite3_value_int64(arguments[0]);
     int64_t depth = count > 1 ? sqlite3_value_int64(arguments[1]) : 0;
-    sql_set_result(context, stack_frame_at(call.store, call.id, depth, call.scratch), call.scratch);
+    sql_set_result(context, stack_frame_at(store, id, depth, &store->scratch), &store->scratch);
 }
 
 static void call_app_frame(sqlite3_context *context, int count, sqlite3_value **arguments)
@@ -366,9 +397,10 @@ static void call_stack_methods(sqlite3_context *context, int count, sqlite3_valu
 
 static void call_stack_text(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    stack_call call = begin_call(context, arguments[0]);
+    stack_store *store = store_of_call(context);
+    int64_t id = sqlite3_value_int64(arguments[0]);
     int64_t max_depth = count > 1 ? sqlite3_value_int64(arguments[1]) : INT64_MAX;
-    sql_set_result(context, stack_text(call.store, call.id, max_depth, call.scratch), call.scratch);
+    sql_set_result(context, stack_text(store, id, max_depth, &store->scratch), &store->scratch);
 }
 
 int sql_add_stack_functions(sqlite3 *db, stack_store *store)
@@ -391,4 +423,5 @@ void stack_store_free(stack_store *store)
     free(store->origins[0]);
     free(store->origins[1]);
     jfr_buffer_free(&store->scratch);
+    jfr_buffer_free(&store->copied_frames);
 }

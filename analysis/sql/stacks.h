@@ -17,6 +17,9 @@ typedef struct {
     uint8_t
         *origins[2]; /* By each model's locations: whether it is the application's, once asked. */
     jfr_buffer scratch;
+    int64_t copied_id; /* The latest that was read: each row of `frames` asks for its stack. */
+    profile_stack copied;
+    jfr_buffer copied_frames;
 } stack_store;
 
 /* Gives each stack's number, 0 for an empty one, which the caller frees. NULL when memory runs out.
@@ -26,13 +29,12 @@ uint32_t *stack_store_add(stack_store *store, const stack_array *stacks);
 /* The stackId of such a number. It holds once the samples are set. */
 static inline int64_t stack_id_of_event(const stack_store *store, uint32_t number)
 {
-    return (int64_t)number +
-           (store->of_samples ? jfr_interner_count(&store->of_samples->stacks) : 0);
+    return (int64_t)number + (store->of_samples ? profile_stack_count(store->of_samples) : 0);
 }
 
 /* These give NULL for an unknown id. Their text lies in scratch, which must be empty. */
-sql_value stack_frame_at(const stack_store *store, int64_t id, int64_t depth, jfr_buffer *scratch);
-sql_value stack_text(const stack_store *store, int64_t id, int64_t max_depth, jfr_buffer *scratch);
+sql_value stack_frame_at(stack_store *store, int64_t id, int64_t depth, jfr_buffer *scratch);
+sql_value stack_text(stack_store *store, int64_t id, int64_t max_depth, jfr_buffer *scratch);
 
 /* About what the events' stacks take. */
 size_t stack_store_bytes(const stack_store *store);

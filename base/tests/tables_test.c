@@ -1,3 +1,4 @@
+#include "base/index_table.h"
 #include "base/interner.h"
 #include "base/text.h"
 #include "testing/unit.h"
@@ -72,22 +73,17 @@ static void assert_decodes(const char *stored, const char *utf8, size_t size)
     jfr_buffer_free(&out);
 }
 
-TEST(a_batch_of_borrowed_keys_lives_on_in_the_arena_that_was_taken_over)
+TEST(borrowed_keys_live_on_in_the_arena_that_was_taken_over)
 {
     jfr_interner interner = {0};
     for (uint32_t round = 0; round < 300; round++) {
         jfr_arena memory = {0};
-        jfr_string keys[JFR_INTERN_BATCH];
-        uint32_t numbers[JFR_INTERN_BATCH];
-        for (uint32_t at = 0; at < JFR_INTERN_BATCH; at++) {
-            uint32_t key = round * (JFR_INTERN_BATCH / 4) + at / 2;
-            keys[at] = (jfr_string){jfr_arena_copy(&memory, &key, sizeof key), sizeof key};
+        for (uint32_t key = round * 4; key < round * 4 + 8; key++) {
+            const char *copy = jfr_arena_copy(&memory, &key, sizeof key);
+            assert_int_equal(jfr_intern_borrowed(&interner, copy, sizeof key), key);
         }
         jfr_arena_take(&interner.copies, &memory);
         jfr_arena_free(&memory);
-        assert_true(jfr_intern_batch(&interner, keys, JFR_INTERN_BATCH, true, numbers));
-        for (uint32_t at = 0; at < JFR_INTERN_BATCH; at++)
-            assert_int_equal(numbers[at], round * (JFR_INTERN_BATCH / 4) + at / 2);
     }
     for (uint32_t key = 0; key < jfr_interner_count(&interner); key++)
         assert_int_equal(jfr_interner_find(&interner, &key, sizeof key), key);
@@ -135,16 +131,55 @@ TEST(a_large_block_gives_its_pages_back)
     assert_int_equal(is_resident & 1, 0);
 }
 
+TEST(trimming_keeps_the_start_of_a_block)
+{
+    enum {
+        SIZE = 8 << 20,
+        KEPT = (2 << 20) + 1
+    };
+    char *block = jfr_alloc_large(SIZE);
+    assert_non_null(block);
+    memset(block, 1, SIZE);
+    jfr_trim_large(block, SIZE, KEPT);
+    assert_int_equal(block[KEPT - 1], 1);
+    assert_int_equal(block[SIZE - 1], 0);
+    jfr_free_large(block, SIZE);
+}
+
+TEST(an_index_table_gives_every_index_with_a_hash_and_few_others)
+{
+    enum {
+        COUNT = 3000,
+        ALIKE = 3
+    };
+    jfr_index_table table = {0};
+    assert_true(jfr_index_table_reset(&table, COUNT));
+    for (uint32_t at = 0; at < COUNT; at++)
+        jfr_index_table_add(&table, jfr_index_probe_of((uint32_t)jfr_hash_u64(at / ALIKE, 1)), at);
+    size_t own = 0, others = 0;
+    for (uint32_t key = 0; key < COUNT; key++) {
+        jfr_index_probe probe = jfr_index_probe_of((uint32_t)jfr_hash_u64(key, 1));
+        for (uint32_t at; (at = jfr_index_table_next(&table, &probe)) != JFR_ABSENT;)
+            ++*(at / ALIKE == key ? &own : &others);
+        assert_true(jfr_index_table_guess(&table, probe.hash) < COUNT);
+    }
+    assert_int_equal(own, COUNT);
+    assert_true(others < 10);
+    jfr_index_table_free(&table);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_id_map_agrees_with_an_array_through_puts_and_removals),
         cmocka_unit_test(ids_that_differ_only_in_high_bits_do_not_pile_up),
         cmocka_unit_test(an_interner_numbers_keys_in_order_and_never_moves_them),
-        cmocka_unit_test(a_batch_of_borrowed_keys_lives_on_in_the_arena_that_was_taken_over),
+        cmocka_unit_test(borrowed_keys_live_on_in_the_arena_that_was_taken_over),
         cmocka_unit_test(modified_and_broken_utf8_become_standard),
         cmocka_unit_test(options_of_a_later_release_are_refused_only_when_set),
         cmocka_unit_test(a_large_block_gives_its_pages_back),
+        cmocka_unit_test(trimming_keeps_the_start_of_a_block),
+        cmocka_unit_test(an_index_table_gives_every_index_with_a_hash_and_few_others),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

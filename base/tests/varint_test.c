@@ -16,13 +16,17 @@ typedef struct {
     jfr_buffer bytes;
 } run_of_varints;
 
-static void make_run(run_of_varints *run, uint64_t *seed)
+/* With a stride, nearly every row ends in a single byte, as a frame does. */
+static void make_run(run_of_varints *run, size_t stride, uint64_t *seed)
 {
-    unsigned widest = test_random(seed) % 3 ? 35 : 64;
+    static const unsigned widths[] = {35, 35, 49, 50, 64, 64};
+    unsigned widest = widths[test_random(seed) % JFR_COUNT_OF(widths)];
     run->count = 1 + test_random(seed) % (test_random(seed) % 8 ? 100 : MAX_NUMBERS);
     run->bytes.size = run->ends[0] = 0;
     for (size_t at = 0; at < run->count; at++) {
         run->numbers[at] = test_random(seed) >> (63 - test_random(seed) % widest);
+        if (stride && at % stride == stride - 1 && test_random(seed) % 200)
+            run->numbers[at] %= 0x80;
         jfr_buffer_put_varint(&run->bytes, run->numbers[at]);
         run->ends[at + 1] = run->bytes.size;
     }
@@ -59,7 +63,7 @@ static void check_skipping(void (*pass_over)(jfr_cursor *, uint64_t))
     run_of_varints run = {0};
     uint64_t seed = 1;
     for (int round = 0; round < ROUNDS; round++) {
-        make_run(&run, &seed);
+        make_run(&run, 0, &seed);
         size_t count = test_random(&seed) % (run.count + 1), size = run.ends[run.count];
         jfr_cursor whole = jfr_cursor_over(run.bytes.data, size);
         pass_over(&whole, count);
@@ -78,17 +82,21 @@ static void check_gathering(void (*gather)(jfr_cursor *, const jfr_varint_table 
     run_of_varints run = {0};
     uint64_t seed = 2;
     for (int round = 0; round < ROUNDS; round++) {
-        make_run(&run, &seed);
-        size_t stride = 1 + test_random(&seed) % (round % 4 ? 5 : 80), rows = run.count / stride;
-        uint32_t one = test_random(&seed) % stride, other = test_random(&seed) % stride;
-        uint32_t positions[] = {one, other, other};
+        size_t stride = 1 + test_random(&seed) % (round % 4 ? 5 : 80);
+        bool has_frames = test_random(&seed) % 2;
+        make_run(&run, has_frames ? stride : 0, &seed);
+        size_t rows = run.count / stride;
+        uint32_t one = test_random(&seed) % stride,
+                 other = has_frames ? stride - 1 : test_random(&seed) % stride;
+        uint32_t positions[] = {has_frames ? 0 : one, other, other};
         jfr_varint_table table = {rows, stride, round % 3 ? 2 : 3, positions,
                                   (int64_t *[]){first, second, second}};
         jfr_cursor whole = jfr_cursor_over(run.bytes.data, run.ends[run.count]);
-        first[rows] = -7;
+        first[rows] = second[rows] = -7;
         gather(&whole, &table);
         assert_ptr_equal(whole.pos, run.bytes.data + run.ends[rows * stride]);
         assert_int_equal(first[rows], -7);
+        assert_int_equal(second[rows], -7);
         for (size_t row = 0; row < rows; row++) {
             assert_int_equal(first[row], run.numbers[row * stride + positions[0]]);
             assert_int_equal(second[row], run.numbers[row * stride + positions[1]]);

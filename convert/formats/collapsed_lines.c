@@ -6,6 +6,8 @@
 #include "base/workers.h"
 #include "profile/names.h"
 
+#include <stdatomic.h>
+
 enum {
     SAMPLES_PER_TASK = 4096
 };
@@ -25,6 +27,8 @@ typedef struct {
     word_pair *pairs;        /* By frame, and after the frames by thread. */
     uint8_t *is_used;        /* The same. */
     uint8_t *location_types; /* In a diff: the one type that each location is shown with. */
+    jfr_buffer frames;
+    atomic_bool failed; /* In a worker. */
 } line_builder;
 
 static bool shows_thread(const line_builder *b, const sample_key *key)
@@ -46,7 +50,7 @@ static bool choose_location_types(line_builder *b)
     bool ok = weights && b->location_types;
     for (size_t index = 0; ok && index < b->series->samples.count; index++) {
         const profile_sample *sample = &b->series->samples.items[index];
-        profile_stack stack = profile_stack_at(b->model, sample->key.stack);
+        profile_stack stack = profile_stack_at(b->model, sample->key.stack, &b->frames);
         for (uint32_t at = 0; at < stack.depth; at++)
             weights[stack.frames[at]] += (double)sample->count;
         weights[sample->key.object_class] += (double)sample->count;
@@ -66,7 +70,7 @@ static bool lay_out_paths(line_builder *b)
     collapsed_lines *lines = b->lines;
     size_t step_count = 0;
     JFR_VEC_FOR_EACH (sample, &b->series->samples) {
-        profile_stack stack = profile_stack_at(b->model, sample->key.stack);
+        profile_stack stack = profile_stack_at(b->model, sample->key.stack, &b->frames);
         for (uint32_t at = 0; at < stack.depth; at++)
             b->is_used[stack.frames[at]] = true;
         b->is_used[sample->key.object_class] = true;
@@ -86,7 +90,7 @@ static bool lay_out_paths(line_builder *b)
         lines->paths.items[index].steps = next;
         next += lines->paths.items[index].length;
     }
-    return lines->steps != NULL;
+    return lines->steps && !b->frames.failed;
 }
 
 static void put_label(const line_builder *b, size_t pair, jfr_buffer *text)
@@ -155,9 +159,9 @@ static bool rank_words(line_builder *b)
 }
 
 /* The thread stays at the root of a reversed stack. */
-static void fill_path(const line_builder *b, const sample_key *key, uint32_t *steps)
+static void fill_path(const line_builder *b, const sample_key *key, profile_stack stack,
+                      uint32_t *steps)
 {
-    profile_stack stack = profile_stack_at(b->model, key->stack);
     const word_pair *pairs = b->pairs;
     bool has_class = key->object_class != NO_FRAME;
     if (shows_thread(b, key))
@@ -178,11 +182,17 @@ static void fill_path(const line_builder *b, const sample_key *key, uint32_t *st
 static void fill_paths(void *context, size_t task, unsigned worker)
 {
     (void)worker;
-    const line_builder *b = context;
+    line_builder *b = context;
+    jfr_buffer frames = {0};
     size_t end = JFR_MIN((task + 1) * SAMPLES_PER_TASK, b->lines->paths.count);
-    for (size_t index = task * SAMPLES_PER_TASK; index < end; index++)
-        fill_path(b, &b->series->samples.items[index].key,
+    for (size_t index = task * SAMPLES_PER_TASK; index < end; index++) {
+        const sample_key *key = &b->series->samples.items[index].key;
+        fill_path(b, key, profile_stack_at(b->model, key->stack, &frames),
                   (uint32_t *)b->lines->paths.items[index].steps);
+    }
+    if (frames.failed)
+        b->failed = true;
+    jfr_buffer_free(&frames);
 }
 
 static void join_equal_paths(collapsed_lines *lines)
@@ -217,10 +227,11 @@ bool collapsed_lines_build(collapsed_lines *lines, const profile *model, profile
     if (ok) {
         size_t tasks = (count + SAMPLES_PER_TASK - 1) / SAMPLES_PER_TASK;
         jfr_parallel_for(options->jobs, tasks, fill_paths, &b);
-        ok = sort_paths(lines->paths.items, count, options->jobs);
+        ok = !b.failed && sort_paths(lines->paths.items, count, options->jobs);
     }
     if (ok)
         join_equal_paths(lines);
+    jfr_buffer_free(&b.frames);
     free(b.pairs);
     free(b.is_used);
     free(b.location_types);

@@ -36,7 +36,7 @@ static void add_sample(flat_profile *flat, size_t index)
     ranking *r = &flat->ranking;
     const profile_sample *sample = &r->series->samples.items[index];
     const sample_key *key = &sample->key;
-    profile_stack stack = profile_stack_at(r->model, key->stack);
+    profile_stack stack = profile_stack_at(r->model, key->stack, &r->frames);
     flat->has_inferred |= stack.inferred_depth > 0;
     for (uint32_t at = stack.depth; at-- > 0;) {
         flat_row *row = row_of(flat, &flat->methods, ranking_frame_name(r, stack.frames[at]));

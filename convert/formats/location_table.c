@@ -96,9 +96,9 @@ static inline uint32_t location_of(location_table *table, profile_frame frame)
 
 void location_table_set_stack(location_table *table, const sample_key *key)
 {
-    profile_stack stack = profile_stack_at(table->model, key->stack);
+    size_t depth = profile_stack_depth(table->model, key->stack);
     table->stack.count = 0;
-    if (!jfr_vec_reserve(&table->stack, stack.depth + 1) || !table->stack.items) {
+    if (!jfr_vec_reserve(&table->stack, depth + 1) || !table->stack.items) {
         table->failed = true;
         return;
     }
@@ -106,8 +106,9 @@ void location_table_set_stack(location_table *table, const sample_key *key)
     /* A class has the kernel's type only for its colour. */
     if (key->object_class != NO_FRAME)
         *next++ = location_of(table, frame_of(frame_location(key->object_class), FRAME_INLINED));
-    for (uint32_t at = stack.depth; at-- > 0;)
-        *next++ = location_of(table, stack.frames[at]);
+    stack_walk walk = stack_walk_of(&table->model->stacks, key->stack);
+    for (profile_frame frame; stack_walk_next(&walk, &frame);)
+        *next++ = location_of(table, frame);
     table->stack.count = (size_t)(next - table->stack.items);
 }
 

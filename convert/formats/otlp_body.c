@@ -205,7 +205,7 @@ static void add_kind(body_builder *b, profile_series *series, profile_kind kind,
 static void add_range(otlp_body *body, profile *model, item_range range)
 {
     body_builder b = {.body = body};
-    b.stacks = calloc(jfr_interner_count(&model->stacks), sizeof *b.stacks);
+    b.stacks = calloc(profile_stack_count(model), sizeof *b.stacks);
     b.threads = calloc(jfr_interner_count(&model->threads), sizeof *b.threads);
     b.labels = calloc(jfr_interner_count(&model->labels), sizeof *b.labels);
     body->table.failed |= !b.stacks || !b.threads || !b.labels;

@@ -55,12 +55,13 @@ void ranking_begin(ranking *r, const profile *model, const format_options *optio
 
 jfr_status ranking_finish(ranking *r, jfr_output *output, jfr_error *err)
 {
-    bool failed = r->failed || r->scratch.failed;
+    bool failed = r->failed || r->scratch.failed || r->frames.failed;
     if (!failed)
         jfr_output_drain(output, &r->out);
     jfr_interner_free(&r->names);
     free(r->name_numbers);
     jfr_buffer_free(&r->scratch);
+    jfr_buffer_free(&r->frames);
     jfr_buffer_free(&r->out);
     return failed ? jfr_fail_nomem(err) : JFR_OK;
 }

@@ -25,7 +25,7 @@ typedef struct {
 
     jfr_interner names;     /* As they are shown. Frames of one name are one row. */
     uint32_t *name_numbers; /* By location, and then by thread: one more than the name's, or 0. */
-    jfr_buffer scratch;
+    jfr_buffer scratch, frames;
 
     jfr_buffer out;
     bool failed;

@@ -27,7 +27,7 @@ jfr_status check_repeated_frames(const profile *model, profile_kind kind, jfr_er
     const profile_series *series = &model->series[kind];
     uint64_t frames = 0;
     JFR_VEC_FOR_EACH (sample, &series->samples)
-        frames += profile_stack_at(model, sample->key.stack).depth;
+        frames += profile_stack_depth(model, sample->key.stack);
     if (frames <= FREE_FRAMES + (uint64_t)series->samples.count * FRAMES_PER_SAMPLE)
         return JFR_OK;
     return jfr_fail(err, JFR_LIMIT,

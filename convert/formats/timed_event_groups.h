@@ -41,8 +41,8 @@ timed_event_groups_part(const timed_event_groups *groups, size_t group, size_t b
 
 /* For a pass over a group that has come to `block`. Its parts lie far apart, and most are too short
  * for the processor to see them coming. */
-static inline void timed_event_groups_prefetch(const timed_event_groups *groups, size_t group,
-                                               size_t block)
+JFR_ALWAYS_INLINE void timed_event_groups_prefetch(const timed_event_groups *groups, size_t group,
+                                                   size_t block)
 {
     enum {
         BLOCKS_AHEAD = 2,

@@ -26,7 +26,7 @@ static bool add_sample(trace_list *list, const profile_sample *sample)
 {
     ranking *r = &list->ranking;
     const sample_key *key = &sample->key;
-    profile_stack stack = profile_stack_at(r->model, key->stack);
+    profile_stack stack = profile_stack_at(r->model, key->stack, &r->frames);
     if (!jfr_vec_reserve(&list->path, stack.depth + (size_t)2))
         return false;
     uint32_t *names = list->path.items, length = 0;

@@ -115,10 +115,10 @@ static void describe_frame(jfr_buffer *out, const profile *model, profile_frame 
 static uint64_t digest_of(const profile *model, profile_kind kind)
 {
     uint64_t digest = 0;
-    jfr_buffer text = {0};
+    jfr_buffer text = {0}, frames = {0};
     JFR_VEC_FOR_EACH (sample, &model->series[kind].samples) {
         text.size = 0;
-        profile_stack stack = profile_stack_at(model, sample->key.stack);
+        profile_stack stack = profile_stack_at(model, sample->key.stack, &frames);
         jfr_buffer_put_varint(&text, stack.inferred_depth);
         for (uint32_t at = 0; at < stack.depth; at++)
             describe_frame(&text, model, stack.frames[at]);
@@ -131,6 +131,7 @@ static uint64_t digest_of(const profile *model, profile_kind kind)
         digest += jfr_hash_bytes(text.data, text.size, 0);
     }
     jfr_buffer_free(&text);
+    jfr_buffer_free(&frames);
     return digest;
 }
 

@@ -90,8 +90,10 @@ static bool is_idle(const resolver *self, const kind_definition *kind, const lis
         return false;
     }
     size_t depth = 0;
-    for (uint32_t at = stack.depth; at-- > 0;) {
-        profile_location place = constants->locations.items[frame_location(stack.frames[at])];
+    profile_frame frame;
+    for (local_frames walk = local_frames_of(constants, stack_number);
+         next_local_frame(&walk, &frame);) {
+        profile_location place = constants->locations.items[frame_location(frame)];
         if (place.class_name)
             self->names->items[depth++] =
                 (named_frame){constants->texts.items[place.class_name].text,
@@ -121,13 +123,15 @@ static void resolve_park(const resolver *self, const event_group *sum, resolved_
     if (row->is_idle || sum->total <= partial->longest_park_ns)
         return;
     const chunk_constants *constants = &partial->constants;
-    local_stack stack = constants->stacks.items[row->stack];
-    for (uint32_t at = 0; at < stack.depth; at++) {
-        uint32_t location = frame_location(stack.frames[at]);
+    profile_frame frame;
+    for (local_frames walk = local_frames_of(constants, row->stack);
+         next_local_frame(&walk, &frame);) {
+        uint32_t location = frame_location(frame);
         uint32_t class_name = constants->locations.items[location].class_name;
         if (class_name && !class_is_of_jdk(constants->texts.items[class_name].text)) {
             partial->longest_park_ns = sum->total;
             partial->longest_park_caller = location;
+            return;
         }
     }
 }

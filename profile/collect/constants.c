@@ -165,7 +165,7 @@ static __attribute__((noinline)) uint32_t add_placed_location(constant_finder *f
 
 static void place_frames(constant_finder *finder, local_stack *stack)
 {
-    for (uint32_t at = 0; stack->places && at < stack->depth; at++) {
+    for (uint32_t at = 0; stack->places && at < stack->depth - stack->shared; at++) {
         uint32_t method = frame_location(stack->frames[at]);
         uint64_t key = (uint64_t)method << 32 | (uint32_t)stack->places[at];
         uint32_t location = jfr_idmap_get(&finder->placed_locations, key);
@@ -176,19 +176,17 @@ static void place_frames(constant_finder *finder, local_stack *stack)
     stack->places = NULL;
 }
 
-/* The callers' frames and one more. */
-static uint32_t add_stack_with_leaf(constant_finder *finder, local_stack callers,
-                                    profile_frame leaf)
+/* The callers' frames and one more. Stack 0 has none. */
+static uint32_t add_stack_with_leaf(constant_finder *finder, uint32_t callers, profile_frame leaf)
 {
-    profile_frame *frames =
-        jfr_arena_alloc(&finder->found->frames, (callers.depth + 1) * sizeof *frames);
+    profile_frame *frames = (void *)jfr_arena_copy(&finder->found->frames, &leaf, sizeof leaf);
     if (!has_memory(finder, frames != NULL))
         return 0;
-    if (callers.depth > 0)
-        memcpy(frames, callers.frames, callers.depth * sizeof *frames);
-    frames[callers.depth] = leaf;
+    local_stack base = finder->found->stacks.items[callers];
     return APPEND(finder, stacks,
-                  (local_stack){frames, NULL, callers.depth + 1, callers.truncated});
+                  (local_stack){frames, NULL, base.depth + 1,
+                                base.shared < base.depth ? callers : base.base, base.depth,
+                                base.truncated});
 }
 
 uint32_t find_named_stack(constant_finder *finder, const char *name)
@@ -198,7 +196,7 @@ uint32_t find_named_stack(constant_finder *finder, const char *name)
         return known;
     profile_frame frame = frame_of(find_named_location(finder, jfr_string_of(name)), FRAME_PLAIN);
     return remember(finder, &finder->named_stacks, (uintptr_t)name,
-                    add_stack_with_leaf(finder, (local_stack){0}, frame));
+                    add_stack_with_leaf(finder, 0, frame));
 }
 
 uint32_t request_stack(constant_finder *finder, const jfr_field *field, uint64_t id)
@@ -246,6 +244,7 @@ static bool prepare_order(constant_finder *finder, decode_request *order, size_t
     memset(found->locations.items + found->locations.count, 0,
            (method_count + 1) * sizeof(profile_location));
     found->locations.count = location_count;
+    order->first_number = (uint32_t)found->stacks.count;
     order->stacks = found->stacks.items + found->stacks.count;
     return true;
 }
@@ -311,8 +310,7 @@ uint32_t find_stack_with_leaf(constant_finder *finder, uint32_t stack, const jfr
                             APPEND(finder, locations, location_of_method(finder, field, method)));
     }
     bool has_callers = stack != jfr_idmap_get(&finder->named_stacks, (uintptr_t)no_stack);
-    return add_stack_with_leaf(finder, finder->found->stacks.items[has_callers ? stack : 0],
-                               frame_of(location, FRAME_COMPILED));
+    return add_stack_with_leaf(finder, has_callers ? stack : 0, frame_of(location, FRAME_COMPILED));
 }
 
 uint32_t find_thread(constant_finder *finder, const jfr_field *field, uint64_t id)

@@ -27,6 +27,28 @@ typedef struct {
 
 void chunk_constants_free(chunk_constants *constants);
 
+/* Walks a stack from its leaf to its root. */
+typedef struct {
+    const local_stack *all, *holder;
+    uint32_t left;
+} local_frames;
+
+static inline local_frames local_frames_of(const chunk_constants *constants, uint32_t stack)
+{
+    const local_stack *all = constants->stacks.items;
+    return (local_frames){all, &all[stack], all[stack].depth};
+}
+
+static inline bool next_local_frame(local_frames *walk, profile_frame *frame)
+{
+    if (walk->left == 0)
+        return false;
+    if (walk->left-- == walk->holder->shared)
+        walk->holder = &walk->all[walk->holder->base];
+    *frame = walk->holder->frames[walk->left - walk->holder->shared];
+    return true;
+}
+
 /* Looks things up in one chunk. A failure is kept, and later lookups give 0. */
 typedef struct constant_finder constant_finder;
 

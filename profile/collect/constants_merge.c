@@ -1,11 +1,6 @@
 /* Gives a chunk's constants the model's numbers. */
 #include "profile/collect/constants.h"
 
-enum {
-    WASTE_DIVISOR = 8, /* Repeats may take this part of the stacks' memory, and one chunk's more. */
-    SMALLEST_TAKEN_BYTES = 1 << 20, /* Less is quickly copied, and may be mostly unused room. */
-};
-
 static void merge_texts(profile *model, const chunk_constants *constants, name_style style,
                         uint32_t *numbers)
 {
@@ -25,35 +20,27 @@ static void merge_texts(profile *model, const chunk_constants *constants, name_s
     jfr_buffer_free(&styled);
 }
 
-static void renumber_frames(local_stack stack, const uint32_t *locations)
+static stack_addition renumbered(local_stack stack, const constant_numbers *numbers)
 {
-    for (profile_frame *frame = stack.frames; frame && frame < stack.frames + stack.depth; frame++)
-        *frame = frame_of(locations[frame_location(*frame)], frame_type_of(*frame));
+    uint32_t own = stack.depth - stack.shared;
+    for (uint32_t at = 0; at < own; at++)
+        stack.frames[at] = frame_of(numbers->locations[frame_location(stack.frames[at])],
+                                    frame_type_of(stack.frames[at]));
+    return (stack_addition){numbers->stacks[stack.base], stack.shared, {stack.frames, own, 0}};
 }
 
-/* While nearly all stacks are new, the model takes their memory over and spares the copy. */
+/* A batch ends before a stack whose base is in it, and so has no number yet. */
 static void merge_stacks(profile *model, chunk_constants *constants,
                          const constant_numbers *numbers)
 {
-    jfr_interner *stacks = &model->stacks;
-    bool takes_memory = constants->frames.total_bytes >= SMALLEST_TAKEN_BYTES &&
-                        model->repeated_stack_bytes <= stacks->copies.total_bytes / WASTE_DIVISOR;
-    if (takes_memory)
-        jfr_arena_take(&stacks->copies, &constants->frames);
-    for (size_t first = 1; first < constants->stacks.count; first += JFR_INTERN_BATCH) {
-        size_t count = JFR_MIN(JFR_INTERN_BATCH, constants->stacks.count - first);
-        jfr_string keys[JFR_INTERN_BATCH];
-        for (size_t at = 0; at < count; at++) {
-            local_stack stack = constants->stacks.items[first + at];
-            renumber_frames(stack, numbers->locations);
-            keys[at] = (jfr_string){(const char *)stack.frames, stack.depth * sizeof *stack.frames};
-        }
-        uint32_t *batch = numbers->stacks + first;
-        model->failed |= !jfr_intern_batch(stacks, keys, count, takes_memory, batch);
-        for (size_t at = 0; at < count && takes_memory; at++) {
-            if (jfr_interner_key(stacks, batch[at]).data != keys[at].data)
-                model->repeated_stack_bytes += keys[at].size;
-        }
+    const local_stack *stacks = constants->stacks.items;
+    for (size_t first = 1, at = 1; first < constants->stacks.count && !model->failed; first = at) {
+        size_t end = JFR_MIN(first + STACKS_PER_BATCH, constants->stacks.count);
+        stack_addition batch[STACKS_PER_BATCH];
+        for (; at < end && stacks[at].base < first; at++)
+            batch[at - first] = renumbered(stacks[at], numbers);
+        model->failed |=
+            !stack_tree_add(&model->stacks, batch, at - first, numbers->stacks + first);
     }
 }
 

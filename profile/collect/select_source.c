@@ -2,10 +2,6 @@
 #include "profile/collect/collector.h"
 #include "profile/time_cells.h"
 
-enum {
-    PREFETCH_ROWS = 8
-};
-
 /* What one process has of one candidate. */
 typedef struct {
     int64_t covered_ns, latest_snapshot_ns;
@@ -74,7 +70,7 @@ static int candidate_of(const source_selection *run, const pending_entry *entry)
  * stay as fine as they were summed, no two rows of a process are one sample. */
 static size_t likely_sample_count(const collector *self, size_t row_count)
 {
-    size_t count = JFR_MIN(row_count, 2 * (size_t)jfr_interner_count(&self->model->stacks));
+    size_t count = JFR_MIN(row_count, 2 * (size_t)profile_stack_count(self->model));
     if (self->model->bucket_ns == 0 || self->options.fits_cells || row_count == 0)
         return count;
     return JFR_MAX(count, row_count / (self->batch.end - self->batch.first));
@@ -228,13 +224,24 @@ static bool finish_key(const source_selection *run, const pending_entry *entry, 
     return label_sample(self, key, span_labels);
 }
 
-JFR_ALWAYS_INLINE void keep_timed_event(const source_selection *run, const pending_entry *entry,
-                                        profile_timed_event event, uint32_t sample)
+/* Where the entry's timed events go, or NULL if the model keeps none. */
+static profile_timed_event *room_for_events(const source_selection *run, const pending_entry *entry)
 {
-    event.sample = sample;
-    event.time_ns = entry->live_ns ? entry->live_ns : event.time_ns;
-    if (run->self->request.options->key_fields & KEY_EVENT_TIMES)
-        run->self->model->failed |= !jfr_vec_push(&run->series->timed_events, event);
+    __typeof__(run->series->timed_events) *kept = &run->series->timed_events;
+    if (!(run->self->request.options->key_fields & KEY_EVENT_TIMES) ||
+        entry->timed_event_count == 0)
+        return NULL;
+    if (jfr_vec_reserve(kept, kept->count + entry->timed_event_count))
+        return kept->items + kept->count;
+    run->self->model->failed = true;
+    return NULL;
+}
+
+JFR_ALWAYS_INLINE profile_timed_event final_event(const profile_timed_event *event, int64_t live_ns,
+                                                  uint32_t sample)
+{
+    return (profile_timed_event){live_ns ? live_ns : event->time_ns, event->total, sample,
+                                 event->count};
 }
 
 static void leave_out_idle(const source_selection *run, int64_t total)
@@ -252,6 +259,7 @@ static void take_events(const source_selection *run, const pending_entry *entry,
                         const profile_sample *rows, const profile_timed_event *events)
 {
     collector *self = run->self;
+    profile_timed_event *next = room_for_events(run, entry);
     for (const profile_timed_event *event = events; event < events + entry->timed_event_count;
          event++) {
         if (event->count == 0 ||
@@ -267,9 +275,12 @@ static void take_events(const source_selection *run, const pending_entry *entry,
         if ((self->request.within_spans && !spans.is_selected) ||
             !finish_key(run, entry, &key, spans.labels))
             continue;
-        keep_timed_event(
-            run, entry, *event,
-            profile_add_sample(self->model, run->kind, &key, event->count, event->total));
+        uint32_t sample =
+            profile_add_sample(self->model, run->kind, &key, event->count, event->total);
+        if (next) {
+            *next++ = final_event(event, entry->live_ns, sample);
+            run->series->timed_events.count++;
+        }
     }
 }
 
@@ -288,17 +299,15 @@ static void take_rows(const source_selection *run, const pending_entry *entry, p
         if (row->key.process == ROW_IS_IDLE || !finish_key(run, entry, &row->key, 0))
             row->count = 0;
     }
-    for (size_t at = 0; at < entry->row_count; at++) {
-        if (at + PREFETCH_ROWS < entry->row_count)
-            profile_prefetch_sample(model, run->kind, &rows[at + PREFETCH_ROWS].key);
-        if (rows[at].count > 0)
-            samples[at] =
-                profile_add_sample(model, run->kind, &rows[at].key, rows[at].count, rows[at].total);
+    profile_add_samples(model, run->kind, rows, entry->row_count, samples);
+    profile_timed_event *kept = room_for_events(run, entry);
+    size_t count = kept ? entry->timed_event_count : 0, kept_count = 0;
+    int64_t live_ns = entry->live_ns;
+    for (size_t at = 0; at < count; at++) {
+        if (events[at].count > 0 && samples[events[at].sample] != JFR_ABSENT)
+            kept[kept_count++] = final_event(&events[at], live_ns, samples[events[at].sample]);
     }
-    for (size_t at = 0; at < entry->timed_event_count; at++) {
-        if (events[at].count > 0 && rows[events[at].sample].count > 0)
-            keep_timed_event(run, entry, events[at], samples[events[at].sample]);
-    }
+    run->series->timed_events.count += kept_count;
     free(samples);
 }
 

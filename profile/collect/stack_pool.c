@@ -1,15 +1,26 @@
 #include "profile/collect/stack_pool.h"
 
 #include "base/workers.h"
+#include "profile/collect/common_roots.h"
 
 enum {
     STACKS_PER_TASK = 256,
     MIN_TASKS_PER_WORKER = 4,
+    MAX_BASE_DEPTH_RATIO = 16,
+    SLOTS_PER_METHOD = 4,
+    MAX_SLOT_BITS = 15,
 };
+
+/* A method that was met lately. Each has one place only, so that a hit takes one comparison. */
+typedef struct {
+    uint64_t id;
+    uint32_t location;
+} method_slot;
 
 /* One worker's, on cache lines of its own. */
 typedef struct {
-    _Alignas(64) jfr_idmap locations; /* By a method's id. */
+    _Alignas(64) method_slot *methods;
+    root_cache roots;
     stack_frames stack;
     jfr_arena frames, places;
     bool failed;
@@ -19,7 +30,8 @@ typedef struct {
     const stack_pool *pool;
     const decode_request *order;
     decoder *decoders;
-    size_t share_bytes; /* About what one worker's frames will take. */
+    unsigned slot_bits; /* Of each decoder's methods. */
+    unsigned workers;
 } decoding;
 
 bool stack_pool_bind(stack_pool *pool, const jfr_chunk *chunk, const jfr_type *type,
@@ -39,34 +51,29 @@ void stack_pool_free(stack_pool *pool)
     jfr_arena_free(&pool->places);
 }
 
-static __attribute__((noinline)) uint32_t add_method(const decoding *run, decoder *self,
-                                                     uint64_t id)
+static __attribute__((noinline)) method_slot find_method(const decoding *run, uint64_t id)
 {
     const stack_pool *pool = run->pool;
-    size_t index = jfr_pool_find(pool->methods, id);
-    bool is_defined = index != JFR_NOT_FOUND;
-    index = is_defined ? index : jfr_pool_count(pool->methods);
+    size_t index = JFR_MIN(jfr_pool_find(pool->methods, id), jfr_pool_count(pool->methods));
     atomic_store_explicit(&pool->method_is_used[index], true, memory_order_relaxed);
-    uint32_t location = run->order->first_method_location + (uint32_t)index;
-    /* There is room for all that are defined, so the map never moves under its user. */
-    if (is_defined)
-        jfr_idmap_put(&self->locations, id, location);
-    return location;
+    return (method_slot){id, run->order->first_method_location + (uint32_t)index};
 }
 
 /* Frames are stored leaf first, and kept root first. */
 static void convert_frames(const decoding *run, decoder *self, int64_t *const *columns,
-                           size_t depth, profile_frame *frames)
+                           size_t depth, profile_frame *restrict frames)
 {
     const int64_t *methods = columns[FRAME_METHOD], *kinds = columns[FRAME_KIND];
     const stack_layout *layout = &run->pool->layout;
-    const jfr_idmap locations = self->locations;
+    method_slot *slots = self->methods;
+    unsigned shift = 64 - run->slot_bits;
     for (size_t at = 0; at < depth; at++) {
-        uint64_t id = (uint64_t)methods[at], kind = (uint64_t)kinds[at];
-        uint32_t location = jfr_idmap_probe(&locations, id)->value;
+        uint64_t id = (uint64_t)methods[at];
+        method_slot *slot = &slots[id * 0x9e3779b97f4a7c15u >> shift];
+        if (JFR_UNLIKELY(slot->id != id))
+            *slot = find_method(run, id);
         frames[depth - 1 - at] =
-            frame_of(JFR_LIKELY(location != JFR_ABSENT) ? location : add_method(run, self, id),
-                     stack_frame_type(layout, kind));
+            frame_of(slot->location, stack_frame_type(layout, (uint64_t)kinds[at]));
     }
 }
 
@@ -81,33 +88,77 @@ static void convert_places(unsigned key_fields, int64_t *const *columns, size_t 
     }
 }
 
-static local_stack decode_stack(const decoding *run, decoder *self, size_t index)
+/* The way down a base to the shared frames must not take longer than decoding would. */
+static bool can_be_base(const local_stack *base, const local_stack *stack)
+{
+    return base->frames && base->truncated == stack->truncated &&
+           base->depth / MAX_BASE_DEPTH_RATIO <= stack->depth;
+}
+
+/* Sets the base and the number of shared frames, of which `roots` are not recorded ones. */
+static void find_base(const decoding *run, decoder *self, size_t at, size_t roots,
+                      local_stack *stack)
+{
+    size_t stride = run->pool->layout.varints_per_frame;
+    jfr_value array = self->stack.array;
+    jfr_string frames = {(const char *)array.data, (size_t)(array.limit - array.data)}, earlier;
+    uint32_t guess = stride ? root_cache_add(&self->roots, frames, (uint32_t)at) : JFR_ABSENT;
+    const local_stack *stacks = run->order->stacks;
+    if (guess >= at || !can_be_base(&stacks[guess], stack))
+        return;
+    earlier.data = (const char *)jfr_pool_entry_bytes(run->pool->traces, run->order->wanted[guess],
+                                                      &earlier.size);
+    size_t same = roots + common_last_varints(frames, earlier) / stride;
+    uint32_t shared = (uint32_t)JFR_MIN(same, stacks[guess].depth);
+    if (shared == 0)
+        return;
+    while (stacks[guess].shared >= shared)
+        guess = stacks[guess].base - run->order->first_number;
+    if (can_be_base(&stacks[guess], stack)) {
+        stack->base = run->order->first_number + guess;
+        stack->shared = shared;
+    }
+}
+
+static local_stack decode_stack(const decoding *run, decoder *self, size_t at, jfr_arena *memory)
 {
     const stack_pool *pool = run->pool;
-    unsigned key_fields = pool->options->key_fields;
-    size_t needed = key_fields & KEY_BCI    ? FRAME_COLUMNS
-                    : key_fields & KEY_LINE ? FRAME_BCI
-                                            : FRAME_LINE;
-    if (!stack_read(&pool->layout, jfr_pool_value(pool->traces, index), needed, &self->stack))
-        return (local_stack){.depth = (uint32_t)self->stack.depth};
+    stack_frames *stored = &self->stack;
+    if (!stack_open(&pool->layout, jfr_pool_value(pool->traces, run->order->wanted[at]), stored))
+        return (local_stack){.depth = (uint32_t)stored->depth};
+    size_t roots = stored->truncated && run->order->truncated_root != NO_FRAME;
+    local_stack stack = {.depth = (uint32_t)(roots + stored->depth),
+                         .truncated = stored->truncated};
+    find_base(run, self, at, roots, &stack);
 
-    int64_t *const *columns = self->stack.columns;
-    size_t depth = self->stack.depth;
-    bool truncated = self->stack.truncated;
-    size_t roots = truncated && run->order->truncated_root != NO_FRAME;
-    unsigned placed = key_fields & (KEY_LINE | KEY_BCI);
-    profile_frame *frames = jfr_arena_alloc(&self->frames, (roots + depth) * sizeof *frames);
-    int32_t *places =
-        placed ? jfr_arena_zeroed(&self->places, roots + depth, sizeof *places) : NULL;
-    if (!frames || (placed && !places)) {
+    unsigned placed = pool->options->key_fields & (KEY_LINE | KEY_BCI);
+    size_t columns = placed & KEY_BCI ? FRAME_COLUMNS : placed ? FRAME_BCI : FRAME_LINE;
+    size_t own = stack.depth - stack.shared, recorded = JFR_MIN(own, stored->depth);
+    if (!stack_read_top(&pool->layout, recorded, columns, stored))
+        return (local_stack){0};
+    stack.frames = jfr_arena_alloc(memory, own * sizeof *stack.frames);
+    int32_t *places = placed ? jfr_arena_zeroed(&self->places, own, sizeof *places) : NULL;
+    if (!stack.frames || (placed && !places)) {
         self->failed = true;
         return (local_stack){0};
     }
-    frames[0] = run->order->truncated_root;
-    convert_frames(run, self, columns, depth, frames + roots);
+    if (own > recorded)
+        stack.frames[0] = run->order->truncated_root;
+    convert_frames(run, self, stored->columns, recorded, stack.frames + own - recorded);
     if (places)
-        convert_places(placed, columns, depth, places + roots);
-    return (local_stack){frames, places, (uint32_t)(roots + depth), truncated};
+        convert_places(placed, stored->columns, recorded, places + own - recorded);
+    stack.places = places;
+    return stack;
+}
+
+static bool prepare_decoder(const decoding *run, decoder *self)
+{
+    self->methods = calloc((size_t)1 << run->slot_bits, sizeof *self->methods);
+    if (!self->methods)
+        return false;
+    self->methods[0].id = 1; /* An empty slot holds an id that does not belong there. */
+    return root_cache_init(&self->roots, run->order->count,
+                           run->order->stored_bytes / run->workers);
 }
 
 static void decode_some(void *context, size_t task, unsigned worker)
@@ -120,22 +171,24 @@ static void decode_some(void *context, size_t task, unsigned worker)
             order->side_task(order->context);
         return;
     }
-    if (!self->locations.slots)
-        self->failed |=
-            !jfr_idmap_reserve(&self->locations, jfr_pool_count(run->pool->methods) + 1) ||
-            !jfr_arena_reserve(&self->frames, run->share_bytes);
+    self->failed |= !self->methods && !prepare_decoder(run, self);
+    /* An arena for each task has small blocks, which malloc uses again for the next chunk. */
+    jfr_arena frames = {0};
     size_t end = JFR_MIN(task * STACKS_PER_TASK, order->count);
     for (size_t at = (task - 1) * STACKS_PER_TASK; at < end && !self->failed; at++)
-        order->stacks[at] = decode_stack(run, self, order->wanted[at]);
+        order->stacks[at] = decode_stack(run, self, at, &frames);
+    jfr_arena_take(&self->frames, &frames);
 }
 
 bool stack_pool_decode(stack_pool *pool, const decode_request *order, unsigned jobs)
 {
     size_t tasks = (order->count + STACKS_PER_TASK - 1) / STACKS_PER_TASK;
     unsigned workers = (unsigned)JFR_MIN(jobs, JFR_MAX(tasks / MIN_TASKS_PER_WORKER, 1));
-    /* A frame takes about twice as many bytes in the file. */
-    decoding run = {pool, order, aligned_alloc(_Alignof(decoder), workers * sizeof(decoder)),
-                    order->stored_bytes / 3 * 2 / workers};
+    decoding run = {pool, order, aligned_alloc(_Alignof(decoder), workers * sizeof(decoder)), 1,
+                    workers};
+    while (run.slot_bits < MAX_SLOT_BITS &&
+           (size_t)1 << run.slot_bits < SLOTS_PER_METHOD * jfr_pool_count(pool->methods))
+        run.slot_bits++;
     if (!run.decoders)
         return false;
     memset(run.decoders, 0, workers * sizeof(decoder));
@@ -145,7 +198,8 @@ bool stack_pool_decode(stack_pool *pool, const decode_request *order, unsigned j
         failed |= done->failed || done->stack.failed;
         jfr_arena_take(order->memory, &done->frames);
         jfr_arena_take(&pool->places, &done->places);
-        jfr_idmap_free(&done->locations);
+        free(done->methods);
+        root_cache_free(&done->roots);
         stack_frames_free(&done->stack);
     }
     free(run.decoders);

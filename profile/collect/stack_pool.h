@@ -9,10 +9,12 @@
 
 #include <stdatomic.h>
 
+/* Its lowest `shared` frames are those of an earlier stack, which shares fewer. */
 typedef struct {
-    profile_frame *frames; /* Root first. NULL if it is empty, damaged or too deep. */
-    const int32_t *places; /* If asked for, each frame's line; or else its bci, negated. */
-    uint32_t depth;
+    profile_frame *frames; /* The others, root first. NULL if it is empty, damaged or too deep. */
+    const int32_t *places; /* If asked for, each one's line; or else its bci, negated. */
+    uint32_t depth;        /* Of the whole. */
+    uint32_t base, shared;
     bool truncated;
 } local_stack;
 
@@ -35,6 +37,7 @@ typedef struct {
     const uint32_t *wanted; /* Indexes in the pool, rising. */
     size_t count, stored_bytes;
     local_stack *stacks;            /* Gets one for each. */
+    uint32_t first_number;          /* Of the first of those among all the chunk's. */
     jfr_arena *memory;              /* Gets their frames. */
     uint32_t first_method_location; /* The others follow, as in method_is_used. */
     profile_frame truncated_root;   /* Put below a truncated stack, unless it is NO_FRAME. */

@@ -227,6 +227,8 @@ void overlaps_free(overlap_index *index)
     jfr_vec_free(&index->contexts);
     jfr_idmap_free(&index->context_by_hash);
     free(index->overlaps);
+    jfr_arena_free(&index->witness_frames);
+    jfr_buffer_free(&index->scratch);
 }
 
 static void sum_weights(overlap_groups *groups, const overlap_index *index)

@@ -37,6 +37,8 @@ typedef struct {
     overlap *overlaps;
     uint32_t overlap_count;
     jfr_idmap context_by_hash;
+    jfr_arena witness_frames;
+    jfr_buffer scratch; /* For the stack that is being looked at. */
     bool failed;
 } overlap_index;
 

@@ -53,10 +53,11 @@ static bool list_samples(rejoin_run *run, profile_kind kind, thread_stacks *cand
         candidates->items[candidates->count++] =
             (thread_stack){sample->key.stack, sample->key.thread, sample->count};
         counts->all += (double)sample->count;
-        if (!stack_is_truncated(run->model, profile_stack_at(run->model, sample->key.stack)))
+        profile_stack stored = profile_stack_at(run->model, sample->key.stack, &run->index.scratch);
+        if (!stack_is_truncated(run->model, stored))
             continue;
         counts->truncated += (double)sample->count;
-        witness stack = witness_of(&run->index, sample->key.stack, sample->key.thread);
+        witness stack = witness_of(&run->index, stored, sample->key.thread);
         ok = jfr_vec_push(&run->cut, (cut_sample){kind, at, stack.context, 0});
     }
     return ok;
@@ -86,9 +87,10 @@ static bool draw_parts(rejoin_run *run, cut_sample *cut)
     double count = (double)sample.count;
     double parts = ceil(count / run->counts[cut->kind].all * PARTS_PER_KIND);
     cut->part_count = (uint32_t)fmin(fmin(parts, count), MAX_PARTS);
-    profile_stack stored = profile_stack_at(run->model, sample.key.stack);
+    profile_stack stored = profile_stack_at(run->model, sample.key.stack, &run->index.scratch);
     witness stack = {stored.frames + 1, stored.depth - 1, sample.key.thread, cut->context, 0};
-    if (!jfr_vec_reserve(&run->frames, MAX_INFERRED_FRAMES + stack.depth) ||
+    if (run->index.scratch.failed ||
+        !jfr_vec_reserve(&run->frames, MAX_INFERRED_FRAMES + stack.depth) ||
         !jfr_vec_reserve(&run->part_stacks, run->part_stacks.count + cut->part_count))
         return false;
     profile_frame *recorded = run->frames.items + MAX_INFERRED_FRAMES;
@@ -224,7 +226,7 @@ static bool rejoin_side(profile *model, const rejoin_options *options, unsigned 
         if (ok)
             note_kind(&run, cut[first].kind);
     }
-    model->failed |= !ok;
+    model->failed |= !ok || run.index.scratch.failed;
     root_finder_free(run.finder);
     overlaps_free(&run.index);
     jfr_vec_free(&run.cut);

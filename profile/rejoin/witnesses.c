@@ -13,11 +13,10 @@ bool stack_is_truncated(const profile *model, profile_stack stack)
            jfr_string_is(profile_string_at(model, root->method_name), TRUNCATED_ROOT);
 }
 
-witness witness_of(overlap_index *index, uint32_t stack, uint32_t thread)
+witness witness_of(overlap_index *index, profile_stack stack, uint32_t thread)
 {
-    profile_stack stored = profile_stack_at(index->model, stack);
-    witness made = {stored.frames, stored.depth, thread, JFR_ABSENT, 0};
-    if (stack_is_truncated(index->model, stored))
+    witness made = {stack.frames, stack.depth, thread, JFR_ABSENT, 0};
+    if (stack_is_truncated(index->model, stack))
         made.context = overlaps_add_context(index, ++made.frames, --made.depth);
     return made;
 }
@@ -32,7 +31,7 @@ typedef struct {
 static bool adds_something_rare(const selection *chosen, const thread_stack *candidate)
 {
     const profile *model = chosen->index->model;
-    profile_stack stack = profile_stack_at(model, candidate->stack);
+    profile_stack stack = profile_stack_at(model, candidate->stack, &chosen->index->scratch);
     if (chosen->threads[candidate->thread] < MIN_WITNESSES && !stack_is_truncated(model, stack))
         return true;
     for (uint32_t at = 0; at + 1 < stack.depth; at++) {
@@ -51,13 +50,19 @@ static void add_witness(selection *chosen, const thread_stack *candidate, double
         index->witnesses.items[number].weight += (float)weight;
         return;
     }
-    witness added = witness_of(index, candidate->stack, candidate->thread);
+    profile_stack stack = profile_stack_at(index->model, candidate->stack, &index->scratch);
+    stack.frames = (const void *)jfr_arena_copy(&index->witness_frames, stack.frames,
+                                                stack.depth * sizeof *stack.frames);
+    if (!stack.frames) {
+        index->failed = true;
+        return;
+    }
+    witness added = witness_of(index, stack, candidate->thread);
     added.weight = (float)weight;
     index->failed |= !jfr_idmap_put(&chosen->numbers, key, (uint32_t)index->witnesses.count) ||
                      !jfr_vec_push(&index->witnesses, added);
     uint8_t *count = &chosen->threads[added.thread];
     *count += *count < MIN_WITNESSES && added.context == JFR_ABSENT;
-    profile_stack stack = profile_stack_at(index->model, candidate->stack);
     for (uint32_t at = 0; at < stack.depth; at++) {
         count = &chosen->locations[frame_location(stack.frames[at])];
         *count += *count < MIN_WITNESSES;

@@ -11,8 +11,8 @@
 /* Whether it has recorded frames under the root [truncated]. */
 bool stack_is_truncated(const profile *model, profile_stack stack);
 
-/* Adds a truncated stack's context to the index. The weight is left 0. */
-witness witness_of(overlap_index *index, uint32_t stack, uint32_t thread);
+/* Adds a truncated stack's context to the index. It borrows the frames, and has no weight. */
+witness witness_of(overlap_index *index, profile_stack stack, uint32_t thread);
 
 /* Fills index->witnesses from candidates with positive counts, which may repeat. */
 void choose_witnesses(overlap_index *index, const thread_stacks *candidates);

@@ -26,6 +26,7 @@ typedef struct {
     filter_pattern *patterns; /* Those to include, then those to exclude. */
     size_t pattern_count;
     uint8_t *locations, *stacks, *threads; /* The verdicts. */
+    jfr_buffer frames;
     jfr_buffer name;
     jfr_error failure;
 } filter_run;
@@ -93,7 +94,7 @@ static bool passes(void *context, profile_sample *sample)
     filter_run *run = context;
     const sample_key *key = &sample->key;
     if (!run->stacks[key->stack]) {
-        profile_stack stack = profile_stack_at(run->model, key->stack);
+        profile_stack stack = profile_stack_at(run->model, key->stack, &run->frames);
         for (uint32_t at = 0; at < stack.depth; at++)
             run->stacks[key->stack] |= judge_frame(run, stack.frames[at]);
     }
@@ -128,14 +129,14 @@ static jfr_status run_filter(filter_run *run, jfr_arena *memory, jfr_error *err)
     run->patterns = jfr_arena_zeroed(memory, filter->include.count + filter->exclude.count,
                                      sizeof *run->patterns);
     run->locations = jfr_arena_zeroed(memory, jfr_interner_count(&model->locations), 1);
-    run->stacks = jfr_arena_zeroed(memory, jfr_interner_count(&model->stacks), 1);
+    run->stacks = jfr_arena_zeroed(memory, profile_stack_count(model), 1);
     run->threads = jfr_arena_zeroed(memory, jfr_interner_count(&model->threads), 1);
     if (!run->patterns || !run->locations || !run->stacks || !run->threads)
         return jfr_fail_nomem(err);
     JFR_TRY(compile_all(run, filter->include, err));
     JFR_TRY(compile_all(run, filter->exclude, err));
     rewrite_samples(model, passes, run);
-    if (model->failed || run->name.failed)
+    if (model->failed || run->name.failed || run->frames.failed)
         return jfr_fail_nomem(err);
     return jfr_error_copy(err, &run->failure);
 }
@@ -158,6 +159,7 @@ jfr_status filter_frames(profile *model, const frame_filter *filter, jfr_error *
         jfr_buffer_free(&each->nearest_name);
     }
     jfr_buffer_free(&run.name);
+    jfr_buffer_free(&run.frames);
     jfr_arena_free(&memory);
     return status;
 }

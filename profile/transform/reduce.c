@@ -8,18 +8,19 @@ typedef struct {
     profile *model;
     uint64_t count;
     bool threads;
+    jfr_buffer frames;
 } skip_run;
 
 static bool skip_in_sample(void *context, profile_sample *sample)
 {
-    const skip_run *run = context;
+    skip_run *run = context;
     sample_key *key = &sample->key;
     uint64_t count = run->count;
     if (run->threads && key->thread) {
         key->thread = 0;
         count--;
     }
-    profile_stack stack = profile_stack_at(run->model, key->stack);
+    profile_stack stack = profile_stack_at(run->model, key->stack, &run->frames);
     if (count < stack.depth) {
         stack.frames += count;
         stack.depth -= (uint32_t)count;
@@ -36,8 +37,11 @@ static bool skip_in_sample(void *context, profile_sample *sample)
 
 void skip_frames(profile *model, uint64_t count, bool threads)
 {
+    skip_run run = {model, count, threads, {0}};
     if (count > 0)
-        rewrite_samples(model, skip_in_sample, &(skip_run){model, count, threads});
+        rewrite_samples(model, skip_in_sample, &run);
+    model->failed |= run.frames.failed;
+    jfr_buffer_free(&run.frames);
 }
 
 typedef struct {

@@ -6,6 +6,7 @@ typedef struct {
     void *context;
     uint32_t *new_stacks; /* By old stack; 0 until known. */
     JFR_VEC(profile_frame) frames;
+    jfr_buffer old_frames;
 } stack_map;
 
 void rewrite_samples(profile *model, bool (*rewrite)(void *context, profile_sample *sample),
@@ -20,8 +21,8 @@ static bool give_new_stack(void *context, profile_sample *sample)
     stack_map *map = context;
     uint32_t *new_stack = &map->new_stacks[sample->key.stack];
     if (*new_stack == 0) {
-        profile_stack old = profile_stack_at(map->model, sample->key.stack);
-        if (!jfr_vec_reserve(&map->frames, old.depth + 1)) {
+        profile_stack old = profile_stack_at(map->model, sample->key.stack, &map->old_frames);
+        if (map->old_frames.failed || !jfr_vec_reserve(&map->frames, old.depth + 1)) {
             map->model->failed = true;
             return false;
         }
@@ -38,11 +39,12 @@ static bool give_new_stack(void *context, profile_sample *sample)
 void map_stacks(profile *model, stack_mapper *mapper, void *context)
 {
     stack_map map = {.model = model, .mapper = mapper, .context = context};
-    map.new_stacks = calloc(jfr_interner_count(&model->stacks), sizeof *map.new_stacks);
+    map.new_stacks = calloc(profile_stack_count(model), sizeof *map.new_stacks);
     if (map.new_stacks)
         rewrite_samples(model, give_new_stack, &map);
     else
         model->failed = true;
     free(map.new_stacks);
     jfr_vec_free(&map.frames);
+    jfr_buffer_free(&map.old_frames);
 }
