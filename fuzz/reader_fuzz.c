@@ -1,8 +1,11 @@
 /* Every part of the reader's API on any bytes. Its fast ways must agree with its plain ones. */
+#include "base/clamped.h"
 #include "base/hash.h"
 #include "base/macros.h"
+#include "base/units.h"
 #include "fuzz/digest.h"
 #include "fuzz/target.h"
+#include "reader/sum.h"
 
 #include <string.h>
 
@@ -62,13 +65,17 @@ static void require_column(jfr_value object, const jfr_field *field, int64_t col
     REQUIRE(column == expected || jfr_chunk_damage(object.chunk, NULL) != JFR_OK);
 }
 
-static void compare_columns(jfr_value array)
+static void compare_columns(jfr_value array, bool only_ends)
 {
     if (array.kind != JFR_KIND_ARRAY || jfr_value_count(array) > MAX_ELEMENTS)
         return;
     int64_t numbers[JFR_ROW_COLUMNS][MAX_ELEMENTS], *columns[JFR_ROW_COLUMNS];
     const jfr_field *fields[JFR_ROW_COLUMNS];
     size_t count = first_fields(array.type, fields);
+    if (only_ends && count > 1) { /* As a frame's method and type are read. */
+        fields[1] = jfr_type_field(array.type, jfr_type_field_count(array.type) - 1);
+        count = 2;
+    }
     for (size_t at = 0; at < count; at++)
         columns[at] = numbers[at];
     if (!jfr_value_columns(array, fields, count, columns))
@@ -91,7 +98,7 @@ static void read_pool(const jfr_pool *pool)
         jfr_value field;
         jfr_items fields = jfr_value_items(jfr_pool_value(pool, index));
         while (jfr_items_next(&fields, &field))
-            compare_columns(field);
+            compare_columns(field, index % 2);
     }
 }
 
@@ -143,6 +150,59 @@ static void compare_sums(const jfr_chunk *chunk, const jfr_query *query)
     REQUIRE(singly.mixed == summed.mixed);
 }
 
+/* Takes in each event's time, value and group, in order. Column 0 is the time, and 1 the value. */
+typedef struct {
+    const jfr_chunk *chunk;
+    jfr_time_cells cells;
+    uint64_t mixed;
+} list_mixer;
+
+static void mix_listed(void *context, const jfr_listed_event *events, size_t count)
+{
+    list_mixer *mixer = context;
+    for (const jfr_listed_event *event = events; event < events + count; event++)
+        mixer->mixed = jfr_hash_bytes(event, sizeof *event, mixer->mixed);
+}
+
+static uint32_t mix_first(void *context, const jfr_row *row)
+{
+    list_mixer *mixer = context;
+    size_t columns =
+        jfr_type_field_count(jfr_schema_type(jfr_chunk_schema(mixer->chunk), row->tag));
+    if (columns < 2)
+        return 0;
+    int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(mixer->chunk, row->columns[0]);
+    bool is_inside = time_ns >= mixer->cells.from_ns && time_ns <= mixer->cells.to_ns;
+    uint64_t key =
+        jfr_hash_u64(is_inside ? (uint64_t)(time_ns / mixer->cells.width_ns) : 1, row->tag);
+    for (size_t at = 2; at < JFR_MIN(columns, JFR_ROW_COLUMNS); at++)
+        key = jfr_hash_u64((uint64_t)row->columns[at], key);
+    mix_listed(mixer,
+               &(jfr_listed_event){row->columns[0], (uint32_t)row->columns[1], (uint32_t)key}, 1);
+    return (uint32_t)key;
+}
+
+static void compare_lists(const jfr_chunk *chunk, const jfr_query *query)
+{
+    const jfr_chunk_info *info = jfr_chunk_get_info(chunk);
+    list_mixer singly = {chunk,
+                         {0, NS_PER_SECOND / 50, add_clamped(info->start_ns, info->duration_ns / 3),
+                          add_clamped(info->start_ns, info->duration_ns)},
+                         0};
+    list_mixer listed = singly;
+    for (list_mixer *mixer = &singly; mixer; mixer = mixer == &singly ? &listed : NULL) {
+        jfr_events events = jfr_chunk_events(chunk);
+        jfr_grouping request = {mixer == &listed ? UINT64_MAX : 0,
+                                1,
+                                &mixer->cells,
+                                .take = mix_first,
+                                .list = mix_listed,
+                                .context = mixer};
+        jfr_events_group(&events, query, &request, NULL);
+    }
+    REQUIRE(singly.mixed == listed.mixed);
+}
+
 static void read_chunk(const jfr_chunk *chunk)
 {
     const jfr_schema *schema = jfr_chunk_schema(chunk);
@@ -159,6 +219,7 @@ static void read_chunk(const jfr_chunk *chunk)
     }
     compare_rows(chunk, query);
     compare_sums(chunk, query);
+    compare_lists(chunk, query);
     jfr_query_free(query);
 
     size_t size;

@@ -135,7 +135,8 @@ void proto_put_packed(proto_stream *stream, const void *bytes, size_t size)
     flush_if_full(stream);
 }
 
-/* Gives where to write the field's `size` bytes, or NULL if they are not to be written. */
+/* Gives where to write the field's `size` bytes, or NULL if they are not to be written. There is
+ * room for one more. */
 static uint8_t *begin_packed(proto_stream *stream, const char *field_name, size_t size)
 {
     flush_if_full(stream);
@@ -148,7 +149,7 @@ static uint8_t *begin_packed(proto_stream *stream, const char *field_name, size_
         stream->size += whole_size;
         return NULL;
     }
-    uint8_t *to = jfr_buffer_reserve(&stream->pending, whole_size);
+    uint8_t *to = jfr_buffer_reserve(&stream->pending, whole_size + 1);
     if (!to)
         return NULL;
     stream->pending.size += whole_size;
@@ -162,9 +163,13 @@ void proto_put_varints(proto_stream *stream, const char *field_name, const int64
     size_t small = 0;
     while (small < count && (uint64_t)numbers[small] < 0x80)
         small++;
-    size_t size = small;
-    for (size_t at = small; at < count; at++)
-        size += (size_t)(70 - __builtin_clzll((uint64_t)numbers[at] | 1)) / 7;
+    size_t size = count;
+    for (size_t at = small; at < count; at++) {
+        uint64_t number = (uint64_t)numbers[at];
+        size += number >= 0x80;
+        for (number >>= 14; JFR_UNLIKELY(number > 0); number >>= 7)
+            size++;
+    }
     uint8_t *to = begin_packed(stream, field_name, size);
     if (!to)
         return;
@@ -172,9 +177,9 @@ void proto_put_varints(proto_stream *stream, const char *field_name, const int64
         *to++ = (uint8_t)numbers[at];
     for (size_t at = small; at < count; at++) {
         uint64_t left = (uint64_t)numbers[at];
-        for (; left >= 0x80; left >>= 7)
+        for (; JFR_UNLIKELY(left >= 1 << 14); left >>= 7)
             *to++ = (uint8_t)(left | 0x80);
-        *to++ = (uint8_t)left;
+        to = jfr_varint_put_short(to, (uint32_t)left);
     }
 }
 

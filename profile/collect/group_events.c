@@ -1,11 +1,11 @@
 /* A chunk has millions of events but only thousands of distinct stacks, so events are added up by
  * the raw ids that they hold, and names are looked up afterwards, once for each group.
  *
- * An event takes the cheapest of three ways. A plain one, whose row holds all that is needed, comes
- * from jfr_events_sum() already added to its like. Where exact times matter, it comes alone, and is
- * still never decoded. Any other is decoded: to weigh it, to read its labels, or because it is a
- * context event. Two sorts wait for the end of the pass: each thread's earliest allocation sample,
- * and the batches of wall-clock samples. */
+ * A plain event, whose row holds all that is needed, is never decoded. The first of its group comes
+ * from jfr_events_group() as a row, and the others already added up or, where exact times matter,
+ * as a list of times and values. Any other event is decoded: to weigh it, to read its labels, or
+ * because it is a context event. Two sorts wait for the end of the pass: each thread's earliest
+ * allocation sample, and the batches of wall-clock samples. */
 #include "profile/collect/group_events.h"
 
 #include "profile/collect/slices.h"
@@ -13,6 +13,7 @@
 
 enum {
     LARGE_CHUNK_BYTES = 8 << 20,
+    SHORT_EVENT_BYTES = 14,
     LARGE_CHUNK_CELL_NS = 1000 * 1000 * 1000,
     MAX_BATCH_PIECES = 1 << 14 /* So that a few bytes of input cannot ask for gigabytes. */
 };
@@ -40,7 +41,8 @@ typedef struct {
 } group_run;
 
 /* The whole span is not known yet, but its cells will be at least as wide as this chunk alone would
- * need. Finer ones than a second would make too many groups in a large chunk. */
+ * need. Finer ones than a second would make too many groups in a large chunk, unless a part of
+ * its time is selected or every event is kept anyway. */
 static int64_t bucket_width(const jfr_dataset_chunk *chunk, const collect_request *request)
 {
     if (!request->options->fits_cells)
@@ -49,7 +51,8 @@ static int64_t bucket_width(const jfr_dataset_chunk *chunk, const collect_reques
     jfr_chunk_bytes(chunk->chunk, &size);
     int64_t width_ns = cell_width_for(subtract_clamped(JFR_MIN(chunk->end_ns, request->to_ns),
                                                        JFR_MAX(chunk->start_ns, request->from_ns)));
-    bool is_large = size > LARGE_CHUNK_BYTES && request_sums_events(request);
+    bool is_large = size > LARGE_CHUNK_BYTES && !request->timed_event_event_sources &&
+                    request->from_ns == INT64_MIN && request->to_ns == INT64_MAX;
     return is_large ? JFR_MAX(width_ns, LARGE_CHUNK_CELL_NS) : width_ns;
 }
 
@@ -58,8 +61,13 @@ static bool is_selected(const group_run *run, int64_t time_ns)
     return time_ns >= run->request->from_ns && time_ns <= run->request->to_ns;
 }
 
-JFR_ALWAYS_INLINE void add_timed(group_run *run, const planned_event *event, group_key key,
-                                 profile_timed_event timed_event)
+static bool keeps_each(const group_run *run, event_source_id source)
+{
+    return run->request->timed_event_event_sources & SOURCE_BIT(source);
+}
+
+static void add_timed(group_run *run, const planned_event *event, group_key key,
+                      profile_timed_event timed_event)
 {
     grouped_chunk *table = run->table;
     bool is_snapshot = event->rule->event_source == SOURCE_OLD_OBJECT;
@@ -69,7 +77,7 @@ JFR_ALWAYS_INLINE void add_timed(group_run *run, const planned_event *event, gro
     if (is_snapshot)
         table->context.snapshot_ns = JFR_MAX(table->context.snapshot_ns, timed_event.time_ns);
     timed_event.sample = (uint32_t)(sum - table->sums.groups.items);
-    if (run->request->timed_event_event_sources & SOURCE_BIT(event->rule->event_source))
+    if (keeps_each(run, event->rule->event_source))
         table->failed |= !jfr_vec_push(&table->timed_events, timed_event);
 }
 
@@ -214,26 +222,48 @@ static __attribute__((noinline)) void add_decoded(group_run *run, const planned_
     }
 }
 
-static __attribute__((noinline)) void add_unusual(group_run *run, const jfr_row *row)
+/* Gives a plain event's group, or else JFR_ABSENT. */
+static uint32_t take_row(void *context, const jfr_row *row)
 {
+    group_run *run = context;
+    grouped_chunk *table = run->table;
     const planned_event *planned = &run->plan->events.items[row->tag];
     if (!planned->is_plain) {
         add_decoded(run, planned, row);
-        return;
+        return JFR_ABSENT;
     }
-    int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(run->chunk, row->columns[COLUMN_TIME]);
-    if (is_selected(run, time_ns))
-        add_timed(run, planned, group_key_of(row, run->request->keeps_threads),
-                  (profile_timed_event){time_ns, row->columns[COLUMN_VALUE], 0, 1});
+    uint32_t group = add_plain_row(&table->sums, &run->summing, row);
+    if (group != JFR_ABSENT && keeps_each(run, planned->rule->event_source)) {
+        int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(run->chunk, row->columns[COLUMN_TIME]);
+        table->failed |=
+            !jfr_vec_push(&table->timed_events,
+                          (profile_timed_event){time_ns, row->columns[COLUMN_VALUE], group, 1});
+    }
+    return group;
 }
 
-static void add_row(void *context, const jfr_row *row, uint64_t count)
+static void add_sums(void *run, uint32_t group, uint64_t count, int64_t sum)
+{
+    group_add_at(&((group_run *)run)->table->sums, group, (int64_t)count, sum);
+}
+
+static void add_listed(void *context, const jfr_listed_event *events, size_t count)
 {
     group_run *run = context;
-    if (JFR_LIKELY(is_summed(run->summing.summed_tags, row)))
-        add_summed_row(&run->table->sums, &run->summing, row, count);
-    else
-        add_unusual(run, row);
+    grouped_chunk *table = run->table;
+    if (!jfr_vec_reserve(&table->timed_events, table->timed_events.count + count)) {
+        table->failed = true;
+        return;
+    }
+    profile_timed_event *next = table->timed_events.items + table->timed_events.count;
+    for (const jfr_listed_event *event = events; event < events + count; event++) {
+        if (event->group == JFR_ABSENT)
+            continue;
+        group_add_at(&table->sums, event->group, 1, event->value);
+        *next++ = (profile_timed_event){jfr_chunk_ticks_to_epoch_ns(run->chunk, event->ticks),
+                                        event->value, event->group, 1};
+    }
+    table->timed_events.count = (size_t)(next - table->timed_events.items);
 }
 
 static void add_slice(group_run *run, const chunk_slice *slice)
@@ -246,21 +276,31 @@ static void add_slice(group_run *run, const chunk_slice *slice)
         jfr_events one = jfr_chunk_events_between(run->chunk, *offset, *offset + 1);
         jfr_row row;
         if (jfr_events_next_rows(&one, run->plan->query, &row, 1) == 1)
-            add_unusual(run, &row);
+            take_row(run, &row);
     }
 }
 
 static void add_events(group_run *run, const jfr_dataset_chunk *chunk)
 {
     slice_list slices = {0};
-    jfr_stretch_list *stretches = &run->chunk_context->stretches;
-    stretches->count = 0;
-    if (run->summing.summed_tags && sum_in_slices(&slices, chunk, &run->summing)) {
+    jfr_grouping grouping = grouping_of(&run->summing, run);
+    grouping.stretches = &run->chunk_context->stretches;
+    grouping.stretches->count = 0;
+    grouping.take = take_row;
+    grouping.add = add_sums;
+    grouping.list = run->request->timed_event_event_sources ? add_listed : NULL;
+    /* Room that is not used is never touched, while growing would copy. */
+    if (grouping.list && grouping.tags)
+        run->table->failed |=
+            !jfr_vec_reserve(&run->table->timed_events,
+                             jfr_chunk_get_info(run->chunk)->size_bytes / SHORT_EVENT_BYTES);
+    if (grouping.tags && !grouping.list && sum_in_slices(&slices, chunk, &run->summing)) {
         JFR_VEC_FOR_EACH (slice, &slices)
             add_slice(run, slice);
     } else {
         jfr_events events = chunk->events;
-        run->table->failed |= !sum_events(&events, &run->summing, stretches, add_row, run);
+        run->table->failed |=
+            jfr_events_group(&events, run->plan->query, &grouping, NULL) != JFR_OK;
     }
     slices_free(&slices);
 }
@@ -292,7 +332,6 @@ static double wall_interval_ns(group_run *run, const jfr_dataset_chunk *chunk)
 static void spread_batch(group_run *run, const wall_batch *batch, double interval_ns)
 {
     const planned_event *planned = &run->plan->events.items[batch->key.event];
-    bool keeps_each = run->request->timed_event_event_sources & SOURCE_BIT(SOURCE_PROFILER_WALL);
     int64_t bucket_ns = run->table->bucket_ns;
     double gaps = batch->count > 1 ? batch->count - 1 : 1;
     double span_ns = batch->span_ns > 0 ? (double)batch->span_ns : gaps * interval_ns;
@@ -303,7 +342,8 @@ static void spread_batch(group_run *run, const wall_batch *batch, double interva
         if (!is_selected(run, time_ns))
             continue;
         if (held.count > 0 &&
-            (keeps_each || bucket_of(time_ns, bucket_ns) != bucket_of(held.time_ns, bucket_ns))) {
+            (keeps_each(run, SOURCE_PROFILER_WALL) ||
+             bucket_of(time_ns, bucket_ns) != bucket_of(held.time_ns, bucket_ns))) {
             add_timed(run, planned, batch->key, held);
             held.count = 0;
         }
@@ -320,18 +360,25 @@ bool group_events(grouped_chunk *table, const jfr_dataset_chunk *chunk, const ev
     if (!group_table_init(&table->sums))
         return false;
     table->bucket_ns = bucket_width(chunk, request);
-    group_run run = {
-        .summing = {plan->query, 0, request->keeps_threads, chunk->chunk, table->bucket_ns},
-        .table = table,
-        .chunk = chunk->chunk,
-        .end_ns = chunk->end_ns,
-        .chunk_context = chunk_context_of(chunk),
-        .plan = plan,
-        .request = request};
-    for (size_t tag = 0;
-         tag < JFR_MIN(plan->events.count, MAX_SUMMED_EVENTS) && request_sums_events(request);
-         tag++)
-        run.summing.summed_tags |= (uint64_t)plan->events.items[tag].is_plain << tag;
+    table->sums.forgets = request->options->bucket_ns > 0;
+    group_run run = {.summing = {plan->query,
+                                 0,
+                                 request->keeps_threads,
+                                 request->needs_times,
+                                 chunk->chunk,
+                                 {COLUMN_TIME, table->bucket_ns, request->from_ns, request->to_ns}},
+                     .table = table,
+                     .chunk = chunk->chunk,
+                     .end_ns = chunk->end_ns,
+                     .chunk_context = chunk_context_of(chunk),
+                     .plan = plan,
+                     .request = request};
+    for (size_t tag = 0; tag < JFR_MIN(plan->events.count, MAX_SUMMED_EVENTS); tag++) {
+        const planned_event *event = &plan->events.items[tag];
+        if (event->is_plain &&
+            (!request->timed_event_event_sources || keeps_each(&run, event->rule->event_source)))
+            run.summing.summed_tags |= UINT64_C(1) << tag;
+    }
     add_events(&run, chunk);
     run.chunk_context->is_complete = true;
     JFR_VEC_FOR_EACH (row, &run.earliest) {
@@ -342,6 +389,7 @@ bool group_events(grouped_chunk *table, const jfr_dataset_chunk *chunk, const ev
     double interval_ns = run.batches.count > 0 ? wall_interval_ns(&run, chunk) : 0;
     JFR_VEC_FOR_EACH (batch, &run.batches)
         spread_batch(&run, batch, interval_ns);
+    group_table_seal(&table->sums);
     jfr_vec_free(&run.batches);
     jfr_idmap_free(&run.earliest_by_thread);
     jfr_vec_free(&run.earliest);

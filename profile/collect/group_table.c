@@ -2,6 +2,7 @@
 
 enum {
     FIRST_SLOT_COUNT = 4096,
+    FORGETTING_SLOT_COUNT = 16384,
     SLOTS_PER_GROUP = 4, /* So sparse that a probe's branch is nearly always foreseen. */
 };
 
@@ -23,6 +24,7 @@ static bool resize(group_table *sums, size_t slot_count)
     free(sums->slots);
     sums->slots = slots;
     sums->slot_mask = slot_count - 1;
+    sums->full_count = slot_count / SLOTS_PER_GROUP;
     for (size_t index = 0; index < sums->groups.count; index++)
         place(sums, index);
     return true;
@@ -34,20 +36,34 @@ bool group_table_init(group_table *sums)
     return resize(sums, FIRST_SLOT_COUNT);
 }
 
+void group_table_seal(group_table *sums)
+{
+    free(sums->slots);
+    sums->slots = NULL;
+}
+
 void group_table_free(group_table *sums)
 {
     jfr_vec_free(&sums->groups);
     free(sums->slots);
 }
 
-event_group *group_add_new(group_table *sums, group_key key)
+static bool forget(group_table *sums, size_t slot_count)
+{
+    size_t full_count = sums->groups.count + slot_count / SLOTS_PER_GROUP;
+    if (!jfr_vec_reserve(&sums->groups, full_count))
+        return false;
+    memset(sums->slots, 0, slot_count * sizeof *sums->slots);
+    sums->full_count = full_count;
+    return true;
+}
+
+bool group_table_make_room(group_table *sums)
 {
     size_t slot_count = sums->slot_mask + 1;
-    if (sums->groups.count == slot_count / SLOTS_PER_GROUP && !resize(sums, 4 * slot_count)) {
-        sums->failed = true;
-        return sums->groups.items;
-    }
-    sums->groups.items[sums->groups.count] = (event_group){.key = key};
-    place(sums, sums->groups.count);
-    return &sums->groups.items[sums->groups.count++];
+    bool has_room = sums->forgets && slot_count >= FORGETTING_SLOT_COUNT
+                        ? forget(sums, slot_count)
+                        : resize(sums, 4 * slot_count);
+    sums->failed |= !has_room;
+    return has_room;
 }

@@ -23,12 +23,18 @@ typedef struct {
     JFR_VEC(event_group) groups; /* In the order in which they were first added to. */
     uint32_t *slots;             /* A group's index plus 1, or 0. */
     size_t slot_mask;
+    size_t full_count; /* The number of groups at which there is no more room. */
     uint64_t seed;
+    /* For keys with short times, which soon stop coming. The table forgets them instead of
+     * outgrowing the processor's cache, so a key may get a second group. */
+    bool forgets;
     bool failed;
 } group_table;
 
 /* For zeroed sums, before anything is added. False when memory runs out. */
 bool group_table_init(group_table *sums);
+/* Nothing is added after this, and only the groups stay. */
+void group_table_seal(group_table *sums);
 void group_table_free(group_table *sums);
 
 JFR_ALWAYS_INLINE uint64_t group_key_hash(const group_key *key, uint64_t seed)
@@ -46,23 +52,38 @@ JFR_ALWAYS_INLINE bool group_keys_equal(const group_key *a, const group_key *b)
             (uint64_t)(a->bucket_ns ^ b->bucket_ns)) == 0;
 }
 
-/* The slow path of group_add(). */
-event_group *group_add_new(group_table *sums, group_key key);
+/* For a full table. False, and the sums have failed, when memory runs out. */
+bool group_table_make_room(group_table *sums);
 
-/* Without memory it adds to some other group, and the sums have failed. */
+/* Without memory it adds to some other group. */
 JFR_ALWAYS_INLINE event_group *group_add(group_table *sums, group_key key, int64_t count,
                                          int64_t total)
 {
-    event_group *found;
-    for (size_t at = group_key_hash(&key, sums->seed);; at++) {
-        uint32_t slot = sums->slots[at & sums->slot_mask];
-        found = JFR_LIKELY(slot) ? &sums->groups.items[slot - 1] : group_add_new(sums, key);
-        if (JFR_LIKELY(!slot || group_keys_equal(&found->key, &key)))
-            break;
+    if (JFR_UNLIKELY(sums->groups.count == sums->full_count) && !group_table_make_room(sums))
+        return sums->groups.items;
+    size_t at = group_key_hash(&key, sums->seed);
+    for (uint32_t slot; (slot = sums->slots[at & sums->slot_mask]) != 0; at++) {
+        event_group *found = &sums->groups.items[slot - 1];
+        if (JFR_LIKELY(group_keys_equal(&found->key, &key))) {
+            found->count = add_clamped(found->count, count);
+            found->total = add_clamped(found->total, total);
+            return found;
+        }
     }
-    found->count = add_clamped(found->count, count);
-    found->total = add_clamped(found->total, total);
-    return found;
+    event_group *added = &sums->groups.items[sums->groups.count++];
+    sums->slots[at & sums->slot_mask] = (uint32_t)sums->groups.count;
+    *added = (event_group){key, count, total};
+    return added;
+}
+
+/* JFR_ABSENT adds nothing. */
+JFR_ALWAYS_INLINE void group_add_at(group_table *sums, uint32_t index, int64_t count, int64_t total)
+{
+    if (index == JFR_ABSENT)
+        return;
+    event_group *group = &sums->groups.items[index];
+    group->count = add_clamped(group->count, count);
+    group->total = add_clamped(group->total, total);
 }
 
 static inline bool is_summed(uint64_t summed_tags, const jfr_row *row)

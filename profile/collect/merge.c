@@ -158,24 +158,29 @@ static bool enter_timed_events(const chunk_merge *merge, event_source_id stored_
         &merge->self->pending.timed_events[entry->event_source];
     const profile_timed_event *events = partial->table.timed_events.items;
     size_t event_count = entry->row_count > 0 ? partial->table.timed_events.count : 0;
+    /* An event is written before it is known to count, since a branch on that is hard to predict.
+     */
+    if (event_count > 0 && !jfr_vec_reserve(kept, kept->count + event_count))
+        return false;
     bool weighs_by_period = partial->interval_event_sources & SOURCE_BIT(stored_source);
+    profile_timed_event *items = kept->items;
+    size_t count = kept->count;
     for (size_t at = 0; at < event_count; at++) {
         uint32_t group = events[at].sample;
         const resolved_group *row = &partial->rows[group];
-        if (row->event_source != stored_source || !row->counts)
-            continue;
-        if (merge->timed_event_numbers)
-            merge->timed_event_numbers[at] = (uint32_t)kept->count;
-        if (!jfr_vec_push(kept, events[at]))
-            return false;
-        profile_timed_event *copy = &kept->items[kept->count - 1];
-        copy->sample = merge->row_numbers[group];
-        if (weighs_by_period)
-            copy->total = multiply_clamped(copy->count, entry->period);
+        bool counts = (row->event_source == stored_source) & row->counts;
+        if (merge->timed_event_numbers && counts)
+            merge->timed_event_numbers[at] = (uint32_t)count;
+        int64_t total =
+            weighs_by_period ? multiply_clamped(events[at].count, entry->period) : events[at].total;
         if (JFR_UNLIKELY(row->is_first_sample) && is_first_of_old_thread(merge, group))
-            copy->total = 0;
+            total = 0;
+        items[count] = (profile_timed_event){events[at].time_ns, total, merge->row_numbers[group],
+                                             events[at].count};
+        count += counts;
     }
-    entry->timed_event_count = kept->count - entry->first_timed_event;
+    kept->count = count;
+    entry->timed_event_count = count - entry->first_timed_event;
     return true;
 }
 

@@ -21,13 +21,6 @@ typedef struct {
 jfr_status request_make(collect_request *request, const collect_options *options, int64_t from_ns,
                         int64_t to_ns, jfr_error *err);
 
-/* Whether plain events can be added up before the collector sees them. */
-static inline bool request_sums_events(const collect_request *request)
-{
-    return !request->timed_event_event_sources && request->from_ns == INT64_MIN &&
-           request->to_ns == INT64_MAX;
-}
-
 /* Makes the request keep what it takes to match samples with spans. */
 void request_fit_spans(collect_request *request);
 

@@ -1,7 +1,6 @@
 #include "profile/collect/slices.h"
 
 #include "base/workers.h"
-#include "reader/sum.h"
 
 enum {
     SLICE_BYTES = 16 << 20,
@@ -39,21 +38,18 @@ static size_t guess_start(const jfr_chunk *chunk, size_t near)
     return 0;
 }
 
-bool sum_events(jfr_events *events, const slice_request *request, jfr_stretch_list *stretches,
-                void (*take)(void *context, const jfr_row *row, uint64_t count), void *context)
-{
-    jfr_sum_request sums = {request->summed_tags, COLUMN_VALUE, take, context};
-    jfr_time_cells cells = {COLUMN_TIME, request->bucket_ns};
-    return jfr_events_sum_by_time(events, request->query, &sums, cells, stretches, NULL) == JFR_OK;
-}
-
-static void take_row(void *context, const jfr_row *row, uint64_t count)
+static uint32_t take_row(void *context, const jfr_row *row)
 {
     chunk_slice *slice = context;
     if (is_summed(slice->request->summed_tags, row))
-        add_summed_row(&slice->sums, slice->request, row, count);
-    else
-        slice->sums.failed |= !jfr_vec_push(&slice->other_events, row->offset_bytes);
+        return add_plain_row(&slice->sums, slice->request, row);
+    slice->sums.failed |= !jfr_vec_push(&slice->other_events, row->offset_bytes);
+    return JFR_ABSENT;
+}
+
+static void add_sums(void *slice, uint32_t group, uint64_t count, int64_t sum)
+{
+    group_add_at(&((chunk_slice *)slice)->sums, group, (int64_t)count, sum);
 }
 
 static void sum_slice(void *context, size_t index, unsigned worker)
@@ -62,8 +58,12 @@ static void sum_slice(void *context, size_t index, unsigned worker)
     const slice_job *job = context;
     chunk_slice *slice = &job->slices->items[index];
     jfr_events events = jfr_chunk_events_between(job->chunk, slice->from_bytes, slice->to_bytes);
+    jfr_grouping grouping = grouping_of(slice->request, slice);
+    grouping.stretches = &slice->stretches;
+    grouping.take = take_row;
+    grouping.add = add_sums;
     slice->is_sound = group_table_init(&slice->sums) &&
-                      sum_events(&events, slice->request, &slice->stretches, take_row, slice) &&
+                      jfr_events_group(&events, slice->request->query, &grouping, NULL) == JFR_OK &&
                       !slice->sums.failed && jfr_events_offset(&events) == slice->to_bytes;
 }
 

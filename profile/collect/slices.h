@@ -5,14 +5,14 @@
 #define JFRKIT_PROFILE_COLLECT_SLICES_H
 
 #include "profile/collect/group_table.h"
-#include "reader/stretches.h"
+#include "reader/sum.h"
 
 typedef struct {
     const jfr_query *query;
     uint64_t summed_tags;
-    bool with_threads;
+    bool with_threads, with_times;
     const jfr_chunk *chunk;
-    int64_t bucket_ns; /* Or 0. */
+    jfr_time_cells cells;
 } slice_request;
 
 static inline int64_t bucket_of(int64_t time_ns, int64_t bucket_ns)
@@ -20,21 +20,28 @@ static inline int64_t bucket_of(int64_t time_ns, int64_t bucket_ns)
     return bucket_ns > 0 ? time_ns - time_ns % bucket_ns : 0;
 }
 
-/* Adds a row that stands for `count` events with one of the summed tags. */
-static inline void add_summed_row(group_table *sums, const slice_request *request,
-                                  const jfr_row *row, uint64_t count)
+/* Adds the row of a plain event. Gives its group's index, or JFR_ABSENT if its time is not
+ * selected. */
+static inline uint32_t add_plain_row(group_table *sums, const slice_request *request,
+                                     const jfr_row *row)
 {
     group_key key = group_key_of(row, request->with_threads);
-    if (request->bucket_ns > 0)
-        key.bucket_ns =
-            bucket_of(jfr_chunk_ticks_to_epoch_ns(request->chunk, row->columns[COLUMN_TIME]),
-                      request->bucket_ns);
-    group_add(sums, key, (int64_t)count, row->columns[COLUMN_VALUE]);
+    if (request->with_times) {
+        int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(request->chunk, row->columns[COLUMN_TIME]);
+        if (time_ns < request->cells.from_ns || time_ns > request->cells.to_ns)
+            return JFR_ABSENT;
+        key.bucket_ns = bucket_of(time_ns, request->cells.width_ns);
+    }
+    event_group *group = group_add(sums, key, 1, row->columns[COLUMN_VALUE]);
+    return (uint32_t)(group - sums->groups.items);
 }
 
-/* Gives `take` every selected event. False when memory runs out. */
-bool sum_events(jfr_events *events, const slice_request *request, jfr_stretch_list *stretches,
-                void (*take)(void *context, const jfr_row *row, uint64_t count), void *context);
+/* The caller adds its functions, and the stretches. */
+static inline jfr_grouping grouping_of(const slice_request *request, void *context)
+{
+    return (jfr_grouping){request->summed_tags, COLUMN_VALUE,
+                          request->with_times ? &request->cells : NULL, .context = context};
+}
 
 typedef struct {
     size_t from_bytes, to_bytes;

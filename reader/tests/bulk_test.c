@@ -132,11 +132,9 @@ TEST(skipping_stretches_loses_no_row)
         jfr_query *query;
         assert_int_equal(jfr_query_new(&query, schema, NULL), JFR_OK);
         jfr_events events = jfr_chunk_events(chunk);
-        jfr_sum_request request = {UINT64_MAX, 0, take_row, &(row_digest){0}};
         jfr_stretch_list stretches = {0};
-        assert_int_equal(
-            jfr_events_sum_by_time(&events, query, &request, (jfr_time_cells){0}, &stretches, NULL),
-            JFR_OK);
+        jfr_grouping request = {UINT64_MAX, .stretches = &stretches};
+        assert_int_equal(jfr_events_group(&events, query, &request, NULL), JFR_OK);
         for (size_t index = 0; index < jfr_schema_type_count(schema); index++)
             check_skipping(chunk, &stretches, jfr_schema_type(schema, index));
         stretch_count += stretches.count;
