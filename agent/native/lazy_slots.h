@@ -12,7 +12,7 @@ struct native_lazy_slot {
 };
 
 /* Makes the call through the loader. If that has bound the slot to the import's `real`, hooks it
- * and returns true. */
+ * and returns true. Until then, other threads' calls through the slot pass no hook. */
 bool native_lazy_call(const native_lazy_slot *lazy, const uintptr_t arguments[4],
                       uintptr_t *result);
 

@@ -58,10 +58,19 @@ static void load_and_replace(void)
     work_in(library);
 }
 
+/* The threads race to load and hook, but not to call: see native_lazy_call(). */
 static void *reload(void *unused)
 {
-    for (int round = 0; round < 100; round++)
-        dlclose(work_in(dlopen(path, round % 2 ? RTLD_LAZY : RTLD_NOW)));
+    static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+    for (int round = 0; round < 100; round++) {
+        void *library = dlopen(path, round % 2 ? RTLD_LAZY : RTLD_NOW);
+        require(library != NULL, path);
+        void (*work)(void) = (void (*)(void))dlsym(library, "work");
+        pthread_mutex_lock(&one_at_a_time);
+        work();
+        pthread_mutex_unlock(&one_at_a_time);
+        dlclose(library);
+    }
     return unused;
 }
 
