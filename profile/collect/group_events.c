@@ -159,6 +159,30 @@ static void add_sample(group_run *run, const jfr_row *row, uint32_t extra)
     }
 }
 
+/* Gives its group, or JFR_ABSENT if its time is not selected. */
+JFR_ALWAYS_INLINE uint32_t add_plain_event(group_run *run, const planned_event *planned,
+                                           const jfr_row *row)
+{
+    grouped_chunk *table = run->table;
+    uint32_t group = add_plain_row(&table->sums, &run->summing, row);
+    if (group != JFR_ABSENT && keeps_each(run, planned->rule->event_source)) {
+        int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(run->chunk, row->columns[COLUMN_TIME]);
+        table->failed |=
+            !jfr_vec_push(&table->timed_events,
+                          (profile_timed_event){time_ns, row->columns[COLUMN_VALUE], group, 1});
+    }
+    return group;
+}
+
+static void add_later_sample(group_run *run, const jfr_row *row)
+{
+    const planned_event *planned = &run->plan->events.items[row->tag];
+    if (planned->row_is_enough && row->columns[COLUMN_VALUE] != INT64_MIN)
+        add_plain_event(run, planned, row);
+    else
+        add_sample(run, row, 0);
+}
+
 static void hold_back_earliest(group_run *run, jfr_row row)
 {
     uint64_t thread = (uint64_t)row.columns[COLUMN_THREAD];
@@ -172,7 +196,7 @@ static void hold_back_earliest(group_run *run, jfr_row row)
     jfr_row *held = &run->earliest.items[known];
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the map holds only indexes of rows. */
     bool is_earlier = row.columns[COLUMN_TIME] < held->columns[COLUMN_TIME];
-    add_sample(run, is_earlier ? held : &row, 0);
+    add_later_sample(run, is_earlier ? held : &row);
     if (is_earlier)
         *held = row;
 }
@@ -211,8 +235,7 @@ static __attribute__((noinline)) void add_decoded(group_run *run, const planned_
         run->table->failed |= !add_context(run, planned, row);
     if (!planned->rule)
         return;
-    if (planned->rule->event_source == SOURCE_ALLOCATION_SAMPLE &&
-        run->plan->producer == PRODUCER_JDK)
+    if (planned->has_first_samples)
         hold_back_earliest(run, *row);
     else
         add_sample(run, row, 0);
@@ -226,20 +249,12 @@ static __attribute__((noinline)) void add_decoded(group_run *run, const planned_
 static uint32_t take_row(void *context, const jfr_row *row)
 {
     group_run *run = context;
-    grouped_chunk *table = run->table;
     const planned_event *planned = &run->plan->events.items[row->tag];
     if (!planned->is_plain) {
         add_decoded(run, planned, row);
         return JFR_ABSENT;
     }
-    uint32_t group = add_plain_row(&table->sums, &run->summing, row);
-    if (group != JFR_ABSENT && keeps_each(run, planned->rule->event_source)) {
-        int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(run->chunk, row->columns[COLUMN_TIME]);
-        table->failed |=
-            !jfr_vec_push(&table->timed_events,
-                          (profile_timed_event){time_ns, row->columns[COLUMN_VALUE], group, 1});
-    }
-    return group;
+    return add_plain_event(run, planned, row);
 }
 
 static void add_sums(void *run, uint32_t group, uint64_t count, int64_t sum)

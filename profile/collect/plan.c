@@ -93,18 +93,15 @@ static void bind_value(planned_event *event, const char *name)
         event->scale = jfr_type_find_field(event->type, "weight");
 }
 
-static bool can_be_plain(const planned_event *event, const event_plan *plan)
+static bool row_is_enough(const planned_event *event)
 {
     const event_rule *rule = event->rule;
     const jfr_field *value = event->fields[COLUMN_VALUE];
     bool value_is_ready = rule->value == VALUE_INTERVAL ||
                           (rule->value == VALUE_FIELD && number_kind(value) == JFR_KIND_LONG &&
                            jfr_field_meaning(value) != JFR_MEANING_TIMESPAN && rule->event);
-    bool has_first_samples =
-        rule->event_source == SOURCE_ALLOCATION_SAMPLE && plan->producer == PRODUCER_JDK;
-    return value_is_ready && !has_first_samples &&
-           !(SOURCE_BIT(rule->event_source) & LIVE_SOURCES) && event->sample_labels.count == 0 &&
-           !event->address;
+    return value_is_ready && !(SOURCE_BIT(rule->event_source) & LIVE_SOURCES) &&
+           event->sample_labels.count == 0 && !event->address;
 }
 
 /* NULL when memory runs out. */
@@ -127,7 +124,10 @@ static planned_event *add_sample_event(event_plan *plan, const jfr_type *type,
         event->batch_span = batch_span_field_of(type);
     if (request->reads_labels && !find_sample_labels(&event->sample_labels, type))
         return NULL;
-    event->is_plain = !event->is_repeat && can_be_plain(event, plan);
+    event->has_first_samples =
+        rule->event_source == SOURCE_ALLOCATION_SAMPLE && plan->producer == PRODUCER_JDK;
+    event->row_is_enough = row_is_enough(event);
+    event->is_plain = !event->is_repeat && event->row_is_enough && !event->has_first_samples;
     return event;
 }
 

@@ -54,8 +54,10 @@ typedef struct {
     bool is_repeat;
     context_kind role;
     bool is_span;
-    bool is_timed_span; /* The filters on latency and tag apply to it. */
-    bool is_plain;      /* Its row can be added up as it is. */
+    bool is_timed_span;     /* The filters on latency and tag apply to it. */
+    bool has_first_samples; /* A thread's first weighs all that it ever allocated. */
+    bool row_is_enough;     /* To weigh it, it need not be decoded. */
+    bool is_plain;          /* Its row can be added up as it is. */
     detail_kind detail;
     profile_unit unit;
     const jfr_field *fields[COLUMN_COUNT];
