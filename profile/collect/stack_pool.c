@@ -100,9 +100,11 @@ static void find_base(const decoding *run, decoder *self, size_t at, size_t root
                       local_stack *stack)
 {
     size_t stride = run->pool->layout.varints_per_frame;
+    if (stride == 0)
+        return;
     jfr_value array = self->stack.array;
     jfr_string frames = {(const char *)array.data, (size_t)(array.limit - array.data)}, earlier;
-    uint32_t guess = stride ? root_cache_add(&self->roots, frames, (uint32_t)at) : JFR_ABSENT;
+    uint32_t guess = root_cache_add(&self->roots, frames, (uint32_t)at);
     const local_stack *stacks = run->order->stacks;
     if (guess >= at || !can_be_base(&stacks[guess], stack))
         return;
