@@ -42,6 +42,14 @@ typedef struct {
     int32_t length;
 } pending_object;
 
+/* An edge, and what is known of the object that it leads to. */
+typedef struct {
+    heap_edge edge;
+    int32_t length;
+    uint32_t tag;
+    bool is_new, is_leaf;
+} reference;
+
 typedef struct {
     heap_graph *graph;
     const heap_walk_plan *plan;
@@ -49,7 +57,7 @@ typedef struct {
     heap_marks marks;
     JFR_VEC(uint32_t) pending;
     /* A virtual thread's locals are reported as roots, just before its own references. */
-    JFR_VEC(pending_object) locals;
+    JFR_VEC(reference) locals;
 
     uint64_t visiting; /* The key of the object whose references are being reported. */
     uint32_t node, skipped, kept_edges; /* Of that object. */
@@ -227,6 +235,50 @@ static bool enter_node(walker *w, const pending_object *object, uint32_t type, u
     return jfr_vec_push(&graph->nodes, node);
 }
 
+static void keep_edge(walker *w, const heap_edge *edge, bool is_needed)
+{
+    if (!jfr_vec_push(&w->graph->edges, *edge))
+        leave_unvisited(w);
+    w->graph->nodes.items[w->node].is_needed |= is_needed;
+    w->kept_edges++;
+}
+
+static void keep_edge_if_room(walker *w, const heap_edge *edge)
+{
+    bool is_static = edge->kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD;
+    if (is_static ? !w->is_full : !w->is_crowded && !w->skipped && w->kept_edges < LARGE_ARRAY)
+        keep_edge(w, edge, is_static);
+}
+
+static void keep_edge_to_tagged(walker *w, const heap_edge *edge, uint32_t tag, bool is_new)
+{
+    heap_tagged *tagged = &w->graph->tagged.items[tag];
+    if (edge->kind == JVMTI_HEAP_REFERENCE_CLASS && !is_new) {
+        if (tagged->instances < MAX_EDGES_TO_TAGGED && !w->is_crowded) {
+            tagged->instances++;
+            keep_edge(w, edge, false);
+        }
+    } else if (is_new || (tagged->references < MAX_EDGES_TO_TAGGED && !w->is_full &&
+                          edge->kind != JVMTI_HEAP_REFERENCE_CONSTANT_POOL)) {
+        tagged->references++;
+        keep_edge(w, edge, true);
+    }
+}
+
+/* Keeps the edge if it may be of use, and expects a new object's visit. False without memory. */
+static inline bool follow(walker *w, const reference *found)
+{
+    const heap_edge *edge = &found->edge;
+    uint32_t tag = found->tag;
+    /* Paths begin at permanent classes and at threads, so no edge to them is of use. */
+    if (tag && !heap_facts_of(w->graph, tag)->is_permanent && !heap_tag_is_thread(w->graph, tag))
+        keep_edge_to_tagged(w, edge, tag, found->is_new);
+    else if (!tag && !found->is_new && !found->is_leaf &&
+             edge->kind != JVMTI_HEAP_REFERENCE_CONSTANT_POOL)
+        keep_edge_if_room(w, edge);
+    return !found->is_new || found->is_leaf || push_pending(w, edge, found->length);
+}
+
 /* False if the walk cannot go on. */
 static bool begin_visit(walker *w, uint64_t key, jlong class_tag, jlong tag)
 {
@@ -239,8 +291,10 @@ static bool begin_visit(walker *w, uint64_t key, jlong class_tag, jlong tag)
         return false;
     }
     bool ok = enter_node(w, &object, index_of(class_tag), index_of(tag));
-    for (size_t at = 0; ok && at < w->locals.count; at++)
-        ok = push_pending(w, &w->locals.items[at].edge, w->locals.items[at].length);
+    for (size_t at = 0; ok && at < w->locals.count; at++) {
+        w->locals.items[at].edge.holder = w->node;
+        ok = follow(w, &w->locals.items[at]);
+    }
     w->locals.count = 0;
     if (!ok)
         w->result.end = HEAP_SEARCH_OUT_OF_MEMORY;
@@ -332,36 +386,6 @@ static void count_object(walker *w, jlong *tag, jlong class_tag, jlong size)
     tagged->is_target = true;
 }
 
-static void keep_edge(walker *w, const heap_edge *edge, bool is_needed)
-{
-    if (!jfr_vec_push(&w->graph->edges, *edge))
-        leave_unvisited(w);
-    w->graph->nodes.items[w->node].is_needed |= is_needed;
-    w->kept_edges++;
-}
-
-static void keep_edge_if_room(walker *w, const heap_edge *edge)
-{
-    bool is_static = edge->kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD;
-    if (is_static ? !w->is_full : !w->is_crowded && !w->skipped && w->kept_edges < LARGE_ARRAY)
-        keep_edge(w, edge, is_static);
-}
-
-static void keep_edge_to_tagged(walker *w, const heap_edge *edge, uint32_t tag, bool is_new)
-{
-    heap_tagged *tagged = &w->graph->tagged.items[tag];
-    if (edge->kind == JVMTI_HEAP_REFERENCE_CLASS && !is_new) {
-        if (tagged->instances < MAX_EDGES_TO_TAGGED && !w->is_crowded) {
-            tagged->instances++;
-            keep_edge(w, edge, false);
-        }
-    } else if (is_new || (tagged->references < MAX_EDGES_TO_TAGGED && !w->is_full &&
-                          edge->kind != JVMTI_HEAP_REFERENCE_CONSTANT_POOL)) {
-        tagged->references++;
-        keep_edge(w, edge, true);
-    }
-}
-
 /* In the pause, where nothing but the tags and our own memory may be touched. */
 static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
                                  jlong class_tag, jlong holder_class, jlong size, jlong *tag,
@@ -416,17 +440,9 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
         tagged->type = index_of(class_tag);
         tagged->length = length;
     }
-    /* Paths begin at permanent classes and at threads, so no edge to them is of use. */
-    if (index && !heap_facts_of(graph, index)->is_permanent && !heap_tag_is_thread(graph, index))
-        keep_edge_to_tagged(w, &edge, index, is_new);
-    else if (!index && !is_new && !is_leaf && kind != JVMTI_HEAP_REFERENCE_CONSTANT_POOL)
-        keep_edge_if_room(w, &edge);
-    if (!is_new || is_leaf)
-        return 0;
-    bool pushed = !holder_tag && w->visiting
-                      ? jfr_vec_push(&w->locals, (pending_object){edge, length})
-                      : push_pending(w, &edge, length);
-    return pushed ? JVMTI_VISIT_OBJECTS : leave_unvisited(w);
+    reference found = {edge, length, index, is_new, is_leaf};
+    bool ok = !holder_tag && w->visiting ? jfr_vec_push(&w->locals, found) : follow(w, &found);
+    return !ok ? leave_unvisited(w) : is_new && !is_leaf ? JVMTI_VISIT_OBJECTS : 0;
 }
 
 heap_walk_result heap_walk(jvmtiEnv *jvmti, heap_graph *graph, const heap_walk_plan *plan)

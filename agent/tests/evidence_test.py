@@ -74,7 +74,7 @@ class Existing(TestCase):
         self.assertEqual(self.fill(steps=steps, jdk=harness.jdk(25)).finish(), (0, ""))
         snapshot, samples = self.snapshots()[0]
         self.assertEqual(snapshot.searchEnd, "complete")
-        self.assert_near(bytes_by_step(samples)["java/lang/VirtualThread.<local>"], 20 * MIB, 0.02)
+        self.assert_near(bytes_by_step(samples)["java/lang/VirtualThread.<local>"], 40 * MIB, 0.02)
 
 
 class DirectBuffers(TestCase):

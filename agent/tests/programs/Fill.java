@@ -15,13 +15,15 @@ public class Fill {
         }
     }
 
-    /** Each has 1 MiB in a local variable. By reflection, to compile for JDK 8. */
+    /** Each has 1 MiB in a local variable, and as much below another. By reflection, to compile for JDK 8. */
     static void parkVirtualThreads(int count) throws Exception {
         for (int i = 0; i < count; i++) {
             Runnable work = () -> {
                 Object[] local = {new byte[1 << 20]};
+                byte[] direct = new byte[1 << 20];
                 java.util.concurrent.locks.LockSupport.park();
                 sink = local;
+                sink = direct;
             };
             Thread thread = (Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, work);
             while (thread.getState() != Thread.State.WAITING) Thread.yield();
