@@ -49,7 +49,7 @@ static size_t aligned(size_t size)
     return (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
 }
 
-bool jfr_arena_reserve(jfr_arena *arena, size_t size)
+static bool make_room(jfr_arena *arena, size_t size)
 {
     if (arena->pos && size <= arena->left)
         return true;
@@ -68,7 +68,7 @@ bool jfr_arena_reserve(jfr_arena *arena, size_t size)
 
 void *jfr_arena_alloc(jfr_arena *arena, size_t size)
 {
-    if (!jfr_arena_reserve(arena, size))
+    if (!make_room(arena, size))
         return NULL;
     uint8_t *memory = arena->pos;
     arena->pos += aligned(size);

@@ -18,9 +18,6 @@ void *jfr_arena_alloc(jfr_arena *arena, size_t size);
 void *jfr_arena_zeroed(jfr_arena *arena, size_t count, size_t item_size);
 char *jfr_arena_copy(jfr_arena *arena, const void *data, size_t size); /* Adds a NUL. */
 
-/* Reserves one block for the next `size` bytes. False when memory runs out. */
-bool jfr_arena_reserve(jfr_arena *arena, size_t size);
-
 /* Takes ownership of the blocks of `from` without moving them, and leaves `from` empty. */
 void jfr_arena_take(jfr_arena *arena, jfr_arena *from);
 

@@ -59,16 +59,10 @@ static inline uint32_t jfr_idmap_number(jfr_idmap *map, uint64_t key)
     return slot->value;
 }
 
-/* Where the key's probe begins. The map must have slots. */
-static inline const jfr_idmap_slot *jfr_idmap_home(const jfr_idmap *map, uint64_t key)
-{
-    return &map->slots[jfr_hash_u64(key, map->seed) & map->mask];
-}
-
-/* A hint that the key is soon to be looked up. */
+/* A hint that the key is soon to be looked up. The map must have slots. */
 JFR_ALWAYS_INLINE void jfr_idmap_prefetch(const jfr_idmap *map, uint64_t key)
 {
-    __builtin_prefetch(jfr_idmap_home(map, key));
+    __builtin_prefetch(&map->slots[jfr_hash_u64(key, map->seed) & map->mask]);
 }
 
 /* Returns the value that the key had, or JFR_ABSENT. */

@@ -42,7 +42,7 @@ static inline const uint8_t *jfr_varint_get(const uint8_t *from, uint64_t *value
     return from + 1;
 }
 
-/* The same for a number below 2^14, without a branch on its length. It needs two bytes of room. */
+/* Puts a number below 2^14 without a branch on its length. It needs two bytes of room. */
 static inline uint8_t *jfr_varint_put_short(uint8_t *to, uint32_t value)
 {
     uint32_t is_long = value >= 0x80;

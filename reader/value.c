@@ -242,17 +242,23 @@ jfr_string jfr_value_string(jfr_value value)
     return !text.data || jfr_encoded_string_is_utf8(stored) ? text : remembered_string(&value);
 }
 
+/* Also sets where the first item lies. */
+JFR_ALWAYS_INLINE size_t count_items(const jfr_value *value, const uint8_t **first)
+{
+    *first = value->data;
+    if (value->kind != JFR_KIND_ARRAY)
+        return value->kind == JFR_KIND_OBJECT ? value->type->field_count : 0;
+    jfr_cursor c = cursor_of(value);
+    size_t count = jfr_cursor_count(&c);
+    *first = c.pos;
+    is_damaged(value, &c);
+    return count;
+}
+
 jfr_items jfr_value_items(jfr_value array_or_object)
 {
-    jfr_items items = {.parent = array_or_object, .next = array_or_object.data};
-    if (items.parent.kind == JFR_KIND_OBJECT) {
-        items.count = items.parent.type->field_count;
-    } else if (items.parent.kind == JFR_KIND_ARRAY) {
-        jfr_cursor c = cursor_of(&items.parent);
-        items.count = jfr_cursor_count(&c);
-        items.next = c.pos;
-        is_damaged(&items.parent, &c);
-    }
+    jfr_items items = {.parent = array_or_object};
+    items.count = count_items(&array_or_object, &items.next);
     return items;
 }
 
@@ -280,12 +286,8 @@ bool jfr_items_next(jfr_items *items, jfr_value *item)
 
 size_t jfr_value_count(jfr_value value)
 {
-    if (value.kind != JFR_KIND_ARRAY)
-        return value.kind == JFR_KIND_OBJECT ? value.type->field_count : 0;
-    jfr_cursor c = cursor_of(&value);
-    size_t count = jfr_cursor_count(&c);
-    is_damaged(&value, &c);
-    return count;
+    const uint8_t *first;
+    return count_items(&value, &first);
 }
 
 size_t jfr_value_encoded_size(jfr_value value)

@@ -59,8 +59,9 @@ static uint32_t shorten_stack(shortener *self, uint32_t number)
         return self->stacks[number];
     profile_frame frames[2];
     size_t depth = 0;
-    while (depth == 0 && !is_application(self, top) && stack_walk_next(&walk, &caller)) {
-        if (is_application(self, caller))
+    for (bool is_found = is_application(self, top); !is_found && stack_walk_next(&walk, &caller);) {
+        is_found = is_application(self, caller);
+        if (is_found)
             frames[depth++] = copy_frame(self, caller);
     }
     frames[depth++] = copy_frame(self, top);

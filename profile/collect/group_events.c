@@ -56,11 +56,6 @@ static int64_t bucket_width(const jfr_dataset_chunk *chunk, const collect_reques
     return is_large ? JFR_MAX(width_ns, LARGE_CHUNK_CELL_NS) : width_ns;
 }
 
-static bool is_selected(const group_run *run, int64_t time_ns)
-{
-    return time_ns >= run->request->from_ns && time_ns <= run->request->to_ns;
-}
-
 static bool keeps_each(const group_run *run, event_source_id source)
 {
     return run->request->timed_event_event_sources & SOURCE_BIT(source);
@@ -129,7 +124,7 @@ static void add_sample(group_run *run, const jfr_row *row, uint32_t extra)
                           : jfr_chunk_ticks_to_epoch_ns(run->chunk, row->columns[COLUMN_TIME]);
     bool is_spread = source == SOURCE_PROFILER_WALL && run->request->needs_times;
     jfr_event event;
-    if (!(is_spread || is_selected(run, time_ns)) ||
+    if (!(is_spread || is_selected(&run->summing, time_ns)) ||
         !jfr_chunk_event_at(run->chunk, row->offset_bytes, &event))
         return;
     grouped_chunk *table = run->table;
@@ -354,7 +349,7 @@ static void spread_batch(group_run *run, const wall_batch *batch, double interva
     profile_timed_event held = {0};
     for (uint32_t at = 0; at < batch->count; at += piece) {
         int64_t time_ns = add_clamped(batch->start_ns, round_clamped(span_ns * at / gaps));
-        if (!is_selected(run, time_ns))
+        if (!is_selected(&run->summing, time_ns))
             continue;
         if (held.count > 0 &&
             (keeps_each(run, SOURCE_PROFILER_WALL) ||

@@ -20,6 +20,11 @@ static inline int64_t bucket_of(int64_t time_ns, int64_t bucket_ns)
     return bucket_ns > 0 ? time_ns - time_ns % bucket_ns : 0;
 }
 
+static inline bool is_selected(const slice_request *request, int64_t time_ns)
+{
+    return time_ns >= request->cells.from_ns && time_ns <= request->cells.to_ns;
+}
+
 /* Adds the row of a plain event. Gives its group's index, or JFR_ABSENT if its time is not
  * selected. */
 static inline uint32_t add_plain_row(group_table *sums, const slice_request *request,
@@ -28,7 +33,7 @@ static inline uint32_t add_plain_row(group_table *sums, const slice_request *req
     group_key key = group_key_of(row, request->with_threads);
     if (request->with_times) {
         int64_t time_ns = jfr_chunk_ticks_to_epoch_ns(request->chunk, row->columns[COLUMN_TIME]);
-        if (time_ns < request->cells.from_ns || time_ns > request->cells.to_ns)
+        if (!is_selected(request, time_ns))
             return JFR_ABSENT;
         key.bucket_ns = bucket_of(time_ns, request->cells.width_ns);
     }
